@@ -1,0 +1,75 @@
+# `make demo` and `make test` set up everything that they need.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+
+RUN_PACKAGES := gcc libc6-dev libegl1 libegl-mesa0 libgl1-mesa-dri
+TEST_PACKAGES := $(RUN_PACKAGES) check pkg-config
+LINT_PACKAGES := $(TEST_PACKAGES) clang-format clang-tidy libomp-dev
+C_FILES = $(shell find csrc tests/c -name '*.[ch]')
+CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(BIN)/python
+
+.PHONY: demo test test-c test-python library lint sanitize format benchmarks clean
+.PHONY: run-packages test-packages lint-packages
+.NOTPARALLEL:
+
+demo: library
+	ecosim demo --out demo --force
+
+test: test-c test-python
+
+test-c: test-packages $(VENV)/.ready
+	$(CONFIGURE) -B build/release -DECOSIM_TESTS=ON
+	cmake --build build/release
+	ctest --test-dir build/release --output-on-failure
+
+test-python: library
+	pytest
+
+# Leaves the library beside the Python sources, where the editable install finds it.
+library: run-packages $(VENV)/.ready
+	$(CONFIGURE) -B build/release
+	cmake --build build/release --target ecosim
+	cmake --install build/release --prefix .
+
+lint: lint-packages $(VENV)/.ready
+	ruff check .
+	ruff format --check .
+	mypy
+	clang-format --dry-run --Werror $(C_FILES)
+	$(CONFIGURE) -B build/release -DECOSIM_TESTS=ON
+	cmake --build build/release --target ecosim
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p build/release
+
+sanitize: test-packages $(VENV)/.ready
+	$(CONFIGURE) -B build/sanitize -DECOSIM_TESTS=ON -DECOSIM_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo
+	cmake --build build/sanitize
+	ctest --test-dir build/sanitize --output-on-failure
+
+format: lint-packages $(VENV)/.ready
+	ruff format .
+	ruff check --fix .
+	clang-format -i $(C_FILES)
+
+benchmarks: library
+	pip install --quiet -C wheel.cmake=false -e '.[benchmarks]'
+	python -m benchmarks
+
+clean:
+	rm -rf build ecosim/libecosim.so ecosim/ecosim.h
+
+run-packages:
+	@scripts/system-packages $(PYTHON) $(RUN_PACKAGES)
+
+test-packages:
+	@scripts/system-packages $(PYTHON) $(TEST_PACKAGES)
+
+lint-packages:
+	@scripts/system-packages $(PYTHON) $(LINT_PACKAGES)
+
+$(VENV)/.ready: pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --upgrade pip
+	$(BIN)/pip install --quiet -C wheel.cmake=false -e '.[dev]'
+	touch $@
