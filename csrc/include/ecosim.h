@@ -22,6 +22,37 @@ typedef enum {
 /* The message of the calling thread's last failure. */
 const char *es_error_message(void);
 
+/* ---- The machine ---- */
+
+/* Whether this processor has the vector path (AVX2). */
+bool es_vector_available(void);
+/* How many of the threads asked for can be used: one, in a forked child. */
+int32_t es_usable_threads(int32_t wanted);
+
+/* ---- Tables of columns ---- */
+
+typedef struct es_table es_table;
+typedef enum { ES_U8, ES_I32, ES_I64, ES_F32, ES_F64 } es_type;
+
+typedef struct {
+    const char *name, *unit, *meaning;
+    const char *labels; /* of a coded column, comma-separated; "*species" stands for the scenario's */
+    es_type type;
+    int32_t width;    /* values a row */
+    double low, high; /* the valid values; a `high` of 0 sets no upper bound */
+    bool nullable;    /* NaN means "none" */
+    bool optional;    /* present only where the scenario needs it */
+    bool scratch;     /* a cache that changes no result: not shown, hashed or saved */
+} es_column_info;
+
+const char *es_table_name(const es_table *table);
+int64_t es_table_rows(const es_table *table);
+int32_t es_table_columns(const es_table *table);
+const es_column_info *es_table_column(const es_table *table, int32_t column);
+/* The column's values, which stay valid and unchanged until es_view_release. */
+void *es_table_view(const es_table *table, int32_t column);
+void es_view_release(void *view);
+
 /* ---- Terrain ---- */
 
 typedef enum { ES_GROUND_GRASS, ES_GROUND_BARE, ES_GROUND_WATER, ES_GROUND_BLOCKED } es_ground;
@@ -36,6 +67,176 @@ typedef struct {
     uint8_t *ground; /* es_ground */
     uint8_t *cover;  /* es_cover */
 } es_rasters;
+
+typedef struct {
+    uint64_t seed;
+    float water, rivers; /* share of the area; share of that water */
+    float lake_size, hill_size, relief, beach;
+    float trees, boulders; /* a hectare */
+} es_landscape;
+
+typedef struct es_terrain es_terrain;
+
+/* Fills in heights, water and beaches. */
+es_status es_rasters_generate(const es_rasters *rasters, const es_landscape *landscape, int32_t threads);
+/* Adds boulders, which block their cell, and trees, which do not. */
+es_status es_rasters_scatter(const es_rasters *rasters, const es_landscape *landscape, int32_t threads);
+es_status es_rasters_block_slopes(const es_rasters *rasters, float degrees);
+
+/* Indexes the ground for walking. The rasters must outlive the terrain, unchanged. */
+es_status es_terrain_create(const es_rasters *rasters, es_terrain **terrain);
+void es_terrain_destroy(es_terrain *terrain);
+
+/* ---- A scenario's numbers. Each field is the scenario key of the same name. ---- */
+
+enum { ES_MAX_SPECIES = 64, ES_MAX_GENES = 48, ES_MAX_GENE_VALUES = 64, ES_MAX_MEMORY = 16 };
+enum { ES_MAX_ROWS = 1000000000, ES_MAX_STEPS = 1000000000, ES_MAX_THREADS = 256, ES_NAME_BYTES = 64 };
+
+typedef struct {
+    float metabolic_cost, pregnancy_factor, tie_margin, start_stamina;
+    float sprint_factor, sprint_cost, sprint_threshold;
+    float drink_rate, eat_rate;
+    float memory_spacing, wander_spread, flee_lookahead, alarm_time, idle_time;
+} es_rules;
+
+typedef struct {
+    int64_t count;
+    float interval, capacity, start, berry_value;
+    int32_t growth[2];
+} es_bush_rules;
+
+typedef struct {
+    int64_t count;
+    float value, decay, rate;
+} es_carrot_rules;
+
+typedef struct {
+    float walk[2], bout[2];
+    float capacity; /* infinite where grass is unlimited */
+    float regrowth, interval, patch_size;
+} es_grass_rules;
+
+/* A limit that is off is infinite. */
+typedef struct {
+    int64_t count;
+    uint64_t hunts, scavenges; /* a bit a species */
+    bool eats_berries, eats_carrots, eats_grass, inherits_memory, gaussian_mutation;
+    int32_t water_memory, food_memory, sense_every;
+    float endurance, reach, carcass_value, pause, agility;
+    float mutation_rate, mutation_sd, lifespan, lifespan_spread, litter_size, mating_cooldown;
+    float attack_failure, attack_recovery, flight_distance, chase_time, chase_rest;
+    float newborn_carcass_share, growth_time;
+} es_species;
+
+typedef struct {
+    float low, high;
+    int32_t count; /* of founders' values; 0 where the species lacks the gene */
+    float values[ES_MAX_GENE_VALUES];
+} es_gene;
+
+typedef struct {
+    double dt;
+    int64_t max_animals;
+    es_rules rules;
+    es_bush_rules bushes;
+    es_carrot_rules carrots;
+    es_grass_rules grass;
+    float carcass_decay;
+    int32_t species_count, gene_count;
+    es_species species[ES_MAX_SPECIES];
+    char gene_names[ES_MAX_GENES][ES_NAME_BYTES]; /* the model's eight come first */
+    const es_gene *genes;                         /* [species][gene] */
+} es_config;
+
+/* ---- Simulation ---- */
+
+typedef struct es_sim es_sim;
+
+typedef enum {
+    ES_CAUSE_NONE,
+    ES_CAUSE_STARVATION,
+    ES_CAUSE_THIRST,
+    ES_CAUSE_PREDATION,
+    ES_CAUSE_AGE,
+    ES_CAUSE_REMOVED, /* higher codes are causes that a user names; they are tallied here */
+    ES_CAUSES,
+} es_cause;
+
+typedef struct {
+    int64_t alive, added, births, matings, deaths[ES_CAUSES];
+} es_tally;
+
+/* The state that is in no table. */
+typedef struct {
+    uint64_t seed;
+    int64_t steps;
+    int64_t animals_made, bushes_made, carrots_made;
+    int64_t animal_steps;
+    es_tally species[ES_MAX_SPECIES];
+} es_counters;
+
+/* How the steps are computed. None of it changes a result. */
+typedef struct {
+    int32_t threads;
+    bool vector;    /* use AVX2 where the processor has it */
+    bool shortcuts; /* off, every animal takes the full decision in every step */
+} es_execution;
+
+/* The model_version: it rises whenever a change to the rules changes results. */
+int32_t es_model_version(void);
+
+/* Makes a world with no animals and no food. The terrain must outlive it. */
+es_status es_sim_create(const es_config *config, const es_terrain *terrain, uint64_t seed, es_sim **sim);
+void es_sim_destroy(es_sim *sim);
+/* Places the scenario's founders and food. */
+es_status es_sim_populate(es_sim *sim);
+es_status es_sim_set_execution(es_sim *sim, const es_execution *execution);
+/* Takes at least one of `steps`, and returns early after `patience` seconds or with full logs. */
+es_status es_sim_step(es_sim *sim, int64_t steps, double patience);
+
+const es_counters *es_sim_counters(const es_sim *sim);
+/* NULL past the last table. */
+const es_table *es_sim_table(const es_sim *sim, int32_t index);
+uint64_t es_sim_digest(const es_sim *sim);
+/* The threads that the next step will use. */
+int32_t es_sim_workers(const es_sim *sim);
+
+/* ---- Changes from outside. Each is checked in full first, and a refused one changes nothing. ---- */
+
+/* With NULL for x and y, the places are random. */
+es_status es_sim_spawn(es_sim *sim, int32_t species, int64_t count, const float *x, const float *y);
+/* Replaces whole columns of one table. */
+es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t *columns,
+                       const void *const *values);
+
+/* ---- Recording: the steps append to logs, which the caller reads as tables and then clears ---- */
+
+typedef enum {
+    ES_EVENT_FEEDING,
+    ES_EVENT_MATING,
+    ES_EVENT_DEATH,
+    ES_EVENT_BIRTH,
+    ES_EVENT_GROWTH,
+    ES_EVENT_DECAY,
+} es_event_kind;
+
+typedef struct {
+    int64_t counts, frames, genes; /* steps between two samples; 0 is off */
+    uint32_t events;               /* a bit an es_event_kind */
+    bool pedigree;
+    const char *columns; /* of the animals, for frames: each between commas, as ",id,x,y," */
+} es_recording;
+
+es_status es_record_start(es_sim *sim, const es_recording *recording);
+/* Samples the present step in every log that has not done so, as at the two ends of a run. */
+es_status es_record_sample(es_sim *sim);
+/* Enters the living animals in the pedigree, with no parents. */
+es_status es_record_founders(es_sim *sim);
+/* NULL past the last log. */
+const es_table *es_record_log(const es_sim *sim, int32_t index);
+bool es_record_full(const es_sim *sim);
+void es_record_clear(es_sim *sim);
+void es_record_stop(es_sim *sim);
 
 #pragma GCC visibility pop
 

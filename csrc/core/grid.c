@@ -1,0 +1,221 @@
+/* Building a grid: a counting sort in which each part owns a range of rows and a range of cells.
+ * With the rows nearly in grid order, only the few strays outside their part's cells change hands. */
+#include "core/grid.h"
+
+#include "core/buffer.h"
+
+#include <string.h>
+
+enum { BATCH = 512, SAMPLES = 9, MAX_SIDE = 1 << 22 };
+
+typedef struct {
+    int32_t row, cell;
+} stray;
+
+struct es_grid_part {
+    es_range cells;
+    int32_t natives; /* its rows that lie in its cells */
+    bool failed;
+    ES_LIST(stray) strays;
+    char apart[64]; /* from the next part's cache line */
+};
+
+typedef struct {
+    es_grid *grid;
+    const es_points *points;
+} build;
+
+ES_INLINE int32_t cell_of(const es_grid *grid, float x, float y) {
+    return es_grid_strip(grid, y) * grid->columns + es_grid_column(grid, x);
+}
+
+ES_INLINE void find_cells(const es_grid *grid, const float *x, const float *y, int count, int32_t *cells) {
+    const es_grid shape = *grid;
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        cells[i] = cell_of(&shape, x[i], y[i]);
+}
+ES_KERNEL(find_cells, (const es_grid *grid, const float *x, const float *y, int count, int32_t *cells),
+          (grid, x, y, count, cells))
+
+ES_INLINE bool holds(es_range range, int32_t value) {
+    return (uint32_t)(value - range.begin) < (uint32_t)(range.end - range.begin);
+}
+
+static void count_part(void *context, int part, int parts) {
+    const es_grid *grid = ((build *)context)->grid;
+    const es_points *points = ((build *)context)->points;
+    es_grid_part *own = &grid->parts[part];
+    const es_range rows = es_share(points->count, part, parts), owned = own->cells;
+    int32_t *start = grid->start;
+    memset(start + owned.begin, 0, (owned.end - owned.begin) * sizeof *start);
+    own->strays.count = 0;
+    own->failed = false;
+    for (int32_t first = rows.begin; first < rows.end; first += BATCH) {
+        int32_t cells[BATCH], count = es_min_int(BATCH, rows.end - first);
+        find_cells_on(grid->vector, grid, points->x + first, points->y + first, count, cells);
+        for (int i = 0; i < count; i++)
+            if (holds(owned, cells[i]))
+                start[cells[i]]++;
+            else
+                own->failed |= !ES_PUSH(own->strays, (stray){first + i, cells[i]});
+    }
+    own->natives = rows.end - rows.begin - (int32_t)own->strays.count;
+}
+
+/* Adds the strays that fall in a part's cells, and turns each count into the end of the cell's entries. */
+static void find_ends(const es_grid *grid, int part, int parts) {
+    const es_range owned = grid->parts[part].cells;
+    int32_t *start = grid->start, end = 0;
+    for (int other = 0; other < parts; other++) {
+        const es_grid_part *from = &grid->parts[other];
+        end += other < part ? from->natives : 0;
+        for (size_t i = 0; i < from->strays.count; i++) {
+            int32_t cell = from->strays.items[i].cell;
+            end += cell < owned.begin;
+            if (holds(owned, cell))
+                start[cell]++;
+        }
+    }
+    for (int32_t cell = owned.begin; cell < owned.end; cell++)
+        start[cell] = end += start[cell];
+}
+
+ES_INLINE void place(const es_grid *grid, const es_points *points, int32_t row, int32_t cell) {
+    int32_t entry = --grid->start[cell];
+    grid->x[entry] = points->x[row];
+    grid->y[entry] = points->y[row];
+    grid->row[entry] = row;
+    grid->tag[entry] = points->tag ? points->tag[row] : 0;
+}
+
+static void fill_part(void *context, int part, int parts) {
+    const es_grid grid = *((build *)context)->grid;
+    const es_points points = *((build *)context)->points;
+    const es_range rows = es_share(points.count, part, parts), owned = grid.parts[part].cells;
+    find_ends(&grid, part, parts);
+    for (int32_t first = rows.begin; first < rows.end; first += BATCH) {
+        int32_t cells[BATCH], count = es_min_int(BATCH, rows.end - first);
+        find_cells_on(grid.vector, &grid, points.x + first, points.y + first, count, cells);
+        for (int i = 0; i < count; i++)
+            if (holds(owned, cells[i]))
+                place(&grid, &points, first + i, cells[i]);
+    }
+    for (const es_grid_part *from = grid.parts; from < grid.parts + parts; from++)
+        for (size_t i = 0; i < from->strays.count; i++)
+            if (holds(owned, from->strays.items[i].cell))
+                place(&grid, &points, from->strays.items[i].row, from->strays.items[i].cell);
+}
+
+static int compare_ints(const void *a, const void *b) {
+    return ES_ORDER(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+/* The median cell of the points from `row` on, which a single stray cannot mislead. */
+static int32_t typical_cell(const es_grid *grid, const es_points *points, int32_t row) {
+    int32_t cells[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++) {
+        int32_t sample = es_min_int(row + i, points->count - 1);
+        cells[i] = cell_of(grid, points->x[sample], points->y[sample]);
+    }
+    qsort(cells, SAMPLES, sizeof *cells, compare_ints);
+    return cells[SAMPLES / 2];
+}
+
+static void share_cells(es_grid *grid, const es_points *points, int parts) {
+    int32_t begin = 0;
+    for (int part = 0; part < parts; part++) {
+        int32_t end = grid->columns * grid->strips;
+        if (part + 1 < parts)
+            end = es_max_int(begin, typical_cell(grid, points, es_share(points->count, part, parts).end));
+        grid->parts[part].cells = (es_range){begin, end};
+        begin = end;
+    }
+}
+
+static void choose_shape(es_grid *grid, const es_points *points) {
+    float cells = (float)points->count + 1;
+    float spacing = sqrtf(points->width * points->height / cells);
+    float strip_height = es_max(2.0001f * points->radius, spacing / 2);
+    grid->strips = (int32_t)es_clamp(points->height / strip_height, 1, es_min(cells, MAX_SIDE));
+    grid->columns = (int32_t)es_clamp(cells / (float)grid->strips, 1, MAX_SIDE);
+    grid->strips_per_metre = (float)grid->strips / points->height;
+    grid->columns_per_metre = (float)grid->columns / points->width;
+}
+
+static void free_parts(es_grid *grid) {
+    for (int part = 0; part < grid->part_count; part++)
+        free(grid->parts[part].strays.items);
+    free(grid->parts);
+}
+
+static es_status reserve(es_grid *grid, int parts) {
+    size_t entries = (size_t)grid->count + ES_GRID_PADDING, cells = (size_t)grid->columns * grid->strips + 1;
+    if (entries > grid->entry_capacity) {
+        es_buffer_release(grid->x);
+        grid->x = es_buffer_create(2 * entries * (3 * sizeof(float) + 1));
+        grid->entry_capacity = grid->x ? 2 * entries : 0;
+    }
+    if (cells > grid->cell_capacity) {
+        es_buffer_release(grid->start);
+        grid->start = es_buffer_create(2 * cells * sizeof *grid->start);
+        grid->cell_capacity = grid->start ? 2 * cells : 0;
+    }
+    if (parts > grid->part_count) {
+        free_parts(grid);
+        grid->parts = calloc(parts, sizeof *grid->parts);
+        grid->part_count = grid->parts ? parts : 0;
+    }
+    if (!grid->x || !grid->start || !grid->parts)
+        return es_fail(ES_ERROR_MEMORY, "out of memory for an index of %d points", grid->count);
+    grid->y = grid->x + entries;
+    grid->row = (int32_t *)(grid->y + entries);
+    grid->tag = (uint8_t *)(grid->row + entries);
+    return ES_OK;
+}
+
+es_status es_grid_build(es_grid *grid, const es_points *points, int parts, bool vector) {
+    parts = es_min_int(parts, points->count / 1024 + 1);
+    grid->count = points->count;
+    grid->vector = vector && es_vector_available();
+    choose_shape(grid, points);
+    ES_TRY(reserve(grid, parts));
+    share_cells(grid, points, parts);
+    build job = {grid, points};
+    es_parallel(parts, count_part, &job);
+    for (int part = 0; part < parts; part++)
+        if (grid->parts[part].failed)
+            return es_fail(ES_ERROR_MEMORY, "out of memory for an index of %d points", grid->count);
+    es_parallel(parts, fill_part, &job);
+    grid->start[grid->columns * grid->strips] = grid->count;
+    for (int32_t entry = grid->count; entry < grid->count + ES_GRID_PADDING; entry++)
+        grid->x[entry] = grid->y[entry] = NAN;
+    return ES_OK;
+}
+
+static void sort_rows(int32_t *rows, int32_t count) {
+    if (count > 32) {
+        qsort(rows, count, sizeof *rows, compare_ints);
+        return;
+    }
+    for (int32_t i = 1; i < count; i++) {
+        int32_t row = rows[i], slot = i;
+        for (; slot > 0 && rows[slot - 1] > row; slot--)
+            rows[slot] = rows[slot - 1];
+        rows[slot] = row;
+    }
+}
+
+const int32_t *es_grid_take_order(es_grid *grid, void **spare) {
+    for (int32_t cell = 0; cell < grid->columns * grid->strips; cell++)
+        sort_rows(grid->row + grid->start[cell], grid->start[cell + 1] - grid->start[cell]);
+    *spare = grid->x;
+    return grid->row;
+}
+
+void es_grid_free(es_grid *grid) {
+    free_parts(grid);
+    es_buffer_release(grid->x);
+    es_buffer_release(grid->start);
+    *grid = (es_grid){0};
+}

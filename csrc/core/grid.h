@@ -1,0 +1,98 @@
+/* A spatial index: a copy of some points, sorted into cells.
+ *
+ * The cells form strips, twice the usual search radius high, so a search reads two runs of neighbouring
+ * entries. They are as narrow as gives about one point a cell. No answer depends on their shape. */
+#ifndef ES_GRID_H
+#define ES_GRID_H
+
+#include "core/error.h"
+#include "core/list.h"
+#include "core/machine.h"
+#include "core/maths.h"
+
+/* Vector loads run past the end of a run, so this many far-away entries follow the last. */
+enum { ES_GRID_PADDING = 32 };
+
+typedef struct {
+    const float *x, *y;
+    const uint8_t *tag; /* NULL stands for zeros */
+    int32_t count;
+    float width, height; /* of the world; points outside it are found too, only more slowly */
+    float radius;        /* of a usual search */
+} es_points;
+
+typedef struct es_grid_part es_grid_part;
+
+typedef struct {
+    int32_t count, columns, strips;
+    float columns_per_metre, strips_per_metre;
+    bool vector;
+    int32_t *start; /* of each cell's entries, then their count */
+    float *x, *y;
+    int32_t *row;
+    uint8_t *tag;
+    size_t entry_capacity, cell_capacity;
+    es_grid_part *parts;
+    int part_count;
+} es_grid;
+
+/* Builds or rebuilds a grid, which starts zeroed. Several parts pay only for points nearly in grid order. */
+es_status es_grid_build(es_grid *grid, const es_points *points, int parts, bool vector);
+void es_grid_free(es_grid *grid);
+
+/* The rows, cell by cell and rising within each, and 8 spare bytes a row. Spoils the grid. */
+const int32_t *es_grid_take_order(es_grid *grid, void **spare);
+
+ES_INLINE int32_t es_grid_column(const es_grid *grid, float x) {
+    return (int32_t)es_clamp(x * grid->columns_per_metre, 0, (float)(grid->columns - 1));
+}
+
+ES_INLINE int32_t es_grid_strip(const es_grid *grid, float y) {
+    return (int32_t)es_clamp(y * grid->strips_per_metre, 0, (float)(grid->strips - 1));
+}
+
+/* The cells that a search must read: `first` to `first + span - 1`, and the same in each strip up to `last`.
+ */
+typedef struct {
+    int32_t first, last, span;
+} es_window;
+
+ES_INLINE es_window es_grid_window(const es_grid *grid, es_vec at, float radius) {
+    float reach = radius * 1.00001f; /* a distance can round down to the radius */
+    int32_t west = es_grid_column(grid, at.x - reach), east = es_grid_column(grid, at.x + reach);
+    return (es_window){es_grid_strip(grid, at.y - reach) * grid->columns + west,
+                       es_grid_strip(grid, at.y + reach) * grid->columns + west, east - west + 1};
+}
+
+/* ---- Searches. A point counts when its squared distance, in floats, is at most the squared radius. ---- */
+
+/* A tag holds a kind (0 to 63) and a variant (0 to 3). */
+#define ES_TAG(kind, variant) ((uint8_t)((kind) << 2 | (variant)))
+#define ES_TAG_BIT(tag) (1u << ((tag)&31))
+
+typedef struct {
+    int32_t row; /* -1 for none */
+    float distance2;
+    es_vec at;
+} es_hit;
+
+#define ES_NO_HIT ((es_hit){-1, -1, {0, 0}})
+
+typedef struct {
+    es_vec at;
+    float radius;
+    uint64_t kinds;     /* a bit for each kind that counts */
+    int32_t variant;    /* the one that counts, or 0 for all */
+    int32_t self;       /* a row that does not count, or -1 */
+    const int64_t *ids; /* by row; the lowest wins a tie */
+} es_search;
+
+/* The nearest point that comes after `previous`, which is ES_NO_HIT at first. */
+es_hit es_grid_nearest(const es_grid *grid, const es_search *search, es_hit previous);
+
+/* For each of up to ES_GLANCES circles, the union of ES_TAG_BIT over the points in it. */
+enum { ES_GLANCES = 256 };
+void es_grid_glance(const es_grid *grid, int count, const float *x, const float *y, const float *radius,
+                    uint32_t *seen);
+
+#endif

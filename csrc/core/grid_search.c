@@ -1,0 +1,161 @@
+/* Searching a grid. Each search has a plain form, which defines it, and an AVX2 form without branches
+ * on the data. */
+#include "core/grid.h"
+
+#include "core/lanes.h"
+
+ES_INLINE es_vec entry_place(const es_grid *grid, int32_t entry) {
+    return (es_vec){grid->x[entry], grid->y[entry]};
+}
+
+ES_INLINE bool counts(const es_grid *grid, const es_search *search, int32_t entry) {
+    int tag = grid->tag[entry];
+    return (search->kinds >> (tag >> 2) & 1) && (search->variant == 0 || search->variant == (tag & 3)) &&
+           grid->row[entry] != search->self;
+}
+
+ES_INLINE bool precedes(const es_search *search, es_hit a, es_hit b) {
+    return a.distance2 < b.distance2 ||
+           (a.distance2 == b.distance2 && search->ids[a.row] < search->ids[b.row]);
+}
+
+static es_hit nearest_plain(const es_grid *grid, const es_search *search, es_hit previous) {
+    es_window window = es_grid_window(grid, search->at, search->radius);
+    float radius2 = search->radius * search->radius;
+    es_hit best = ES_NO_HIT;
+    for (int32_t cell = window.first; cell <= window.last; cell += grid->columns)
+        for (int32_t entry = grid->start[cell]; entry < grid->start[cell + window.span]; entry++) {
+            es_vec at = entry_place(grid, entry);
+            es_hit hit = {grid->row[entry], es_distance2(at, search->at), at};
+            if (hit.distance2 <= radius2 && counts(grid, search, entry) && precedes(search, previous, hit) &&
+                (best.row < 0 || precedes(search, hit, best)))
+                best = hit;
+        }
+    return best;
+}
+
+static uint32_t glance_plain(const es_grid *grid, es_vec at, float radius) {
+    es_window window = es_grid_window(grid, at, radius);
+    uint32_t seen = 0;
+    for (int32_t cell = window.first; cell <= window.last; cell += grid->columns)
+        for (int32_t entry = grid->start[cell]; entry < grid->start[cell + window.span]; entry++)
+            if (es_distance2(entry_place(grid, entry), at) <= radius * radius)
+                seen |= ES_TAG_BIT(grid->tag[entry]);
+    return seen;
+}
+
+#if ES_HAS_AVX2
+typedef struct {
+    __m256 x, y, radius2;
+} circle;
+
+ES_INLINE ES_AVX2 circle make_circle(float x, float y, float radius) {
+    return (circle){_mm256_set1_ps(x), _mm256_set1_ps(y), _mm256_set1_ps(radius * radius)};
+}
+
+ES_INLINE ES_AVX2 __m256 distances2(const es_grid *grid, int32_t entry, const circle *around) {
+    return es_lanes_length2(_mm256_sub_ps(_mm256_loadu_ps(grid->x + entry), around->x),
+                            _mm256_sub_ps(_mm256_loadu_ps(grid->y + entry), around->y));
+}
+
+ES_INLINE ES_AVX2 __m256i inside(__m256 distance2, const circle *around) {
+    return _mm256_castps_si256(_mm256_cmp_ps(distance2, around->radius2, _CMP_LE_OQ));
+}
+
+/* All ones in the lanes that `counts` would refuse. */
+ES_INLINE ES_AVX2 __m256i refused(const es_grid *grid, const es_search *search, int32_t entry) {
+    __m256i tag = es_lanes_bytes(grid->tag + entry), kind = _mm256_srli_epi32(tag, 2);
+    __m256i low = _mm256_srlv_epi32(_mm256_set1_epi32((int32_t)search->kinds), kind);
+    __m256i high = _mm256_srlv_epi32(_mm256_set1_epi32((int32_t)(search->kinds >> 32)),
+                                     _mm256_sub_epi32(kind, _mm256_set1_epi32(32)));
+    __m256i variant = _mm256_and_si256(tag, _mm256_set1_epi32(search->variant ? 3 : 0));
+    __m256i wanted = _mm256_and_si256(_mm256_or_si256(low, high),
+                                      _mm256_cmpeq_epi32(variant, _mm256_set1_epi32(search->variant)));
+    __m256i rows = _mm256_loadu_si256((const __m256i *)(grid->row + entry));
+    return _mm256_or_si256(_mm256_cmpeq_epi32(_mm256_slli_epi32(wanted, 31), _mm256_setzero_si256()),
+                           _mm256_cmpeq_epi32(rows, _mm256_set1_epi32(search->self)));
+}
+
+/* Squared distances order as their bits do. Each lane keeps its two least, so that ties show. */
+static ES_AVX2 es_hit nearest_avx2(const es_grid *grid, const es_search *search) {
+    es_window window = es_grid_window(grid, search->at, search->radius);
+    circle around = make_circle(search->at.x, search->at.y, search->radius);
+    __m256i least = _mm256_set1_epi32(-1), second = least, where = least;
+    for (int32_t cell = window.first; cell <= window.last; cell += grid->columns) {
+        int32_t entry = grid->start[cell], end = grid->start[cell + window.span];
+        do {
+            __m256i entries = es_lanes_from(entry),
+                    past = _mm256_cmpgt_epi32(entries, _mm256_set1_epi32(end - 1));
+            __m256i key = _mm256_or_si256(_mm256_castps_si256(distances2(grid, entry, &around)),
+                                          _mm256_or_si256(past, refused(grid, search, entry)));
+            second = _mm256_min_epu32(second, _mm256_max_epu32(least, key));
+            least = _mm256_min_epu32(least, key);
+            where = _mm256_blendv_epi8(where, entries, _mm256_cmpeq_epi32(least, key));
+        } while ((entry += 8) < end);
+    }
+    __m256i best = es_lanes_least(least);
+    float distance2 = _mm256_cvtss_f32(_mm256_castsi256_ps(best));
+    if (!(distance2 <= search->radius * search->radius))
+        return ES_NO_HIT;
+    unsigned winners = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(least, best)));
+    if ((winners & (winners - 1)) || _mm256_movemask_epi8(_mm256_cmpeq_epi32(second, best)))
+        return nearest_plain(grid, search, ES_NO_HIT);
+    int32_t entry =
+        _mm256_cvtsi256_si32(_mm256_permutevar8x32_epi32(where, _mm256_set1_epi32(__builtin_ctz(winners))));
+    return (es_hit){grid->row[entry], distance2, entry_place(grid, entry)};
+}
+
+/* Entries past the end of a run need no mask: they are real points, so if one is in the circle it counts. */
+ES_INLINE ES_AVX2 __m256i tags_inside(const es_grid *grid, int32_t entry, const circle *around) {
+    __m256i shift = _mm256_and_si256(es_lanes_bytes(grid->tag + entry), _mm256_set1_epi32(31));
+    return _mm256_sllv_epi32(_mm256_srli_epi32(inside(distances2(grid, entry, around), around), 31), shift);
+}
+
+static ES_AVX2 void glance_avx2(const es_grid *shared, int count, const float *x, const float *y,
+                                const float *radius, uint32_t *seen) {
+    const es_grid grid = *shared;
+    int32_t first[ES_GLANCES], last[ES_GLANCES], span[ES_GLANCES];
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        first[i] = es_grid_window(&grid, (es_vec){x[i], y[i]}, radius[i]).first;
+        last[i] = es_grid_window(&grid, (es_vec){x[i], y[i]}, radius[i]).last;
+        span[i] = es_grid_window(&grid, (es_vec){x[i], y[i]}, radius[i]).span;
+    }
+    for (int i = 0; i < count; i++) {
+        circle around = make_circle(x[i], y[i], radius[i]);
+        int32_t south = grid.start[first[i]], north = grid.start[last[i]];
+        int32_t longest =
+            es_max_int(grid.start[first[i] + span[i]] - south, grid.start[last[i] + span[i]] - north);
+        __m256i tags =
+            _mm256_or_si256(tags_inside(&grid, south, &around), tags_inside(&grid, north, &around));
+        for (int32_t done = 8; done < longest; done += 8)
+            tags = _mm256_or_si256(
+                tags, _mm256_or_si256(tags_inside(&grid, es_min_int(south + done, grid.count), &around),
+                                      tags_inside(&grid, es_min_int(north + done, grid.count), &around)));
+        for (int32_t cell = first[i] + grid.columns; cell < last[i]; cell += grid.columns)
+            for (int32_t entry = grid.start[cell]; entry < grid.start[cell + span[i]]; entry += 8)
+                tags = _mm256_or_si256(tags, tags_inside(&grid, entry, &around));
+        seen[i] = es_lanes_union(tags);
+    }
+}
+#endif
+
+es_hit es_grid_nearest(const es_grid *grid, const es_search *search, es_hit previous) {
+#if ES_HAS_AVX2
+    if (grid->vector && previous.row < 0)
+        return nearest_avx2(grid, search);
+#endif
+    return nearest_plain(grid, search, previous);
+}
+
+void es_grid_glance(const es_grid *grid, int count, const float *x, const float *y, const float *radius,
+                    uint32_t *seen) {
+#if ES_HAS_AVX2
+    if (grid->vector) {
+        glance_avx2(grid, count, x, y, radius, seen);
+        return;
+    }
+#endif
+    for (int i = 0; i < count; i++)
+        seen[i] = glance_plain(grid, (es_vec){x[i], y[i]}, radius[i]);
+}

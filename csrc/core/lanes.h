@@ -1,0 +1,37 @@
+/* Small AVX2 helpers for searches that read eight grid entries at once. */
+#ifndef ES_LANES_H
+#define ES_LANES_H
+
+#include "core/machine.h"
+
+#if ES_HAS_AVX2
+#include <immintrin.h>
+
+ES_INLINE ES_AVX2 __m256i es_lanes_bytes(const uint8_t *bytes) {
+    return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes));
+}
+
+/* first, first + 1, ... */
+ES_INLINE ES_AVX2 __m256i es_lanes_from(int32_t first) {
+    return _mm256_add_epi32(_mm256_set1_epi32(first), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+ES_INLINE ES_AVX2 __m256 es_lanes_length2(__m256 x, __m256 y) {
+    return _mm256_add_ps(_mm256_mul_ps(x, x), _mm256_mul_ps(y, y));
+}
+
+/* The least lane, in every lane. */
+ES_INLINE ES_AVX2 __m256i es_lanes_least(__m256i lanes) {
+    lanes = _mm256_min_epu32(lanes, _mm256_permute2x128_si256(lanes, lanes, 1));
+    lanes = _mm256_min_epu32(lanes, _mm256_shuffle_epi32(lanes, 0x4e));
+    return _mm256_min_epu32(lanes, _mm256_shuffle_epi32(lanes, 0xb1));
+}
+
+ES_INLINE ES_AVX2 uint32_t es_lanes_union(__m256i lanes) {
+    __m128i half = _mm_or_si128(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256(lanes, 1));
+    uint64_t quarter = (uint64_t)_mm_cvtsi128_si64(_mm_or_si128(half, _mm_unpackhi_epi64(half, half)));
+    return (uint32_t)(quarter | quarter >> 32);
+}
+#endif
+
+#endif

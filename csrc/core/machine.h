@@ -1,0 +1,48 @@
+/* Threads and the vector path. */
+#ifndef ES_MACHINE_H
+#define ES_MACHINE_H
+
+#include "ecosim.h"
+
+#define ES_INLINE static inline __attribute__((always_inline))
+
+#ifdef __x86_64__
+#define ES_HAS_AVX2 1
+#define ES_AVX2 __attribute__((target("avx2")))
+#else
+#define ES_HAS_AVX2 0
+#define ES_AVX2
+#endif
+
+/* Defines name##_on(vector, ...), which runs the inline function `name` as compiled for the chosen path.
+ * One source for both keeps them equal: vector lanes round exactly as scalars do. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the last two arguments bring their own */
+#define ES_KERNEL(name, parameters, arguments)                                                               \
+    static ES_AVX2 void name##_avx2 parameters {                                                             \
+        name arguments;                                                                                      \
+    }                                                                                                        \
+    static void name##_plain parameters {                                                                    \
+        name arguments;                                                                                      \
+    }                                                                                                        \
+    static void name##_on(bool vector, ES_UNPACK parameters) {                                               \
+        (vector ? name##_avx2 : name##_plain) arguments;                                                     \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define ES_UNPACK(...) __VA_ARGS__
+
+typedef struct {
+    int32_t begin, end;
+} es_range;
+
+typedef void es_task(void *context, int part, int parts);
+
+/* Calls the task once for each part, on as many threads as can be had. */
+void es_parallel(int parts, es_task *task, void *context);
+
+/* One part's share of `count` items. Shares begin on multiples of 64, so no two meet in a cache line. */
+es_range es_share(int32_t count, int part, int parts);
+
+/* Wall-clock seconds since some fixed moment. */
+double es_clock(void);
+
+#endif

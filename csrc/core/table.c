@@ -1,0 +1,243 @@
+#include "core/table.h"
+
+#include "core/buffer.h"
+#include "core/random.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const size_t TYPE_BYTES[] = {[ES_U8] = 1, [ES_I32] = 4, [ES_I64] = 8, [ES_F32] = 4, [ES_F64] = 8};
+
+static es_status move_column(const es_table *table, es_column *column, int32_t capacity) {
+    char *data = es_buffer_create((size_t)capacity * column->row_bytes);
+    if (data == NULL)
+        return es_fail(ES_ERROR_MEMORY, "out of memory for %d rows of %s", capacity, table->name);
+    if (column->data)
+        memcpy(data, column->data, (size_t)table->count * column->row_bytes);
+    es_buffer_release(column->data);
+    column->data = data;
+    if (column->pointer)
+        memcpy(column->pointer, &data, sizeof data);
+    return ES_OK;
+}
+
+es_status es_table_add(es_table *table, es_column_info info, void *pointer) {
+    if (table->column_count == ES_MAX_COLUMNS)
+        return es_fail(ES_ERROR_VALUE, "%s can have %d columns at most", table->name, ES_MAX_COLUMNS);
+    if (strlen(info.name) >= ES_NAME_BYTES)
+        return es_fail(ES_ERROR_VALUE, "the name '%s' is longer than %d bytes", info.name, ES_NAME_BYTES - 1);
+    if (es_table_find(table, info.name) >= 0)
+        return es_fail(ES_ERROR_VALUE, "%s already has a column '%s'", table->name, info.name);
+    es_column *column = &table->columns[table->column_count];
+    info.width = es_max_int(info.width, 1);
+    *column = (es_column){.info = info, .row_bytes = TYPE_BYTES[info.type] * info.width, .pointer = pointer};
+    (void)snprintf(column->name, sizeof column->name, "%s", info.name);
+    column->info.name = column->name;
+    ES_TRY(move_column(table, column, table->capacity));
+    table->column_count++;
+    return ES_OK;
+}
+
+es_status es_table_init(es_table *table, const char *name, const es_declaration *declarations) {
+    (void)snprintf(table->name, sizeof table->name, "%s", name);
+    table->columns = calloc(ES_MAX_COLUMNS, sizeof *table->columns);
+    if (table->columns == NULL)
+        return es_fail(ES_ERROR_MEMORY, "out of memory for the table %s", name);
+    for (const es_declaration *d = declarations; d && d->info.name; d++)
+        if (!d->info.optional)
+            ES_TRY(es_table_add(table, d->info, (char *)table + d->pointer_offset));
+    return ES_OK;
+}
+
+es_status es_table_enable(es_table *table, const es_declaration *declarations, const char *name, int width) {
+    if (width == 0 || es_table_find(table, name) >= 0)
+        return ES_OK;
+    while (strcmp(declarations->info.name, name) != 0)
+        declarations++;
+    es_column_info info = declarations->info;
+    info.width = width;
+    return es_table_add(table, info, (char *)table + declarations->pointer_offset);
+}
+
+void es_table_free(es_table *table) {
+    for (int c = 0; c < table->column_count; c++)
+        es_buffer_release(table->columns[c].data);
+    free(table->columns);
+    *table = (es_table){0};
+}
+
+int es_table_find(const es_table *table, const char *name) {
+    for (int c = 0; c < table->column_count; c++)
+        if (strcmp(table->columns[c].name, name) == 0)
+            return c;
+    return -1;
+}
+
+es_status es_table_unshare(es_table *table) {
+    for (int c = 0; c < table->column_count; c++)
+        if (es_buffer_shared(table->columns[c].data))
+            ES_TRY(move_column(table, &table->columns[c], table->capacity));
+    return ES_OK;
+}
+
+es_status es_table_reserve(es_table *table, int64_t rows) {
+    if (rows <= table->capacity)
+        return ES_OK;
+    if (rows > ES_MAX_ROWS)
+        return es_fail(ES_ERROR_LIMIT, "%s can have %d rows at most", table->name, ES_MAX_ROWS);
+    int32_t capacity = (int32_t)(rows + rows / 2 + 64);
+    for (int c = 0; c < table->column_count; c++)
+        ES_TRY(move_column(table, &table->columns[c], capacity));
+    table->capacity = capacity;
+    return ES_OK;
+}
+
+/* Constant sizes let the compiler replace each call with one move. */
+ES_INLINE void copy_value(char *to, const char *from, size_t bytes) {
+    if (bytes == 4)
+        memmove(to, from, 4);
+    else if (bytes == 1)
+        *to = *from;
+    else if (bytes == 8)
+        memmove(to, from, 8);
+    else
+        memmove(to, from, bytes);
+}
+
+es_status es_table_append(es_table *table, int64_t rows) {
+    ES_TRY(es_table_reserve(table, table->count + rows));
+    for (int c = 0; c < table->column_count; c++) {
+        const es_column *column = &table->columns[c];
+        memset(column->data + table->count * column->row_bytes, 0, rows * column->row_bytes);
+    }
+    table->count += (int32_t)rows;
+    return ES_OK;
+}
+
+void es_table_remove(es_table *table, int32_t row) {
+    table->count--;
+    for (int c = 0; c < table->column_count; c++) {
+        const es_column *column = &table->columns[c];
+        size_t bytes = column->row_bytes;
+        copy_value(column->data + row * bytes, column->data + table->count * bytes, bytes);
+    }
+}
+
+/* Up to 8 bytes of every row of one column. */
+typedef struct {
+    char *data, *spare;
+    size_t row_bytes, bytes;
+    const int32_t *order;
+    int32_t count;
+} slice;
+
+static void gather_slice(void *context, int part, int parts) {
+    const slice s = *(slice *)context;
+    es_range rows = es_share(s.count, part, parts);
+    for (int32_t row = rows.begin; row < rows.end; row++)
+        copy_value(s.spare + row * s.bytes, s.data + s.order[row] * s.row_bytes, s.bytes);
+}
+
+static void return_slice(void *context, int part, int parts) {
+    const slice s = *(slice *)context;
+    es_range rows = es_share(s.count, part, parts);
+    if (s.bytes == s.row_bytes)
+        memcpy(s.data + rows.begin * s.bytes, s.spare + rows.begin * s.bytes,
+               (rows.end - rows.begin) * s.bytes);
+    else
+        for (int32_t row = rows.begin; row < rows.end; row++)
+            copy_value(s.data + row * s.row_bytes, s.spare + row * s.bytes, s.bytes);
+}
+
+void es_table_reorder(es_table *table, const int32_t *order, void *spare, int parts) {
+    for (int c = 0; c < table->column_count; c++) {
+        const es_column *column = &table->columns[c];
+        for (size_t done = 0; done < column->row_bytes; done += 8) {
+            size_t bytes = column->row_bytes - done < 8 ? column->row_bytes - done : 8;
+            slice s = {column->data + done, spare, column->row_bytes, bytes, order, table->count};
+            es_parallel(parts, gather_slice, &s);
+            es_parallel(parts, return_slice, &s);
+        }
+    }
+}
+
+static double value_at(es_type type, const void *values, size_t index) {
+    switch (type) {
+    case ES_U8:
+        return ((const uint8_t *)values)[index];
+    case ES_I32:
+        return ((const int32_t *)values)[index];
+    case ES_I64:
+        return (double)((const int64_t *)values)[index];
+    case ES_F32:
+        return ((const float *)values)[index];
+    default:
+        return ((const double *)values)[index];
+    }
+}
+
+es_status es_table_check(const es_table *table, int column, const void *values, int32_t rows) {
+    const es_column_info *info = &table->columns[column].info;
+    double high = info->high != 0 ? info->high : FLT_MAX;
+    for (size_t i = 0; i < (size_t)rows * info->width; i++) {
+        double value = value_at(info->type, values, i);
+        if (!(value >= info->low && value <= high) && !(info->nullable && isnan(value)))
+            return es_fail(ES_ERROR_VALUE, "%s.%s: row %zu holds %g, but must be from %g to %g", table->name,
+                           info->name, i / info->width, value, info->low, high);
+    }
+    return ES_OK;
+}
+
+static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t count) {
+    for (size_t done = 0; done < count; done += 8) {
+        uint64_t word = 0;
+        copy_value((char *)&word, bytes + done, count - done < 8 ? count - done : 8);
+        hash = es_key(hash, word);
+    }
+    return hash;
+}
+
+uint64_t es_table_digest(const es_table *table) {
+    enum { BATCH = 512 };
+    uint64_t digest = 0;
+    for (int32_t first = 0; first < table->count; first += BATCH) {
+        uint64_t hashes[BATCH] = {0};
+        int32_t rows = es_min_int(BATCH, table->count - first);
+        for (int c = 0; c < table->column_count; c++) {
+            const es_column *column = &table->columns[c];
+            uint64_t key = hash_bytes(0, column->name, strlen(column->name));
+            for (int32_t i = 0; i < rows && !column->info.scratch; i++)
+                hashes[i] +=
+                    hash_bytes(key, column->data + (first + i) * column->row_bytes, column->row_bytes);
+        }
+        for (int32_t i = 0; i < rows; i++)
+            digest += es_mix(hashes[i]);
+    }
+    return digest;
+}
+
+const char *es_table_name(const es_table *table) {
+    return table->name;
+}
+
+int64_t es_table_rows(const es_table *table) {
+    return table->count;
+}
+
+int32_t es_table_columns(const es_table *table) {
+    return table->column_count;
+}
+
+const es_column_info *es_table_column(const es_table *table, int32_t column) {
+    return column >= 0 && column < table->column_count ? &table->columns[column].info : NULL;
+}
+
+void *es_table_view(const es_table *table, int32_t column) {
+    return es_table_column(table, column) ? es_buffer_retain(table->columns[column].data) : NULL;
+}
+
+void es_view_release(void *view) {
+    es_buffer_release(view);
+}

@@ -1,0 +1,75 @@
+/* The ground as a walker meets it: where it may stand, what is in its way, and where it can drink. */
+#ifndef ES_TERRAIN_H
+#define ES_TERRAIN_H
+
+#include "core/grid.h"
+#include "core/random.h"
+#include "terrain/rasters.h"
+
+struct es_terrain {
+    es_rasters rasters;
+    float width, height;
+    float blur; /* a bound on what rounding can add to a move or a distance, m */
+    /* Chessboard distances in cells, up to 254: to what cannot be walked on (the world's edge too), and to
+     * water. They let most moves and most looks for a shore skip the real test. */
+    uint8_t *obstacle_gap, *water_gap;
+    int32_t *walkable_before; /* each row of cells, then in all */
+    /* Each edge between walkable ground and water, drawn in by `inset` so that it lies on land. */
+    es_grid shores;
+    float inset;
+};
+
+static inline bool es_terrain_contains(const es_terrain *terrain, es_vec at) {
+    return at.x >= 0 && at.y >= 0 && at.x < terrain->width && at.y < terrain->height;
+}
+
+/* These three take points within the world. */
+static inline int32_t es_terrain_column(const es_terrain *terrain, float x) {
+    return es_min_int((int32_t)(x / terrain->rasters.cell_size), terrain->rasters.columns - 1);
+}
+
+static inline int32_t es_terrain_row(const es_terrain *terrain, float y) {
+    return es_min_int((int32_t)(y / terrain->rasters.cell_size), terrain->rasters.rows - 1);
+}
+
+static inline int32_t es_terrain_cell(const es_terrain *terrain, es_vec at) {
+    return es_terrain_row(terrain, at.y) * terrain->rasters.columns + es_terrain_column(terrain, at.x);
+}
+
+/* At least this many metres round `at` are walkable. Minus infinity if `at` itself is not. */
+static inline float es_terrain_leeway(const es_terrain *terrain, es_vec at) {
+    int gap = es_terrain_contains(terrain, at) ? terrain->obstacle_gap[es_terrain_cell(terrain, at)] : 0;
+    return gap ? (float)(gap - 1) * terrain->rasters.cell_size - terrain->blur : -INFINITY;
+}
+
+static inline bool es_terrain_walkable(const es_terrain *terrain, es_vec at) {
+    return es_terrain_contains(terrain, at) && terrain->obstacle_gap[es_terrain_cell(terrain, at)];
+}
+
+/* The first cell that cannot be walked on along a line within the world, or -1. */
+int32_t es_terrain_first_obstacle(const es_terrain *terrain, es_vec from, es_vec to);
+
+/* Whether one can walk straight from `from`, which is within the world, to `to`. */
+static inline bool es_terrain_clear(const es_terrain *terrain, es_vec from, es_vec to) {
+    return es_terrain_contains(terrain, to) && es_terrain_first_obstacle(terrain, from, to) < 0;
+}
+
+/* A uniformly random walkable point. */
+es_vec es_terrain_random_place(const es_terrain *terrain, es_random *random);
+
+/* ---- Shores ---- */
+
+es_status es_shores_build(es_terrain *terrain);
+
+/* No shore is nearer than this. */
+static inline float es_shore_bound(const es_terrain *terrain, es_vec at) {
+    float cells = (float)terrain->water_gap[es_terrain_cell(terrain, at)] - 1;
+    return cells * terrain->rasters.cell_size - 2 * terrain->inset;
+}
+
+/* The nearest point of any shore within the radius. */
+es_hit es_shore_nearest(const es_terrain *terrain, es_vec at, float radius, bool vector);
+/* Of each stretch of shore the nearest point, and of those the nearest that one can walk straight to. */
+es_hit es_shore_nearest_clear(const es_terrain *terrain, es_vec at, float radius);
+
+#endif
