@@ -1,0 +1,10 @@
+# Writes OUTPUT, a C file that holds each FOLDER/NAME.glsl as the string es_glsl_NAME.
+file(GLOB shaders ${FOLDER}/*.glsl)
+set(text "")
+foreach(shader ${shaders})
+  get_filename_component(name ${shader} NAME_WE)
+  file(READ ${shader} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND text "const char es_glsl_${name}[] = {${bytes}0};\n")
+endforeach()
+file(WRITE ${OUTPUT} "${text}")

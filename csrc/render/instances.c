@@ -1,0 +1,139 @@
+#include "render/instances.h"
+
+#include "core/error.h"
+
+static es_status check_mesh(const es_model_mesh *mesh) {
+    GLint widest = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &widest);
+    bool valid = mesh->vertices && mesh->indices && mesh->vertex_count > 0 && mesh->index_count > 0 &&
+                 (!mesh->poses || mesh->vertex_count <= widest);
+    for (int32_t index = 0; valid && index < mesh->index_count; index++)
+        valid = mesh->indices[index] < mesh->vertex_count;
+    return valid ? ES_OK : es_fail(ES_ERROR_VALUE, "a model's mesh is empty, too large or badly indexed");
+}
+
+static es_status check_model(const es_instances *all, int32_t slot, const es_model *model) {
+    if (slot < 0 || slot >= ES_MODEL_LIMIT || all->batches[slot].loaded)
+        return es_fail(ES_ERROR_VALUE, "model slot %d is taken or does not exist", slot);
+    for (int band = 0; band < ES_MESH_BANDS; band++)
+        ES_TRY(check_mesh(&model->meshes[band]));
+    bool valid = model->size > 0 && model->keyframes > 0 && model->keyframes <= 128;
+    for (int clip = 0; clip < ES_CLIP_COUNT; clip++)
+        valid = valid && model->clip_seconds[clip] > 0;
+    return valid ? ES_OK : es_fail(ES_ERROR_VALUE, "a model needs a size, keyframes and clips that last");
+}
+
+static es_device_mesh upload_mesh(const es_model_mesh *mesh, int32_t keyframes) {
+    es_device_mesh made = {.index_count = mesh->index_count};
+    const size_t stride = sizeof(es_model_vertex);
+    glGenVertexArrays(1, &made.vertex_array);
+    glBindVertexArray(made.vertex_array);
+    glGenBuffers(2, made.buffers);
+    glBindBuffer(GL_ARRAY_BUFFER, made.buffers[0]);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(mesh->vertex_count * stride), mesh->vertices, GL_STATIC_DRAW);
+    es_attribute(0, 3, GL_FLOAT, stride, offsetof(es_model_vertex, position), 0);
+    es_attribute(1, 3, GL_FLOAT, stride, offsetof(es_model_vertex, normal), 0);
+    es_attribute(2, 2, GL_FLOAT, stride, offsetof(es_model_vertex, sway), 0);
+    es_attribute(3, 4, GL_UNSIGNED_BYTE, stride, offsetof(es_model_vertex, color), 0);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, made.buffers[1]);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, mesh->index_count * (GLsizeiptr)sizeof(uint16_t), mesh->indices,
+                 GL_STATIC_DRAW);
+    if (mesh->poses) /* a column a vertex, a row a keyframe */
+        made.poses = es_texture_create(GL_RGBA32F, mesh->vertex_count, ES_CLIP_COUNT * keyframes, GL_NEAREST,
+                                       mesh->poses);
+    return made;
+}
+
+es_status es_instances_load_model(es_instances *all, int32_t slot, const es_model *model) {
+    ES_TRY(check_model(all, slot, model));
+    es_batch *batch = &all->batches[slot];
+    batch->shape = *model;
+    batch->loaded = true;
+    for (int32_t vertex = 0; vertex < model->meshes[0].vertex_count; vertex++)
+        batch->sways |= model->meshes[0].vertices[vertex].sway != 0;
+    for (int band = 0; band < ES_MESH_BANDS; band++) {
+        batch->meshes[band] = upload_mesh(&model->meshes[band], model->keyframes);
+        batch->shape.meshes[band] = (es_model_mesh){0};
+    }
+    glGenBuffers(ES_MESH_BANDS, batch->instance_buffers);
+    return ES_OK;
+}
+
+void es_instances_free(es_instances *all) {
+    for (int32_t slot = 0; slot < ES_MODEL_LIMIT; slot++)
+        for (int band = 0; band < ES_MESH_BANDS; band++)
+            free(all->batches[slot].instances[band].items);
+    free(all->dots.items);
+}
+
+void es_instances_clear(es_instances *all) {
+    for (int32_t slot = 0; slot < ES_MODEL_LIMIT; slot++)
+        for (int band = 0; band < ES_MESH_BANDS; band++)
+            all->batches[slot].instances[band].count = 0;
+    all->dots.count = 0;
+    all->out_of_memory = false;
+}
+
+bool es_instances_sway(const es_instances *all) {
+    for (const es_batch *batch = all->batches; batch < all->batches + ES_MODEL_LIMIT; batch++)
+        if (batch->sways && (batch->instances[0].count || batch->instances[1].count))
+            return true;
+    return false;
+}
+
+void es_instances_upload(es_instances *all) {
+    for (const es_batch *batch = all->batches; batch < all->batches + ES_MODEL_LIMIT; batch++)
+        for (int band = 0; band < ES_MESH_BANDS; band++) {
+            const es_pile *instances = &batch->instances[band];
+            if (!instances->count)
+                continue;
+            glBindBuffer(GL_ARRAY_BUFFER, batch->instance_buffers[band]);
+            glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(instances->count * sizeof(es_instance)),
+                         instances->items, GL_STREAM_DRAW);
+        }
+}
+
+static void bind_instances(GLuint buffer) {
+    const size_t stride = sizeof(es_instance);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    es_attribute(4, 4, GL_FLOAT, stride, offsetof(es_instance, position), 1);
+    es_attribute(5, 4, GL_FLOAT, stride, offsetof(es_instance, heading_x), 1);
+    es_attribute(6, 3, GL_FLOAT, stride, offsetof(es_instance, keyframe), 1);
+    es_attribute(7, 4, GL_UNSIGNED_BYTE, stride, offsetof(es_instance, color), 1);
+    es_attribute(8, 1, GL_UNSIGNED_INT, stride, offsetof(es_instance, pick), 1);
+}
+
+static void draw_band(const es_batch *batch, es_gpu *gpu, const es_look *look, es_draw_pass pass, int band) {
+    /* A shadow shows little of a mesh's detail. */
+    const es_device_mesh *mesh = &batch->meshes[pass == ES_PASS_SHADOW && band == 0 ? 1 : band];
+    bool colored = pass == ES_PASS_COLOR;
+    es_variant variant = {.pass = pass,
+                          .step = band,
+                          .shadows = colored && look->shadows,
+                          .textured = colored && look->textures && band < 2 && batch->shape.grain > 0,
+                          .moving = look->animate && mesh->poses && band < 2};
+    if (!es_gpu_use(gpu, ES_SHADER_model, variant))
+        return;
+    es_gpu_arguments(gpu, 1, (float[4]){batch->shape.size, batch->shape.grain, batch->shape.two_sided});
+    es_texture_bind(ES_UNIT_SOURCE, mesh->poses);
+    if (batch->shape.two_sided)
+        glDisable(GL_CULL_FACE);
+    glBindVertexArray(mesh->vertex_array);
+    bind_instances(batch->instance_buffers[band]);
+    size_t count = batch->instances[band].count;
+    glDrawElementsInstanced(GL_TRIANGLES, mesh->index_count, GL_UNSIGNED_SHORT, NULL, (GLsizei)count);
+    es_gpu_count_draw(gpu, (int64_t)count * mesh->index_count / 3);
+    glEnable(GL_CULL_FACE);
+}
+
+void es_instances_draw(const es_instances *all, es_gpu *gpu, const es_look *look, es_draw_pass pass,
+                       int last_band) {
+    for (int band = 0; band <= last_band; band++)
+        for (const es_batch *batch = all->batches; batch < all->batches + ES_MODEL_LIMIT; batch++) {
+            bool wanted = pass == ES_PASS_SHADOW    ? batch->shape.casts_shadow
+                          : pass == ES_PASS_OUTLINE ? batch->shape.outlined
+                                                    : true;
+            if (wanted && batch->instances[band].count)
+                draw_band(batch, gpu, look, pass, band);
+        }
+}

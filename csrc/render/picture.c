@@ -1,0 +1,221 @@
+/* One picture: choose what to draw, then draw it tile by tile. */
+#include "render/picture.h"
+
+#include "core/error.h"
+#include "terrain/rays.h"
+
+#include <string.h>
+
+enum { TAA_SAMPLES = 8, EDGE_SEARCH_TEXELS = 24 };
+
+static es_bounds world_bounds(const es_relief *land) {
+    const es_rasters *rasters = &land->rasters;
+    const float treetops = 40;
+    return (es_bounds){{-treetops, -treetops, land->base},
+                       {(float)rasters->columns * rasters->cell_size + treetops,
+                        (float)rasters->rows * rasters->cell_size + treetops, land->high + treetops}};
+}
+
+static es_status gather(es_renderer *renderer, const es_scene *scene) {
+    es_relief *land = &renderer->land;
+    es_render_stats *stats = &renderer->gpu.stats;
+    const double *eye = scene->camera.eye;
+    float clearance = (float)(eye[2] - es_surface_at(&land->rasters, eye[0], eye[1]));
+    renderer->view = es_frustum_make(&scene->camera, renderer->options.width, renderer->options.height,
+                                     world_bounds(land), clearance);
+    renderer->sunlight = es_sunlight_fit(renderer, &scene->look, world_bounds(land));
+    es_instances_clear(&renderer->instances);
+    ES_TRY(es_instances_add_crowds(&renderer->instances, scene, &renderer->view, land, stats));
+    es_instances_add_scenery(&renderer->instances, &scene->look, &renderer->view, land, stats);
+    if (!es_relief_choose(land, &renderer->view, &scene->look, renderer->sunlight.reach) ||
+        renderer->instances.out_of_memory)
+        return es_fail(ES_ERROR_MEMORY, "no memory for what is in view");
+    const es_chosen_chunk *chosen = land->chosen.items;
+    for (size_t index = 0; index < land->chosen.count; index++)
+        stats->chunks[chosen[index].chunk.lod] += chosen[index].visible;
+    es_uniforms_begin(renderer, scene);
+    return ES_OK;
+}
+
+static uint64_t mix_in(uint64_t key, const void *bytes, size_t size) {
+    for (size_t offset = 0; offset < size; offset += 8) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + offset, size - offset < 8 ? size - offset : 8);
+        key = scramble(key ^ word);
+    }
+    return scramble(key + size);
+}
+
+/* A digest of all that the world's pixels depend on. Changing the terrain or a texture clears it. */
+static uint64_t world_key(const es_renderer *renderer, const es_scene *scene) {
+    es_look look;
+    memcpy(&look, &scene->look, sizeof look);
+    look.dot_pixels = look.trail_pixels = 0;
+    uint64_t key = mix_in(mix_in(0, &scene->camera, sizeof scene->camera), &look, sizeof look);
+    key = mix_in(key, &renderer->uniforms, sizeof renderer->uniforms);
+    for (int32_t slot = 0; slot < ES_MODEL_LIMIT; slot++)
+        for (int band = 0; band < ES_MESH_BANDS; band++) {
+            const es_pile *pile = &renderer->instances.batches[slot].instances[band];
+            key = scramble(key + pile->count);
+            for (size_t index = 0; index < pile->count; index++)
+                key = mix_in(key, (const es_instance *)pile->items + index, offsetof(es_instance, pick));
+        }
+    return key | 1;
+}
+
+static void attach_depth(GLuint texture) {
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, texture, 0);
+}
+
+static void draw_solids(es_renderer *renderer, const es_look *look, es_draw_pass pass, int32_t width,
+                        int32_t height) {
+    es_gpu *gpu = &renderer->gpu;
+    es_target_bind(gpu, &renderer->depth, GL_DEPTH_COMPONENT32F, width, height);
+    if (pass == ES_PASS_ID)
+        es_target_bind(gpu, &renderer->ids, GL_RG32UI, width, height);
+    else
+        es_target_bind(gpu, &renderer->scene, GL_RGBA8, width, height);
+    es_texture_bind(ES_UNIT_DEPTH, 0);
+    attach_depth(renderer->depth.texture);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    if (pass == ES_PASS_ID)
+        glClearBufferuiv(GL_COLOR, 0, (GLuint[4]){0, 0x7f800000}); /* nothing, at infinity */
+    glEnable(GL_DEPTH_TEST);
+    es_instances_draw(&renderer->instances, gpu, look, pass, 2);
+    if (pass == ES_PASS_COLOR && look->outline_pixels > 0) {
+        glCullFace(GL_FRONT); /* the inside of a slightly larger hull shows round the model */
+        es_instances_draw(&renderer->instances, gpu, look, ES_PASS_OUTLINE, 1);
+        glCullFace(GL_BACK);
+    }
+    es_relief_draw(&renderer->land, gpu, &renderer->view, look, pass);
+    if (pass == ES_PASS_COLOR && es_gpu_use(gpu, ES_SHADER_sky, (es_variant){.textured = look->textures})) {
+        glDepthFunc(GL_LEQUAL);
+        es_gpu_fill_target(gpu);
+        glDepthFunc(GL_LESS);
+    }
+    glDisable(GL_DEPTH_TEST);
+    attach_depth(0); /* later passes read it */
+}
+
+/* TAA's jittered samples all come from this instant: a history would tie a picture to earlier ones. */
+static const es_target *draw_world(es_renderer *renderer, const es_look *look, es_tile tile) {
+    int32_t samples = look->antialias == ES_ANTIALIAS_TAA ? TAA_SAMPLES : 1, factor = look->supersample;
+    const es_target *result = NULL;
+    for (int32_t sample = 0; sample < samples; sample++) {
+        /* One sample in each row and column of the pixel. */
+        float x = ((float)sample + 0.5f) / (float)samples - 0.5f;
+        float y = ((float)((3 * sample + 1) % samples) + 0.5f) / (float)samples - 0.5f;
+        es_uniforms_aim(renderer, tile, factor, x / (float)factor, y / (float)factor);
+        draw_solids(renderer, look, ES_PASS_COLOR, tile.width * factor, tile.height * factor);
+        if (look->occlusion > 0)
+            es_occlusion_apply(renderer, look);
+        result = es_edges_smooth(renderer, &renderer->scene, look->antialias);
+        result = es_samples_add(renderer, result, factor, sample, samples);
+    }
+    return result;
+}
+
+/* Leaves the finished tile bound for reading. */
+static void draw_color_tile(es_renderer *renderer, const es_scene *scene, es_tile tile) {
+    if (!renderer->gpu.stats.reused)
+        renderer->world = draw_world(renderer, &scene->look, tile);
+    glBindFramebuffer(GL_FRAMEBUFFER, renderer->world->framebuffer);
+    if (!renderer->instances.dots.count && !scene->trail_count)
+        return;
+    es_target_bind(&renderer->gpu, &renderer->marked, GL_RGBA8, tile.width, tile.height);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, renderer->world->framebuffer);
+    glBlitFramebuffer(0, 0, tile.width, tile.height, 0, 0, tile.width, tile.height, GL_COLOR_BUFFER_BIT,
+                      GL_NEAREST);
+    glBindFramebuffer(GL_FRAMEBUFFER, renderer->marked.framebuffer);
+    es_uniforms_aim(renderer, tile, scene->look.supersample, 0, 0);
+    es_marks_draw(renderer, scene, ES_PASS_COLOR);
+}
+
+static void draw_id_tile(es_renderer *renderer, const es_scene *scene, es_tile tile) {
+    es_uniforms_aim(renderer, tile, 1, 0, 0);
+    draw_solids(renderer, &scene->look, ES_PASS_ID, tile.width, tile.height);
+    es_marks_draw(renderer, scene, ES_PASS_ID);
+}
+
+static void drop_alpha(uint8_t *restrict rgb, const uint8_t *restrict rgba, size_t pixels) {
+    for (size_t pixel = 0; pixel + 1 < pixels; pixel++)
+        memcpy(rgb + 3 * pixel, rgba + 4 * pixel,
+               4); /* a whole word is quicker; the next overwrites its end */
+    memcpy(rgb + 3 * (pixels - 1), rgba + 4 * (pixels - 1), 3);
+}
+
+static es_status read_tile(es_renderer *renderer, es_tile tile, es_draw_pass pass, uint8_t *picture) {
+    const es_renderer_options *whole = &renderer->options;
+    int32_t x = tile.x + tile.margin, y = tile.y + tile.margin;
+    int32_t width = mini(tile.width - 2 * tile.margin, whole->width - x);
+    int32_t height = mini(tile.height - 2 * tile.margin, whole->height - y);
+    bool ids = pass == ES_PASS_ID;
+    size_t row_bytes = (size_t)width * (ids ? 8 : 4);
+    if (renderer->pixel_bytes < row_bytes * height) {
+        free(renderer->pixels);
+        renderer->pixels = malloc(row_bytes * height);
+        renderer->pixel_bytes = renderer->pixels ? row_bytes * height : 0;
+    }
+    if (!renderer->pixels)
+        return es_fail(ES_ERROR_MEMORY, "no memory for %d x %d pixels", width, height);
+    glReadPixels(tile.margin, tile.margin, width, height, ids ? GL_RG_INTEGER : GL_RGBA,
+                 ids ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, renderer->pixels);
+    for (int32_t row = 0; row < height; row++) {
+        const uint8_t *from = (const uint8_t *)renderer->pixels + row * row_bytes;
+        size_t start = (size_t)(whole->height - 1 - y - row) * whole->width + x;
+        if (ids)
+            memcpy(picture + 8 * start, from, row_bytes);
+        else
+            drop_alpha(picture + 3 * start, from, (size_t)width);
+    }
+    return renderer->gpu.status;
+}
+
+static int32_t round_up(int32_t value, int32_t step) {
+    return (value + step - 1) / step * step;
+}
+
+/* Tiles start at multiples of 8 pixels, which keeps the occlusion's pattern in step across them. */
+static es_status first_tile(const es_renderer *renderer, const es_look *look, es_tile *tile) {
+    const es_renderer_options *whole = &renderer->options;
+    int32_t limit = whole->tile_size / look->supersample;
+    *tile = (es_tile){0, 0, whole->width, whole->height, 0};
+    if (whole->width <= limit && whole->height <= limit)
+        return ES_OK;
+    int32_t filters = (es_occlusion_reach(renderer, look) + EDGE_SEARCH_TEXELS) / look->supersample + 1;
+    int32_t margin = round_up((int32_t)maxf((float)filters, look->dot_pixels / 2 + 2), 8);
+    int32_t room = (limit - 2 * margin) / 8 * 8;
+    if (room < 8)
+        return es_fail(ES_ERROR_VALUE, "tile_size must be at least %d for this picture and style",
+                       (2 * margin + 8) * look->supersample);
+    int32_t across = (whole->width + room - 1) / room, down = (whole->height + room - 1) / room;
+    *tile = (es_tile){-margin, -margin, round_up((whole->width + across - 1) / across, 8) + 2 * margin,
+                      round_up((whole->height + down - 1) / down, 8) + 2 * margin, margin};
+    return ES_OK;
+}
+
+es_status es_picture_draw(es_renderer *renderer, const es_scene *scene, es_draw_pass pass, void *picture) {
+    es_render_stats *stats = &renderer->gpu.stats;
+    *stats = (es_render_stats){0};
+    es_tile tile;
+    ES_TRY(first_tile(renderer, &scene->look, &tile));
+    ES_TRY(gather(renderer, scene));
+    uint64_t key = pass == ES_PASS_COLOR && !tile.margin ? world_key(renderer, scene) : 0;
+    stats->reused = key && key == renderer->world_key;
+    renderer->world_key = key;
+    if (!stats->reused)
+        es_instances_upload(&renderer->instances);
+    if (!stats->reused && pass == ES_PASS_COLOR && scene->look.shadows)
+        es_shadows_draw(renderer, &scene->look);
+    for (; tile.y + tile.margin < renderer->options.height; tile.y += tile.height - 2 * tile.margin)
+        for (tile.x = -tile.margin; tile.x + tile.margin < renderer->options.width;
+             tile.x += tile.width - 2 * tile.margin) {
+            (pass == ES_PASS_ID ? draw_id_tile : draw_color_tile)(renderer, scene, tile);
+            ES_TRY(read_tile(renderer, tile, pass, picture));
+            stats->tiles++;
+        }
+    stats->terrain_bytes = renderer->land.bytes;
+    stats->terrain_vertices = renderer->land.vertices;
+    stats->terrain_vertex_bytes = renderer->land.vertex_bytes;
+    return ES_OK;
+}

@@ -1,0 +1,62 @@
+/* The terrain as tiers of chunks: which to draw, and a bounded cache of those on the device. */
+#ifndef ES_RENDER_RELIEF_H
+#define ES_RENDER_RELIEF_H
+
+#include "render/chunk.h"
+#include "render/gpu.h"
+#include "render/view.h"
+
+enum { ES_TIER_LIMIT = 8 };
+
+typedef struct {
+    float low, high, steepest;
+    float error[ES_CHUNK_LODS];      /* negative until needed */
+    int32_t resident[ES_CHUNK_LODS]; /* 1 + its place in the cache, or 0 */
+    int32_t covered;                 /* cells with a tree or a boulder; tier 0 only */
+    bool water;
+} es_chunk_summary;
+
+typedef struct {
+    es_chunk chunk;
+    float scale; /* pixels a metre */
+    float distance;
+    bool visible, casts_shadow;
+} es_chosen_chunk;
+
+typedef struct {
+    es_rasters rasters;
+    float low, high, base; /* base: where the sides of the world end */
+    int32_t tier_count;
+    struct {
+        int32_t columns, rows;
+        es_chunk_summary *chunks;
+    } tiers[ES_TIER_LIMIT];
+    es_pile chosen; /* es_chosen_chunk, nearest first */
+    bool ripples;   /* whether any water is near enough to move */
+
+    es_pile cache;
+    int64_t bytes, byte_limit, vertices, vertex_bytes;
+    uint64_t clock;
+    GLuint vertex_array, index_buffers[ES_CHUNK_LODS];
+    int32_t index_counts[ES_CHUNK_LODS];
+} es_relief;
+
+static inline es_chunk_summary *es_relief_summary(const es_relief *land, es_chunk chunk) {
+    return &land->tiers[chunk.tier]
+                .chunks[(size_t)chunk.row * land->tiers[chunk.tier].columns + chunk.column];
+}
+
+es_status es_relief_survey(es_relief *land, const es_rasters *rasters);
+void es_relief_free(es_relief *land);
+es_bounds es_relief_chunk_box(const es_relief *land, const es_frustum *view, es_chunk chunk);
+/* Out of view, steep chunks within `shadow_reach` of the eye are chosen too. False without memory. */
+bool es_relief_choose(es_relief *land, const es_frustum *view, const es_look *look, float shadow_reach);
+
+void es_relief_evict_all(es_relief *land);
+void es_relief_draw(es_relief *land, es_gpu *gpu, const es_frustum *view, const es_look *look,
+                    es_draw_pass pass);
+
+/* Water is still where a metre spans fewer pixels than this. Also in terrain.glsl. */
+#define ES_RIPPLE_PIXELS 4.f
+
+#endif

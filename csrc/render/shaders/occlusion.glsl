@@ -1,0 +1,49 @@
+// Ambient occlusion from depth alone, at half size. STEP 0 measures it, 1 blurs it, 2 applies it.
+#ifdef VERTEX
+void main() {
+    gl_Position = screen_corner();
+}
+
+#elif STEP == 0
+uniform vec4 arguments; // intensity, longest reach in texels
+
+const float REACH_METRES = 0.7;
+const int PAIRS = 4;
+
+// The depth buffer is linear across any plane, so the mean of two opposite samples equals the depth
+// between them on flat ground at any slant, and is nearer only in a crease.
+float crease(ivec2 texel, ivec2 offset, float depth, float reach) {
+    ivec2 room = min(texel, textureSize(depth_map, 0) - 1 - texel);
+    offset = clamp(offset, -room, room);
+    float mean = texelFetch(depth_map, texel + offset, 0).r + texelFetch(depth_map, texel - offset, 0).r;
+    float rise = (depth - metres_from_depth(0.5 * mean)) / reach;
+    return ramp(0.04, 0.5, rise) * ramp(2.5, 1.0, rise); // what is far in front casts none
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy), texel = min(2 * pixel, textureSize(depth_map, 0) - 1);
+    float stored = texelFetch(depth_map, texel, 0).r, depth = metres_from_depth(stored);
+    float scale = pixels_a_metre(depth) * supersample;
+    float texels = clamp(REACH_METRES * scale, 0.2 * arguments.y, arguments.y);
+    // The four pixels of a block look in different directions, and the blur joins them.
+    float turn = float((pixel.x & 1) * 2 + ((pixel.x ^ pixel.y) & 1)) / 4.0;
+    vec2 direction = vec2(cos(TAU * 0.125 * turn), sin(TAU * 0.125 * turn));
+    float sum = 0.0;
+    for (int pair = 0; pair < PAIRS; pair++) {
+        float share = (float(pair * 3 % PAIRS) + 0.25 + 0.75 * turn) / float(PAIRS);
+        sum += crease(texel, ivec2(round(direction * texels * share)), depth, texels / scale);
+        direction = vec2(direction.x - direction.y, direction.x + direction.y) * 0.70710678;
+    }
+    result = vec4(stored < 1.0 ? 1.0 - min(0.85, 0.6 * arguments.x * sum / float(PAIRS)) : 1.0);
+}
+
+#elif STEP == 1
+void main() {
+    result = textureLod(source, (gl_FragCoord.xy - 0.5) / vec2(textureSize(source, 0)), 0.0);
+}
+
+#else
+void main() {
+    result = textureLod(source, (0.5 * gl_FragCoord.xy + 0.75) / vec2(textureSize(source, 0)), 0.0);
+}
+#endif

@@ -1,0 +1,103 @@
+"""`ecosim render`: a video, a picture or a folder of pictures from a run."""
+
+import tomllib
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import ecosim
+from ecosim.errors import ScenarioError
+from ecosim.outputs import check_output
+
+if TYPE_CHECKING:
+    from ecosim.render import Camera, Style
+
+_CAMERAS = ("overview", "top", "orbit", "follow", "eyes")
+
+
+def _style(preset: str, changes: list[str]) -> "Style":
+    from ecosim.render import Style
+
+    values: dict[str, Any] = {}
+    for change in changes:
+        key, equals, text = (part.strip() for part in change.partition("="))
+        if not equals:
+            raise ScenarioError(f"--set needs key=value, such as color_by=hunger, not {change!r}")
+        try:
+            values[key] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            values[key] = {"True": True, "False": False, "None": None}.get(text, text)
+    return Style.preset(preset).replace(**values)
+
+
+def _camera(kind: str | None, subject: int | None, lap_seconds: float) -> "Camera":
+    from ecosim.render import Camera, checks
+
+    kind = checks.choice("--camera", kind or ("overview" if subject is None else "follow"), _CAMERAS)
+    if (kind in ("follow", "eyes")) != (subject is not None):
+        raise ScenarioError("--follow ID goes with --camera follow or eyes, and those need it")
+    if subject is not None:
+        return Camera.follow(subject, eyes=kind == "eyes")
+    if kind == "orbit":
+        return Camera.orbit(elevation=40, period=lap_seconds or None)
+    return Camera.top_down() if kind == "top" else Camera()
+
+
+def _check_options(output: Path, time: float | None, spans: bool) -> None:
+    suffix = output.suffix.lower()
+    if suffix not in ("", ".mp4", ".gif", ".png") and not output.is_dir():
+        raise ScenarioError(
+            f"cannot tell the format of {output}: name a .mp4, .gif or .png file, or a folder"
+        )
+    if suffix == ".png" and spans:
+        raise ScenarioError("--start, --stop and --speed are for videos and folders; a .png takes --time")
+    if suffix != ".png" and time is not None:
+        raise ScenarioError("--time is for a .png; a video or a folder takes --start and --stop")
+
+
+def render(
+    run: Annotated[Path, typer.Argument(help="A run file.")],
+    output: Annotated[Path, typer.Option("--out", "-o", help="A .mp4, .gif or .png file, or a folder.")],
+    camera: Annotated[str | None, typer.Option(help=f"One of {', '.join(_CAMERAS)}.")] = None,
+    follow: Annotated[int | None, typer.Option(metavar="ID", help="The animal to follow.")] = None,
+    style: Annotated[str, typer.Option(help="fast, default or print.")] = "default",
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change the style: color_by=hunger, trails=20, ..."),
+    ] = None,
+    time: Annotated[
+        float | None, typer.Option(help="The second that a .png shows; by default the last.")
+    ] = None,
+    start: Annotated[float | None, typer.Option(help="The first simulated second.")] = None,
+    stop: Annotated[float | None, typer.Option(help="The last simulated second.")] = None,
+    speed: Annotated[
+        float | None,
+        typer.Option(help="Simulated seconds a second; by default 1, or what keeps a video to 30 s."),
+    ] = None,
+    fps: Annotated[float, typer.Option(help="Pictures a second.")] = 30,
+    width: Annotated[int, typer.Option(help="In pixels.")] = 1280,
+    height: Annotated[int, typer.Option(help="In pixels.")] = 720,
+    force: Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")] = False,
+) -> None:
+    """Turn a run into a video, a picture or a folder of pictures."""
+    from ecosim.render import Renderer, save_images, save_picture, save_video
+    from ecosim.render.playback import Playback
+
+    _check_options(output, time, spans=(start, stop, speed) != (None, None, None))
+    look, suffix = _style(style, changes or []), output.suffix.lower()
+    with ecosim.open(run) as stored:  # type: ignore[attr-defined,unused-ignore]
+        first, last = Playback(stored).span(start, stop)
+        lens = _camera(camera, follow, last - first)
+        if suffix == ".png":
+            check_output(output, overwrite=force)
+            with Renderer(width, height) as renderer:
+                picture = renderer.render(stored, camera=lens, style=look, time=time)
+            save_picture(picture, output, overwrite=force)
+        else:
+            save = save_video if suffix in (".mp4", ".gif") else save_images
+            timing: dict[str, Any] = {"start": start, "stop": stop, "fps": fps, "speed": speed}
+            save(
+                stored, output, camera=lens, style=look, width=width, height=height, overwrite=force, **timing
+            )
+    typer.echo(f"Wrote {output}")

@@ -1,0 +1,160 @@
+"""Describes each table of a source to C: which model, how large, doing what."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecosim import _native
+from ecosim.render import bodies, checks
+from ecosim.render.bodies import Source, Table
+from ecosim.render.coloring import Color, species_colors
+from ecosim.render.models import CLIPS, RECIPES
+from ecosim.render.style import Style
+
+BODY_SECONDS = 4  # for which the dead lie whole, before they are a carcass
+
+_CLIP = {name: code for code, name in enumerate(CLIPS)}
+_ANIMAL_CLIPS = {
+    "Fleeing": "run",
+    "ChasingPrey": "run",
+    "Attacking": "attack",
+    "Eating": "eat",
+    "Drinking": "eat",
+}
+_BEE_CLIPS = {"Resting": "idle", "Foraging": "eat", "Unloading": "idle", "Dancing": "walk"}
+_PETALS = ("#f6f3ea", "#f7d433", "#f59a23", "#e58fb8", "#9c86e0", "#6fa8e8", "#e0503c")
+_STANDING_PACE = 0.05  # m/s
+
+_FLOATS = ("x", "y", "z", "heading_x", "heading_y", "scale", "stock", "clip_time")
+_TYPES = {
+    "id": "int64_t",
+    **dict.fromkeys(_FLOATS, "float"),
+    **dict.fromkeys(("kind", "clip", "paint"), "uint8_t"),
+}
+_DTYPES = {"int64_t": np.int64, "float": np.float32, "uint8_t": np.uint8}
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A model in a colour; None is its own."""
+
+    model: str
+    color: str | None = None
+    dot: Color | None = None
+
+    def fields(self) -> dict[str, Any]:
+        """The members of es_crowd_kind."""
+        color = checks.color("color", self.color or RECIPES[self.model].color)
+        slot = list(RECIPES).index(self.model)
+        return {"model": slot, "color": (*color, 0), "dot_color": (*(self.dot or color), 255)}
+
+
+@dataclass
+class Crowd:
+    """The columns of es_crowd. It owns the memory that `fields` points at."""
+
+    kinds: list[Kind]
+    columns: dict[str, Any]
+    dots: bool = False
+    _kinds: Any = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.columns = {
+            name: np.ascontiguousarray(values, _DTYPES[_TYPES[name]])
+            for name, values in self.columns.items()
+            if values is not None
+        }
+        self._kinds = _native.new("es_crowd_kind[]", [kind.fields() for kind in self.kinds])
+
+    def fields(self) -> dict[str, Any]:
+        """The members of es_crowd."""
+        pointers = {name: _native.pointer(values, _TYPES[name]) for name, values in self.columns.items()}
+        counts = {"count": len(self.columns["id"]), "kind_count": len(self.kinds)}
+        return {**pointers, **counts, "kinds": self._kinds, "dots": self.dots}
+
+
+def _places(table: Table) -> dict[str, Any]:
+    return {name: table[name] for name in ("id", "x", "y", "z", "heading_x", "heading_y") if name in table}
+
+
+def _clips(table: Table, by_state: dict[str, str], otherwise: str) -> NDArray[np.uint8]:
+    if "state" not in table:
+        return np.full(len(table), _CLIP[otherwise], np.uint8)
+    codes = [_CLIP[by_state.get(state, otherwise)] for state in table.labels("state")]
+    return np.asarray(np.array(codes, np.uint8).take(table["state"]))
+
+
+def _animal_clips(table: Table) -> NDArray[np.uint8]:
+    if "pace" not in table:
+        return _clips(table, {**_ANIMAL_CLIPS, "Idle": "idle"}, "walk" if "state" in table else "idle")
+    clips = _clips(table, _ANIMAL_CLIPS, "walk")
+    travels = (clips == _CLIP["walk"]) | (clips == _CLIP["run"])
+    clips[travels & (table["pace"] < _STANDING_PACE)] = _CLIP["idle"]
+    return clips
+
+
+def _species_kinds(source: Source, table: Table) -> list[Kind]:
+    dots = species_colors(source)
+    named = zip(table.labels("species"), bodies.species_of(source, table), strict=True)
+    return [Kind(species.model, species.color, dots[name]) for name, species in named]
+
+
+def _bodies(source: Source, table: Table, style: Style) -> dict[str, Any]:
+    """A stock of 1 shows antlers."""
+    columns = {
+        **_places(table),
+        "kind": table["species"],
+        "scale": bodies.scales(source, table) * style.magnify,
+    }
+    if "sex" in table:
+        is_male = table["sex"] == table.labels("sex").index("male")
+        columns["stock"] = is_male & (bodies.growth(source, table) >= 1)
+    return columns
+
+
+def _carcasses(source: Source, table: Table, style: Style) -> Crowd:
+    """The newly dead fall over as themselves; then each is a carcass of its size."""
+    species = bodies.species_of(source, table)
+    since = source.time - table["died"] if "died" in table else np.full(len(table), np.inf)
+    whole = (since < BODY_SECONDS) & style.animate
+    columns = _bodies(source, table, style)
+    bulk = np.array([1.7 * bodies.MODEL_RADII[one.model] ** 0.8 for one in species]).take(table["species"])
+    meat = table["value"] / (table["value"] + 30) if "value" in table else 1
+    columns["kind"] = np.where(whole, table["species"] + 1, 0)
+    columns["scale"] = columns["scale"] * np.where(whole, 1, bulk)
+    columns["stock"] = np.where(whole, columns.get("stock", 0), meat)
+    columns |= {"clip": np.full(len(table), _CLIP["die"]), "clip_time": since}
+    return Crowd([Kind("carcass"), *_species_kinds(source, table)], columns)
+
+
+def _other(source: Source, name: str, table: Table, style: Style, dots: bool) -> Crowd:
+    columns = _places(table)
+    if name == "bushes" and "berries" in table:
+        columns["stock"] = table["berries"] / max(source.scenario.food.bushes.capacity, 1e-9)
+    if name == "bees":
+        columns |= {"clip": _clips(table, _BEE_CLIPS, "fly"), "scale": np.full(len(table), style.magnify)}
+    if name == "flowers" and "species" in table:
+        columns["kind"] = table["species"] % len(_PETALS)
+        return Crowd([Kind("flower", color) for color in _PETALS], columns)
+    model = "bush" if name == "bushes" else name.removesuffix("s")
+    return Crowd([Kind(model)], columns, dots and name == "bees")
+
+
+def crowds_of(
+    source: Source, style: Style, paint: NDArray[np.uint8] | None, *, dots: bool
+) -> Iterator[Crowd]:
+    """A crowd for each table that has rows."""
+    for name, table in bodies.tables_of(source).items():
+        if not len(table):
+            continue
+        if name == "animals":
+            clips = _animal_clips(table) if style.animate else None
+            columns = {**_bodies(source, table, style), "clip": clips, "paint": paint}
+            yield Crowd(_species_kinds(source, table), columns, dots)
+        elif name == "carcasses":
+            yield _carcasses(source, table, style)
+        else:
+            yield _other(source, name, table, style, dots)

@@ -1,0 +1,100 @@
+"""The card over an animal: its state, sex and pregnancy, and bars for hunger, thirst and stamina."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ecosim.rays import raycast
+from ecosim.render import bodies, models
+from ecosim.render.bodies import Source, Table
+from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded_box, text
+from ecosim.render.style import Style
+from ecosim.render.view import View
+
+BARS = {"hunger": (230, 140, 0), "thirst": (40, 130, 210), "stamina": (0, 158, 115)}
+SEXES = {"female": ("♀", (214, 70, 110)), "male": ("♂", (30, 100, 190)), "pregnant": ("♀", (140, 50, 200))}
+MOST_CARDS = 2000  # the nearest; more would hide the whole picture
+_ALARMS = ("Fleeing", "ChasingPrey", "Attacking")
+_TRACK = (205, 210, 216)
+
+Levels = tuple[tuple[str, int], ...]
+
+
+def _bar(
+    card: Image.Image, name: str, level: int, left: float, middle: float, size: tuple[float, float]
+) -> None:
+    length, thickness = size[0], max(2, round(size[1]))
+    place(card, rounded_box(round(length), thickness, 0, _TRACK), left, middle)
+    if filled := round(length * level / 100):
+        place(card, rounded_box(filled, thickness, 0, BARS[name]), left, middle)
+
+
+@lru_cache(maxsize=1024)
+def _card(state: str, sex: str, levels: Levels, em: float, *, named: bool) -> Image.Image:
+    """Without `named` the bars have no labels, which makes a card half as high."""
+    words = re.sub("(?<=.)([A-Z])", r" \1", state).capitalize()
+    title = text(words, em, (190, 40, 30) if state in _ALARMS else INK, bold=True)
+    symbol, ink = SEXES.get(sex, ("", INK))
+    badge = text(symbol + " pregnant" * (sex == "pregnant" and named), 1.1 * em, ink, bold=True)
+    pad, pitch = 0.5 * em, (0.95 if named else 0.45) * em
+    inner = max(title.width + badge.width + 0.4 * em, 8.5 * em * named * bool(levels), 3 * em)
+    height = 1.75 * em + pitch * len(levels) + 0.25 * em * bool(levels)
+    card = rounded_box(round(inner + 2 * pad), round(height), 0.45 * em, PAPER).copy()
+    place(card, title, pad, 0.9 * em)
+    place(card, badge, pad + inner, 0.85 * em, align=1)
+    indent = 3.8 * em * named
+    for index, (name, level) in enumerate(levels):
+        middle = 1.6 * em + pitch * (index + 0.5)
+        if named:
+            place(card, text(name, 0.8 * em, FAINT_INK), pad, middle)
+        _bar(card, name, level, pad + indent, middle, (inner - indent, (0.45 if named else 0.3) * em))
+    return card
+
+
+def _facts(animals: Table, row: int) -> tuple[str, str, Levels]:
+    """What the table knows: a stored frame may lack any of these columns."""
+    state, sex = (
+        animals.labels(name)[animals[name][row]] if name in animals else "" for name in ("state", "sex")
+    )
+    if "pregnant" in animals and animals["pregnant"][row]:
+        sex = "pregnant"
+    levels = tuple(
+        (name, round(min(100, max(0, float(animals[name][row]))))) for name in BARS if name in animals
+    )
+    return state or animals.labels("species")[animals["species"][row]], sex, levels
+
+
+def _in_sight(source: Source, view: View, points: NDArray[np.float64]) -> NDArray[np.bool_]:
+    if view.orthographic:
+        return np.ones(len(points), bool)
+    gaps = points - view.eye
+    hits = raycast(source, view.eye, gaps, max_distance=np.linalg.norm(gaps, axis=1), mask=())
+    return np.isinf(hits.distance)
+
+
+def draw_indicators(image: NDArray[np.uint8], source: Source, style: Style, view: View, em: float) -> None:
+    """Put a card over each chosen animal that the terrain does not hide, the nearest on top."""
+    animals, (height, width) = source.animals, image.shape[:2]
+    chosen = animals["id"] != view.hidden_id
+    if not isinstance(style.indicators, bool):
+        chosen &= np.isin(animals["id"], list(style.indicators))
+    rows = np.flatnonzero(chosen)
+    statures = np.array(
+        [models.build(species.model).height for species in bodies.species_of(source, animals)]
+    )
+    tall = (statures.take(animals["species"]) * bodies.scales(source, animals))[rows] * style.magnify
+    x, y = animals["x"][rows], animals["y"][rows]
+    tops = np.column_stack([x, y, bodies.surface_heights(source.terrain, x, y) + 1.1 * tall])
+    across, down, depth = view.project(tops, width, height).T
+    shown = np.flatnonzero((across >= 0) & (across < width) & (down >= 0) & (down < height))
+    shown = shown[_in_sight(source, view, tops[shown])]
+    shown = shown[np.lexsort((animals["id"][rows[shown]], -depth[shown]))][-MOST_CARDS:]
+    stem = rounded_box(max(1, round(0.1 * em)), round(0.7 * em), 0, PAPER)
+    for index in shown:
+        named = style.indicators is not True or view.pixels_a_metre(depth[index], height) > 3 * em
+        card = _card(*_facts(animals, rows[index]), (0.9 if named else 0.62) * em, named=bool(named))
+        paste(image, stem, across[index] - stem.width / 2, down[index] - stem.height)
+        paste(image, card, across[index] - card.width / 2, down[index] - stem.height - card.height)

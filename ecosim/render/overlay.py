@@ -1,0 +1,129 @@
+"""The panel, the legend and the scale bar."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ecosim.render.bodies import Source
+from ecosim.render.coloring import Color, Legend, species_colors
+from ecosim.render.indicators import draw_indicators
+from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded_box, text
+from ecosim.render.scene import REFERENCE_HEIGHT, Scene
+from ecosim.render.style import Style
+from ecosim.render.view import View
+
+Line = tuple[Color | None, str, str]  # a dot, a name and a number
+
+_BAND_COLORS = ((214, 94, 0), (240, 227, 66), (0, 115, 178), (204, 120, 166))  # as band_color in common.glsl
+_BANDS = Legend("level of detail", _BAND_COLORS, ("0: finest", "1", "2", "3: farthest"))
+_MOST_LINES = 20  # in one column
+
+
+@lru_cache(maxsize=8)
+def _list_card(title: str, lines: tuple[Line, ...], notes: tuple[Line, ...], em: float) -> Image.Image:
+    """A title over lines, and fainter notes under a rule; a long list runs on in further columns."""
+    pad, pitch, dot = 0.9 * em, 1.42 * em, round(0.8 * em)
+    entries = [(line, INK) for line in lines] + [(line, FAINT_INK) for line in notes]
+    rows = math.ceil(len(entries) / math.ceil(len(entries) / _MOST_LINES)) if entries else 1
+    # Numbers get room for five digits at least, so that the card keeps its width through a video.
+    widths = [
+        1.3 * em * (color is not None)
+        + text(name, em).width
+        + (0.8 + 0.62 * max(6, len(value))) * em * bool(value)
+        for (color, name, value), _ in entries
+    ]
+    heading = text(title, 1.1 * em, bold=True)
+    column, gap = max([*widths, heading.width]) + pad, 0.5 * em * (bool(notes) and rows == len(entries))
+    size = (
+        round(column * math.ceil(max(1, len(entries)) / rows) + pad),
+        round(pitch * (rows + 1.2) + gap + pad),
+    )
+    card = rounded_box(*size, 0.6 * em, PAPER).copy()
+    place(card, heading, pad, 0.5 * (pad + pitch) + 0.1 * em)
+    for index, ((color, name, value), ink) in enumerate(entries):
+        left = pad + column * (index // rows)
+        middle = 0.5 * pad + pitch * (index % rows + 1.7) + gap * (index >= len(lines))
+        if gap and index == len(lines):
+            place(
+                card,
+                rounded_box(round(column - pad), 1, 0, (*FAINT_INK, 90)),
+                left,
+                middle - (pitch + gap) / 2,
+            )
+        if color is not None:
+            place(card, rounded_box(dot, dot, dot / 2, color, 0.08 * em), left, middle)
+        place(card, text(name, em, ink), left + 1.3 * em * (color is not None), middle)
+        place(card, text(value, em, ink), left + column - pad, middle, align=1)
+    return card
+
+
+def _panel(source: Source, style: Style, em: float) -> Image.Image:
+    keyed = style.color_by in (None, "species") and not style.show_bands
+    colors = species_colors(source) if keyed else {}
+    lines = tuple((colors.get(name), name, f"{count:,}") for name, count in source.counts().items())
+    if bees := getattr(source, "bees", None):
+        lines += (((245, 184, 30), "bees", f"{len(bees):,}"),)
+    notes = tuple((None, name, f"{total:,}") for name, total in source.totals().items())
+    time = f"{getattr(source, 'counted_at', source.time):,.2f}".rstrip("0").removesuffix(".")
+    return _list_card(f"{time} s", lines, notes, em)
+
+
+@lru_cache(maxsize=8)
+def _legend(legend: Legend, em: float) -> Image.Image:
+    if legend.ends is None:
+        lines = tuple((color, name, "") for color, name in zip(legend.colors, legend.names, strict=True))
+        return _list_card(legend.title, lines, (), em)
+    heading, pad = text(legend.title, 1.1 * em, bold=True), 0.9 * em
+    width = max(round(11 * em), heading.width)
+    card = rounded_box(round(width + 2 * pad), round(5.3 * em), 0.6 * em, PAPER).copy()
+    ramp = Image.fromarray(np.array([legend.colors], np.uint8)).convert("RGBA")
+    place(card, heading, pad, 1.25 * em)
+    place(card, ramp.resize((width, round(em)), Image.Resampling.BILINEAR), pad, 2.8 * em)
+    for side, label in enumerate(legend.ends):
+        place(card, text(label, em), pad + side * width, 4.2 * em, align=side)
+    return card
+
+
+def scale_bar_length(view: View, width: int, height: int) -> tuple[float, float]:
+    """A round number of metres, and the pixels that it spans at the camera's target."""
+    scale = float(view.pixels_a_metre(view.distance, height))
+    longest = 0.14 * width / scale
+    decade = 10 ** math.floor(math.log10(longest))
+    metres = max(step * decade for step in (1, 2, 5) if step * decade <= longest)
+    return metres, metres * scale
+
+
+def _scale_bar(view: View, width: int, height: int, em: float) -> Image.Image:
+    metres, pixels = scale_bar_length(view, width, height)
+    length = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
+    label = text(length if view.orthographic else f"{length} at centre", 0.9 * em)
+    card = rounded_box(round(max(pixels, label.width) + 1.6 * em), round(2.6 * em), 0.6 * em, PAPER).copy()
+    place(card, label, card.width / 2, 0.95 * em, align=0.5)
+    place(
+        card,
+        rounded_box(round(pixels), max(2, round(0.25 * em)), 0, INK),
+        card.width / 2,
+        1.95 * em,
+        align=0.5,
+    )
+    return card
+
+
+def annotate(image: NDArray[np.uint8], source: Source, style: Style, scene: Scene) -> None:
+    """Draw onto a finished picture all that the style asks for."""
+    height, width = image.shape[:2]
+    em = max(7.0, 14 * min(height, width) / REFERENCE_HEIGHT)
+    if style.indicators:
+        draw_indicators(image, source, style, scene.view, em)
+    if style.panel:
+        paste(image, _panel(source, style, em), em, em)
+    legend = _BANDS if style.show_bands else scene.legend
+    if legend and not (style.panel and legend.title == "species"):
+        card = _legend(legend, em)
+        paste(image, card, width - em - card.width, em)
+    if style.scale_bar:
+        card = _scale_bar(scene.view, width, height, em)
+        paste(image, card, width - em - card.width, height - em - card.height)

@@ -1,0 +1,155 @@
+"""The state of a stored run or a live simulation at any time, for times that only go forward."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ecosim.errors import ScenarioError, UnknownNameError
+from ecosim.render import checks
+from ecosim.render.camera import locate
+from ecosim.render.crowds import BODY_SECONDS
+from ecosim.render.snapshot import Columns, Snapshot, between, match_rows
+
+MOST_TRAIL_POINTS = 60
+_LOOKS = ("heading_x", "heading_y", "age", "maturity", "sex")
+
+
+def is_run(source: object) -> bool:
+    """Whether this is a stored run, rather than one state."""
+    return hasattr(source, "frame_times")
+
+
+class _Stored:
+    """The frames of a run, by index."""
+
+    def __init__(self, run: Any) -> None:
+        self.run, self.times = run, np.asarray(run.frame_times, np.float64)
+        if not len(self.times):
+            raise ScenarioError("this run has no frames to draw; run it with Record(frames=1)")
+        self.first, self.last, self.end = float(self.times[0]), float(self.times[-1]), float(self.times[-1])
+        self.interval = float(np.median(np.diff(self.times))) if len(self.times) > 1 else 1.0
+
+    def index_at(self, time: float) -> int:
+        return max(0, int(np.searchsorted(self.times, time + 1e-9, side="right")) - 1)
+
+    def load(self, index: int) -> Snapshot:
+        return Snapshot.of(self.run.frame(index=index))
+
+
+class _Live:
+    """The steps of a simulation, counted from now. Loading one steps the simulation there."""
+
+    def __init__(self, simulation: Any) -> None:
+        self.simulation, self.interval, self.steps = simulation, float(simulation.scenario.dt), 0
+        self.first, self.last, self.end = (
+            float(simulation.time),
+            math.inf,
+            float(simulation.scenario.duration),
+        )
+
+    def index_at(self, time: float) -> int:
+        return max(0, math.floor((time - self.first) / self.interval + 1e-6))
+
+    def load(self, index: int) -> Snapshot:
+        if index > self.steps:
+            self.simulation.step(index - self.steps)
+            self.steps = index
+        return Snapshot.of(self.simulation)
+
+
+class Playback:
+    """Gives states by time, with `trails` seconds of history, and keeps track of a camera's `subjects`."""
+
+    def __init__(self, source: Any, *, trails: float = 0, subjects: tuple[int, ...] = ()) -> None:
+        if not (is_run(source) or hasattr(source, "step")):
+            raise ScenarioError(f"expected a run or a simulation, not {type(source).__name__}")
+        self._frames = _Stored(source) if is_run(source) else _Live(source)
+        self._trails, self._subjects = trails, subjects
+        self._held: dict[int, Snapshot] = {}
+        self._last_seen: dict[int, Any] = {}
+        self._looks: dict[int, dict[str, Any]] = {}  # of the newly dead, as they were in life
+        self._previous: Snapshot | None = None
+
+    def span(self, start: float | None, stop: float | None) -> tuple[float, float]:
+        """Check a span of time; by default all of it or, with a camera's subject, that one's life."""
+        frames = self._frames
+        first, end = frames.first, frames.end
+        if len(self._subjects) == 1 and isinstance(frames, _Stored) and None in (start, stop):
+            first, end = self._life(frames, self._subjects[0])
+        slack = 1e-6 * frames.interval
+        start = first if start is None else checks.number("start", start, frames.first - slack, frames.last)
+        if stop is None and end <= start and isinstance(frames, _Live):
+            raise ScenarioError(f"give stop: the scenario's duration of {end:g} s is over by {start:g} s")
+        return start, max(start, end) if stop is None else checks.number(
+            "stop", stop, start, frames.last + slack
+        )
+
+    @staticmethod
+    def _life(frames: _Stored, subject: int) -> tuple[float, float]:
+        if subject not in frames.load(0).animals["id"] and _holds(frames.load(0), subject):
+            return frames.first, frames.last  # a bush, say
+        times = frames.run.track(subject).index
+        if not len(times):
+            raise UnknownNameError(f"the camera cannot follow id {subject}: no frame of this run has it")
+        return float(times[0]), min(frames.last, float(times[-1]) + frames.interval + BODY_SECONDS)
+
+    def at(self, time: float) -> tuple[Snapshot, list[Snapshot]]:
+        """The state at a time, and earlier ones for its trails."""
+        index = self._frames.index_at(time)
+        past = self._trail_indices(time, index)
+        self._held = {i: self._held.get(i) or self._frames.load(i) for i in sorted({*past, index})} | {
+            i: held for i, held in self._held.items() if i == index + 1
+        }
+        state = self._held[index]
+        if time - state.time > 1e-6 * self._frames.interval and time <= self._frames.last:
+            self._held[index + 1] = self._held.get(index + 1) or self._frames.load(index + 1)
+            state = between(state, self._held[index + 1], time)
+        elif index - 1 in self._held or isinstance(self._frames, _Stored):
+            state = self._on_frame(state, index)
+        state = self._with_subjects(self._with_looks(state))
+        self._previous = state
+        return state, [self._held[i] for i in past]
+
+    def _on_frame(self, state: Snapshot, index: int) -> Snapshot:
+        """A stored frame needs the next one too, for the pace that picks each animal's gait."""
+        if not isinstance(self._frames, _Stored) or index + 1 == len(self._frames.times):
+            return state
+        self._held[index + 1] = self._held.get(index + 1) or self._frames.load(index + 1)
+        return between(state, self._held[index + 1], state.time)
+
+    def _trail_indices(self, time: float, index: int) -> list[int]:
+        if not self._trails:
+            return []
+        stride = math.ceil(self._trails / self._frames.interval / MOST_TRAIL_POINTS)
+        oldest = self._frames.index_at(time - self._trails) // stride * stride
+        return list(range(oldest, index + 1, stride))
+
+    def _with_looks(self, state: Snapshot) -> Snapshot:
+        """Give the newly dead the heading, size and sex that they had in the last picture."""
+        carcasses = state.tables.get("carcasses")
+        if not carcasses or self._previous is None:
+            return state
+        living: Columns = self._previous.animals
+        names = [name for name in _LOOKS if name in living and name not in carcasses]
+        for row in match_rows(carcasses["id"], living["id"])[1]:
+            self._looks[int(living["id"][row])] = {name: living[name][row] for name in names}
+        rows = match_rows(carcasses["id"], np.fromiter(self._looks, np.int64))[0]
+        self._looks = {dead: self._looks[dead] for dead in carcasses["id"][rows].tolist()}
+        unknown = {"age": np.inf, "maturity": 1}
+        arrays = {name: np.full(len(carcasses), unknown.get(name, 0), living[name].dtype) for name in names}
+        for name, values in arrays.items():
+            values[rows] = [looks.get(name, unknown.get(name, 0)) for looks in self._looks.values()]
+        carcasses = replace(carcasses.changed(**arrays), names={**living.names, **carcasses.names})
+        return replace(state, tables={**state.tables, "carcasses": carcasses})
+
+    def _with_subjects(self, state: Snapshot) -> Snapshot:
+        for subject in self._subjects:
+            if _holds(state, subject):
+                self._last_seen[subject] = locate(state, subject)
+        return replace(state, last_seen=dict(self._last_seen))
+
+
+def _holds(state: Snapshot, subject: int) -> bool:
+    return any(subject in table["id"] for table in state.tables.values())

@@ -1,0 +1,91 @@
+"""Everything that one picture shows, laid out for C."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecosim import _native
+from ecosim.render import checks, coloring
+from ecosim.render.bodies import Source
+from ecosim.render.camera import Camera
+from ecosim.render.crowds import crowds_of
+from ecosim.render.style import ANTIALIASING, Style
+from ecosim.render.trails import trail_segments
+
+REFERENCE_HEIGHT = 720  # the picture for which a style's sizes in pixels hold
+_WIDE_VIEW_METRES = 45  # a picture that is higher than this at its target gets dots
+
+
+def _bearing(degrees: float) -> tuple[float, float]:
+    return math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
+
+
+def _dot_size(source: Source) -> float:
+    """The more dots, the smaller, so that they cover about the same share of the picture."""
+    count = len(source.animals) + len(getattr(source, "bees", None) or ())
+    return min(7.0, max(1.6, 6 * (1000 / max(count, 1)) ** 0.28))
+
+
+def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
+    """The members of es_look."""
+    zoom = height / REFERENCE_HEIGHT
+    up, level = _bearing(style.sun_elevation)
+    background = (0, 0, 0, 0) if style.background is None else (*checks.color("", style.background), 255)
+    same = ("supersample", "occlusion", "haze", "detail", "wind_wavelength", "wind_speed")
+    switches = ("shadows", "textures", "scenery", "grass", "animate", "lod", "show_bands")
+    return {
+        **{name: getattr(style, name) for name in same},
+        **{name: bool(getattr(style, name)) for name in switches},
+        "antialias": ANTIALIASING.index(style.antialias),
+        "sun": (*(level * part for part in _bearing(style.sun_azimuth)), up),
+        "background": [part / 255 for part in background],
+        "wind_strength": style.wind,
+        "wind_direction": _bearing(style.wind_direction),
+        "toon": style.shading == "toon",
+        "outline_pixels": style.outlines * max(zoom, 0.7) * (style.shading == "toon"),
+        "dot_pixels": max(1.5, (style.dot_size or _dot_size(source)) * zoom),
+        "trail_pixels": max(1, 2 * zoom),
+        # Where flowers are simulated, none may be mere decoration.
+        "wildflowers": not getattr(source, "flowers", None),
+        "skirts": True,
+    }
+
+
+class Scene:
+    """An es_scene in `native`, and the memory that it points at."""
+
+    def __init__(
+        self, source: Source, camera: Camera, style: Style, size: tuple[int, int], history: Sequence[Source]
+    ) -> None:
+        width, height = size
+        self.terrain = source.terrain
+        self.view = camera.view(source, width / height)
+        paint, self.legend = coloring.paint(source, style)
+        wide = height / self.view.pixels_a_metre(self.view.distance, height) > _WIDE_VIEW_METRES
+        self.crowds = list(
+            crowds_of(source, style, paint, dots=wide if style.far == "auto" else style.far == "dots")
+        )
+        self._crowds = _native.new("es_crowd[]", [crowd.fields() for crowd in self.crowds])
+        self._trails = trail_segments(source, history, style, paint) if style.trails else None
+        fields = {
+            "time": source.time,
+            "camera": self.view.fields(),
+            "look": _look(source, style, height),
+            "crowds": self._crowds,
+            "crowd_count": len(self.crowds),
+            "hidden_id": self.view.hidden_id,
+            "trails": _native.pointer(self._trails, "es_trail_segment"),
+            "trail_count": 0 if self._trails is None else len(self._trails),
+        }
+        self.native = _native.struct("es_scene", fields)
+
+    def models(self) -> set[str]:
+        """The names of the models that its tables need."""
+        return {kind.model for crowd in self.crowds for kind in crowd.kinds}
+
+    def ids_by_pick(self) -> NDArray[np.int64]:
+        """The id for each number in C's id picture."""
+        return np.concatenate([[-1], *(crowd.columns["id"] for crowd in self.crowds)]).astype(np.int64)

@@ -1,0 +1,163 @@
+"""How a picture looks."""
+
+import dataclasses
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ecosim.errors import ScenarioError
+from ecosim.render import checks
+
+ANTIALIASING = ("none", "fxaa", "smaa", "taa")  # in the order of es_antialias
+
+_PRESETS: dict[str, dict[str, Any]] = {
+    "fast": {
+        "outlines": 0,
+        "shadows": False,
+        "occlusion": 0,
+        "antialias": "none",
+        "grass": False,
+        "detail": 0.7,
+    },
+    "default": {},
+    "print": {"antialias": "smaa", "supersample": 3, "detail": 2},
+}
+
+_RANGES = {
+    "outlines": (0, 20),
+    "occlusion": (0, 4),
+    "haze": (0, 100),
+    "sun_azimuth": (-360, 360),
+    "sun_elevation": (2, 90),
+    "wind": (0, 10),
+    "wind_direction": (-360, 360),
+    "wind_speed": (0, 1000),
+    "wind_wavelength": (0.01, 1e6),
+    "detail": (0.05, 16),
+    "magnify": (0.01, 1000),
+    "trails": (0, math.inf),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Style:
+    """How a picture looks. Immutable; see `preset` and `replace`.
+
+    Sizes in pixels hold for a picture 720 high, and grow with it. Directions are compass bearings in
+    degrees: 0 is north and 90 east.
+
+    Attributes:
+        shading: "toon" for flat bands of light, or "smooth".
+        outlines: the width in pixels of the dark line round near models; 0 for none. Toon shading only.
+        shadows: whether the sun casts shadows.
+        occlusion: the intensity of ambient occlusion; 0 for none.
+        antialias: "none", "fxaa", "smaa" or "taa".
+        supersample: draw this many times wider and higher (1 to 4), then average.
+        sun_azimuth, sun_elevation: where the sun stands, in degrees.
+        haze: the thickness of the air; 0 for none.
+        background: a "#rrggbb" colour in place of the sky.
+        textures: whether ground, water, fur and sky have fine detail.
+        scenery, grass: whether to draw trees and boulders; tufts and wildflowers.
+        animate: False holds creatures, plants and water still.
+        wind: how far plants sway; 0 for not at all.
+        wind_direction, wind_speed, wind_wavelength: where gusts go, how fast (m/s) and how far apart (m).
+        detail: scales the distances at which meshes get coarser.
+        lod: False draws all at its finest, however far away.
+        show_bands: paint everything by its level of detail.
+        far: animals too small to make out are "dots" or "hidden"; "auto" has dots in wide views only.
+        dot_size: a dot's diameter in pixels; None suits it to the number of animals.
+        magnify: draw animals and bees this many times their size.
+        indicators: state, sex, pregnancy, hunger, thirst and stamina over all (True), or over these ids.
+        panel: show time, counts, births, deaths, matings and kills.
+        scale_bar: show a scale bar.
+        color_by: a column of the animals to colour them by; a legend comes with it.
+        color_range: the values at the ends of the colour map; None fits them to each picture.
+        colormap: the name of a Matplotlib colour map.
+        trails: the seconds of path to draw behind each animal.
+        trail_ids: draw trails only behind these ids.
+    """
+
+    shading: Literal["toon", "smooth"] = "toon"
+    outlines: float = 1.4
+    shadows: bool = True
+    occlusion: float = 1
+    antialias: Literal["none", "fxaa", "smaa", "taa"] = "fxaa"
+    supersample: int = 1
+    sun_azimuth: float = 235
+    sun_elevation: float = 42
+    haze: float = 1
+    background: str | None = None
+    textures: bool = True
+    scenery: bool = True
+    grass: bool = True
+    animate: bool = True
+    wind: float = 1
+    wind_direction: float = 70
+    wind_speed: float = 4
+    wind_wavelength: float = 11
+    detail: float = 1
+    lod: bool = True
+    show_bands: bool = False
+    far: Literal["auto", "dots", "hidden"] = "auto"
+    dot_size: float | None = None
+    magnify: float = 1
+    indicators: bool | Iterable[int] = False
+    panel: bool = True
+    scale_bar: bool = True
+    color_by: str | None = None
+    color_range: tuple[float, float] | None = None
+    colormap: str = "viridis"
+    trails: float = 0
+    trail_ids: Iterable[int] | None = None
+
+    def __post_init__(self) -> None:
+        checks.choice("shading", self.shading, ("toon", "smooth"))
+        checks.choice("antialias", self.antialias, ANTIALIASING)
+        checks.choice("far", self.far, ("auto", "dots", "hidden"))
+        checks.whole("supersample", self.supersample, 1, 4)
+        for name, (low, high) in _RANGES.items():
+            checks.number(name, getattr(self, name), low, high)
+        for field in dataclasses.fields(self):
+            if field.type is bool and getattr(self, field.name) not in (True, False):
+                raise ScenarioError(f"{field.name} must be True or False, not {getattr(self, field.name)!r}")
+        if self.background is not None:
+            checks.color("background", self.background)
+        if self.dot_size is not None:
+            checks.number("dot_size", self.dot_size, 0.5, 40)
+        self._check_coloring()
+        if not isinstance(self.indicators, bool):
+            object.__setattr__(self, "indicators", _ids("indicators", self.indicators))
+        if self.trail_ids is not None:
+            object.__setattr__(self, "trail_ids", _ids("trail_ids", self.trail_ids))
+
+    def _check_coloring(self) -> None:
+        if not isinstance(self.color_by, str | None):
+            raise ScenarioError(f"color_by must be the name of a column, not {self.color_by!r}")
+        if self.color_range is not None:
+            ends = checks.points("color_range", self.color_range, (2,)).ravel().tolist()
+            if len(ends) != 2 or ends[0] >= ends[1]:
+                raise ScenarioError(f"color_range must be a low and a higher value, not {self.color_range!r}")
+            object.__setattr__(self, "color_range", tuple(ends))
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> "Style":
+        """Return the style "fast", "default" or "print", with any attributes changed."""
+        return cls(**_PRESETS[checks.choice("style", name, _PRESETS)]).replace(**changes)
+
+    def replace(self, **changes: Any) -> "Style":
+        """Return a copy with some attributes changed."""
+        for name in changes:
+            checks.choice("an option of a style", name, [field.name for field in dataclasses.fields(self)])
+        return dataclasses.replace(self, **changes)
+
+
+def _ids(name: str, values: object) -> tuple[int, ...]:
+    if not isinstance(values, Iterable) or isinstance(values, str):
+        raise ScenarioError(f"{name} must be a list of ids, not {values!r}")
+    return tuple(checks.whole(f"an id in {name}", value) for value in values)
+
+
+def as_style(style: Style | str | None) -> Style:
+    """Accept a style, the name of a preset, or None for the default."""
+    return style if isinstance(style, Style) else Style.preset("default" if style is None else style)

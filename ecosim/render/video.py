@@ -1,0 +1,203 @@
+"""Videos and numbered pictures, from a stored run or a live simulation."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecosim.errors import FileError, OutputExistsError, ScenarioError
+from ecosim.outputs import PathLike, atomic_output, check_output
+from ecosim.progress import progress_bar
+from ecosim.render import checks
+from ecosim.render.camera import Camera, as_camera
+from ecosim.render.playback import Playback
+from ecosim.render.renderer import LONGEST_SIDE, Renderer
+from ecosim.render.style import Style, as_style
+
+Picture = NDArray[np.uint8]
+
+AUTOMATIC_SECONDS = 30  # the longest that a video lasts with speed=None
+_FRAME_NAME = re.compile(r"frame_\d{6,}\.png")
+
+
+@dataclass
+class _Film:
+    """The pictures of a video. Making one checks every argument, and draws nothing."""
+
+    source: Any
+    camera: Camera
+    style: Style
+    width: int
+    height: int
+    progress: bool | None
+
+    def plan(self, start: float | None, stop: float | None, fps: float, speed: float | None) -> "_Film":
+        checks.whole("width", self.width, 1, LONGEST_SIDE)
+        checks.whole("height", self.height, 1, LONGEST_SIDE)
+        checks.number("fps", fps, 0.01, 1000)
+        self.playback = Playback(self.source, trails=self.style.trails, subjects=self.camera.subjects)
+        self.start, self.stop = self.playback.span(start, stop)
+        seconds = self.stop - self.start
+        speed = max(1, seconds / AUTOMATIC_SECONDS) if speed is None else checks.positive("speed", speed)
+        self.interval = speed / fps
+        self.count = math.floor(seconds / self.interval + 1e-6) + 1
+        return self
+
+    def pictures(self) -> Any:
+        return closing(self._draw())
+
+    def _draw(self) -> Any:
+        bar = progress_bar(self.count, label="Rendering", unit="frames", show=self.progress)
+        with bar, Renderer(self.width, self.height) as renderer:
+            for index in range(self.count):
+                state, history = self.playback.at(min(self.stop, self.start + index * self.interval))
+                yield renderer.render(state, camera=self.camera, style=self.style, history=history)
+                bar.update()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error, FileError):
+            raise
+        raise FileError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def _write_mp4(path: Path, pictures: Iterable[Picture], film: _Film, fps: float) -> None:
+    """H.264 in 4:2:0 with its index first, as browsers want it, and tagged so that they keep its colours."""
+    import av
+
+    bt709, limited_range = 1, 1
+    with av.open(f"file:{path}", "w", format="mp4", options={"movflags": "+faststart"}) as container:
+        rate = Fraction(fps).limit_denominator(1001)
+        stream = container.add_stream("libx264", rate=rate, options={"crf": "19", "preset": "veryfast"})
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height, stream.pix_fmt = film.width, film.height, "yuv420p"
+        codec = stream.codec_context
+        codec.colorspace = codec.color_primaries = codec.color_trc = bt709
+        codec.color_range = limited_range
+        converter = av.video.reformatter.VideoReformatter()
+        for picture in pictures:
+            frame = av.VideoFrame.from_numpy_buffer(picture, format="rgb24")
+            container.mux(stream.encode(converter.reformat(frame, format="yuv420p", dst_colorspace=bt709)))
+        container.mux(stream.encode())
+
+
+def _write_gif(path: Path, pictures: Iterable[Picture], film: _Film, fps: float) -> None:
+    """Each frame has its own palette and goes straight to disk. Delays are whole hundredths of a second."""
+    from PIL import GifImagePlugin, Image
+
+    with path.open("wb") as file:
+        for index, picture in enumerate(pictures):
+            frame = Image.fromarray(picture).quantize(
+                256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+            )
+            if index == 0:
+                file.writelines(GifImagePlugin.getheader(frame.copy(), info={"loop": 0})[0])
+            delay = round(100 * (index + 1) / fps) - round(100 * index / fps)
+            file.writelines(GifImagePlugin.getdata(frame, duration=10 * delay, include_color_table=True))
+        file.write(b";")
+
+
+def save_video(
+    source: Any,
+    path: PathLike,
+    *,
+    camera: Camera | None = None,
+    style: Style | str | None = None,
+    start: float | None = None,
+    stop: float | None = None,
+    fps: float = 30,
+    speed: float | None = 1,
+    width: int = 1280,
+    height: int = 720,
+    overwrite: bool = False,
+    progress: bool | None = None,
+) -> Path:
+    """Write an MP4 (H.264) or a GIF, by the suffix of `path`, and return the path.
+
+    Args:
+        source: a run, or a simulation, which is stepped as far as the video goes.
+        camera: by default one that frames the whole world.
+        style: a `Style`, or "fast", "default" or "print".
+        start, stop: in simulated seconds. By default all of a run, or the life of the animal that the camera
+            follows; for a simulation, from now to the scenario's duration.
+        fps: pictures in a second of video. Positions between stored frames are interpolated.
+        speed: simulated seconds in a second of video; None is 1, or what keeps the video to 30 s.
+        width, height: in pixels; even for MP4.
+        overwrite: whether an existing file may be replaced.
+        progress: whether to show a bar; by default in terminals and notebooks.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".mp4", ".gif"):
+        raise ScenarioError(f"cannot tell the format of {path}: a video's name must end in .mp4 or .gif")
+    film = _Film(source, as_camera(camera), as_style(style), width, height, progress).plan(
+        start, stop, fps, speed
+    )
+    if suffix == ".mp4" and (width % 2 or height % 2):
+        raise ScenarioError(f"an MP4 needs an even width and height, not {width} × {height}")
+    if suffix == ".gif" and fps > 50:
+        raise ScenarioError(f"a GIF plays at 50 fps at most, not {fps:g}")
+    target = check_output(path, overwrite=overwrite)
+    with _writing(target), atomic_output(target, overwrite=overwrite) as scratch, film.pictures() as pictures:
+        (_write_mp4 if suffix == ".mp4" else _write_gif)(scratch, pictures, film, fps)
+    return target
+
+
+def save_picture(picture: Picture, path: PathLike, *, overwrite: bool = False) -> Path:
+    """Write one picture from `Renderer.render` as a PNG, and return the path."""
+    from PIL import Image
+
+    target = check_output(path, overwrite=overwrite)
+    with _writing(target), atomic_output(target, overwrite=overwrite) as scratch:
+        Image.fromarray(picture).save(scratch, format="PNG", compress_level=3)
+    return target
+
+
+def save_images(
+    source: Any,
+    folder: PathLike,
+    *,
+    camera: Camera | None = None,
+    style: Style | str | None = None,
+    start: float | None = None,
+    stop: float | None = None,
+    fps: float = 30,
+    speed: float | None = 1,
+    width: int = 1280,
+    height: int = 720,
+    overwrite: bool = False,
+    progress: bool | None = None,
+) -> list[Path]:
+    """Write frame_000000.png and so on into a folder, which is made if need be, and return their paths.
+
+    The options are those of `save_video`. With `overwrite`, an earlier sequence there is replaced whole;
+    other files are left alone.
+    """
+    film = _Film(source, as_camera(camera), as_style(style), width, height, progress).plan(
+        start, stop, fps, speed
+    )
+    target, paths = Path(folder).expanduser(), []
+    if target.exists() and not target.is_dir():
+        raise FileError(f"cannot write pictures into {target}: it is not a folder")
+    earlier = {path for path in target.glob("frame_*.png") if _FRAME_NAME.fullmatch(path.name)}
+    if earlier and not overwrite:
+        raise OutputExistsError(
+            f"{target} holds frames already; pass overwrite=True (--force) to replace them"
+        )
+    with _writing(target), film.pictures() as pictures:
+        for index, picture in enumerate(pictures):
+            target.mkdir(parents=True, exist_ok=True)
+            paths.append(save_picture(picture, target / f"frame_{index:06d}.png", overwrite=overwrite))
+        for stale in earlier.difference(paths):
+            stale.unlink()
+    return paths
