@@ -1,1 +1,80 @@
-"""Individual-based ecosystem simulation."""
+"""Fast, exactly reproducible individual-based ecosystem simulation."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ecosim._native import lib as _lib
+from ecosim.errors import (
+    Error,
+    FileError,
+    LimitError,
+    OutOfMemoryError,
+    OutputExistsError,
+    RenderError,
+    ScenarioError,
+    ScenarioWarning,
+    StateError,
+    UnknownNameError,
+)
+from ecosim.opening import open
+from ecosim.runs.record import Record
+from ecosim.scenarios import Scenario, presets, scenario
+from ecosim.simulation import Simulation
+from ecosim.tables import Table
+from ecosim.terrain import Terrain
+from ecosim.version import __version__
+
+if TYPE_CHECKING:
+    from ecosim.render import Camera, Renderer, Style
+    from ecosim.runs.frame import Frame
+    from ecosim.runs.run import Run
+
+model_version: int = _lib.es_model_version()
+"""The version of the rules. The same scenario, seed and model version give the same bits."""
+
+# These bring pandas or the renderer with them, so they load on first use.
+_LAZY = {
+    "Camera": "render",
+    "Renderer": "render",
+    "Style": "render",
+    "Frame": "runs.frame",
+    "Run": "runs.run",
+}
+
+__all__ = [
+    "Camera",
+    "Error",
+    "FileError",
+    "Frame",
+    "LimitError",
+    "OutOfMemoryError",
+    "OutputExistsError",
+    "Record",
+    "RenderError",
+    "Renderer",
+    "Run",
+    "Scenario",
+    "ScenarioError",
+    "ScenarioWarning",
+    "Simulation",
+    "StateError",
+    "Style",
+    "Table",
+    "Terrain",
+    "UnknownNameError",
+    "__version__",
+    "model_version",
+    "open",
+    "presets",
+    "scenario",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'ecosim' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"ecosim.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

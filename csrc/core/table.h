@@ -38,10 +38,11 @@ typedef struct {
 /* Expects ES_OWNER to name the struct. */
 #define ES_DECLARE(ctype, column, ...) \
     {{.name = #column, .type = ES_TYPE_OF(ctype), __VA_ARGS__}, offsetof(ES_OWNER, column)},
+#define ES_END_OF_COLUMNS {{.name = NULL}, 0}
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
-/* Sets up a zeroed table with those declared columns that are not optional. The list ends with a {0}. */
+/* Sets up a zeroed table with those declared columns that are not optional. */
 es_status es_table_init(es_table *table, const char *name, const es_declaration *declarations);
 void es_table_free(es_table *table);
 

@@ -185,6 +185,9 @@ typedef struct {
 /* The model_version: it rises whenever a change to the rules changes results. */
 int32_t es_model_version(void);
 
+/* Every column that animals can have, optional ones too; NULL past the last. */
+const es_column_info *es_animal_column(int32_t index);
+
 /* Makes a world with no animals and no food. The terrain must outlive it. */
 es_status es_sim_create(const es_config *config, const es_terrain *terrain, uint64_t seed, es_sim **sim);
 void es_sim_destroy(es_sim *sim);

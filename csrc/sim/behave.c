@@ -1,0 +1,208 @@
+/* Senses, decides and moves every animal, a block of rows at a time.
+ *
+ * Most animals are walking on with nothing new in view, and deciding would change nothing for them.
+ * Cheap passes over the whole block prove that, and only the rest take the full decision. */
+#include "sim/actor.h"
+
+#include <string.h>
+
+enum { BLOCK = ES_GLANCES, ALL_FOODS = 0xff };
+
+typedef struct {
+    int32_t first;
+    int count;
+    uint8_t may_mate[BLOCK], senses[BLOCK], drive[BLOCK], restless[BLOCK], foods[BLOCK];
+    uint32_t tags[BLOCK];
+    float stride[BLOCK];
+} block;
+
+/* Some of a block's rows. */
+typedef struct {
+    int count;
+    uint8_t index[BLOCK + 1];
+} subset;
+
+ES_INLINE void include_if(subset *rows, int index, bool wanted) {
+    rows->index[rows->count] = (uint8_t)index;
+    rows->count += wanted;
+}
+
+/* Whether it would go on as it is, if it saw nothing of interest. */
+ES_INLINE bool is_settled(const es_animals *a, int32_t row, uint8_t drive, int32_t now) {
+    uint8_t state = a->state[row], aim = a->aim[row];
+    bool walking = (a->x[row] != a->goal_x[row]) | (a->y[row] != a->goal_y[row]);
+    bool no_news = a->shore_leeway[row] >= 0, waiting = now < a->until[row];
+    bool wandering = (aim == ES_AIM_WANDER) & walking & (waiting ^ (state == ES_IDLE));
+    bool resting = (aim == ES_AIM_NONE) & (state == ES_IDLE) & waiting;
+    bool routing =
+        (state == ES_GOING_TO_WATER) & (aim >= ES_AIM_WATER_MEMORY) & (aim < ES_AIM_FOOD_MEMORY) & walking;
+    bool at_shore = (aim == ES_AIM_SHORE) & ((state == ES_GOING_TO_WATER) | (state == ES_DRINKING));
+    return (at_shore | (no_news & (routing | ((state == drive) & (wandering | resting))))) &
+           !a->sprinting[row];
+}
+
+ES_INLINE void triage(const es_sim *sim, block *restrict b) {
+    const es_animals a = sim->animals;
+    const int32_t first = b->first, count = b->count, now = es_now(sim);
+    const float dt = sim->dt;
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        uint8_t drive = es_drive(&a, first + i, b->may_mate[i] != 0);
+        b->drive[i] = drive;
+        b->restless[i] = !is_settled(&a, first + i, drive, now);
+        b->stride[i] = a.speed[first + i] * dt;
+    }
+}
+ES_KERNEL(triage, (const es_sim *sim, block *b), (sim, b))
+
+static void apply_timers(const es_sim *sim, block *b) {
+    const es_animals *a = &sim->animals;
+    memset(b->may_mate, 1, BLOCK);
+    memset(b->senses, 1, BLOCK);
+    for (int i = 0; a->mates_from && i < b->count; i++)
+        b->may_mate[i] = es_now(sim) >= a->mates_from[b->first + i];
+    for (int i = 0; !sim->all_sense_always && i < b->count; i++)
+        b->senses[i] =
+            (a->id[b->first + i] + es_now(sim)) % es_species_of(sim, b->first + i)->sense_every == 0;
+}
+
+static void glance(const es_sim *sim, const block *b, const subset *rows, const es_index *index,
+                   uint32_t *tags) {
+    const es_animals *a = &sim->animals;
+    float x[BLOCK], y[BLOCK], vision[BLOCK];
+    if (rows->count <= 0)
+        return;
+    for (int k = 0; k < rows->count; k++) {
+        int32_t row = b->first + rows->index[k];
+        x[k] = a->x[row];
+        y[k] = a->y[row];
+        vision[k] = a->vision[row];
+    }
+    es_grid_glance(&index->grid, rows->count, x, y, vision, tags);
+}
+
+static void glance_at_animals(const es_sim *sim, block *b) {
+    const es_animals *a = &sim->animals;
+    if (sim->all_sense_always) {
+        es_grid_glance(&sim->animal_index.grid, b->count, a->x + b->first, a->y + b->first,
+                       a->vision + b->first, b->tags);
+        return;
+    }
+    subset rows = {0};
+    uint32_t tags[BLOCK];
+    for (int i = 0; i < b->count; i++)
+        include_if(&rows, i, b->senses[i]);
+    glance(sim, b, &rows, &sim->animal_index, tags);
+    memset(b->tags, 0, sizeof b->tags);
+    for (int k = 0; k < rows.count; k++)
+        b->tags[rows.index[k]] = tags[k];
+}
+
+ES_INLINE uint32_t edible_tags(const es_sim *sim, int species, es_food food) {
+    const es_species *s = &sim->config.species[species];
+    return food == ES_FOOD_BERRIES  ? s->eats_berries
+           : food == ES_FOOD_CARROT ? s->eats_carrots
+                                    : sim->traits[species].carrion_tags;
+}
+
+ES_INLINE void glance_at_food(const es_sim *sim, block *b, const subset *hungry, es_food food,
+                              const es_index *index) {
+    const uint8_t *species = sim->animals.species + b->first;
+    subset eaters = {0};
+    uint32_t tags[BLOCK];
+    for (int k = 0; k < hungry->count && index->grid.count; k++)
+        include_if(&eaters, hungry->index[k], edible_tags(sim, species[hungry->index[k]], food) != 0);
+    glance(sim, b, &eaters, index, tags);
+    for (int k = 0; k < eaters.count; k++) {
+        int i = eaters.index[k];
+        bool seen = tags[k] & edible_tags(sim, species[i], food);
+        b->foods[i] |= seen << food;
+        b->restless[i] |= seen;
+    }
+}
+
+static void glance_at_foods(const es_sim *sim, block *b) {
+    subset hungry = {0};
+    memset(b->foods, ALL_FOODS, BLOCK);
+    for (int i = 0; i < b->count; i++)
+        include_if(&hungry, i, (b->drive[i] == ES_LOOKING_FOR_FOOD) & b->senses[i]);
+    for (int k = 0; k < hungry.count; k++)
+        b->foods[hungry.index[k]] = 0;
+    glance_at_food(sim, b, &hungry, ES_FOOD_BERRIES, &sim->bush_index);
+    glance_at_food(sim, b, &hungry, ES_FOOD_CARROT, &sim->carrot_index);
+    glance_at_food(sim, b, &hungry, ES_FOOD_CARCASS, &sim->carcass_index);
+}
+
+static void choose_deciders(const es_sim *sim, block *b, subset *rows) {
+    const uint8_t *species = sim->animals.species + b->first, *sex = sim->animals.sex + b->first;
+    glance_at_animals(sim, b);
+    glance_at_foods(sim, b);
+    for (int i = 0; i < b->count; i++)
+        include_if(rows, i,
+                   b->restless[i] | (b->tags[i] & sim->traits[species[i]].interest[b->drive[i]][sex[i]]));
+}
+
+/* The slow way, with which tests prove the shortcuts exact. */
+static void choose_everyone(const es_sim *sim, block *b, subset *rows) {
+    for (int i = 0; i < b->count; i++) {
+        b->tags[i] = UINT32_MAX;
+        b->foods[i] = ALL_FOODS;
+        sim->animals.leeway[b->first + i] = sim->animals.shore_leeway[b->first + i] = -1;
+        include_if(rows, i, true);
+    }
+}
+
+static void decide_rows(const es_sim *sim, es_worker *worker, block *b, const subset *rows) {
+    const es_animals *a = &sim->animals;
+    for (int k = 0; k < rows->count; k++) {
+        int32_t i = rows->index[k], row = b->first + i;
+        es_actor self = {.sim = sim,
+                         .animals = a,
+                         .worker = worker,
+                         .species = es_species_of(sim, row),
+                         .traits = &sim->traits[a->species[row]],
+                         .row = row,
+                         .at = es_place_of(a, row),
+                         .vision = a->vision[row],
+                         .drive = b->drive[i],
+                         .tags = b->tags[i],
+                         .foods = b->foods[i],
+                         .stride = b->stride[i]};
+        if (b->senses[i])
+            es_decide(&self);
+        else
+            es_carry_on(&self);
+        b->stride[i] = self.stride;
+    }
+}
+
+/* Water is never contested, so drinking need not wait until all have moved. */
+static void drink_rows(const es_sim *sim, const block *b) {
+    subset rows = {0};
+    for (int i = 0; i < b->count; i++)
+        include_if(&rows, i, sim->animals.aim[b->first + i] == ES_AIM_SHORE);
+    for (int k = 0; k < rows.count; k++)
+        es_drink(sim, b->first + rows.index[k]);
+}
+
+static void behave_part(void *context, int part, int parts) {
+    const es_sim *sim = context;
+    es_worker *worker = &sim->workers[part];
+    worker->attacks.count = worker->matings.count = worker->meals.count = 0;
+    es_range rows = es_share(sim->animals.table.count, part, parts);
+    block b;
+    for (b.first = rows.begin; b.first < rows.end; b.first += BLOCK) {
+        b.count = es_min_int(BLOCK, rows.end - b.first);
+        apply_timers(sim, &b);
+        triage_on(sim->execution.vector, sim, &b);
+        subset deciders = {0};
+        (sim->execution.shortcuts ? choose_deciders : choose_everyone)(sim, &b, &deciders);
+        decide_rows(sim, worker, &b, &deciders);
+        es_move_rows(sim, b.first, b.count, b.stride);
+        drink_rows(sim, &b);
+    }
+}
+
+void es_behave(es_sim *sim) {
+    es_parallel(sim->parts, behave_part, sim);
+}

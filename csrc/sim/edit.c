@@ -1,0 +1,127 @@
+/* Columns written from outside. */
+#include "sim/sim.h"
+
+#include <string.h>
+
+/* What the simulation keeps in step with other columns; writing one alone would make them disagree. */
+static const char *const FIXED[] = {"id",         "species",  "metabolism", "aim",  "goal_x",
+                                    "goal_y",     "born",     "until",      "due",  "sire",
+                                    "sire_genes", "pregnant", "sprinting",  "area", "died"};
+
+typedef struct {
+    es_table *table;
+    int32_t count;
+    const int32_t *columns;
+    const void *const *values;
+} edit;
+
+/* The values that a column will have, or NULL if the table lacks it. */
+static const void *edited(const edit *e, const char *name) {
+    int column = es_table_find(e->table, name);
+    for (int32_t i = e->count - 1; i >= 0; i--)
+        if (e->columns[i] == column)
+            return e->values[i];
+    return column < 0 ? NULL : e->table->columns[column].data;
+}
+
+static es_status check_column(const es_sim *sim, const edit *e, int32_t i) {
+    const es_column_info *info = es_table_column(e->table, e->columns[i]);
+    if (info == NULL || info->scratch || e->values[i] == NULL)
+        return es_fail(ES_ERROR_VALUE, "%s has no column %d", e->table->name, e->columns[i]);
+    bool fixed = e->table == &sim->grass.table && strcmp(info->name, "amount") != 0;
+    for (size_t k = 0; k < sizeof FIXED / sizeof *FIXED; k++)
+        fixed |= strcmp(info->name, FIXED[k]) == 0;
+    if (fixed)
+        return es_fail(ES_ERROR_VALUE, "%s.%s cannot be edited", e->table->name, info->name);
+    return es_table_check(e->table, e->columns[i], e->values[i], e->table->count);
+}
+
+static es_status check_places(const es_sim *sim, const edit *e) {
+    const float *x = edited(e, "x"), *y = edited(e, "y");
+    if (x == es_xs(e->table) && y == es_ys(e->table))
+        return ES_OK;
+    for (int32_t row = 0; row < e->table->count; row++)
+        if (!es_terrain_walkable(sim->terrain, (es_vec){x[row], y[row]}))
+            return es_fail(ES_ERROR_VALUE, "%s: row %d at (%g, %g) is not on walkable ground", e->table->name,
+                           row, x[row], y[row]);
+    return ES_OK;
+}
+
+static es_status check_memory(const es_sim *sim, const edit *e, const char *name, int32_t slots,
+                              const float *now) {
+    const float *points = edited(e, name);
+    for (size_t i = 0; points != now && i < (size_t)e->table->count * slots; i++) {
+        es_vec at = {points[2 * i], points[2 * i + 1]};
+        if (!(isnan(at.x) && isnan(at.y)) && !es_terrain_contains(sim->terrain, at))
+            return es_fail(ES_ERROR_VALUE, "animals.%s: (%g, %g) is outside the world", name, at.x, at.y);
+    }
+    return ES_OK;
+}
+
+static es_status check_animals(const es_sim *sim, const edit *e) {
+    const es_animals *a = &sim->animals;
+    const float *age = edited(e, "age"), *east = edited(e, "heading_x"), *north = edited(e, "heading_y");
+    const uint8_t *sex = edited(e, "sex");
+    for (int32_t row = 0; row < a->table.count; row++) {
+        if (age[row] != a->age[row] && age[row] / sim->config.dt > ES_MAX_STEPS)
+            return es_fail(ES_ERROR_VALUE, "animals.age: %g s is more than %d steps", age[row], ES_MAX_STEPS);
+        if (fabsf(es_length2((es_vec){east[row], north[row]}) - 1) > 0.01f)
+            return es_fail(ES_ERROR_VALUE, "animals.heading_x and heading_y: row %d is no unit vector", row);
+        if (a->pregnant[row] && sex[row] != ES_FEMALE)
+            return es_fail(ES_ERROR_VALUE, "animals.sex: row %d is pregnant", row);
+    }
+    ES_TRY(check_memory(sim, e, "water_memory", sim->water_slots, a->water_memory));
+    return check_memory(sim, e, "food_memory", sim->food_slots, a->food_memory);
+}
+
+/* Before the write: an animal that is moved, or given another state, drops its goal. */
+static void adapt_animals(es_sim *sim, const edit *e) {
+    const es_animals *a = &sim->animals;
+    const float *x = edited(e, "x"), *y = edited(e, "y"), *age = edited(e, "age");
+    const uint8_t *state = edited(e, "state");
+    for (int32_t row = 0; row < a->table.count; row++) {
+        if (x[row] != a->x[row] || y[row] != a->y[row] || state[row] != a->state[row]) {
+            a->x[row] = x[row];
+            a->y[row] = y[row];
+            es_stand(a, row, ES_AIM_NONE);
+            a->leeway[row] = -1;
+        }
+        if (state[row] != a->state[row])
+            a->until[row] = 0;
+        if (age[row] != a->age[row])
+            a->born[row] = es_now(sim) - es_later(sim, 0, age[row]);
+    }
+}
+
+static void refresh_animals(es_sim *sim) {
+    const es_animals *a = &sim->animals;
+    for (int32_t row = 0; row < a->table.count; row++) {
+        es_set_metabolism(sim, row);
+        a->tag[row] = es_animal_tag(a->species[row], a->sex[row], a->state[row], a->pregnant[row]);
+        a->shore_leeway[row] = -1;
+    }
+}
+
+es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t *columns,
+                       const void *const *values) {
+    if (es_sim_table(sim, table) == NULL)
+        return es_fail(ES_ERROR_VALUE, "there is no table %d", table);
+    edit e = {sim->tables[table], count, columns, values};
+    bool animals = e.table == &sim->animals.table;
+    for (int32_t i = 0; i < count; i++)
+        ES_TRY(check_column(sim, &e, i));
+    ES_TRY(check_places(sim, &e));
+    ES_TRY(animals ? check_animals(sim, &e) : ES_OK);
+    ES_TRY(es_begin_change(sim));
+    if (animals)
+        adapt_animals(sim, &e);
+    for (int32_t i = 0; i < count; i++) {
+        const es_column *column = &e.table->columns[columns[i]];
+        memmove(column->data, values[i], column->row_bytes * e.table->count);
+    }
+    if (animals)
+        refresh_animals(sim);
+    else
+        sim->bush_index.fresh = sim->carrot_index.fresh = sim->carcass_index.fresh = false;
+    return ES_OK;
+}

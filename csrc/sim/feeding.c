@@ -1,0 +1,110 @@
+/* Drinking and eating. */
+#include "sim/actor.h"
+
+void es_drink(const es_sim *sim, int32_t row) {
+    const es_animals *a = &sim->animals;
+    float reach = es_species_of(sim, row)->reach;
+    if (es_distance2(es_place_of(a, row), (es_vec){a->goal_x[row], a->goal_y[row]}) > reach * reach)
+        return;
+    a->state[row] = ES_DRINKING;
+    a->thirst[row] = es_max(a->thirst[row] - sim->config.rules.drink_rate * sim->dt, 0);
+    es_stand(a, row, a->thirst[row] > 0 ? ES_AIM_SHORE : ES_AIM_NONE);
+}
+
+float es_devour(es_sim *sim, int32_t row, double *stock) {
+    float *hunger = &sim->animals.hunger[row];
+    double eaten = *hunger < *stock ? *hunger : *stock;
+    *stock -= eaten;
+    *hunger = (float)(*hunger - eaten);
+    return (float)eaten;
+}
+
+static float mouthful(const es_sim *sim, int32_t row) {
+    return es_min(sim->config.rules.eat_rate * sim->dt, sim->animals.hunger[row]);
+}
+
+static void eat_berries(es_sim *sim, es_worker *worker, es_claim claim) {
+    const es_animals *a = &sim->animals;
+    float *berries = &sim->bushes.berries[claim.target], worth = sim->config.bushes.berry_value;
+    float stock = *berries * worth, eaten = es_min(mouthful(sim, claim.row), stock);
+    *berries = eaten < stock ? es_max(*berries - eaten / worth, 0) : 0;
+    a->hunger[claim.row] -= eaten;
+    if (a->aim[claim.row] != ES_AIM_BUSH)
+        es_remember_food(sim, claim.row, (es_vec){a->goal_x[claim.row], a->goal_y[claim.row]});
+    a->aim[claim.row] = ES_AIM_BUSH;
+    es_log_feeding(sim, worker, claim.row, ES_FOOD_BERRIES, sim->bushes.id[claim.target], eaten);
+}
+
+static void graze(es_sim *sim, es_worker *worker, es_claim claim) {
+    const es_animals *a = &sim->animals;
+    bool finite = sim->grass.table.count > 0;
+    float eaten = es_min(mouthful(sim, claim.row), a->bout[claim.row]);
+    if (finite) {
+        eaten = es_min(eaten, sim->grass.amount[claim.target]);
+        sim->grass.amount[claim.target] -= eaten;
+    }
+    a->hunger[claim.row] -= eaten;
+    a->bout[claim.row] -= eaten;
+    es_log_feeding(sim, worker, claim.row, ES_FOOD_GRASS, finite ? sim->grass.id[claim.target] : -1, eaten);
+}
+
+/* Those who lose the lot get nothing, and go on as they were. */
+static void eat(es_sim *sim, es_worker *worker, es_claim claim) {
+    bool carrot = claim.food == ES_FOOD_CARROT;
+    if (claim.food == ES_FOOD_BERRIES)
+        eat_berries(sim, worker, claim);
+    else if (claim.food == ES_FOOD_GRASS)
+        graze(sim, worker, claim);
+    else {
+        double *stock = &(carrot ? sim->carrots.value : sim->carcasses.value)[claim.target];
+        if (*stock <= 0)
+            return;
+        int64_t id = (carrot ? sim->carrots.id : sim->carcasses.id)[claim.target];
+        es_log_feeding(sim, worker, claim.row, claim.food, id, es_devour(sim, claim.row, stock));
+        *stock = carrot ? 0 : *stock;
+    }
+    sim->animals.state[claim.row] = ES_EATING;
+}
+
+static bool meal_goes_on(const es_sim *sim, es_claim claim) {
+    const es_animals *a = &sim->animals;
+    if (claim.food == ES_FOOD_BERRIES)
+        return a->hunger[claim.row] > 0 && sim->bushes.berries[claim.target] > 0;
+    return claim.food == ES_FOOD_GRASS && a->hunger[claim.row] > 0 && a->bout[claim.row] > 0 &&
+           (sim->grass.table.count == 0 || sim->grass.amount[claim.target] > 0);
+}
+
+static int compare_meals(const void *first, const void *second) {
+    const es_claim *a = first, *b = second;
+    return a->target != b->target ? ES_ORDER(a->target, b->target) : ES_ORDER(a->lot, b->lot);
+}
+
+/* Each piece of food belongs to one worker, which serves all who bid for it. */
+static void collect_meals(const es_sim *sim, es_worker *worker, int part, int parts) {
+    worker->served.count = 0;
+    for (const es_worker *from = sim->workers; from < sim->workers + parts; from++)
+        for (size_t i = 0; i < from->meals.count; i++) {
+            es_claim claim = from->meals.items[i];
+            if ((claim.target >> 4) % parts == part && sim->animals.state[claim.row] != ES_DEAD) {
+                claim.lot = es_lot(sim, claim.row);
+                ES_NOTE(worker, served, claim);
+            }
+        }
+    ES_SORT(worker->served, compare_meals);
+}
+
+static void serve_part(void *context, int part, int parts) {
+    es_sim *sim = context;
+    es_worker *worker = &sim->workers[part];
+    collect_meals(sim, worker, part, parts);
+    const es_claims *meals = &worker->served;
+    for (size_t i = 0; i < meals->count; i++)
+        eat(sim, worker, meals->items[i]);
+    for (size_t i = 0; i < meals->count; i++)
+        if (!meal_goes_on(sim, meals->items[i]))
+            es_stand(&sim->animals, meals->items[i].row, ES_AIM_NONE);
+}
+
+void es_settle_meals(es_sim *sim) {
+    es_parallel(sim->parts, serve_part, sim);
+}

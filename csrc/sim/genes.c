@@ -1,0 +1,54 @@
+#include "sim/sim.h"
+
+static const es_gene *gene_of(const es_sim *sim, int32_t row, int gene) {
+    return &sim->config.genes[sim->animals.species[row] * sim->config.gene_count + gene];
+}
+
+static float share_of_range(const es_gene *gene, float value) {
+    return gene->high > gene->low ? es_clamp((value - gene->low) / (gene->high - gene->low), 0, 1) : 0;
+}
+
+void es_set_metabolism(es_sim *sim, int32_t row) {
+    const es_animals *a = &sim->animals;
+    float vision = share_of_range(gene_of(sim, row, ES_GENE_VISION), a->vision[row]);
+    float speed = share_of_range(gene_of(sim, row, ES_GENE_SPEED), a->speed[row]);
+    a->metabolism[row] = a->hunger_rate[row] * (1 + sim->config.rules.metabolic_cost * (vision + speed));
+}
+
+/* Each gene has numbers of its own, so that adding a marker changes no other gene. */
+static es_random random_for_gene(const es_sim *sim, int32_t row, int gene) {
+    return (es_random){es_key(es_random_for(sim, sim->animals.id[row], ES_FOR_GENES).counter, gene)};
+}
+
+void es_draw_founder_genes(es_sim *sim, int32_t row) {
+    for (int g = 0; g < sim->config.gene_count; g++) {
+        const es_gene *gene = gene_of(sim, row, g);
+        es_random random = random_for_gene(sim, row, g);
+        es_gene_column(sim, g)[row] = gene->count ? gene->values[es_below(&random, gene->count)] : NAN;
+    }
+    es_set_metabolism(sim, row);
+}
+
+static float mutate(const es_species *species, const es_gene *gene, float value, es_random *random) {
+    if (!species->gaussian_mutation)
+        return es_between(random, gene->low, gene->high);
+    value += es_normal(random) * species->mutation_sd * (gene->high - gene->low);
+    /* Reflected, or the bounds would gather carriers. */
+    value = value < gene->low ? 2 * gene->low - value : value > gene->high ? 2 * gene->high - value : value;
+    return es_clamp(value, gene->low, gene->high);
+}
+
+void es_inherit_genes(es_sim *sim, int32_t child, int32_t mother) {
+    const es_species *species = es_species_of(sim, mother);
+    const float *father = sim->animals.sire_genes + (size_t)mother * sim->config.gene_count;
+    for (int g = 0; g < sim->config.gene_count; g++) {
+        float *column = es_gene_column(sim, g);
+        es_random random = random_for_gene(sim, child, g);
+        const float parents[] = {column[mother], father[g]};
+        column[child] = parents[es_random_bits(&random) >> 63];
+        if (species->mutation_rate > 0 && gene_of(sim, child, g)->count &&
+            es_chance(&random, species->mutation_rate))
+            column[child] = mutate(species, gene_of(sim, child, g), column[child], &random);
+    }
+    es_set_metabolism(sim, child);
+}

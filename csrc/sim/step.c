@@ -1,0 +1,55 @@
+#include "sim/sim.h"
+
+static es_status check_workers(const es_sim *sim) {
+    for (int part = 0; part < sim->parts; part++)
+        if (sim->workers[part].failed || sim->workers[part].router.failed)
+            return es_fail(ES_ERROR_MEMORY, "out of memory within a step, at %d animals",
+                           sim->animals.table.count);
+    return ES_OK;
+}
+
+static es_status step(es_sim *sim) {
+    sim->counters.steps++;
+    sim->counters.animal_steps += sim->animals.table.count;
+    ES_TRY(es_begin_change(sim));
+
+    ES_TRY(es_index_world(sim));
+    es_behave(sim);
+    es_find_touches(sim);
+    ES_TRY(es_settle_kills(sim));
+    es_settle_matings(sim);
+    es_settle_meals(sim);
+    es_raise_needs(sim);
+    ES_TRY(es_tend_food(sim));
+    ES_TRY(es_settle_deaths(sim));
+    ES_TRY(es_settle_births(sim));
+    es_remove_dead(sim);
+    ES_TRY(es_keep_order(sim));
+
+    ES_TRY(check_workers(sim));
+    return es_record_step(sim);
+}
+
+static es_status check_limits(const es_sim *sim) {
+    if (sim->animals.table.count > sim->config.max_animals)
+        return es_fail(ES_ERROR_LIMIT, "stopped at %.10g s: %d animals are more than max_animals = %lld",
+                       es_time(sim), sim->animals.table.count, (long long)sim->config.max_animals);
+    return ES_OK;
+}
+
+es_status es_sim_step(es_sim *sim, int64_t steps, double patience) {
+    if (steps < 0 || steps > ES_MAX_STEPS - sim->counters.steps)
+        return es_fail(ES_ERROR_VALUE, "a simulation can take 0 to %d steps in all", ES_MAX_STEPS);
+    ES_TRY(es_begin_change(sim));
+    ES_TRY(check_limits(sim));
+    double deadline = es_clock() + patience;
+    for (int64_t done = 0; done < steps; done++) {
+        es_status status = step(sim);
+        sim->broken = status != ES_OK;
+        ES_TRY(status);
+        ES_TRY(check_limits(sim));
+        if (es_record_full(sim) || es_clock() > deadline)
+            break;
+    }
+    return ES_OK;
+}

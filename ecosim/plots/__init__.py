@@ -1,0 +1,5 @@
+"""Plots of runs, with matplotlib."""
+
+from ecosim.plots.run_plots import RunPlots
+
+__all__ = ["RunPlots"]

@@ -1,0 +1,102 @@
+"""A run's datasets as pandas tables."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ecosim.errors import UnknownNameError
+from ecosim.runs.store import Store
+
+_ROWS_AT_ONCE = 1 << 22
+
+
+def flat(store: Store, group: str) -> pd.DataFrame:
+    """A group of equally long columns."""
+    columns = store.columns(group)
+    return pd.DataFrame(
+        {name: column.decode(store.read(f"{group}/{name}")) for name, column in columns.items()}
+    )
+
+
+def _times(store: Store, group: str) -> "pd.Index[Any]":
+    return pd.Index(store.read(f"{group}/time"), name="time", copy=True)
+
+
+def counts(store: Store, name: str, *axes: str) -> pd.DataFrame:
+    """One dataset of `counts/`, with a column for each label of its axes."""
+    labels, values = store.attributes("counts"), store.read(f"counts/{name}")
+    product = pd.MultiIndex.from_product([labels[axis] for axis in axes], names=axes)
+    columns = product if len(axes) > 1 else product.get_level_values(0)
+    return pd.DataFrame(
+        values.reshape(len(values), len(columns)), _times(store, "counts"), columns, copy=True
+    )
+
+
+def food(store: Store) -> pd.DataFrame:
+    names = ("berries", "carrots", "carcasses", "carrion", "grass")
+    return pd.DataFrame(
+        {name: store.read(f"counts/{name}") for name in names}, _times(store, "counts"), copy=True
+    )
+
+
+def genes(store: Store) -> pd.DataFrame:
+    labels = store.attributes("genes")
+    species, gene = (
+        pd.CategoricalIndex(labels[axis], labels[axis], name=axis) for axis in ("species", "gene")
+    )
+    index = pd.MultiIndex.from_product([_times(store, "genes"), species, gene])
+    statistics = {name: store.read(f"genes/{name}").ravel() for name in ("mean", "sd", "min", "max")}
+    return pd.DataFrame(statistics, index).reset_index()
+
+
+def pedigree(store: Store) -> pd.DataFrame:
+    animals = flat(store, "pedigree").sort_values("id")
+    animals.index = pd.Index(animals["id"].to_numpy())
+    deaths = flat(store, "pedigree/deaths").set_index("id").reindex(animals.index)
+    after_birth = list(animals.columns).index("born") + 1
+    animals.insert(after_birth, "died", deaths["time"])
+    animals.insert(after_birth + 1, "cause", deaths["cause"])
+    return animals
+
+
+def _lifetime(store: Store, animal: int) -> tuple[float, float]:
+    """From the pedigree, if there is one, so that only the frames of its life are searched."""
+    if not store.columns("pedigree"):
+        return -math.inf, math.inf
+    born, died = (
+        [
+            store.read(f"{group}/{time}", slice(row, row + 1))[0]
+            for row in np.flatnonzero(store.read(f"{group}/id") == animal)
+        ]
+        for group, time in (("pedigree", "born"), ("pedigree/deaths", "time"))
+    )
+    return min(born, default=math.inf), max(died, default=math.inf)
+
+
+def _rows_of(store: Store, animal: int, first: int, last: int) -> NDArray[np.int64]:
+    found = [np.empty(0, np.int64)]
+    for start in range(first, last, _ROWS_AT_ONCE):
+        ids = store.read("frames/animals/id", slice(start, min(start + _ROWS_AT_ONCE, last)))
+        found.append(start + np.flatnonzero(ids == animal))
+    return np.concatenate(found)
+
+
+def track(store: Store, animal: int) -> pd.DataFrame:
+    times, offsets = store.read("frames/time"), store.read("frames/animals/offsets")
+    born, died = _lifetime(store, animal)
+    first, last = np.searchsorted(times, born), np.searchsorted(times, died, side="right")
+    rows = _rows_of(store, animal, int(offsets[first]), int(offsets[last]))
+    if not len(rows):
+        raise UnknownNameError(f"no frame of this run has an animal with the id {animal}")
+    columns = {
+        name: c for name, c in store.columns("frames/animals").items() if name != "offsets" and not c.shape
+    }
+    values = {
+        name: column.decode(store.pick(f"frames/animals/{name}", rows)) for name, column in columns.items()
+    }
+    return pd.DataFrame(
+        values, pd.Index(times[np.searchsorted(offsets, rows, side="right") - 1], name="time")
+    )

@@ -1,0 +1,86 @@
+"""One stored moment of a run."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecosim.errors import UnknownNameError, suggest
+from ecosim.runs.store import Store
+from ecosim.scenarios import Scenario
+from ecosim.tables import Column, Table
+from ecosim.terrain import Terrain
+
+if TYPE_CHECKING:
+    from ecosim.runs.run import Run
+
+
+class StoredTable(Table):
+    """A frame's table. A column is read when it is first asked for."""
+
+    def __init__(self, store: Store, name: str, index: int) -> None:
+        self._store, self._group = store, f"frames/{name}"
+        super().__init__(name, {n: c for n, c in store.columns(self._group).items() if n != "offsets"})
+        self._rows = slice(*store.read(f"{self._group}/offsets", slice(index, index + 2)).tolist())
+        self._read: dict[str, NDArray[Any]] = {}
+
+    def __len__(self) -> int:
+        return int(self._rows.stop - self._rows.start)
+
+    def _column(self, name: str) -> Column:
+        if isinstance(name, str) and name not in self._columns:
+            hint = suggest(name, self._columns)
+            raise UnknownNameError(
+                f"the frames have no column {name!r} of {self.name} (see Record.columns); {hint}"
+            )
+        return super()._column(name)
+
+    def _values(self, name: str) -> NDArray[Any]:
+        if name not in self._read:
+            self._read[name] = self._store.read(f"{self._group}/{name}", self._rows)
+        return self._read[name]
+
+
+class Frame:
+    """The world at one time, with the tables and terrain that a `Simulation` has."""
+
+    def __init__(self, run: "Run", index: int) -> None:
+        self._run, self.index = run, index
+        self.time = float(run.frame_times[index])
+        """Simulated seconds."""
+        self.animals = StoredTable(run._store, "animals", index)
+        self.bushes = StoredTable(run._store, "bushes", index)
+        self.carrots = StoredTable(run._store, "carrots", index)
+        self.carcasses = StoredTable(run._store, "carcasses", index)
+
+    @property
+    def scenario(self) -> Scenario:
+        """The run's scenario."""
+        return self._run.scenario
+
+    @property
+    def terrain(self) -> Terrain:
+        """The landscape."""
+        return self._run.terrain
+
+    @property
+    def steps(self) -> int:
+        """Steps taken."""
+        return self._number("steps")
+
+    def _number(self, name: str) -> int:
+        return int(self._run._store.read(f"frames/{name}", slice(self.index, self.index + 1))[0])
+
+    def counts(self) -> dict[str, int]:
+        """The living animals of each species."""
+        names = self.animals.labels("species")
+        return dict(
+            zip(names, np.bincount(self.animals["species"], minlength=len(names)).tolist(), strict=True)
+        )
+
+    def totals(self) -> dict[str, int]:
+        """Births, deaths, matings and kills so far, over all species."""
+        return {name: self._number(name) for name in ("births", "deaths", "matings", "kills")}
+
+    def __repr__(self) -> str:
+        return f"<Frame at {self.time:g} s: {len(self.animals):,} animals>"

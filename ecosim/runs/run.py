@@ -1,0 +1,192 @@
+"""A recorded run."""
+
+import json
+import shutil
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ecosim import arguments
+from ecosim.errors import ScenarioError
+from ecosim.outputs import PathLike, atomic_output
+from ecosim.runs import dataframes
+from ecosim.runs.frame import Frame
+from ecosim.runs.record import Record
+from ecosim.runs.store import MemoryStore, Store
+from ecosim.runs.stored_terrain import read_terrain
+from ecosim.scenarios import Scenario
+from ecosim.scenarios.loading import validate
+from ecosim.terrain import Terrain
+
+if TYPE_CHECKING:
+    from ecosim.plots import RunPlots
+
+
+def open_run(path: PathLike) -> "Run":
+    """Open a run file. Nothing is read until it is asked for."""
+    from ecosim.runs.file_store import FileStore
+
+    return Run(FileStore(path))
+
+
+class Run:
+    """What a simulation recorded, in a file or in memory. Each table is made anew, so it is yours to change."""
+
+    def __init__(
+        self, store: Store, scenario: Scenario | None = None, terrain: Terrain | None = None
+    ) -> None:
+        self._store, self._scenario, self._terrain = store, scenario, terrain
+        self._attributes = store.attributes("")
+
+    @property
+    def path(self) -> Path | None:
+        """Its file; None for a run in memory."""
+        return self._store.path
+
+    @property
+    def status(self) -> str:
+        """Either "complete", "running" (also after a kill), "interrupted", or why it stopped or failed."""
+        return self._store.status
+
+    @property
+    def seed(self) -> int:
+        """The seed of the simulation."""
+        return int(self._attributes["seed"])
+
+    @property
+    def model_version(self) -> int:
+        """The version of the rules that made it."""
+        return int(self._attributes["model_version"])
+
+    @property
+    def record(self) -> Record:
+        """What was recorded."""
+        return Record(**json.loads(self._attributes["record"]))
+
+    @property
+    def scenario(self) -> Scenario:
+        """The scenario. With `seed` it repeats the run, also where its raster files are gone."""
+        if self._scenario is None:
+            self._scenario = validate(json.loads(self._attributes["scenario"]))
+            self._scenario._terrain = self.terrain if self._scenario.world.imported else None
+        return self._scenario
+
+    @property
+    def terrain(self) -> Terrain:
+        """The landscape."""
+        if self._terrain is None:
+            self._terrain = read_terrain(self._store)
+        return self._terrain
+
+    def _recorded(self, group: str) -> Store:
+        if not self._store.columns(group):
+            raise ScenarioError(f"this run has no {group}: Record.{group} was off")
+        return self._store
+
+    @property
+    def populations(self) -> pd.DataFrame:
+        """The living animals: index time (s), a column a species."""
+        return dataframes.counts(self._recorded("counts"), "alive", "species")
+
+    @property
+    def births(self) -> pd.DataFrame:
+        """Births since the simulation began: index time (s), a column a species."""
+        return dataframes.counts(self._recorded("counts"), "births", "species")
+
+    @property
+    def deaths(self) -> pd.DataFrame:
+        """Deaths since the simulation began: index time (s), columns (species, cause)."""
+        return dataframes.counts(self._recorded("counts"), "deaths", "species", "cause")
+
+    @property
+    def states(self) -> pd.DataFrame:
+        """The animals in each state: index time (s), columns (species, state)."""
+        return dataframes.counts(self._recorded("counts"), "states", "species", "state")
+
+    @property
+    def food(self) -> pd.DataFrame:
+        """Berries, carrots, carcasses, their value (carrion) and finite grass: index time (s)."""
+        return dataframes.food(self._recorded("counts"))
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """A row an event: time (s), kind, id, other, species, cause, food, amount, x and y (m)."""
+        return dataframes.flat(self._recorded("events"), "events")
+
+    @property
+    def genes(self) -> pd.DataFrame:
+        """A row for each time (s), species and gene: mean, sd, min and max over the living."""
+        return dataframes.genes(self._recorded("genes"))
+
+    @property
+    def pedigree(self) -> pd.DataFrame:
+        """A row an animal, indexed by id: mother, father (-1 if unknown), species, sex, born, died (s), cause, genes."""
+        return dataframes.pedigree(self._recorded("pedigree"))
+
+    def track(self, id: int) -> pd.DataFrame:
+        """One animal's columns in every frame of its life: index time (s)."""
+        return dataframes.track(self._recorded("frames"), arguments.whole("id", id))
+
+    @cached_property
+    def frame_times(self) -> NDArray[np.float64]:
+        """The time of each frame, in seconds."""
+        return self._recorded("frames").read("frames/time")
+
+    def frame(self, *, time: float | None = None, index: int | None = None) -> Frame:
+        """The frame nearest to a `time` (s) within the run, or the one at an `index`; -1 is the last."""
+        times = self.frame_times
+        if (time is None) == (index is None) or not len(times):
+            raise ScenarioError("give time or index" if len(times) else "this run has no frames yet")
+        if time is None:
+            return Frame(
+                self, arguments.whole("index", index, low=-len(times), high=len(times) - 1) % len(times)
+            )
+        if not times[0] - 1e-6 <= arguments.number("time", time) <= times[-1] + 1e-6:
+            raise ScenarioError(f"time must be from {times[0]:g} to {times[-1]:g} s, not {time:g}")
+        return Frame(self, int(np.abs(times - time).argmin()))
+
+    @property
+    def plot(self) -> "RunPlots":
+        """Plots, as in `run.plot.populations()`."""
+        from ecosim.plots import RunPlots
+
+        return RunPlots(self)
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the run to a file."""
+        from ecosim.runs.file_sink import FileSink
+
+        with atomic_output(path, overwrite=overwrite) as scratch:
+            if isinstance(self._store, MemoryStore):
+                self._store.copy_to(FileSink(scratch, overwrite=False))
+            else:
+                shutil.copyfile(self.path or "", scratch)
+
+    def save_video(self, path: PathLike, **options: Any) -> None:
+        """Render an MP4 or a GIF. Options: camera, style, start, stop (s), fps, speed, width, height, overwrite."""
+        from ecosim.render.video import save_video
+
+        save_video(self, path, **options)
+
+    def save_images(self, folder: PathLike, **options: Any) -> None:
+        """Render a numbered PNG a frame, with the options of `save_video`."""
+        from ecosim.render.video import save_images
+
+        save_images(self, folder, **options)
+
+    def close(self) -> None:
+        """Close the file."""
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Run {self.path or 'in memory'}: seed {self.seed}, {self.status}>"

@@ -1,0 +1,60 @@
+"""A scenario's numbers as the C struct `es_config`."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from ecosim import _native
+from ecosim.scenarios.fields import Section
+from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.species import Species
+
+
+def _limits(section: Section) -> dict[str, Any]:
+    """To C, a limit that is unset is infinite."""
+    return {name: math.inf if value is None else value for name, value in section}
+
+
+def _species_bits(scenario: Scenario, names: Iterable[str]) -> int:
+    return sum(1 << index for index, name in enumerate(scenario.species) if name in names)
+
+
+def _species_struct(scenario: Scenario, species: Species) -> Any:
+    carrion = species.eats if species.scavenges is None else species.scavenges
+    derived = {
+        "hunts": _species_bits(scenario, species.eats),
+        "scavenges": _species_bits(scenario, carrion) if "carcass" in species.eats else 0,
+        "gaussian_mutation": species.mutation == "gaussian",
+        "mutation_rate": scenario.mutation_rate if species.mutation_rate is None else species.mutation_rate,
+    }
+    diet = {f"eats_{food}": food in species.eats for food in ("berries", "carrots", "grass")}
+    return _native.struct("es_species", _limits(species) | derived | diet)
+
+
+def _gene_table(scenario: Scenario, names: list[str]) -> Any:
+    table = _native.new("es_gene[]", len(scenario.species) * len(names) + 1)
+    for row, species in enumerate(scenario.species.values()):
+        for name, gene in species.all_genes().items():
+            values, (low, high) = gene.pool(species.founders or scenario.founders)
+            table[row * len(names) + names.index(name)] = (low, high, len(values), values)
+    return table
+
+
+class NativeConfig:
+    """Owns an `es_config` and what it points to."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        names = scenario.gene_names()
+        self._genes = _gene_table(scenario, names)
+        self.pointer = config = _native.new("es_config *")
+        config.dt, config.max_animals = scenario.dt, scenario.max_animals
+        config.rules = _limits(scenario.rules)
+        config.bushes = _limits(scenario.food.bushes)
+        config.carrots = _limits(scenario.food.carrots)
+        config.grass = _limits(scenario.food.grass)
+        config.carcass_decay = scenario.food.carcasses.decay
+        config.species_count, config.gene_count = len(scenario.species), len(names)
+        config.gene_names, config.genes = [name.encode() for name in names], self._genes
+        for index, species in enumerate(scenario.species.values()):
+            filled = _species_struct(scenario, species)
+            config.species[index] = filled[0]

@@ -1,0 +1,77 @@
+"""The building blocks of the scenario schema."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, NoReturn, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
+
+from ecosim.errors import suggest
+
+T = TypeVar("T")
+
+
+def problem(key: str, reason: str) -> PydanticCustomError:
+    """An error at a key below the section that is being checked."""
+    return PydanticCustomError("ecosim", "{reason}", {"key": key, "reason": reason})
+
+
+def key(default: Any, meaning: str, unit: str = "", **bounds: Any) -> Any:
+    """Declare a key. A default of `...` makes it required."""
+    return Field(default, description=meaning, json_schema_extra={"unit": unit}, **bounds)
+
+
+def _no_text_or_flag(value: Any) -> Any:
+    if isinstance(value, bool | str):
+        raise problem("", f"must be a number, not {value!r}")
+    return value
+
+
+def _ordered(pair: tuple[T, T]) -> tuple[T, T]:
+    if pair[0] > pair[1]:  # type: ignore[operator]
+        raise problem("", f"must be [low, high], not {list(pair)}")
+    return pair
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+class FrozenDict(dict[str, T]):
+    """A dict that refuses changes."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a scenario is immutable; use scenario.replace({...})")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+
+Number = Annotated[float, Field(ge=-1e9, le=1e9), BeforeValidator(_no_text_or_flag)]
+Amount = Annotated[float, Field(ge=0, le=1e9), BeforeValidator(_no_text_or_flag)]
+Positive = Annotated[float, Field(ge=1e-6, le=1e9), BeforeValidator(_no_text_or_flag)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_no_text_or_flag)]
+Whole = Annotated[int, BeforeValidator(_no_text_or_flag)]
+Count = Annotated[int, Field(ge=0, le=1_000_000_000), BeforeValidator(_no_text_or_flag)]
+Span = Annotated[tuple[T, T], AfterValidator(_ordered)]
+Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+Named = Annotated[dict[str, T], AfterValidator(FrozenDict)]
+
+
+class Section(BaseModel):
+    """A table of a scenario."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid", validate_default=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        for name in values if isinstance(values, Mapping) else ():
+            if name not in cls.model_fields:
+                raise problem(str(name), f"unknown key; {suggest(name, cls.model_fields)}")
+        return values

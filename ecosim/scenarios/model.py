@@ -1,0 +1,170 @@
+"""The scenario as a whole, and the checks that span its tables."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import PrivateAttr, model_validator
+
+from ecosim._native import lib, text
+from ecosim.errors import suggest
+from ecosim.scenarios.fields import Amount, Count, Named, Positive, Section, Share, key, problem
+from ecosim.scenarios.rules import DEFAULTS, Food, Rules
+from ecosim.scenarios.species import STILL_FOODS, Founders, Genes, Species
+from ecosim.scenarios.world import World
+
+if TYPE_CHECKING:
+    from ecosim.terrain import Terrain
+
+# Okabe and Ito's colours, then Tol's muted ones: both sets suit colour-blind readers.
+_OWN_COLORS = {"rabbit": "#e69f00", "deer": "#009e73", "wolf": "#0072b2", "bear": "#d55e00"}
+_MORE_COLORS = (
+    "#cc79a7",
+    "#56b4e9",
+    "#332288",
+    "#999933",
+    "#882255",
+    "#44aa99",
+    "#aa4499",
+    "#117733",
+    "#777777",
+)
+
+
+class Scenario(Section):
+    """Every number of a simulation. Make one with `ecosim.scenario`, and a changed copy with `replace`."""
+
+    description: str = key("", "one line for people")
+    duration: Amount = key(1000.0, "of a run, unless it is given another", "s")
+    dt: Positive = key(0.1, "length of a step", "s", ge=0.001, le=10)
+    founders: Founders = key("sets", 'founders draw genes from "sets" of values, or all get a "single" one')
+    mutation_rate: Share = key(0.0, "chance that each gene of a child mutates")
+    max_animals: Count = key(2_000_000, "a run stops when there are more animals")
+    world: World = key(DEFAULTS, "")
+    rules: Rules = key(DEFAULTS, "")
+    food: Food = key(DEFAULTS, "")
+    species: Named[Species] = key({}, "")
+
+    # A stored run brings its landscape along, so that its scenario needs no raster files.
+    _terrain: "Terrain | None" = PrivateAttr(None)
+
+    def replace(self, changes: Mapping[str, Any]) -> "Scenario":
+        """Return a copy with some keys changed, as in `{"species.wolf.count": 50}`. None unsets a key."""
+        from ecosim.scenarios.loading import apply_changes
+
+        return apply_changes(self, changes)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every key that is set, as nested dicts."""
+        return self.model_dump(exclude_none=True)
+
+    def to_toml(self) -> str:
+        """The whole scenario as a TOML file, with units and meanings as comments."""
+        from ecosim.scenarios.describe import commented_toml
+
+        return commented_toml(self)
+
+    def palette(self) -> dict[str, str]:
+        """The colour of each species in plots and legends, as "#rrggbb"."""
+        others = [name for name in self.species if name not in _OWN_COLORS]
+        spare = {name: _MORE_COLORS[i % len(_MORE_COLORS)] for i, name in enumerate(others)}
+        return {name: species.color or (_OWN_COLORS | spare)[name] for name, species in self.species.items()}
+
+    def gene_names(self) -> list[str]:
+        """The model's eight genes, then those that some species has besides, then the markers."""
+        markers = {name: None for species in self.species.values() for name in species.markers}
+        held = {name for species in self.species.values() for name in species.all_genes()}
+        return [name for name, field in Genes.model_fields.items() if field.is_required() or name in held] + [
+            *markers
+        ]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Scenario):
+            return NotImplemented
+        return self.__dict__ == other.__dict__ and list(self.species) == list(other.species)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.__dict__.values()))
+
+    def __repr__(self) -> str:
+        founders = ", ".join(f"{species.count} {name}" for name, species in self.species.items())
+        return f"<Scenario: {founders or 'no animals'}; {self.food.bushes.count} bushes; {self.duration:g} s>"
+
+    __str__ = __repr__
+
+    @model_validator(mode="after")
+    def _check_species(self) -> Self:
+        if len(self.species) > lib.ES_MAX_SPECIES:
+            raise problem("species", f"there can be {lib.ES_MAX_SPECIES} at most, not {len(self.species)}")
+        for name, species in self.species.items():
+            if name in STILL_FOODS or "." in name or not name.strip() or not name.isprintable():
+                raise problem(
+                    f"species.{name}", "the name must be printable, have no dot, and not be a food's"
+                )
+            self._check_diet(name, species)
+            self._check_gene_ranges(name, species)
+            self._check_marker_names(name, species)
+        if len(self.gene_names()) > lib.ES_MAX_GENES:
+            raise problem("species", f"there can be {lib.ES_MAX_GENES} genes and markers in all")
+        return self
+
+    def _check_diet(self, name: str, species: Species) -> None:
+        for part, known in (("eats", [*self.species, *STILL_FOODS]), ("scavenges", [*self.species])):
+            for food in getattr(species, part) or ():
+                if food not in known:
+                    raise problem(
+                        f"species.{name}.{part}", f"unknown species or food '{food}'; {suggest(food, known)}"
+                    )
+        if species.scavenges and "carcass" not in species.eats:
+            raise problem(f"species.{name}.scavenges", "has no effect unless `eats` lists 'carcass'")
+        if (
+            "carcass" in species.eats
+            and species.scavenges is None
+            and not set(species.eats) & set(self.species)
+        ):
+            raise problem(
+                f"species.{name}.scavenges", "must say whose carcasses it eats, since it hunts nothing"
+            )
+
+    def _check_gene_ranges(self, name: str, species: Species) -> None:
+        founders = species.founders or self.founders
+        for gene_name, gene in species.all_genes().items():
+            values, (low, high) = gene.pool(founders)
+            if not low <= min(values) <= max(values) <= high:
+                table = "markers" if gene_name in species.markers else "genes"
+                part, span = ("values", "range") if founders == "sets" else ("single", "single_range")
+                raise problem(
+                    f"species.{name}.{table}.{gene_name}.{part}",
+                    f"{list(values)} must lie within the gene's range [{low:g}, {high:g}]; set `{span}` to widen it",
+                )
+
+    def _check_marker_names(self, name: str, species: Species) -> None:
+        for marker in species.markers:
+            taken = marker in ("mother", "father", "died", "cause", "deaths", "time") or _is_animal_column(
+                marker
+            )
+            if taken or not marker.isidentifier() or len(marker.encode()) >= lib.ES_NAME_BYTES:
+                raise problem(
+                    f"species.{name}.markers.{marker}", "must be a short identifier, and no column's name"
+                )
+
+    @model_validator(mode="after")
+    def _check_totals(self) -> Self:
+        founders = sum(species.count for species in self.species.values())
+        if founders > self.max_animals:
+            largest = max(self.species, key=lambda name: self.species[name].count)
+            raise problem(
+                f"species.{largest}.count",
+                f"{founders:,} founders are more than max_animals = {self.max_animals:,}",
+            )
+        if self.duration / self.dt > lib.ES_MAX_STEPS:
+            raise problem("duration", f"is more than {lib.ES_MAX_STEPS:,} steps of {self.dt:g} s")
+        return self
+
+
+def _is_animal_column(name: str) -> bool:
+    index = 0
+    while column := lib.es_animal_column(index):
+        if text(column.name) == name:
+            return True
+        index += 1
+    return False

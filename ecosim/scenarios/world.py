@@ -1,0 +1,147 @@
+"""The `[world]` table."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_validator
+
+from ecosim.errors import suggest
+from ecosim.scenarios.fields import (
+    Amount,
+    Named,
+    Number,
+    Positive,
+    Section,
+    Several,
+    Share,
+    Whole,
+    key,
+    problem,
+)
+
+GROUND_CLASSES = ("grass", "bare", "water", "blocked", "forest")
+
+
+class ArrayRaster(str):
+    """A raster given as an array. As text it is a fingerprint, which is what files and comparisons see."""
+
+    PREFIX = "<array "
+    values: NDArray[np.float64]
+
+    def __new__(cls, array: NDArray[Any]) -> Self:
+        values = np.ma.filled(np.ma.array(array, dtype=np.float64, copy=True, order="C"), np.nan)
+        values.setflags(write=False)
+        shape = " x ".join(map(str, values.shape))
+        raster = super().__new__(
+            cls, f"{cls.PREFIX}{shape}, sha256 {hashlib.sha256(values).hexdigest()[:16]}>"
+        )
+        raster.values = values
+        return raster
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ArrayRaster, (self.values,)
+
+
+def _raster_source(value: Any) -> str:
+    if isinstance(value, str | Path):
+        return value if isinstance(value, str) else str(value)
+    try:
+        array = np.asanyarray(value)
+    except ValueError as error:
+        raise problem("", "must be a file name or a 2-D array, whose rows are equally long") from error
+    if array.ndim != 2 or array.size == 0 or array.dtype.kind not in "biuf":
+        raise problem(
+            "", f"must be a file name or a 2-D array of numbers, not {array.dtype} of shape {array.shape}"
+        )
+    return ArrayRaster(array)
+
+
+def _square(size: Any) -> Any:
+    return size if isinstance(size, list | tuple) else (size, size)
+
+
+def _codes_by_class(classes: Any) -> Any:
+    """Also take the other way round, as in `{1 = "water"}`."""
+    if not isinstance(classes, dict) or not all(str(code).lstrip("-").isdigit() for code in classes):
+        return classes
+    by_class: dict[str, list[int]] = {}
+    for code, name in classes.items():
+        by_class.setdefault(str(name), []).append(int(code))
+    return by_class
+
+
+RasterSource = Annotated[str, PlainValidator(_raster_source), PlainSerializer(lambda source: source)]
+
+
+class World(Section):
+    """The landscape: made from noise, or read from `elevation` and `ground`."""
+
+    seed: Whole = key(1, "fixes the landscape, apart from the run's seed", ge=0, lt=2**63)
+    size: Annotated[tuple[Positive, Positive], BeforeValidator(_square)] | None = key(
+        None, "width and height, or one number; unset, 750 or the raster's own", "m"
+    )
+    cell_size: Positive | None = key(
+        None, "unset, 1 or the raster's own; on a raster it changes the map's scale", "m", ge=0.01, le=1e5
+    )
+    water_level: Number | None = key(None, "all ground at or below this height is water", "m")
+    slope_limit: Amount | None = key(None, "steeper ground is blocked", "degrees", le=90)
+    trees: Amount | None = key(None, "scenery, which blocks nothing; unset, 25, or on a raster 0", "1/ha")
+    boulders: Amount | None = key(None, "each blocks its cell; unset, 3, or on a raster 0", "1/ha")
+
+    water: Share = key(0.06, "generated: share of the area")
+    rivers: Share = key(0.3, "generated: share of that water that is in rivers")
+    lake_size: Positive = key(190.0, "generated: the scale of lakes and their spacing", "m", ge=5)
+    relief: Amount = key(5.0, "generated: height of the hills", "m")
+    hill_size: Positive = key(240.0, "generated: the scale of the hills", "m", ge=5)
+    beach: Amount = key(1.5, "generated: width of the bare ground along the water", "m")
+
+    elevation: RasterSource | None = key(None, "GeoTIFF, ESRI ASCII grid, greyscale PNG, .npy file or array")
+    height_scale: Positive = key(1.0, "metres for each unit of `elevation`", "m")
+    band: Whole | None = key(None, "which band of `elevation`, from 1, if it has several", ge=1)
+    ground: RasterSource | None = key(None, "land cover, in the same formats")
+    classes: Annotated[Named[Several[Whole]], BeforeValidator(_codes_by_class)] | None = key(
+        None, "the codes of `ground` that are grass, bare, water, blocked or forest (grass with trees)"
+    )
+    window: tuple[Amount, Amount, Amount, Amount] | None = key(
+        None, "west, south, east and north edge of the part to use, from the raster's south-west corner", "m"
+    )
+    resolution: Positive | None = key(
+        None, "resample the rasters to cells of this size", "m", ge=0.01, le=1e5
+    )
+
+    @property
+    def imported(self) -> bool:
+        """Whether the landscape comes from rasters."""
+        return self.elevation is not None or self.ground is not None
+
+    @model_validator(mode="after")
+    def _check_keys_apply(self) -> Self:
+        needs = {
+            "window": self.imported,
+            "resolution": self.imported,
+            "band": self.elevation,
+            "classes": self.ground,
+        }
+        for name, raster in needs.items():
+            if getattr(self, name) is not None and not raster:
+                source = "ground" if name == "classes" else "elevation"
+                raise problem(name, f"applies to a raster, and world.{source} is not set")
+        if self.imported and self.size and self.cell_size:
+            raise problem("size", "a raster takes its scale from size or from cell_size, not both")
+        if self.window and (self.window[0] >= self.window[2] or self.window[1] >= self.window[3]):
+            raise problem("window", f"must be [west, south, east, north], not {list(self.window)}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_classes(self) -> Self:
+        seen: dict[int, str] = {}
+        for name, codes in (self.classes or {}).items():
+            if name not in GROUND_CLASSES:
+                raise problem(f"classes.{name}", f"unknown kind of ground; {suggest(name, GROUND_CLASSES)}")
+            for code in codes:
+                if seen.setdefault(code, name) != name:
+                    raise problem("classes", f"the code {code} is both {seen[code]} and {name}")
+        return self

@@ -1,0 +1,98 @@
+"""The rasters of a world."""
+
+import math
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecosim import _native
+from ecosim._native import lib
+from ecosim.errors import ScenarioError
+
+Transform = tuple[float, float, float, float, float, float]
+
+
+def rasters_struct(
+    height: NDArray[Any], ground: NDArray[Any], cover: NDArray[Any], cell: float, level: float
+) -> Any:
+    """An `es_rasters *` over arrays that the caller keeps alive."""
+    pointers = (
+        _native.pointer(height, "float"),
+        _native.pointer(ground, "uint8_t"),
+        _native.pointer(cover, "uint8_t"),
+    )
+    return _native.new("es_rasters *", (height.shape[1], height.shape[0], cell, level, *pointers))
+
+
+def _frozen(array: ArrayLike, dtype: type) -> NDArray[Any]:
+    """A view that cannot be made writable, since C indexes the terrain once."""
+    values: NDArray[Any] = np.ascontiguousarray(array, dtype)
+    return np.frombuffer(values.data.toreadonly(), dtype).reshape(values.shape)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Terrain:
+    """A landscape. Its rasters are read-only and indexed [y, x], with row 0 at the south edge."""
+
+    GROUND: ClassVar = ("grass", "bare", "water", "blocked")
+    COVER: ClassVar = ("none", "tree", "boulder", "nodata")
+
+    height: NDArray[np.float32]
+    """Metres, at the centres of the cells."""
+    ground: NDArray[np.uint8]
+    """Codes, named by `Terrain.GROUND`."""
+    cover: NDArray[np.uint8]
+    """Codes, named by `Terrain.COVER`."""
+    cell_size: float
+    """Metres."""
+    water_level: float = math.nan
+    """Metres; NaN where the water lies on the heights themselves."""
+    crs: str = ""
+    """An imported raster's coordinate system, as WKT."""
+    transform: Transform | None = None
+    """(a, b, c, d, e, f): the corner of cell [row, column] is at (a column + c, e row + f) in `crs`."""
+
+    def __post_init__(self) -> None:
+        for name, dtype in (("height", np.float32), ("ground", np.uint8), ("cover", np.uint8)):
+            object.__setattr__(self, name, _frozen(getattr(self, name), dtype))
+        object.__setattr__(self, "cell_size", float(np.float32(self.cell_size)))
+        if self.height.ndim != 2 or not self.height.shape == self.ground.shape == self.cover.shape:
+            raise ScenarioError("a terrain's rasters must be 2-D and of one shape")
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """Width and height in metres."""
+        return self.height.shape[1] * self.cell_size, self.height.shape[0] * self.cell_size
+
+    @cached_property
+    def has_water(self) -> bool:
+        """Whether any cell is water."""
+        return bool((self.ground == lib.ES_GROUND_WATER).any())
+
+    def walkable(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
+        """Whether an animal can stand at each point, given in metres."""
+        east, north = np.broadcast_arrays(np.asarray(x, np.float32), np.asarray(y, np.float32))
+        inside = (east >= 0) & (north >= 0) & (east < self.size[0]) & (north < self.size[1])
+        rows, columns = (
+            np.minimum((np.where(inside, metres, 0) / np.float32(self.cell_size)).astype(np.intp), cells - 1)
+            for metres, cells in zip((north, east), self.ground.shape, strict=True)
+        )
+        return np.asarray(inside & (self.ground[rows, columns] <= lib.ES_GROUND_BARE))
+
+    @cached_property
+    def rasters(self) -> Any:
+        """Internal: the `es_rasters *` for C."""
+        return rasters_struct(self.height, self.ground, self.cover, self.cell_size, self.water_level)
+
+    @cached_property
+    def _handle(self) -> Any:
+        return _native.create("es_terrain", lib.es_terrain_create, lib.es_terrain_destroy, self.rasters)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Terrain, tuple(getattr(self, field.name) for field in fields(self))
+
+    def __repr__(self) -> str:
+        return f"<Terrain: {self.size[0]:g} × {self.size[1]:g} m in cells of {self.cell_size:g} m>"
