@@ -63,7 +63,7 @@ def new(ctype: str, value: Any = None) -> Any:
 
 def struct(name: str, values: Mapping[str, Any]) -> Any:
     """Allocate a struct, taking every one of its fields from `values` by name."""
-    return _ffi.new(f"{name} *", {field: values[field] for field, _ in _ffi.typeof(name).fields})
+    return _ffi.new(f"{name} *", {field: values[field] for field, _ in _ffi.typeof(name).fields or ()})
 
 
 def create(ctype: str, constructor: Callable[..., int], destructor: Any, *arguments: Any) -> Any:
@@ -80,7 +80,7 @@ def release(handle: Any) -> None:
 
 def pointer(array: NDArray[Any] | None, ctype: str = "void") -> Any:
     """Point at a C-contiguous array, or NULL for None. The caller keeps the array alive."""
-    return NULL if array is None else _ffi.cast(f"{ctype} *", _ffi.from_buffer(array))
+    return NULL if array is None else _ffi.cast(f"{ctype} *", _ffi.from_buffer(array.data))
 
 
 def view(data: Any, destructor: Any, dtype: DTypeLike, shape: tuple[int, ...]) -> NDArray[Any]:
@@ -88,5 +88,5 @@ def view(data: Any, destructor: Any, dtype: DTypeLike, shape: tuple[int, ...]) -
     size = np.dtype(dtype).itemsize
     for length in shape:
         size *= length
-    memory = memoryview(_ffi.buffer(_ffi.gc(data, destructor), size))  # type: ignore[arg-type]
+    memory = memoryview(_ffi.buffer(_ffi.gc(data, destructor), size))
     return np.frombuffer(memory.toreadonly(), dtype).reshape(shape)

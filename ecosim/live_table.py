@@ -15,7 +15,7 @@ from ecosim.tables import NativeTable, Table
 
 
 class LiveTable(Table):
-    """A simulation's table. A column is a view that copies nothing, and keeps its values for as long as it is held."""
+    """A simulation's table. A column is a view: it copies nothing, and keeps its values while held."""
 
     def __init__(self, engine: Engine, number: int, native: NativeTable) -> None:
         super().__init__(native.name, native.columns)

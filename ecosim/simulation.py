@@ -19,6 +19,7 @@ from ecosim.tables import native_tables
 from ecosim.terrain import Terrain, terrain_of
 
 if TYPE_CHECKING:
+    from ecosim.rays import Hits
     from ecosim.runs.run import Run
 
 _BYTES_AN_ANIMAL, _BYTES_A_PLANT = 256, 48
@@ -153,6 +154,13 @@ class Simulation:
             _native.check(lib.es_sim_spawn(handle, names.index(species), count, *places))
             self._engine.changes += 1
         return np.arange(first, first + count, dtype=np.int64)
+
+    def raycast(self, origins: ArrayLike, directions: ArrayLike, **options: Any) -> "Hits":
+        """Find what each ray hits. For the options, such as `max_distance` (m), see `ecosim.rays.raycast`."""
+        from ecosim.rays import raycast
+
+        with self._engine:
+            return raycast(self, origins, directions, **options)
 
     def run(
         self,

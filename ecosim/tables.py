@@ -124,7 +124,7 @@ class Table(ABC):
         return self._column(name).unit
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A copy, with coded columns as categories. Internal columns and those of several values are left out."""
+        """A copy, with coded columns as categories. Internal and wide columns are left out."""
         import pandas as pd
 
         shown = {

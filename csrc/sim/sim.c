@@ -39,15 +39,8 @@ es_status es_sim_create(const es_config *config, const es_terrain *terrain, uint
 }
 
 static void free_workers(es_sim *sim) {
-    for (int i = 0; i < sim->execution.threads; i++) {
-        es_worker *w = &sim->workers[i];
-        void *lists[] = {w->attacks.items,      w->matings.items,        w->meals.items,
-                         w->served.items,       w->dying.items,          w->due.items,
-                         w->gone_carrots.items, w->gone_carcasses.items, w->events.items};
-        for (size_t k = 0; k < sizeof lists / sizeof *lists; k++)
-            free(lists[k]);
-        es_router_free(&w->router);
-    }
+    for (int i = 0; i < sim->execution.threads; i++)
+        es_worker_free(&sim->workers[i]);
     free(sim->workers);
 }
 

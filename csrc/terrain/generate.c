@@ -10,7 +10,7 @@
 enum { LAKES, RIVERS, FLOW, HILLS, FIELDS };
 enum { SAMPLES_A_SIDE = 192, BAND = 16 };
 
-#define RIVER_SIZE 3.2f     /* in lake sizes */
+#define RIVER_SIZE 1.7f     /* in lake sizes */
 #define FIELD_GRADIENT 2.0f /* typical, for each unit of the noise; it turns field values into metres */
 #define DEEPEST 3.0f        /* m */
 
@@ -30,7 +30,7 @@ typedef struct {
 static fields fields_at(const es_landscape *land, double x, double y) {
     const float sizes[FIELDS] = {land->lake_size, RIVER_SIZE * land->lake_size, RIVER_SIZE * land->lake_size,
                                  land->hill_size};
-    const int octaves[FIELDS] = {2, 3, 1, 3};
+    const int octaves[FIELDS] = {2, 2, 1, 3};
     fields at;
     for (int f = 0; f < FIELDS; f++)
         at.value[f] = es_fbm(es_key(land->seed, f), x / sizes[f], y / sizes[f], octaves[f]);
@@ -45,7 +45,7 @@ static fields blend(fields a, fields b, float share) {
 
 /* Low on a river. Rivers dry out where the flow is low, or their loops would cut the land into islands. */
 static float river_score(fields at) {
-    float dry = es_max(0.1f - at.value[FLOW], 0);
+    float dry = es_max(-at.value[FLOW], 0);
     return fabsf(at.value[RIVERS]) + dry * dry;
 }
 

@@ -22,7 +22,8 @@ def flat(store: Store, group: str) -> pd.DataFrame:
 
 
 def _times(store: Store, group: str) -> "pd.Index[Any]":
-    return pd.Index(store.read(f"{group}/time"), name="time", copy=True)
+    times: pd.Index[Any] = pd.Index(store.read(f"{group}/time"), name="time", copy=True)
+    return times
 
 
 def counts(store: Store, name: str, *axes: str) -> pd.DataFrame:

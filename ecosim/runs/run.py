@@ -34,7 +34,7 @@ def open_run(path: PathLike) -> "Run":
 
 
 class Run:
-    """What a simulation recorded, in a file or in memory. Each table is made anew, so it is yours to change."""
+    """What a simulation recorded, in a file or in memory. Each table is a fresh copy."""
 
     def __init__(
         self, store: Store, scenario: Scenario | None = None, terrain: Terrain | None = None
@@ -124,7 +124,7 @@ class Run:
 
     @property
     def pedigree(self) -> pd.DataFrame:
-        """A row an animal, indexed by id: mother, father (-1 if unknown), species, sex, born, died (s), cause, genes."""
+        """By id: mother, father (-1 if unknown), species, sex, born and died (s), cause, genes."""
         return dataframes.pedigree(self._recorded("pedigree"))
 
     def track(self, id: int) -> pd.DataFrame:
@@ -167,7 +167,7 @@ class Run:
                 shutil.copyfile(self.path or "", scratch)
 
     def save_video(self, path: PathLike, **options: Any) -> None:
-        """Render an MP4 or a GIF. Options: camera, style, start, stop (s), fps, speed, width, height, overwrite."""
+        """Render an MP4 or a GIF. For the options, such as `camera`, see `ecosim.render.save_video`."""
         from ecosim.render.video import save_video
 
         save_video(self, path, **options)

@@ -29,7 +29,8 @@ def warn_of_idle_gene_changes(scenario: Scenario, changes: dict[str, Any]) -> No
                 and getattr(species.all_genes()[gene_name], used) is not None
             ):
                 _warn(
-                    f'species.{name}.genes.{gene_name}.{idle} has no effect: founders = "{founders}" uses `{used}`'
+                    f"species.{name}.genes.{gene_name}.{idle} has no effect: "
+                    f'founders = "{founders}" uses `{used}`'
                 )
 
 
@@ -43,8 +44,8 @@ def warn_of_rounding(scenario: Scenario, extent: float) -> None:
             error = float(np.spacing(np.float32(total))) / 2 / change
             if species.count and error > _TOLERATED_ERROR:
                 _warn(
-                    f"species.{name}.genes.{gene_name}: with dt = {scenario.dt:g}, rounding can alter its effect"
-                    f" in a step by {min(error, 1):.0%}; use a longer dt"
+                    f"species.{name}.genes.{gene_name}: with dt = {scenario.dt:g}, rounding can alter"
+                    f" its effect in a step by {min(error, 1):.0%}; use a longer dt"
                 )
                 return
 
@@ -56,7 +57,5 @@ def warn_of_drought(scenario: Scenario) -> None:
             species.count
             and max(species.genes.thirst_rate.pool(species.founders or scenario.founders)[0]) > 0
         ):
-            _warn(
-                "the landscape has no water, so every animal will die of thirst; set world.water_level or world.water"
-            )
+            _warn("the landscape has no water, so every animal will die of thirst; set world.water_level")
             return

@@ -134,7 +134,7 @@ class Scenario(Section):
                 part, span = ("values", "range") if founders == "sets" else ("single", "single_range")
                 raise problem(
                     f"species.{name}.{table}.{gene_name}.{part}",
-                    f"{list(values)} must lie within the gene's range [{low:g}, {high:g}]; set `{span}` to widen it",
+                    f"{list(values)} must lie within [{low:g}, {high:g}]; set `{span}` to widen it",
                 )
 
     def _check_marker_names(self, name: str, species: Species) -> None:

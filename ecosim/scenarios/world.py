@@ -36,7 +36,7 @@ class ArrayRaster(str):
         values.setflags(write=False)
         shape = " x ".join(map(str, values.shape))
         raster = super().__new__(
-            cls, f"{cls.PREFIX}{shape}, sha256 {hashlib.sha256(values).hexdigest()[:16]}>"
+            cls, f"{cls.PREFIX}{shape}, sha256 {hashlib.sha256(values.data).hexdigest()[:16]}>"
         )
         raster.values = values
         return raster
@@ -92,8 +92,8 @@ class World(Section):
     boulders: Amount | None = key(None, "each blocks its cell; unset, 3, or on a raster 0", "1/ha")
 
     water: Share = key(0.06, "generated: share of the area")
-    rivers: Share = key(0.3, "generated: share of that water that is in rivers")
-    lake_size: Positive = key(190.0, "generated: the scale of lakes and their spacing", "m", ge=5)
+    rivers: Share = key(0.5, "generated: share of that water that is in rivers")
+    lake_size: Positive = key(175.0, "generated: the scale of lakes and their spacing", "m", ge=5)
     relief: Amount = key(5.0, "generated: height of the hills", "m")
     hill_size: Positive = key(240.0, "generated: the scale of the hills", "m", ge=5)
     beach: Amount = key(1.5, "generated: width of the bare ground along the water", "m")

@@ -62,8 +62,8 @@ def _window(world: World, width: float, height: float) -> tuple[float, float, fl
     west, south, east, north = world.window or (0, 0, width, height)
     if east > width * 1.0001 or north > height * 1.0001:
         raise ScenarioError(
-            f"world.window: {[west, south, east, north]} reaches past the raster, which is {width:g} × {height:g} m"
-            " (a window is in metres from its south-west corner)"
+            f"world.window: {[west, south, east, north]} reaches past the raster, "
+            f"which is {width:g} × {height:g} m (a window is in metres from its south-west corner)"
         )
     return west, south, east - west, north - south
 
@@ -73,7 +73,7 @@ def _nearest(values: NDArray[Any], x: NDArray[Any], y: NDArray[Any]) -> NDArray[
         np.clip(np.floor(at), 0, count - 1).astype(np.intp)
         for at, count in zip((y, x), values.shape, strict=True)
     )
-    return values[np.ix_(rows, columns)]
+    return np.asarray(values[np.ix_(rows, columns)])
 
 
 def _interpolate(values: NDArray[Any], centres: NDArray[Any]) -> NDArray[Any]:
@@ -102,7 +102,7 @@ def _heights(world: World, grid: _Grid) -> tuple[NDArray[Any], NDArray[np.bool_]
     low, high = np.nanmin(values), np.nanmax(values)
     if low < _LOWEST or high > _HIGHEST or low == -9999 * world.height_scale:
         raise ScenarioError(
-            f"world.elevation: heights run from {low:g} to {high:g} m; if one of these stands for NODATA,"
+            f"world.elevation: heights run from {low:g} to {high:g} m; if one stands for NODATA,"
             " declare it in the file or make it NaN, and if they are not metres, set world.height_scale"
         )
     if np.isnan(values).any():

@@ -1,0 +1,23 @@
+"""The worlds that the benchmarks time."""
+
+import math
+
+import ecosim
+
+WARM_UP = 120.0  # s; before it, nobody is hungry or thirsty
+MIX = {"rabbit": 500, "deer": 100, "wolf": 50, "bear": 20}  # Figure 4.16 of Heinl et al. (2021)
+BUSHES, SIDE = 400, 750.0
+CELL_SIZE = 4.0  # at every size, so that sizes compare; a million animals need cells this coarse
+
+
+def figure_4_16(animals: int, *, crowding: float = 1) -> ecosim.Scenario:
+    """That figure's mix, scaled to a number of founders, at `crowding` times its density."""
+    scale = animals / sum(MIX.values())
+    changes = {f"species.{name}.count": round(count * scale) for name, count in MIX.items()}
+    changes |= {
+        "food.bushes.count": round(BUSHES * scale),
+        "food.carrots.count": 0,
+        "max_animals": 20 * animals,
+    }
+    world = {"world.size": SIDE * math.sqrt(scale / crowding), "world.cell_size": CELL_SIZE}
+    return ecosim.scenario("dynamic").replace(changes | world)

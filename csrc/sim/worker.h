@@ -1,0 +1,51 @@
+/* What one thread collects within a step. */
+#ifndef ES_WORKER_H
+#define ES_WORKER_H
+
+#include "terrain/route.h"
+
+typedef enum {
+    ES_FOOD_NONE,
+    ES_FOOD_BERRIES,
+    ES_FOOD_CARROT,
+    ES_FOOD_CARCASS,
+    ES_FOOD_GRASS,
+    ES_FOOD_PREY,
+} es_food;
+#define ES_FOOD_LABELS "none,berries,carrot,carcass,grass,prey"
+
+/* An animal's bid for a target, which holds if they touch once all have moved. */
+typedef struct {
+    int32_t row, target;
+    es_food food;
+    uint64_t lot; /* the lowest goes first; no two animals draw the same */
+} es_claim;
+typedef ES_LIST(es_claim) es_claims;
+
+enum { ES_NO_SPECIES = 255 };
+
+typedef struct {
+    es_event_kind kind;
+    int64_t id, other;
+    uint8_t species, cause, food;
+    es_vec at;
+    float amount;
+} es_event;
+
+typedef ES_LIST(int32_t) es_rows;
+
+/* One thread's results. They are merged in an order that does not depend on the number of threads. */
+typedef struct {
+    es_claims attacks, matings, meals, served;
+    es_rows dying, due, gone_carrots, gone_carcasses;
+    ES_LIST(es_event) events;
+    es_router router;
+    bool failed;    /* memory ran out */
+    char apart[64]; /* from the next worker's cache line */
+} es_worker;
+
+#define ES_NOTE(worker, list, ...) ((worker)->failed |= !ES_PUSH((worker)->list, __VA_ARGS__))
+
+void es_worker_free(es_worker *worker);
+
+#endif

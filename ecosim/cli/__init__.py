@@ -1,0 +1,55 @@
+"""The `ecosim` command."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+import ecosim
+from ecosim.cli.demo import demo
+from ecosim.cli.doctor import doctor
+from ecosim.cli.info import info
+from ecosim.cli.plot import plot
+from ecosim.cli.render import render
+from ecosim.cli.run import run
+from ecosim.cli.scenario import scenario
+
+_BAD_INPUT = 2
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (run, info, plot, render, scenario, doctor, demo):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"ecosim {ecosim.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Individual-based ecosystem simulation."""
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. Bad input gets one message and the exit status 2."""
+    with warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        try:
+            app(arguments, prog_name="ecosim")
+        except (ecosim.Error, OSError, MemoryError) as error:
+            print(f"error: {str(error) or 'out of memory'}", file=sys.stderr)
+            sys.exit(_BAD_INPUT)

@@ -1,0 +1,42 @@
+"""`ecosim info`."""
+
+from collections.abc import Iterator
+
+import ecosim
+from ecosim.cli.options import RunFile
+
+
+def _ledger(run: "ecosim.Run") -> Iterator[str]:
+    """What became of each species between the first count and the last."""
+    import pandas as pd
+
+    populations, births, deaths = run.populations, run.births, run.deaths
+    if populations.empty:
+        return
+    died = (deaths.iloc[-1] - deaths.iloc[0]).unstack(sort=False)
+    ledger = {"start": populations.iloc[0], "born": births.iloc[-1] - births.iloc[0]}
+    ledger |= {
+        str(cause): died[cause] for cause in died if cause not in ("age", "removed") or died[cause].any()
+    }
+    start, end = populations.index[[0, -1]]
+    yield f"time      {start:g} to {end:g} s in steps of {run.scenario.dt:g} s\n"
+    yield pd.DataFrame(ledger | {"end": populations.iloc[-1]}).rename_axis(None).to_string()
+
+
+def summary(run: "ecosim.Run") -> str:
+    """A run in a few lines."""
+    width, height = run.terrain.size
+    lines = [
+        f"run       {run.path}",
+        f"status    {run.status}",
+        f"seed      {run.seed} (model version {run.model_version})",
+        f"world     {width:g} x {height:g} m in cells of {run.terrain.cell_size:g} m",
+        f"frames    {len(run.frame_times) if run.record.frames else 'none'}",
+    ]
+    return "\n".join([*lines, *(_ledger(run) if run.record.counts else ())])
+
+
+def info(path: RunFile) -> None:
+    """Say what a run file holds."""
+    with ecosim.open(path) as run:
+        print(summary(run))
