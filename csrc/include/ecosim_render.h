@@ -111,6 +111,7 @@ typedef struct {
     double focus;       /* the distance to what it looks at */
     double half_height; /* of the picture: in metres if orthographic, else at a distance of 1 */
     bool orthographic;
+    bool clear_view; /* whether trees before what it looks at turn see-through */
 } es_camera;
 
 typedef enum { ES_ANTIALIAS_NONE, ES_ANTIALIAS_FXAA, ES_ANTIALIAS_SMAA, ES_ANTIALIAS_TAA } es_antialias;
@@ -122,7 +123,7 @@ typedef struct {
     float wind_strength, wind_direction[2], wind_wavelength, wind_speed;
     float outline_pixels, dot_pixels, trail_pixels;
     float occlusion, haze, detail;
-    bool toon, shadows, textures, scenery, grass, wildflowers, animate, lod, show_bands, skirts;
+    bool toon, shadows, textures, scenery, grass, wildflowers, animate, lod, show_bands;
 } es_look;
 
 typedef struct {

@@ -24,7 +24,8 @@ void es_occlusion_apply(es_renderer *renderer, const es_look *look) {
     es_target_bind(&renderer->gpu, raw, GL_RGBA8, (scene->width + 1) / 2, (scene->height + 1) / 2);
     es_texture_bind(ES_UNIT_DEPTH, renderer->depth.texture);
     run_filter(renderer, ES_SHADER_occlusion, 0,
-               (float[4]){look->occlusion, (float)es_occlusion_reach(renderer, look)});
+               (float[4]){look->occlusion, (float)es_occlusion_reach(renderer, look),
+                          4.f * (float)look->supersample});
     filter_into(renderer, blurred, raw);
     run_filter(renderer, ES_SHADER_occlusion, 1, NULL);
 
@@ -36,21 +37,41 @@ void es_occlusion_apply(es_renderer *renderer, const es_look *look) {
     glDisable(GL_BLEND);
 }
 
-const es_target *es_edges_smooth(es_renderer *renderer, const es_target *source, es_antialias method) {
-    if (method == ES_ANTIALIAS_FXAA) {
-        filter_into(renderer, &renderer->smoothed, source);
-        run_filter(renderer, ES_SHADER_fxaa, 0, NULL);
-    } else if (method == ES_ANTIALIAS_SMAA) {
-        filter_into(renderer, &renderer->edges, source);
-        run_filter(renderer, ES_SHADER_smaa, 0, NULL);
-        filter_into(renderer, &renderer->weights, &renderer->edges);
-        run_filter(renderer, ES_SHADER_smaa, 1, NULL);
-        filter_into(renderer, &renderer->smoothed, source);
-        es_texture_bind(ES_UNIT_SECOND, renderer->weights.texture);
-        run_filter(renderer, ES_SHADER_smaa, 2, NULL);
-    } else {
-        return source;
+static void filter_edges_into(es_renderer *renderer, es_target *target, const es_target *source) {
+    filter_into(renderer, target, source);
+    es_attach_depth(renderer->edge_mask.texture);
+}
+
+static void run_smaa(es_renderer *renderer, const es_target *source) {
+    es_target *stages[] = {&renderer->edges, &renderer->weights};
+    for (unsigned step = 0; step < 2; step++) {
+        filter_edges_into(renderer, stages[step], step ? stages[0] : source);
+        glClear(GL_COLOR_BUFFER_BIT);
+        run_filter(renderer, ES_SHADER_smaa, step, NULL);
     }
+    filter_edges_into(renderer, &renderer->smoothed, source);
+    es_texture_bind(ES_UNIT_SECOND, renderer->weights.texture);
+    run_filter(renderer, ES_SHADER_smaa, 2, NULL);
+}
+
+const es_target *es_edges_smooth(es_renderer *renderer, const es_target *source, es_antialias method) {
+    if (method != ES_ANTIALIAS_FXAA && method != ES_ANTIALIAS_SMAA)
+        return source;
+    es_target_bind(&renderer->gpu, &renderer->edge_mask, GL_DEPTH_COMPONENT32F, source->width,
+                   source->height);
+    filter_edges_into(renderer, &renderer->smoothed, source);
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_ALWAYS);
+    run_filter(renderer, ES_SHADER_contrast, 0, NULL);
+    glDepthFunc(GL_LEQUAL);
+    glDepthMask(GL_FALSE);
+    if (method == ES_ANTIALIAS_FXAA)
+        run_filter(renderer, ES_SHADER_fxaa, 0, NULL);
+    else
+        run_smaa(renderer, source);
+    glDepthMask(GL_TRUE);
+    glDepthFunc(GL_LESS);
+    glDisable(GL_DEPTH_TEST);
     return &renderer->smoothed;
 }
 

@@ -142,6 +142,10 @@ void es_attribute(GLuint location, GLint size, GLenum type, size_t stride, size_
     glVertexAttribDivisor(location, divisor);
 }
 
+void es_attach_depth(GLuint texture) {
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, texture, 0);
+}
+
 static void make_target(es_gpu *gpu, es_target *target, GLenum format, int32_t width, int32_t height) {
     glDeleteFramebuffers(1, &target->framebuffer);
     glDeleteTextures(1, &target->texture);

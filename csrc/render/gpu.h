@@ -9,7 +9,7 @@
 /* Each is shaders/NAME.glsl, which holds both stages. */
 #define ES_SHADERS(X)                                                                                        \
     X(terrain)                                                                                               \
-    X(model) X(sky) X(dots) X(trails) X(occlusion) X(fxaa) X(smaa) X(resolve)
+    X(model) X(sky) X(dots) X(trails) X(occlusion) X(contrast) X(fxaa) X(smaa) X(resolve)
 
 typedef enum {
 #define ES_SHADER_ENUM(name) ES_SHADER_##name,
@@ -69,6 +69,8 @@ GLuint es_texture_create(GLenum format, int32_t width, int32_t height, GLenum fi
 void es_texture_bind(es_texture_unit unit, GLuint texture);
 void es_attribute(GLuint location, GLint size, GLenum type, size_t stride, size_t offset, GLuint divisor);
 
+/* Lends the bound target a depth buffer, or takes it away with 0. */
+void es_attach_depth(GLuint texture);
 /* Binds the target for drawing, and first makes it if it does not have this size. */
 void es_target_bind(es_gpu *gpu, es_target *target, GLenum format, int32_t width, int32_t height);
 

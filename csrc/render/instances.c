@@ -55,39 +55,40 @@ es_status es_instances_load_model(es_instances *all, int32_t slot, const es_mode
         batch->meshes[band] = upload_mesh(&model->meshes[band], model->keyframes);
         batch->shape.meshes[band] = (es_model_mesh){0};
     }
-    glGenBuffers(ES_MESH_BANDS, batch->instance_buffers);
+    glGenBuffers(ES_PILES, batch->instance_buffers);
     return ES_OK;
 }
 
 void es_instances_free(es_instances *all) {
     for (int32_t slot = 0; slot < ES_MODEL_LIMIT; slot++)
-        for (int band = 0; band < ES_MESH_BANDS; band++)
-            free(all->batches[slot].instances[band].items);
+        for (int pile = 0; pile < ES_PILES; pile++)
+            free(all->batches[slot].instances[pile].items);
     free(all->dots.items);
 }
 
 void es_instances_clear(es_instances *all) {
     for (int32_t slot = 0; slot < ES_MODEL_LIMIT; slot++)
-        for (int band = 0; band < ES_MESH_BANDS; band++)
-            all->batches[slot].instances[band].count = 0;
+        for (int pile = 0; pile < ES_PILES; pile++)
+            all->batches[slot].instances[pile].count = 0;
     all->dots.count = 0;
     all->out_of_memory = false;
 }
 
 bool es_instances_sway(const es_instances *all) {
     for (const es_batch *batch = all->batches; batch < all->batches + ES_MODEL_LIMIT; batch++)
-        if (batch->sways && (batch->instances[0].count || batch->instances[1].count))
+        if (batch->sways &&
+            (batch->instances[0].count || batch->instances[1].count || batch->instances[ES_VEILED].count))
             return true;
     return false;
 }
 
 void es_instances_upload(es_instances *all) {
     for (const es_batch *batch = all->batches; batch < all->batches + ES_MODEL_LIMIT; batch++)
-        for (int band = 0; band < ES_MESH_BANDS; band++) {
-            const es_pile *instances = &batch->instances[band];
+        for (int pile = 0; pile < ES_PILES; pile++) {
+            const es_pile *instances = &batch->instances[pile];
             if (!instances->count)
                 continue;
-            glBindBuffer(GL_ARRAY_BUFFER, batch->instance_buffers[band]);
+            glBindBuffer(GL_ARRAY_BUFFER, batch->instance_buffers[pile]);
             glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(instances->count * sizeof(es_instance)),
                          instances->items, GL_STREAM_DRAW);
         }
@@ -98,14 +99,14 @@ static void bind_instances(GLuint buffer) {
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
     es_attribute(4, 4, GL_FLOAT, stride, offsetof(es_instance, position), 1);
     es_attribute(5, 4, GL_FLOAT, stride, offsetof(es_instance, heading_x), 1);
-    es_attribute(6, 3, GL_FLOAT, stride, offsetof(es_instance, keyframe), 1);
+    es_attribute(6, 4, GL_FLOAT, stride, offsetof(es_instance, keyframe), 1);
     es_attribute(7, 4, GL_UNSIGNED_BYTE, stride, offsetof(es_instance, color), 1);
     es_attribute(8, 1, GL_UNSIGNED_INT, stride, offsetof(es_instance, pick), 1);
 }
 
-static void draw_band(const es_batch *batch, es_gpu *gpu, const es_look *look, es_draw_pass pass, int band) {
-    /* A shadow shows little of a mesh's detail. */
-    const es_device_mesh *mesh = &batch->meshes[pass == ES_PASS_SHADOW && band == 0 ? 1 : band];
+static void draw_pile(const es_batch *batch, es_gpu *gpu, const es_look *look, es_draw_pass pass, int pile) {
+    int band = pile == ES_VEILED ? 0 : pile;
+    const es_device_mesh *mesh = &batch->meshes[band];
     bool colored = pass == ES_PASS_COLOR;
     es_variant variant = {.pass = pass,
                           .step = band,
@@ -114,26 +115,26 @@ static void draw_band(const es_batch *batch, es_gpu *gpu, const es_look *look, e
                           .moving = look->animate && mesh->poses && band < 2};
     if (!es_gpu_use(gpu, ES_SHADER_model, variant))
         return;
-    es_gpu_arguments(gpu, 1, (float[4]){batch->shape.size, batch->shape.grain, batch->shape.two_sided});
+    es_gpu_arguments(gpu, 1, (float[4]){batch->shape.size, batch->shape.grain});
     es_texture_bind(ES_UNIT_SOURCE, mesh->poses);
     if (batch->shape.two_sided)
         glDisable(GL_CULL_FACE);
     glBindVertexArray(mesh->vertex_array);
-    bind_instances(batch->instance_buffers[band]);
-    size_t count = batch->instances[band].count;
+    bind_instances(batch->instance_buffers[pile]);
+    size_t count = batch->instances[pile].count;
     glDrawElementsInstanced(GL_TRIANGLES, mesh->index_count, GL_UNSIGNED_SHORT, NULL, (GLsizei)count);
     es_gpu_count_draw(gpu, (int64_t)count * mesh->index_count / 3);
     glEnable(GL_CULL_FACE);
 }
 
 void es_instances_draw(const es_instances *all, es_gpu *gpu, const es_look *look, es_draw_pass pass,
-                       int last_band) {
-    for (int band = 0; band <= last_band; band++)
+                       int first_pile, int last_pile) {
+    for (int pile = first_pile; pile <= last_pile; pile++)
         for (const es_batch *batch = all->batches; batch < all->batches + ES_MODEL_LIMIT; batch++) {
             bool wanted = pass == ES_PASS_SHADOW    ? batch->shape.casts_shadow
                           : pass == ES_PASS_OUTLINE ? batch->shape.outlined
                                                     : true;
-            if (wanted && batch->instances[band].count)
-                draw_band(batch, gpu, look, pass, band);
+            if (wanted && batch->instances[pile].count)
+                draw_pile(batch, gpu, look, pass, pile);
         }
 }

@@ -5,13 +5,15 @@
 #include "render/gpu.h"
 #include "render/relief.h"
 
-enum { ES_MESH_BANDS = 3, ES_FAR_BAND = 3 };
+/* A model has a pile of instances for each band with a mesh, and one for those that are see-through. */
+enum { ES_MESH_BANDS = 3, ES_FAR_BAND = 3, ES_VEILED = 3, ES_PILES = 4 };
 
 typedef struct {
     es_v3 position;
     float scale;
     float heading_x, heading_y, climb, stock; /* climb: rise over run */
     float keyframe, next_keyframe, blend;     /* rows of the pose texture */
+    float veil;                               /* from 0 for solid to 1 for unseen */
     uint8_t color[4];                         /* alpha: how far it covers the model's own markings */
     uint32_t pick;                            /* 1 + its row, or 0 for scenery */
 } es_instance;
@@ -31,8 +33,8 @@ typedef struct {
     es_model shape; /* without its arrays */
     bool loaded, sways;
     es_device_mesh meshes[ES_MESH_BANDS];
-    es_pile instances[ES_MESH_BANDS];
-    GLuint instance_buffers[ES_MESH_BANDS];
+    es_pile instances[ES_PILES];
+    GLuint instance_buffers[ES_PILES];
 } es_batch;
 
 typedef struct {
@@ -45,9 +47,9 @@ es_status es_instances_load_model(es_instances *all, int32_t slot, const es_mode
 void es_instances_free(es_instances *all);
 void es_instances_clear(es_instances *all);
 void es_instances_upload(es_instances *all);
-/* Bands past `last_band` are left out. */
+
 void es_instances_draw(const es_instances *all, es_gpu *gpu, const es_look *look, es_draw_pass pass,
-                       int last_band);
+                       int first_pile, int last_pile);
 /* Whether the wind moves any of them. */
 bool es_instances_sway(const es_instances *all);
 
@@ -69,8 +71,8 @@ static inline float es_reach_of(const es_look *look, float size) {
     return size * (look->shadows ? 1 / maxf(look->sun[2], 0.25f) + 0.3f : 1.2f);
 }
 
-static inline void es_instances_push(es_instances *all, int32_t slot, int band, const es_instance *instance) {
-    es_instance *room = es_pile_push(&all->batches[slot].instances[band], sizeof *room);
+static inline void es_instances_push(es_instances *all, int32_t slot, int pile, const es_instance *instance) {
+    es_instance *room = es_pile_push(&all->batches[slot].instances[pile], sizeof *room);
     if (room)
         *room = *instance;
     else

@@ -54,7 +54,7 @@ static uint64_t world_key(const es_renderer *renderer, const es_scene *scene) {
     uint64_t key = mix_in(mix_in(0, &scene->camera, sizeof scene->camera), &look, sizeof look);
     key = mix_in(key, &renderer->uniforms, sizeof renderer->uniforms);
     for (int32_t slot = 0; slot < ES_MODEL_LIMIT; slot++)
-        for (int band = 0; band < ES_MESH_BANDS; band++) {
+        for (int band = 0; band < ES_PILES; band++) {
             const es_pile *pile = &renderer->instances.batches[slot].instances[band];
             key = scramble(key + pile->count);
             for (size_t index = 0; index < pile->count; index++)
@@ -63,8 +63,32 @@ static uint64_t world_key(const es_renderer *renderer, const es_scene *scene) {
     return key | 1;
 }
 
-static void attach_depth(GLuint texture) {
-    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, texture, 0);
+/* The inside of a slightly larger hull shows round the model. */
+static void draw_outlines(es_renderer *renderer, const es_look *look, int first_pile, int last_pile) {
+    if (look->outline_pixels <= 0)
+        return;
+    glCullFace(GL_FRONT);
+    es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_OUTLINE, first_pile, last_pile);
+    glCullFace(GL_BACK);
+}
+
+/* Depth first, so that only the nearest surface of each is blended in. */
+static void draw_veiled(es_renderer *renderer, const es_look *look) {
+    es_texture_bind(ES_UNIT_DEPTH, 0);
+    es_attach_depth(renderer->depth.texture);
+    glEnable(GL_DEPTH_TEST);
+    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+    es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_COLOR, ES_VEILED, ES_VEILED);
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+    glDepthFunc(GL_LEQUAL);
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+    es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_COLOR, ES_VEILED, ES_VEILED);
+    draw_outlines(renderer, look, ES_VEILED, ES_VEILED);
+    glDisable(GL_BLEND);
+    glDepthFunc(GL_LESS);
+    glDisable(GL_DEPTH_TEST);
+    es_attach_depth(0);
 }
 
 static void draw_solids(es_renderer *renderer, const es_look *look, es_draw_pass pass, int32_t width,
@@ -76,17 +100,14 @@ static void draw_solids(es_renderer *renderer, const es_look *look, es_draw_pass
     else
         es_target_bind(gpu, &renderer->scene, GL_RGBA8, width, height);
     es_texture_bind(ES_UNIT_DEPTH, 0);
-    attach_depth(renderer->depth.texture);
+    es_attach_depth(renderer->depth.texture);
     glClear(GL_DEPTH_BUFFER_BIT);
     if (pass == ES_PASS_ID)
         glClearBufferuiv(GL_COLOR, 0, (GLuint[4]){0, 0x7f800000}); /* nothing, at infinity */
     glEnable(GL_DEPTH_TEST);
-    es_instances_draw(&renderer->instances, gpu, look, pass, 2);
-    if (pass == ES_PASS_COLOR && look->outline_pixels > 0) {
-        glCullFace(GL_FRONT); /* the inside of a slightly larger hull shows round the model */
-        es_instances_draw(&renderer->instances, gpu, look, ES_PASS_OUTLINE, 1);
-        glCullFace(GL_BACK);
-    }
+    es_instances_draw(&renderer->instances, gpu, look, pass, 0, 2);
+    if (pass == ES_PASS_COLOR)
+        draw_outlines(renderer, look, 0, 1);
     es_relief_draw(&renderer->land, gpu, &renderer->view, look, pass);
     if (pass == ES_PASS_COLOR && es_gpu_use(gpu, ES_SHADER_sky, (es_variant){.textured = look->textures})) {
         glDepthFunc(GL_LEQUAL);
@@ -94,7 +115,7 @@ static void draw_solids(es_renderer *renderer, const es_look *look, es_draw_pass
         glDepthFunc(GL_LESS);
     }
     glDisable(GL_DEPTH_TEST);
-    attach_depth(0); /* later passes read it */
+    es_attach_depth(0); /* later passes read it */
 }
 
 /* TAA's jittered samples all come from this instant: a history would tie a picture to earlier ones. */
@@ -109,6 +130,8 @@ static const es_target *draw_world(es_renderer *renderer, const es_look *look, e
         draw_solids(renderer, look, ES_PASS_COLOR, tile.width * factor, tile.height * factor);
         if (look->occlusion > 0)
             es_occlusion_apply(renderer, look);
+        if (renderer->view.clear_view)
+            draw_veiled(renderer, look);
         result = es_edges_smooth(renderer, &renderer->scene, look->antialias);
         result = es_samples_add(renderer, result, factor, sample, samples);
     }

@@ -50,7 +50,8 @@ struct es_renderer {
     es_relief land;
     es_instances instances;
     GLuint uniform_buffer, detail, mark_array, mark_buffer;
-    es_target scene, ids, depth, shadow, occlusion[2], edges, weights, smoothed, sum, resolved, marked;
+    es_target scene, ids, depth, shadow, occlusion[2], edge_mask, edges, weights, smoothed, sum, resolved,
+        marked;
     void *pixels; /* one tile, as read back */
     size_t pixel_bytes;
 

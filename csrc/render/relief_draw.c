@@ -131,8 +131,7 @@ void es_relief_draw(es_relief *land, es_gpu *gpu, const es_frustum *view, const 
         glBindBuffer(GL_ARRAY_BUFFER, entry->words);
         es_attribute(0, 1, GL_UNSIGNED_INT, sizeof(uint32_t), 0, 0);
         glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, land->index_buffers[chunk.lod]);
-        int32_t count =
-            look->skirts && pass != ES_PASS_SHADOW ? land->index_counts[chunk.lod] : 6 * quads * quads;
+        int32_t count = pass == ES_PASS_SHADOW ? 6 * quads * quads : land->index_counts[chunk.lod];
         glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_SHORT, NULL);
         es_gpu_count_draw(gpu, count / 3);
     }

@@ -23,6 +23,19 @@ static void set_color(es_instance *instance, const float from[3], const float to
         instance->color[channel] = (uint8_t)(from[channel] + (to[channel] - from[channel]) * share);
 }
 
+/* How far a tree fades: most when its crown stands over the line from the eye to what it looks at. */
+static float veil_of(const es_frustum *view, es_v3 root, float height) {
+    es_v3 sight = v3_scale(view->forward, view->focus);
+    float length = maxf(hypotf(sight.x, sight.y), 1e-3f), crown = 0.35f * height;
+    float along = (root.x * sight.x + root.y * sight.y) / length;
+    float aside = fabsf(root.x * sight.y - root.y * sight.x) / length;
+    float below_top = root.z + height - sight.z * clampf((along + crown) / length, 0, 1);
+    float before =
+        length + crown * view->forward.z * view->forward.z - along; /* from above, crowns hide more */
+    float depth = minf(minf(crown + 1.5f - aside, below_top + 1), minf(before + 0.5f, along + crown + 2));
+    return clampf(depth / 1.5f, 0, 1);
+}
+
 static void plant(const planting *job, int32_t slot, es_instance *instance, double x, double y,
                   uint64_t bits) {
     const es_batch *batch = &job->all->batches[slot];
@@ -36,7 +49,9 @@ static void plant(const planting *job, int32_t slot, es_instance *instance, doub
     float angle = 2 * (float)M_PI * next_unit(&bits);
     instance->heading_x = cosf(angle);
     instance->heading_y = sinf(angle);
-    es_instances_push(job->all, slot, band, instance);
+    if (job->view->clear_view && (slot == ES_MODEL_CONIFER || slot == ES_MODEL_BROADLEAF))
+        instance->veil = veil_of(job->view, instance->position, size);
+    es_instances_push(job->all, slot, instance->veil > 0 ? ES_VEILED : band, instance);
     job->stats->scenery++;
 }
 
@@ -121,7 +136,7 @@ static void plant_tuft(const planting *job, int32_t column, int32_t row, float l
         const float *color = petals[(int)(6 * choice) % 4];
         set_color(&instance, color, color, 0);
     } else {
-        set_color(&instance, (float[]){112, 160, 70}, (float[]){150, 180, 84}, next_unit(&bits));
+        set_color(&instance, (float[]){116, 162, 80}, (float[]){152, 180, 94}, next_unit(&bits));
     }
     plant(job, blooms ? ES_MODEL_WILDFLOWER : ES_MODEL_GRASS, &instance, x, y, bits);
 }

@@ -95,7 +95,7 @@ void es_shadows_draw(es_renderer *renderer, const es_look *look) {
         glCullFace(GL_FRONT); /* ground that faces the sun cannot then shade itself */
         es_relief_draw(&renderer->land, &renderer->gpu, &renderer->view, look, ES_PASS_SHADOW);
         glCullFace(GL_BACK);
-        es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_SHADOW, 2);
+        es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_SHADOW, 0, ES_VEILED);
     }
     glDisable(GL_DEPTH_CLAMP);
     es_texture_bind(ES_UNIT_SHADOW, renderer->shadow.texture);

@@ -38,6 +38,7 @@ es_frustum es_frustum_make(const es_camera *camera, int32_t width, int32_t heigh
         .focus = (float)camera->focus,
         .pixel_scale = (float)(height / (2 * camera->half_height)),
         .orthographic = camera->orthographic,
+        .clear_view = camera->clear_view,
     };
     set_depth_range(&view, world, clearance);
     set_planes(&view);

@@ -15,7 +15,7 @@ typedef struct {
     es_v3 right, up, forward;
     float half_width, half_height, near, far, focus;
     float pixel_scale; /* pixels that a metre spans: at a distance of 1, or anywhere if orthographic */
-    bool orthographic;
+    bool orthographic, clear_view;
     es_v3 normals[5]; /* of the sides and the near plane, pointing in */
     float offsets[5];
 } es_frustum;

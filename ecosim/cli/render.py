@@ -86,8 +86,8 @@ def render(
 
     _check_options(output, time, spans=(start, stop, speed) != (None, None, None))
     look, suffix = _style(style, changes or []), output.suffix.lower()
-    with ecosim.open(run) as stored:  # type: ignore[attr-defined,unused-ignore]
-        first, last = Playback(stored).span(start, stop)
+    with ecosim.open(run) as stored:
+        first, last = Playback(stored, look).span(start, stop)
         lens = _camera(camera, follow, last - first)
         if suffix == ".png":
             check_output(output, overwrite=force)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ecosim import arguments
 from ecosim.errors import ScenarioError, UnknownNameError
 from ecosim.render import bodies, checks
 from ecosim.render.bodies import Source, surface_heights
@@ -54,13 +55,13 @@ class Camera:
         With `period`, circle it once in that many simulated seconds; a negative one turns the other way.
         """
         if period is not None:
-            checks.positive("the size of period", abs(checks.number("period", period)))
+            checks.positive("the size of period", abs(arguments.number("period", period, low=-math.inf)))
         aim = partial(
             _orbit,
             None if target is None else _point("target", target),
             None if distance is None else checks.positive("distance", distance),
-            checks.number("azimuth", azimuth),
-            checks.number("elevation", elevation, -89, 90),
+            checks.angle("azimuth", azimuth),
+            arguments.number("elevation", elevation, low=-89, high=90),
             period,
             _tangent(fov),
         )
@@ -97,9 +98,9 @@ class Camera:
         """Keep one animal, bee or other thing in the middle; after its death, its carcass.
 
         `distance` suits the animal's size by default. With `turn`, `azimuth` counts from its heading, so 0
-        looks over its back. With `eyes`, see what it sees.
+        looks over its back. With `eyes`, see what it sees. Trees in the way turn see-through.
         """
-        subject = checks.whole("id", id)
+        subject = arguments.whole("id", id)
         tangent = _tangent((70 if eyes else 35) if fov is None else fov)
         if eyes:
             return cls._of(f"follow({id}, eyes=True)", partial(_through_eyes, subject, tangent), (subject,))
@@ -107,8 +108,8 @@ class Camera:
             _follow,
             subject,
             None if distance is None else checks.positive("distance", distance),
-            checks.number("azimuth", azimuth),
-            checks.number("elevation", elevation, -89, 90),
+            checks.angle("azimuth", azimuth),
+            arguments.number("elevation", elevation, low=-89, high=90),
             turn,
             tangent,
         )
@@ -119,7 +120,7 @@ class Camera:
         """Glide through cameras, each reached at its simulated time in seconds, and rest at both ends."""
         if not isinstance(keyframes, Mapping) or not keyframes:
             raise ScenarioError("a path needs keyframes such as {0: Camera(), 10: Camera.follow(id)}")
-        times = sorted(checks.number("a keyframe's time", time) for time in keyframes)
+        times = sorted(arguments.number("a keyframe's time", time, low=-math.inf) for time in keyframes)
         cameras = [as_camera(keyframes[time]) for time in times]
         subjects = tuple(dict.fromkeys(subject for camera in cameras for subject in camera.subjects))
         return cls._of(f"path({dict(keyframes)})", partial(_path, times, cameras), subjects)
@@ -137,7 +138,7 @@ def as_camera(camera: Camera | None) -> Camera:
 
 
 def _tangent(fov: float) -> float:
-    return math.tan(math.radians(checks.number("fov", fov, 1, 150)) / 2)
+    return math.tan(math.radians(arguments.number("fov", fov, low=1, high=150)) / 2)
 
 
 def _point(name: str, value: Point) -> tuple[float, ...]:
@@ -257,7 +258,9 @@ def _follow(
 ) -> View:
     (x, y, z), bearing, radius = locate(source, subject)
     azimuth += _heading(source, subject, bearing) if turn else 0
-    view = View((x, y, z + radius), azimuth, elevation, distance or 15 * radius**0.7, tangent)
+    view = View(
+        (x, y, z + radius), azimuth, elevation, distance or 15 * radius**0.7, tangent, clear_view=True
+    )
     return _above_ground(view, source.terrain)
 
 
@@ -298,4 +301,5 @@ def _path(times: list[float], cameras: list[Camera], source: Source, aspect: flo
     view = View(
         (x, y, z), azimuth, elevation, math.exp(distance), math.exp(half_height), views[0].orthographic
     )
+    view = replace(view, clear_view=any(keyframe.clear_view for keyframe in views))
     return view if view.orthographic else _above_ground(view, source.terrain)

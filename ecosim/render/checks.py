@@ -3,38 +3,25 @@
 import math
 import re
 from collections.abc import Collection
-from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ecosim import arguments
 from ecosim.errors import ScenarioError, suggest
-
-
-def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
-    """Return `value` if it is a finite number from `low` to `high`."""
-    if isinstance(value, Real) and not isinstance(value, bool):
-        result = float(value)
-        if math.isfinite(result) and low <= result <= high:
-            return result
-    limits = f" from {low:g} to {high:g}" if high < math.inf else f" of {low:g} or more" * (low > -math.inf)
-    raise ScenarioError(f"{name} must be a finite number{limits}, not {value!r}")
 
 
 def positive(name: str, value: object) -> float:
     """Return `value` if it is a finite number above 0."""
-    result = number(name, value)
+    result = arguments.number(name, value, low=-math.inf)
     if result <= 0:
         raise ScenarioError(f"{name} must be above 0, not {value!r}")
     return result
 
 
-def whole(name: str, value: object, low: int = 0, high: int = 2**63 - 1) -> int:
-    """Return `value` if it is an integer from `low` to `high`."""
-    if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
-        return int(value)
-    limits = f"from {low} to {high}" if high < 2**63 - 1 else f"of {low} or more"
-    raise ScenarioError(f"{name} must be a whole number {limits}, not {value!r}")
+def angle(name: str, value: object) -> float:
+    """Return `value` if it is a finite number of degrees."""
+    return arguments.number(name, value, low=-math.inf)
 
 
 def choice(name: str, value: object, known: Collection[str]) -> str:

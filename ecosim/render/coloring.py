@@ -78,6 +78,8 @@ def paint(source: Source, style: Style) -> tuple[NDArray[np.uint8] | None, Legen
             f"color_by: the animals have no column '{name}' (a run has those that it recorded); "
             + suggest(name, table.columns)
         )
+    if table[name].ndim != 1:
+        raise ScenarioError(f"color_by: '{name}' has several values for each animal")
     labels = tuple(table.labels(name))
     if not labels:
         return _by_value(table, name, style)
@@ -87,4 +89,4 @@ def paint(source: Source, style: Style) -> tuple[NDArray[np.uint8] | None, Legen
         colors = tuple(checks.color(name, color) for color in CATEGORY_COLORS[: len(labels)])
     else:
         raise ScenarioError(f"color_by: '{name}' has {len(labels)} categories, too many to tell apart")
-    return _opaque(colors)[table[name]], Legend(name, colors, labels)
+    return _opaque((*colors, MISSING)).take(table[name], axis=0, mode="clip"), Legend(name, colors, labels)

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim import _native
+from ecosim import _native, arguments
 from ecosim._native import check, lib
 from ecosim.errors import RenderError, ScenarioError, StateError
-from ecosim.render import checks, models
+from ecosim.render import models
 from ecosim.render.scene import Scene
 from ecosim.render.textures import detail_texture
 
@@ -52,7 +52,7 @@ def devices() -> list[str]:
 
 def _device_index(device: int | None) -> int:
     if device is not None:
-        return checks.whole("device", device, 0, 2**31 - 1)
+        return arguments.whole("device", device, high=2**31 - 1)
     text = os.environ.get("ECOSIM_EGL_DEVICE", "").strip()
     if text and not (text.isdecimal() and len(text) < 10):
         raise ScenarioError(f"ECOSIM_EGL_DEVICE must be an index from `ecosim doctor`, not {text!r}")

@@ -6,14 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from ecosim import arguments
 from ecosim.errors import ScenarioError, UnknownNameError
-from ecosim.render import checks
+from ecosim.render.bodies import Source, tables_of
 from ecosim.render.camera import locate
 from ecosim.render.crowds import BODY_SECONDS
 from ecosim.render.snapshot import Columns, Snapshot, between, match_rows
+from ecosim.render.style import Style
 
 MOST_TRAIL_POINTS = 60
 _LOOKS = ("heading_x", "heading_y", "age", "maturity", "sex")
+
+
+_DRAWN = (
+    *("id", "species", "state", "x", "y", "z", "pace", *_LOOKS),
+    *("pregnant", "hunger", "thirst", "stamina", "berries", "value", "died"),
+)
 
 
 def is_run(source: object) -> bool:
@@ -34,8 +42,8 @@ class _Stored:
     def index_at(self, time: float) -> int:
         return max(0, int(np.searchsorted(self.times, time + 1e-9, side="right")) - 1)
 
-    def load(self, index: int) -> Snapshot:
-        return Snapshot.of(self.run.frame(index=index))
+    def load(self, index: int) -> Source:
+        return self.run.frame(index=index)
 
 
 class _Live:
@@ -52,21 +60,21 @@ class _Live:
     def index_at(self, time: float) -> int:
         return max(0, math.floor((time - self.first) / self.interval + 1e-6))
 
-    def load(self, index: int) -> Snapshot:
+    def load(self, index: int) -> Source:
         if index > self.steps:
             self.simulation.step(index - self.steps)
             self.steps = index
-        return Snapshot.of(self.simulation)
+        return self.simulation
 
 
 class Playback:
-    """Gives states by time, with `trails` seconds of history, and keeps track of a camera's `subjects`."""
+    """Gives states by time, with what a style needs, and keeps track of a camera's `subjects`."""
 
-    def __init__(self, source: Any, *, trails: float = 0, subjects: tuple[int, ...] = ()) -> None:
+    def __init__(self, source: Any, style: Style, subjects: tuple[int, ...] = ()) -> None:
         if not (is_run(source) or hasattr(source, "step")):
             raise ScenarioError(f"expected a run or a simulation, not {type(source).__name__}")
         self._frames = _Stored(source) if is_run(source) else _Live(source)
-        self._trails, self._subjects = trails, subjects
+        self._trails, self._color_by, self._subjects = style.trails, style.color_by, subjects
         self._held: dict[int, Snapshot] = {}
         self._last_seen: dict[int, Any] = {}
         self._looks: dict[int, dict[str, Any]] = {}  # of the newly dead, as they were in life
@@ -79,11 +87,15 @@ class Playback:
         if len(self._subjects) == 1 and isinstance(frames, _Stored) and None in (start, stop):
             first, end = self._life(frames, self._subjects[0])
         slack = 1e-6 * frames.interval
-        start = first if start is None else checks.number("start", start, frames.first - slack, frames.last)
+        start = (
+            first
+            if start is None
+            else arguments.number("start", start, low=frames.first - slack, high=frames.last)
+        )
         if stop is None and end <= start and isinstance(frames, _Live):
             raise ScenarioError(f"give stop: the scenario's duration of {end:g} s is over by {start:g} s")
-        return start, max(start, end) if stop is None else checks.number(
-            "stop", stop, start, frames.last + slack
+        return start, max(start, end) if stop is None else arguments.number(
+            "stop", stop, low=start, high=frames.last + slack
         )
 
     @staticmethod
@@ -97,27 +109,27 @@ class Playback:
 
     def at(self, time: float) -> tuple[Snapshot, list[Snapshot]]:
         """The state at a time, and earlier ones for its trails."""
-        index = self._frames.index_at(time)
+        frames = self._frames
+        index = frames.index_at(time)
         past = self._trail_indices(time, index)
-        self._held = {i: self._held.get(i) or self._frames.load(i) for i in sorted({*past, index})} | {
-            i: held for i, held in self._held.items() if i == index + 1
-        }
-        state = self._held[index]
-        if time - state.time > 1e-6 * self._frames.interval and time <= self._frames.last:
-            self._held[index + 1] = self._held.get(index + 1) or self._frames.load(index + 1)
-            state = between(state, self._held[index + 1], time)
-        elif index - 1 in self._held or isinstance(self._frames, _Stored):
-            state = self._on_frame(state, index)
-        state = self._with_subjects(self._with_looks(state))
-        self._previous = state
-        return state, [self._held[i] for i in past]
+        state = [self._hold(earlier) for earlier in (*past, index)][-1]
+        # Even on a stored frame, the next one gives the pace that picks each animal's gait.
+        has_next = index + 1 < len(frames.times) if isinstance(frames, _Stored) else time > state.time + 1e-9
+        if has_next:
+            state = between(state, self._hold(index + 1), max(time, state.time))
+        self._held = {key: held for key, held in self._held.items() if key >= index or key in past}
+        self._previous = state = self._with_subjects(self._with_looks(state))
+        return state, [self._held[earlier] for earlier in past]
 
-    def _on_frame(self, state: Snapshot, index: int) -> Snapshot:
-        """A stored frame needs the next one too, for the pace that picks each animal's gait."""
-        if not isinstance(self._frames, _Stored) or index + 1 == len(self._frames.times):
-            return state
-        self._held[index + 1] = self._held.get(index + 1) or self._frames.load(index + 1)
-        return between(state, self._held[index + 1], state.time)
+    def _hold(self, index: int) -> Snapshot:
+        if index not in self._held:
+            source = self._frames.load(index)
+            # With a column to colour by that is not there, all are kept, so that the error can list them.
+            known = self._color_by is None or self._color_by in source.animals
+            self._held[index] = Snapshot.of(
+                source, columns={*_DRAWN, self._color_by or ""} if known else None
+            )
+        return self._held[index]
 
     def _trail_indices(self, time: float, index: int) -> list[int]:
         if not self._trails:
@@ -151,5 +163,5 @@ class Playback:
         return replace(state, last_seen=dict(self._last_seen))
 
 
-def _holds(state: Snapshot, subject: int) -> bool:
-    return any(subject in table["id"] for table in state.tables.values())
+def _holds(state: Source, subject: int) -> bool:
+    return any(subject in table["id"] for table in tables_of(state).values())

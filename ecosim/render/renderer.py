@@ -6,6 +6,7 @@ from types import TracebackType
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ecosim import arguments
 from ecosim.errors import ScenarioError, StateError
 from ecosim.render import checks
 from ecosim.render.bodies import Source, surface_heights
@@ -42,11 +43,11 @@ class Renderer:
         terrain_memory: float = 128,
     ) -> None:
         self._size = (
-            checks.whole("width", width, 1, LONGEST_SIDE),
-            checks.whole("height", height, 1, LONGEST_SIDE),
+            arguments.whole("width", width, low=1, high=LONGEST_SIDE),
+            arguments.whole("height", height, low=1, high=LONGEST_SIDE),
         )
-        tile_size = checks.whole("tile_size", tile_size, 64, LONGEST_SIDE)
-        terrain_bytes = int(1e6 * checks.number("terrain_memory", terrain_memory, 0.3, 1e6))
+        tile_size = arguments.whole("tile_size", tile_size, low=64, high=LONGEST_SIDE)
+        terrain_bytes = int(1e6 * arguments.number("terrain_memory", terrain_memory, low=0.3, high=1000000.0))
         self._device = Device(*self._size, device, tile_size, terrain_bytes)
         self._scene: Scene | None = None
         self._picks: tuple[Scene, NDArray[np.int64]] | None = None
@@ -140,9 +141,9 @@ class Renderer:
 
         x counts from the left and y from the top.
         """
-        column = min(int(checks.number("x", x, 0, self.width)), self.width - 1)
-        row = min(int(checks.number("y", y, 0, self.height)), self.height - 1)
-        reach, scene = int(checks.number("radius", radius, 0)), self._last_scene()
+        column = min(int(arguments.number("x", x, high=self.width)), self.width - 1)
+        row = min(int(arguments.number("y", y, high=self.height)), self.height - 1)
+        reach, scene = int(arguments.number("radius", radius)), self._last_scene()
         if self._picks is None or self._picks[0] is not scene:
             self._picks = scene, self._device.draw_ids(scene)[0]
         top, left = max(0, row - reach), max(0, column - reach)
@@ -179,10 +180,10 @@ class Renderer:
         history: Sequence[Source] | None,
     ) -> tuple[Source, Scene]:
         if is_run(source):
-            playback = Playback(source, trails=style.trails)
+            playback = Playback(source, style)
             first, last = playback.span(None, None)
             source, past = playback.at(
-                last if time is None else checks.number("time", time, first, last + 1e-9)
+                last if time is None else arguments.number("time", time, low=first, high=last + 1e-09)
             )
             history = past if history is None else history
         elif not (hasattr(source, "animals") and hasattr(source, "terrain")):

@@ -50,7 +50,6 @@ def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
         "trail_pixels": max(1, 2 * zoom),
         # Where flowers are simulated, none may be mere decoration.
         "wildflowers": not getattr(source, "flowers", None),
-        "skirts": True,
     }
 
 

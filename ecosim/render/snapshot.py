@@ -1,6 +1,6 @@
 """A source held still, and the states between two of them."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,12 +23,13 @@ class Columns:
     units: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, table: Table) -> "Columns":
-        """Hold a table's present values."""
+    def of(cls, table: Table, wanted: Container[str] | None = None) -> "Columns":
+        """Hold the present values of a table's columns, or of those that are `wanted`."""
+        names = [name for name in table.columns if wanted is None or name in wanted]
         return cls(
-            {name: table[name] for name in table.columns},
-            {name: tuple(table.labels(name)) for name in table.columns},
-            {name: table.unit(name) for name in table.columns},
+            {name: table[name] for name in names},
+            {name: tuple(table.labels(name)) for name in names},
+            {name: table.unit(name) for name in names},
         )
 
     def __len__(self) -> int:
@@ -76,9 +77,9 @@ class Snapshot:
     last_seen: Mapping[int, Any] = field(default_factory=dict)  # where a camera's lost subjects were
 
     @classmethod
-    def of(cls, source: Source) -> "Snapshot":
-        """Hold the present state of a simulation or a frame."""
-        tables = {name: Columns.of(table) for name, table in tables_of(source).items()}
+    def of(cls, source: Source, *, columns: Container[str] | None = None) -> "Snapshot":
+        """Hold the present state of a simulation or a frame: all of it, or only some `columns`."""
+        tables = {name: Columns.of(table, columns) for name, table in tables_of(source).items()}
         time = float(source.time)
         return cls(time, source.terrain, source.scenario, tables, source.counts(), source.totals(), time)
 

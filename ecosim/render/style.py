@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ecosim import arguments
 from ecosim.errors import ScenarioError
 from ecosim.render import checks
 
@@ -115,16 +116,18 @@ class Style:
         checks.choice("shading", self.shading, ("toon", "smooth"))
         checks.choice("antialias", self.antialias, ANTIALIASING)
         checks.choice("far", self.far, ("auto", "dots", "hidden"))
-        checks.whole("supersample", self.supersample, 1, 4)
+        object.__setattr__(
+            self, "supersample", arguments.whole("supersample", self.supersample, low=1, high=4)
+        )
         for name, (low, high) in _RANGES.items():
-            checks.number(name, getattr(self, name), low, high)
+            arguments.number(name, getattr(self, name), low=low, high=high)
         for field in dataclasses.fields(self):
             if field.type is bool and getattr(self, field.name) not in (True, False):
                 raise ScenarioError(f"{field.name} must be True or False, not {getattr(self, field.name)!r}")
         if self.background is not None:
             checks.color("background", self.background)
         if self.dot_size is not None:
-            checks.number("dot_size", self.dot_size, 0.5, 40)
+            arguments.number("dot_size", self.dot_size, low=0.5, high=40)
         self._check_coloring()
         if not isinstance(self.indicators, bool):
             object.__setattr__(self, "indicators", _ids("indicators", self.indicators))
@@ -155,7 +158,7 @@ class Style:
 def _ids(name: str, values: object) -> tuple[int, ...]:
     if not isinstance(values, Iterable) or isinstance(values, str):
         raise ScenarioError(f"{name} must be a list of ids, not {values!r}")
-    return tuple(checks.whole(f"an id in {name}", value) for value in values)
+    return tuple(arguments.whole(f"an id in {name}", value) for value in values)
 
 
 def as_style(style: Style | str | None) -> Style:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ecosim import arguments
 from ecosim.errors import FileError, OutputExistsError, ScenarioError
 from ecosim.outputs import PathLike, atomic_output, check_output
 from ecosim.progress import progress_bar
@@ -39,10 +40,10 @@ class _Film:
     progress: bool | None
 
     def plan(self, start: float | None, stop: float | None, fps: float, speed: float | None) -> "_Film":
-        checks.whole("width", self.width, 1, LONGEST_SIDE)
-        checks.whole("height", self.height, 1, LONGEST_SIDE)
-        checks.number("fps", fps, 0.01, 1000)
-        self.playback = Playback(self.source, trails=self.style.trails, subjects=self.camera.subjects)
+        self.width = arguments.whole("width", self.width, low=1, high=LONGEST_SIDE)
+        self.height = arguments.whole("height", self.height, low=1, high=LONGEST_SIDE)
+        arguments.number("fps", fps, low=0.01, high=1000)
+        self.playback = Playback(self.source, self.style, self.camera.subjects)
         self.start, self.stop = self.playback.span(start, stop)
         seconds = self.stop - self.start
         speed = max(1, seconds / AUTOMATIC_SECONDS) if speed is None else checks.positive("speed", speed)
@@ -50,10 +51,10 @@ class _Film:
         self.count = math.floor(seconds / self.interval + 1e-6) + 1
         return self
 
-    def pictures(self) -> Any:
+    def pictures(self) -> closing[Generator[Picture, None, None]]:
         return closing(self._draw())
 
-    def _draw(self) -> Any:
+    def _draw(self) -> Generator[Picture, None, None]:
         bar = progress_bar(self.count, label="Rendering", unit="frames", show=self.progress)
         with bar, Renderer(self.width, self.height) as renderer:
             for index in range(self.count):

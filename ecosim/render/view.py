@@ -22,6 +22,7 @@ class View:
     half_height: float  # of the picture: in metres if orthographic, else at a distance of 1
     orthographic: bool = False
     hidden_id: int = -1
+    clear_view: bool = False  # whether trees before the target turn see-through
 
     @cached_property
     def axes(self) -> Floats:
@@ -58,4 +59,5 @@ class View:
             "focus": self.distance,
             "half_height": self.half_height,
             "orthographic": self.orthographic,
+            "clear_view": self.clear_view,
         }

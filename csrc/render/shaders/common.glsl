@@ -36,10 +36,16 @@ uniform sampler2D source, second, depth_map, detail_map;
 uniform sampler2DShadow shadow_map;
 
 const float TAU = 6.2831853;
+const float LEAST_CONTRAST = 0.08; // of an edge that anti-aliasing smooths
 const vec3 HORIZON = vec3(0.85, 0.91, 0.95);
 
 float luma(vec3 color) {
     return dot(color, vec3(0.3, 0.59, 0.11));
+}
+
+float contrast(vec3 a, vec3 b) {
+    vec3 gap = abs(a - b);
+    return max(gap.r, max(gap.g, gap.b));
 }
 
 // Unlike smoothstep, it may run downhill.
@@ -84,8 +90,8 @@ float sunlit(vec3 in_light, float bias) {
 
 // The square root stands for the display's gamma: lights add before it.
 vec3 light_from(float direct, float upward) {
-    vec3 ambient = mix(vec3(0.30, 0.29, 0.27), vec3(0.36, 0.43, 0.55), 0.5 + 0.5 * upward);
-    return sqrt(ambient + vec3(0.92, 0.80, 0.58) * direct);
+    vec3 ambient = mix(vec3(0.34, 0.33, 0.33), vec3(0.39, 0.45, 0.58), 0.5 + 0.5 * upward);
+    return sqrt(ambient + vec3(0.86, 0.79, 0.62) * direct);
 }
 
 float haze_at(vec3 position) {

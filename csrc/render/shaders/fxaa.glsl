@@ -6,8 +6,6 @@ void main() {
 }
 
 #else
-const float LEAST_CONTRAST = 0.07;
-
 vec3 color_at(vec2 pixel) {
     return textureLod(source, pixel / vec2(textureSize(source, 0)), 0.0).rgb;
 }
@@ -26,7 +24,7 @@ vec2 follow(vec2 start, vec2 along, float level, float tolerance) {
     return vec2(travelled - 0.5, change);
 }
 
-vec3 smooth_edge(vec3 color, vec4 sides, float contrast) {
+vec3 smooth_edge(vec3 color, vec4 sides, float range) {
     float middle = luma(color);
     vec4 corners = vec4(luma_beside(-1, -1), luma_beside(1, -1), luma_beside(-1, 1), luma_beside(1, 1));
     vec3 bend_x = vec3(corners.x + corners.y, sides.x + sides.y, corners.z + corners.w);
@@ -45,7 +43,7 @@ vec3 smooth_edge(vec3 color, vec4 sides, float contrast) {
     vec2 nearer = one_end.x < other_end.x ? one_end : other_end;
     float blend = nearer.y * jump > 0.0 ? 0.5 - nearer.x / (one_end.x + other_end.x) : 0.0;
 
-    float speck = min(1.0, abs(dot(2.0 * sides + corners, vec4(1.0 / 12.0)) - middle) / contrast);
+    float speck = min(1.0, abs(dot(2.0 * sides + corners, vec4(1.0 / 12.0)) - middle) / range);
     return color_at(gl_FragCoord.xy + across * max(blend, 0.6 * speck * speck));
 }
 
@@ -53,9 +51,7 @@ void main() {
     vec3 color = texelFetch(source, ivec2(gl_FragCoord.xy), 0).rgb;
     vec4 sides = vec4(luma_beside(-1, 0), luma_beside(1, 0), luma_beside(0, -1), luma_beside(0, 1));
     vec2 high = max(sides.xy, sides.zw), low = min(sides.xy, sides.zw);
-    float contrast = max(luma(color), max(high.x, high.y)) - min(luma(color), min(low.x, low.y));
-    if (contrast > LEAST_CONTRAST)
-        color = smooth_edge(color, sides, contrast);
-    result = vec4(color, 1.0);
+    float range = max(luma(color), max(high.x, high.y)) - min(luma(color), min(low.x, low.y));
+    result = vec4(smooth_edge(color, sides, max(range, 0.5 * LEAST_CONTRAST)), 1.0);
 }
 #endif

@@ -7,6 +7,7 @@ flat VARYING uint picked;
 VARYING float depth;
 #elif PASS != SHADOW_PASS
 VARYING vec4 color; // alpha: haze
+flat VARYING float opacity;
 #endif
 #if PER_PIXEL
 VARYING vec3 normal, view;
@@ -35,10 +36,10 @@ layout(location = 2) in vec2 sway_and_stock;
 layout(location = 3) in vec4 marking;
 layout(location = 4) in vec4 place;     // position, scale
 layout(location = 5) in vec4 bearing;   // heading, climb, stock
-layout(location = 6) in vec3 keyframes; // this, next, blend
+layout(location = 6) in vec4 keyframes; // this, next, blend; veil
 layout(location = 7) in vec4 coat;
 layout(location = 8) in uint pick;
-uniform vec4 arguments; // size, repeats of the texture a metre, whether it is two-sided
+uniform vec4 arguments; // size, repeats of the texture a metre
 
 // `source` holds a position, and a normal as the three bytes of a whole number.
 void read_pose(float keyframe, out vec3 point, out vec3 facing) {
@@ -85,6 +86,9 @@ void main() {
     position += wind_shift(position);
 #endif
     float size = arguments.x * place.w;
+#if PASS == COLOR_PASS || PASS == OUTLINE_PASS
+    opacity = 1.0 - keyframes.w;
+#endif
 #if PASS == OUTLINE_PASS
     float pixel = 1.0 / pixels_a_metre(dot(position, forward));
     float width = min(outline_pixels * pixel, 0.014 * size);
@@ -98,7 +102,7 @@ void main() {
     depth = dot(position, forward);
 #elif PASS == COLOR_PASS
     // Looked up from beyond the model's own bulk: it takes others' shadows, and never speckles itself.
-    vec3 shadow_point = (to_light * vec4(position + sun * size * 0.75 * (1.0 - arguments.z), 1.0)).xyz;
+    vec3 shadow_point = (to_light * vec4(position + sun * size * 0.75, 1.0)).xyz;
 #if PER_PIXEL
     color = vec4(albedo(), haze_at(position));
     normal = facing;
@@ -135,7 +139,7 @@ void main() {
 #endif
     shaded = shade(shaded, facing, view, lit);
 #endif
-    result = vec4(mix(shaded, haze_color(), color.a), 1.0);
+    result = vec4(mix(shaded, haze_color(), color.a), opacity);
 #endif
 }
 #endif

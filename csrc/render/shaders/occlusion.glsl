@@ -5,10 +5,10 @@ void main() {
 }
 
 #elif STEP == 0
-uniform vec4 arguments; // intensity, longest reach in texels
+uniform vec4 arguments; // intensity, longest reach in texels, pairs of samples
 
-const float REACH_METRES = 0.7;
-const int PAIRS = 4;
+const float REACH_METRES = 0.6;
+const mat2 GOLDEN_TURN = mat2(0.3624, 0.9320, -0.9320, 0.3624); // of a half circle
 
 // The depth buffer is linear across any plane, so the mean of two opposite samples equals the depth
 // between them on flat ground at any slant, and is nearer only in a crease.
@@ -24,17 +24,17 @@ void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy), texel = min(2 * pixel, textureSize(depth_map, 0) - 1);
     float stored = texelFetch(depth_map, texel, 0).r, depth = metres_from_depth(stored);
     float scale = pixels_a_metre(depth) * supersample;
-    float texels = clamp(REACH_METRES * scale, 0.2 * arguments.y, arguments.y);
+    float texels = clamp(REACH_METRES * scale, 0.12 * arguments.y, arguments.y);
     // The four pixels of a block look in different directions, and the blur joins them.
     float turn = float((pixel.x & 1) * 2 + ((pixel.x ^ pixel.y) & 1)) / 4.0;
-    vec2 direction = vec2(cos(TAU * 0.125 * turn), sin(TAU * 0.125 * turn));
-    float sum = 0.0;
-    for (int pair = 0; pair < PAIRS; pair++) {
-        float share = (float(pair * 3 % PAIRS) + 0.25 + 0.75 * turn) / float(PAIRS);
+    vec2 direction = vec2(cos(0.5 * TAU * turn), sin(0.5 * TAU * turn));
+    float sum = 0.0, pairs = arguments.z;
+    for (float pair = 0.0; pair < pairs; pair++) {
+        float share = (pair + 0.25 + 0.75 * turn) / pairs;
         sum += crease(texel, ivec2(round(direction * texels * share)), depth, texels / scale);
-        direction = vec2(direction.x - direction.y, direction.x + direction.y) * 0.70710678;
+        direction = GOLDEN_TURN * direction;
     }
-    result = vec4(stored < 1.0 ? 1.0 - min(0.85, 0.6 * arguments.x * sum / float(PAIRS)) : 1.0);
+    result = vec4(stored < 1.0 ? 1.0 - min(0.85, 0.6 * arguments.x * sum / pairs) : 1.0);
 }
 
 #elif STEP == 1

@@ -6,15 +6,8 @@ void main() {
 }
 
 #elif STEP == 0
-const float LEAST_CONTRAST = 0.07;
-
 vec3 color_beside(int x, int y) {
     return fetch(source, ivec2(gl_FragCoord.xy) + ivec2(x, y)).rgb;
-}
-
-float contrast(vec3 a, vec3 b) {
-    vec3 gap = abs(a - b);
-    return max(gap.r, max(gap.g, gap.b));
 }
 
 // Red: an edge on the left. Green: an edge below. One beside a much stronger edge is dropped.

@@ -2,7 +2,7 @@
 VARYING vec3 position;
 #if PASS == COLOR_PASS
 VARYING vec4 coordinates; // in the ground map; in the detail texture
-VARYING vec4 surface;     // normal; metres down the side of the world
+VARYING vec4 surface;     // normal; how far down the side of the world, from 0 to 1
 VARYING float hazy;
 flat VARYING int band;
 #if SHADOWS
@@ -57,9 +57,9 @@ float beyond(float threshold, float value, float softness) {
 }
 
 vec3 land_color(vec4 ground, vec4 detail, vec3 normal, float blur) {
-    float lush = ground.a + 0.3 * detail.r;
-    vec3 color = mix(vec3(0.66, 0.72, 0.37), vec3(0.47, 0.64, 0.30), ramp(0.1, 0.5, lush));
-    color = mix(color, vec3(0.27, 0.47, 0.27), ramp(0.5, 0.95, lush)) * (1.0 + 0.12 * detail.r);
+    float lush = ground.a + 0.25 * detail.r + 0.22 * detail.b;
+    vec3 color = mix(vec3(0.67, 0.74, 0.42), vec3(0.51, 0.66, 0.35), ramp(0.1, 0.5, lush));
+    color = mix(color, vec3(0.31, 0.51, 0.31), ramp(0.5, 0.95, lush)) * (1.0 + 0.2 * detail.r);
     vec3 sand = vec3(0.84, 0.77, 0.58) * (1.0 + 0.16 * detail.g);
     vec3 rock = vec3(0.58, 0.56, 0.53) * (1.0 + 0.45 * detail.b);
     float steep = ramp(0.90, 0.72, normal.z + 0.1 * detail.b);

@@ -26,7 +26,7 @@ class Recipe:
 
     sculpt: Callable[[Sculpture], Rig | None]
     color: str = "#808080"
-    band_pixels: tuple[float, float, float] = (90, 24, 2.5)  # the least size on screen of each band
+    band_pixels: tuple[float, float, float] = (90, 24, 4)  # the least size on screen of each band
     sway: float = 0  # metres at the top, in a wind of strength 1
     grain: float = 0  # repeats of the detail texture in a metre
     outlined: bool = True
@@ -44,10 +44,10 @@ RECIPES = {
     "boulder": Recipe(props.boulder, band_pixels=(70, 20, 2.5), grain=0.15),
     "grass": Recipe(plants.grass, band_pixels=(40, 12, 3), casts_shadow=False, **_HERB),
     "wildflower": Recipe(plants.wildflower, band_pixels=(45, 14, 3), casts_shadow=False, **_HERB),
-    "rabbit": Recipe(creatures.rabbit, "#b99a78", (70, 16, 2.5), grain=0.8),
-    "deer": Recipe(creatures.deer, "#bd7c45", grain=0.3),
-    "wolf": Recipe(creatures.wolf, "#8a8f99", grain=0.35),
-    "bear": Recipe(creatures.bear, "#74492d", grain=0.25),
+    "rabbit": Recipe(creatures.rabbit, "#b99a78", (70, 16, 3), grain=0.8),
+    "deer": Recipe(creatures.deer, "#b5825a", grain=0.3),
+    "wolf": Recipe(creatures.wolf, "#94969b", grain=0.35),
+    "bear": Recipe(creatures.bear, "#73513a", grain=0.25),
     "bee": Recipe(creatures.bee, "#f5b81e", (70, 14, 1.5), grain=3),
     "bush": Recipe(plants.bush, "#3f7f45", (80, 16, 1.2), sway=0.03, grain=0.25),
     "carrot": Recipe(plants.carrot, band_pixels=(60, 14, 3), sway=0.03),

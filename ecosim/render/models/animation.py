@@ -47,10 +47,10 @@ class Pose:
             self.turns |= {f"{bone}.left": (pitch, yaw, roll), f"{bone}.right": (pitch, -yaw, -roll)}
         return self
 
-    def step(self, limb: str, side: str, phase: float, swing: float, fold: float) -> None:
+    def step(self, limb: str, side: str, phase: float, swing: float, fold: float, bias: float = 0) -> None:
         """Swing a leg back along the ground, then fold it and bring it forward."""
         raised = max(0.0, -cos(2 * pi * phase))
-        self.turn(f"{limb}.{side}", swing * _wave(phase) - 0.35 * fold * raised * (limb == "front"))
+        self.turn(f"{limb}.{side}", bias + swing * _wave(phase) - 0.35 * fold * raised * (limb == "front"))
         self.turn(f"{limb}_low.{side}", fold * raised * (1 if limb == "front" else 0.6))
 
 
@@ -68,9 +68,9 @@ def _bound(rig: Rig, phase: float, vigour: float) -> Pose:
     height = rig.pivots["body"][2]
     pose = Pose(lift=height * vigour * (0.7 if rig.hops else 0.16) * max(0, _wave(phase + 0.04)))
     rock = (14 if rig.hops else 7) * vigour * -_wave(phase + 0.25)
-    for side, lag in zip(_SIDES, (0, 0.02 if rig.hops else 0.1), strict=True):
-        pose.step("front", side, phase + 0.5 + lag, 52 * vigour, 75 * vigour)
-        pose.step("hind", side, phase + lag, 44 * vigour, 55 * vigour)
+    for side, lag in zip(_SIDES, (0, 0.02 if rig.hops else 0.12), strict=True):
+        pose.step("front", side, phase + 0.5 + lag, 44 * vigour, 75 * vigour, bias=-14 * vigour)
+        pose.step("hind", side, phase + lag, 38 * vigour, 55 * vigour, bias=10 * vigour)
         if rig.hops:
             pose.turn(f"hind.{side}", vigour * (22 + 42 * _wave(phase)))
             pose.turn(f"hind_low.{side}", vigour * 55 * max(0, _wave(phase)))

@@ -3,14 +3,17 @@
 import numpy as np
 
 from ecosim.render.models.animation import Rig
-from ecosim.render.models.sculpt import Paint, Point, Ring, Sculpture, coat, fixed
+from ecosim.render.models.sculpt import Paint, Part, Point, Ring, Sculpture, coat, fixed
 
 CREAM, WHITE, BLACK, PINK = fixed("#f1e7d6"), fixed("#fbf8f2"), fixed("#1c1818"), fixed("#e3a49c")
 
 
-def _eyes(body: Sculpture, center: Point, radius: float, iris: Paint = BLACK) -> None:
-    x, y, z = center
-    body.ball(center, radius, iris, "head", until=1, pair=True)
+def _eyes(body: Sculpture, head: Part, x: float, z: float, radius: float, iris: Paint = BLACK) -> None:
+    """Set half into the side of the head."""
+    cheek = head.points[head.points[:, 1] > 1e-6]
+    nearness = (np.hypot(cheek[:, 0] - x, cheek[:, 2] - z) + 1e-4) ** -4
+    y = float(np.average(cheek[:, 1], weights=nearness)) - 0.35 * radius
+    body.ball((x, y, z), radius, iris, "head", until=1, pair=True)
     if iris != BLACK:
         body.ball((x + 0.35 * radius, y + 0.35 * radius, z), 0.65 * radius, BLACK, "head", until=0, pair=True)
     glint = (x + 0.45 * radius, y + 0.65 * radius, z + 0.5 * radius)
@@ -55,7 +58,7 @@ def rabbit(body: Sculpture) -> Rig:
     )
     head.spot((0.245, 0, 0.205), (0.06, 0.06, 0.033), CREAM)
     body.ball((0.273, 0, 0.241), (0.008, 0.012, 0.008), PINK, "head", sides=6, until=0)
-    _eyes(body, (0.203, 0.048, 0.276), 0.0145)
+    _eyes(body, head, 0.2, 0.276, 0.0145)
     ear = [
         Ring(0.142, 0.028, 0.315, 0.013, 0.011),
         Ring(0.124, 0.042, 0.375, 0.028, 0.012),
@@ -109,8 +112,8 @@ def deer(body: Sculpture) -> Rig:
         Ring(-0.22, 0, 0.93, 0.175, 0.18),
         Ring(0.08, 0, 0.9, 0.19, 0.22),
         Ring(0.33, 0, 0.94, 0.165, 0.22),
-        Ring(0.5, 0, 1.09, 0.11, 0.14, bone="neck"),
-        Ring(0.61, 0, 1.28, 0.075, 0.09),
+        Ring(0.5, 0, 1.09, 0.12, 0.155, bone="neck"),
+        Ring(0.61, 0, 1.28, 0.085, 0.102),
         Ring(0.69, 0, 1.46, 0.066, 0.075),
         sides=16,
     )
@@ -128,7 +131,7 @@ def deer(body: Sculpture) -> Rig:
     )
     head.spot((0.88, 0, 1.385), (0.13, 0.07, 0.04), CREAM)
     body.ball((0.985, 0, 1.42), (0.02, 0.027, 0.021), BLACK, "head", until=1)
-    _eyes(body, (0.795, 0.058, 1.512), 0.018)
+    _eyes(body, head, 0.8, 1.51, 0.02)
     ear = [
         Ring(0.69, 0.06, 1.55, 0.018, 0.014),
         Ring(0.665, 0.135, 1.605, 0.046, 0.016),
@@ -183,26 +186,26 @@ def wolf(body: Sculpture) -> Rig:
         Ring(0.55, 0, 0.81, 0.115, 0.125),
         sides=16,
     )
-    trunk.spot((0, 0, 0.84), (0.56, 0.15, 0.14), saddle).spot((0, 0, 0.42), (0.45, 0.13, 0.11), pale)
-    trunk.spot((0.53, 0, 0.58), (0.17, 0.13, 0.2), pale)
+    trunk.spot((0, 0, 0.84), (0.6, 0.19, 0.17), saddle).spot((0, 0, 0.42), (0.45, 0.17, 0.13), pale)
+    trunk.spot((0.55, 0, 0.6), (0.2, 0.17, 0.2), pale)
     head = body.tube(
         Ring(0.51, 0, 0.855, 0.085, 0.08, bone="head"),
         Ring(0.59, 0, 0.86, 0.125, 0.112),
         Ring(0.68, 0, 0.853, 0.098, 0.092),
         Ring(0.755, 0, 0.83, 0.054, 0.05),
-        Ring(0.83, 0, 0.818, 0.043, 0.037),
-        Ring(0.89, 0, 0.812, 0.033, 0.028),
+        Ring(0.815, 0, 0.82, 0.047, 0.041),
+        Ring(0.865, 0, 0.815, 0.038, 0.032),
         sides=14,
     )
-    head.spot((0.72, 0.06, 0.77), (0.22, 0.11, 0.062), pale).spot((0.66, 0, 0.96), (0.18, 0.05, 0.07), saddle)
-    jaw = [Ring(0.67, 0, 0.79, 0.055, 0.03, pale, "jaw"), Ring(0.865, 0, 0.777, 0.026, 0.014)]
+    head.spot((0.72, 0.06, 0.77), (0.22, 0.11, 0.072), pale).spot((0.66, 0, 0.96), (0.18, 0.05, 0.07), saddle)
+    jaw = [Ring(0.67, 0, 0.79, 0.055, 0.03, pale, "jaw"), Ring(0.845, 0, 0.777, 0.029, 0.015)]
     body.tube(*jaw, until=1)
-    fang = [Ring(0.86, 0.024, 0.795, 0.007, 0.007, WHITE, "head"), Ring(0.862, 0.026, 0.762, 0, 0)]
+    fang = [Ring(0.84, 0.028, 0.795, 0.007, 0.007, WHITE, "head"), Ring(0.842, 0.031, 0.762, 0, 0)]
     body.tube(*fang, sides=4, until=0, pair=True)
-    ruff = [Ring(0.63, 0.07, 0.815, 0.05, 0.055, pale, "head"), Ring(0.53, 0.185, 0.775, 0, 0)]
+    ruff = [Ring(0.62, 0.07, 0.81, 0.07, 0.06, pale, "head"), Ring(0.53, 0.17, 0.765, 0, 0)]
     body.tube(*ruff, across=(1, 0, 0), until=1, pair=True)
-    body.ball((0.905, 0, 0.823), (0.019, 0.024, 0.019), BLACK, "head", until=1)
-    _eyes(body, (0.708, 0.056, 0.886), 0.016, fixed("#e9b430"))
+    body.ball((0.88, 0, 0.828), (0.019, 0.024, 0.019), BLACK, "head", until=1)
+    _eyes(body, head, 0.705, 0.882, 0.019, fixed("#e9b430"))
     ear = [
         Ring(0.57, 0.068, 0.925, 0.05, 0.028, saddle),
         Ring(0.568, 0.085, 1.0, 0.038, 0.02),
@@ -267,7 +270,7 @@ def bear(body: Sculpture) -> Rig:
     head.spot((1.2, 0, 0.82), (0.15, 0.14, 0.12), muzzle)
     body.tube(Ring(0.98, 0, 0.79, 0.09, 0.045, muzzle, "jaw"), Ring(1.18, 0, 0.783, 0.052, 0.026), until=1)
     body.ball((1.232, 0, 0.866), (0.028, 0.042, 0.03), BLACK, "head", until=1)
-    _eyes(body, (1.035, 0.088, 0.958), 0.021)
+    _eyes(body, head, 1.025, 0.955, 0.024)
     body.ball((0.82, 0.165, 1.105), (0.036, 0.07, 0.072), coat(0.9), "ear", sides=10, until=1, pair=True)
     body.ball((0.842, 0.168, 1.108), (0.02, 0.042, 0.044), muzzle, "ear", until=0, pair=True)
     body.ball((-0.89, 0, 0.82), 0.07, coat(), "tail", until=1)

@@ -80,14 +80,14 @@ def bush(plant: Sculpture) -> None:
     for center, radius in clumps if plant.lod < 2 else [((0, 0, 0.35), 0.72)]:
         _foliage(plant, center, radius, (0, 1), 12 if radius > 0.5 else 9)
     for index in range(0, BERRIES, 1 + plant.lod):
-        rise = 0.05 + 0.9 * ((0.6 + index * 0.7549) % 1)
+        rise = 0.05 + 0.9 * ((0.6 + index * 0.4142) % 1)
         level, angle = (1 - rise**2) ** 0.5, GOLDEN_ANGLE * index
         ray = np.outer(np.linspace(0, 1, 60), (level * cos(angle), level * sin(angle), rise))
         ray[:, 2] += 0.25
         inside = [np.linalg.norm((ray - at) / (1, 1, 0.85), axis=1) < 1.04 * radius for at, radius in clumps]
         x, y, z = ray[np.any(inside, axis=0)][-1]
-        size, stock = 0.055 + 0.025 * plant.lod, (index + 0.5) / BERRIES
-        plant.ball((x, y, z), size, fixed("#d8283c"), sides=6, until=1, stock=stock)
+        size, stock = 0.048 + 0.028 * plant.lod, (index + 0.5) / BERRIES
+        plant.ball((x, y, z), size, fixed("#d8283c"), sides=7 - plant.lod, until=1, stock=stock)
 
 
 def _blade(plant: Sculpture, angle: float, size: Point, paints: tuple[Paint, Paint], until: int = 2) -> None:
@@ -109,13 +109,13 @@ def grass(plant: Sculpture) -> None:
 
 def _blossom(plant: Sculpture, center: Point, radius: float) -> None:
     x, y, z = center
-    for side in ((0.004, 0), (0, 0.004)) if plant.lod < 2 else ():
+    for side in ((0.006, 0), (0, 0.006)) if plant.lod < 2 else ():
         plant.sheet([(*side, -0.01), (-side[0], -side[1], -0.01), center], [STEM] * 3)
     corners = (18, 6, 4)[plant.lod]
     angles = np.linspace(0, 2 * pi, corners + 1)
     reach = radius * np.where((np.arange(corners + 1) % 3 == 0) & (plant.lod == 0), 0.45, 1.0)
     rim = np.column_stack(
-        [reach * np.cos(angles), reach * np.sin(angles), reach * (0.3 - 0.45 * np.cos(angles))]
+        [reach * np.cos(angles), reach * np.sin(angles), reach * (0.45 - 0.6 * np.cos(angles))]
     )
     plant.sheet(np.vstack([center, rim + center]), [coat(0.85)] + [coat()] * len(rim))
     plant.ball((x, y, z + 0.15 * radius), 0.3 * radius, fixed("#f2b022"), sides=5, until=0)
@@ -132,7 +132,7 @@ def flower(plant: Sculpture) -> None:
     """A plant with several blooms, which bees visit."""
     for index in range((6, 5, 3)[plant.lod]):
         angle, reach = GOLDEN_ANGLE * index, 0.085 * index**0.5
-        _blossom(plant, (reach * cos(angle), reach * sin(angle), 0.48 - 0.035 * index), 0.07)
+        _blossom(plant, (reach * cos(angle), reach * sin(angle), 0.48 - 0.035 * index), 0.08)
         _blade(plant, angle + 1, (0.22, 0.03, 0.18), (fixed("#47803a"), STEM), until=1)
 
 

@@ -175,7 +175,10 @@ class Sculpture:
             last = len(rows) - 1
             rows = rows[[0, last] if sides < 10 else sorted({*range(0, last, 2), last})]
         sides = (sides, max(3, (sides + 1) // 2), max(3, sides // 4))[self.lod]
-        return self.add(_loft(rows, sides, across, bulge), until=until, pair=pair, stock=stock)
+        part = _loft(rows, sides, across, bulge)
+        if self.lod == 2 and pair:  # the ends of a far limb are too small to see
+            part.triangles = part.triangles[: -2 * sides]
+        return self.add(part, until=until, pair=pair, stock=stock)
 
     def ball(
         self,
