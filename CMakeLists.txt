@@ -25,7 +25,7 @@ if(ECOSIM_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS csrc/core/*.c csrc/terrain/*.c csrc/sim/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS csrc/core/*.c csrc/terrain/*.c csrc/sim/*.c)
 add_library(ecosim_objects OBJECT ${sources})
 target_include_directories(ecosim_objects PUBLIC csrc csrc/include)
 target_link_libraries(ecosim_objects PUBLIC OpenMP::OpenMP_C Threads::Threads m)
