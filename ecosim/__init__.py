@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from ecosim.render import Camera, Renderer, Style
     from ecosim.runs.frame import Frame
     from ecosim.runs.run import Run
+    from ecosim.sweeps.results import Sweep
+    from ecosim.sweeps.sweeping import sweep
 
 model_version: int = _lib.es_model_version()
 """The version of the rules. The same scenario, seed and model version give the same bits."""
@@ -39,6 +41,8 @@ _LAZY = {
     "Style": "render",
     "Frame": "runs.frame",
     "Run": "runs.run",
+    "Sweep": "sweeps.results",
+    "sweep": "sweeps.sweeping",
 }
 
 __all__ = [
@@ -59,6 +63,7 @@ __all__ = [
     "Simulation",
     "StateError",
     "Style",
+    "Sweep",
     "Table",
     "Terrain",
     "UnknownNameError",
@@ -67,6 +72,7 @@ __all__ = [
     "open",
     "presets",
     "scenario",
+    "sweep",
 ]
 
 

@@ -1,15 +1,20 @@
 """`ecosim.open`."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Any
 
 from ecosim.outputs import PathLike
 
-if TYPE_CHECKING:
-    from ecosim.runs.run import Run
 
+def open(path: PathLike) -> Any:
+    """Open a run file as a `Run`, or a sweep's folder as a `Sweep`, also while it is being written.
 
-def open(path: PathLike) -> "Run":
-    """Open a run file, also one that is still being written. Nothing is read until it is asked for."""
+    Nothing is read until it is asked for.
+    """
+    if Path(path).expanduser().is_dir():
+        from ecosim.sweeps.results import Sweep
+
+        return Sweep(path)
     from ecosim.runs.run import open_run
 
     return open_run(path)

@@ -1,0 +1,1 @@
+"""Parameter sweeps: many runs of one scenario, with the same results wherever they run."""

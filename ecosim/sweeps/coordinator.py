@@ -1,0 +1,106 @@
+"""Feeds runs to an engine and writes their rows. It holds only the runs that are under way."""
+
+import queue
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from ecosim.errors import Error, StateError
+from ecosim.sweeps.engines import Engine, WorkerLostError
+from ecosim.sweeps.halt import Halt
+from ecosim.sweeps.plan import Plan
+from ecosim.sweeps.rows import FAILED, LIMIT, LOST, Row, RowWriter
+
+ATTEMPTS = 3
+_PATIENCE = 0.1  # wall-clock seconds between two looks at whether to halt
+_MOST_NOTES = 10
+_TROUBLES = {FAILED: "failed", LIMIT: "reached a limit", LOST: "lost their worker"}
+
+
+class Coordinator:
+    def __init__(
+        self, sweep_id: str, plan: Plan, engine: Engine, writer: RowWriter, halt: Halt, bar: Any
+    ) -> None:
+        self._id, self._plan, self._engine = sweep_id, plan, engine
+        self._writer, self._halt, self._bar = writer, halt, bar
+        self._under_way: dict[Any, int] = {}
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._first_trouble: dict[str, str] = {}
+        self._warnings: dict[str, None] = {}
+        self.written: Counter[str] = Counter()
+
+    def run(self, numbers: Iterable[int]) -> None:
+        try:
+            for attempt in range(ATTEMPTS):
+                numbers = self._attempt(numbers, retrying=attempt > 0)
+            for number in numbers:
+                reason = f"its worker died in each of {ATTEMPTS} attempts; was it out of memory?"
+                self._write(number, {"status": LOST, "reason": reason})
+        except Error:
+            raise
+        except Exception as error:
+            raise StateError(
+                f"the sweep cannot go on: {type(error).__name__}: {error}. Is the cluster up, and do its"
+                " workers have this version of ecosim and every module that your functions use?"
+            ) from error
+        finally:
+            self._writer.close()
+            self._engine.close(list(self._under_way))
+
+    def notes(self) -> list[str]:
+        """What a user must hear of, since no worker's warning is seen."""
+        troubles = [
+            f"{self.written[status]:,} of the runs {_TROUBLES[status]}; the first: {first}"
+            for status, first in self._first_trouble.items()
+        ]
+        return [*self._warnings, *troubles]
+
+    def _attempt(self, numbers: Iterable[int], *, retrying: bool) -> list[int]:
+        """Do each run once, and return those whose worker died."""
+        waiting, lost = iter(numbers), []
+        while not self._halt.due():
+            room = self._engine.room(retrying=retrying) - len(self._under_way)
+            for number in islice(waiting, max(0, room)):
+                future = self._engine.submit(number)
+                self._under_way[future] = number
+                future.add_done_callback(self._done.put)
+            if not self._under_way:
+                return lost
+            lost += self._collect()
+        self._collect()
+        return []
+
+    def _collect(self) -> list[int]:
+        try:
+            futures = [self._done.get(timeout=_PATIENCE)]
+        except queue.Empty:
+            self._bar.update(0)
+            return []
+        lost = []
+        for future in futures + [self._done.get() for _ in range(self._done.qsize())]:
+            number = self._under_way.pop(future)
+            try:
+                self._write(number, self._engine.result(future))
+            except WorkerLostError:
+                lost.append(number)
+        return lost
+
+    def _write(self, number: int, row: Row) -> None:
+        point, replicate = divmod(number, self._plan.replicates)
+        labels = {
+            "run": number,
+            "point": point,
+            "replicate": replicate,
+            "seed": self._plan.seed_of(replicate),
+        }
+        self._writer.write({"sweep": self._id} | labels | row)
+        self.written[row["status"]] += 1
+        if len(self._warnings) < _MOST_NOTES:
+            self._warnings |= dict.fromkeys(row.get("warnings", ()))
+        if row["status"] in _TROUBLES:
+            where = f"{self._plan.design.origin(point)}, replicate {replicate}"
+            self._first_trouble.setdefault(row["status"], f"{where}: {row['reason']}")
+            counts = (f"{self.written[status]:,} {status}" for status in self._first_trouble)
+            self._bar.set_postfix_str(", ".join(counts), refresh=False)
+        self._bar.update()

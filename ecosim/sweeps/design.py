@@ -1,0 +1,144 @@
+"""The points of a sweep."""
+
+import json
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecosim.errors import ScenarioError
+from ecosim.scenarios import Scenario
+from ecosim.sweeps.design_csv import read_csv
+
+RASTER_KEYS = ("world.elevation", "world.ground")
+
+
+@dataclass(frozen=True)
+class Design:
+    """Values by scenario key: the rows of a table, or a grid, in which the last key changes fastest."""
+
+    values: dict[str, list[Any]]
+    grid: bool
+    folder: str = field(default_factory=os.getcwd)
+    """What the names of raster files are relative to."""
+    source: str = ""
+    lines: Sequence[int] = ()
+    """The CSV file that it came from, and the line of each point."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        lengths = tuple(len(values) for values in self.values.values())
+        return lengths if self.grid else lengths[:1]
+
+    def __len__(self) -> int:
+        return math.prod(self.shape)
+
+    def positions(self, points: Any) -> dict[str, Any]:
+        """For a point's number, or an array of them: its place among the values of each key."""
+        if not self.grid or not self.values:
+            return dict.fromkeys(self.values, points)
+        return dict(zip(self.values, np.unravel_index(points, self.shape), strict=True))
+
+    def point(self, number: int) -> dict[str, Any]:
+        return {key: self.values[key][place] for key, place in self.positions(number).items()}
+
+    def changes(self, number: int) -> dict[str, Any]:
+        """A point, with paths that hold in any working folder."""
+        return {key: self.anchored(key, value) for key, value in self.point(number).items()}
+
+    def anchored(self, key: str, value: Any) -> Any:
+        is_path = key in RASTER_KEYS and isinstance(value, str)
+        return str(self.folder / Path(value).expanduser()) if is_path else value
+
+    def origin(self, number: int) -> str:
+        """Where a user finds a point."""
+        if self.source:
+            return f"{self.source}, line {self.lines[number]}"
+        values = ", ".join(f"{key} = {value!r:.60}" for key, value in self.point(number).items())
+        return f"point {number} ({values})" if values else "the scenario"
+
+
+def make_design(source: Any, scenario: Scenario) -> Design:
+    """From a dict of lists (a grid); a DataFrame, a list of dicts or a CSV file (a table); or None."""
+    if isinstance(source, Design):
+        return source
+    if source is None or isinstance(source, Mapping):
+        return Design(
+            {key: _axis(key, values) for key, values in _distinct(_dotted(source or {})).items()}, grid=True
+        )
+    if isinstance(source, str | os.PathLike):
+        path = Path(source).expanduser()
+        values, lines = read_csv(path, scenario)
+        return Design(values, grid=False, folder=str(path.absolute().parent), source=str(path), lines=lines)
+    columns = _distinct(_columns(source))
+    if not any(columns.values()):
+        raise ScenarioError("the design has no points")
+    return Design({key: _plain(key, values) for key, values in columns.items()}, grid=False)
+
+
+def _columns(table: Any) -> list[tuple[Any, Any]]:
+    if hasattr(table, "columns") and hasattr(table, "items"):
+        return [(key, column.tolist()) for key, column in table.items()]
+    if not isinstance(table, list | tuple) or not all(isinstance(row, Mapping) for row in table):
+        raise ScenarioError(
+            "a design is a dict of lists, a DataFrame, a list of dicts or a CSV file, not"
+            f" {type(table).__name__}; name an array's columns with pandas.DataFrame(array, columns=keys)"
+        )
+    for number, row in enumerate(table):
+        if row.keys() != table[0].keys():
+            raise ScenarioError(f"point {number} has the keys {list(row)}, and point 0 {list(table[0])}")
+    return [(key, [row[key] for row in table]) for key in (table[0] if table else ())]
+
+
+def _dotted(grid: Mapping[Any, Any], prefix: str = "") -> list[tuple[Any, Any]]:
+    """TOML reads an unquoted dotted key as nested tables."""
+    pairs = []
+    for key, values in grid.items():
+        name = f"{prefix}{key}"
+        pairs += _dotted(values, f"{name}.") if isinstance(values, Mapping) and values else [(name, values)]
+    return pairs
+
+
+def _distinct(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
+    keys = [key for key, _ in pairs]
+    for key in keys:
+        if not isinstance(key, str):
+            raise ScenarioError(f"the design's columns must be named by scenario keys, not {key!r}")
+        if keys.count(key) > 1:
+            raise ScenarioError(f"the design has {key} twice")
+    return dict(pairs)
+
+
+def _axis(key: str, values: Any) -> list[Any]:
+    ordered = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | set | frozenset)
+    listed: list[Any] = _plain(key, list(values)) if ordered and getattr(values, "ndim", 1) else []
+    if not listed:
+        raise ScenarioError(f"{key}: a grid needs a list of values, not {values!r}")
+    seen = set()
+    for value in listed:
+        if (name := label(value)) in seen:
+            raise ScenarioError(f"{key}: the grid has {name} twice; to repeat a point, use replicates")
+        seen.add(name)
+    return listed
+
+
+def _plain(key: str, values: list[Any]) -> Any:
+    """The values as they will come back from the manifest."""
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, np.ndarray | np.generic):
+            return value.tolist()
+        if isinstance(value, os.PathLike | range):
+            return list(value) if isinstance(value, range) else os.fspath(value)
+        raise ScenarioError(f"{key}: {value!r} cannot be a scenario's value")
+
+    return json.loads(json.dumps(values, default=convert))
+
+
+def label(value: Any) -> Any:
+    """A value as it stands on an axis: numbers and text as they are, anything else as JSON."""
+    return value if isinstance(value, int | float | str) else json.dumps(value, ensure_ascii=False)

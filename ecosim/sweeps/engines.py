@@ -1,0 +1,170 @@
+"""Where runs are done. An engine turns a run's number into a future of its row."""
+
+import os
+import pickle
+import secrets
+import signal
+import threading
+import time
+from abc import ABC, abstractmethod
+from concurrent.futures import BrokenExecutor, Future
+from typing import Any
+
+from ecosim.errors import ScenarioError
+from ecosim.sweeps.job import Job
+from ecosim.sweeps.rows import Row
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class WorkerLostError(Exception):
+    """The process that had a run died."""
+
+
+class Engine(ABC):
+    @abstractmethod
+    def room(self, *, retrying: bool) -> int:
+        """How many runs may be under way at once."""
+
+    @abstractmethod
+    def submit(self, number: int) -> Any: ...
+
+    def result(self, future: Any) -> Row:
+        """The row of a future that is done; or raises `WorkerLostError`."""
+        row: Row = future.result()
+        return row
+
+    @abstractmethod
+    def close(self, unfinished: list[Any]) -> None: ...
+
+
+class InProcess(Engine):
+    """One run after the other, where a debugger or a profiler sees them."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def room(self, *, retrying: bool) -> int:
+        return 1
+
+    def submit(self, number: int) -> Future[Row]:
+        future: Future[Row] = Future()
+        future.set_result(self._job.run(number))
+        return future
+
+    def close(self, unfinished: list[Any]) -> None:
+        """Nothing outlives a run."""
+
+
+_latest: dict[str, Job] = {}  # in a worker: the job that it last unpacked
+
+
+def _work(token: str, packed: bytes | None, number: int) -> Row:
+    if (job := _latest.get(token)) is None:
+        job = pickle.loads(packed or b"")
+        _latest.clear()
+        _latest[token] = job
+    return job.run(number)
+
+
+def _serve(coordinator: int) -> None:
+    """Leave Ctrl-C to the coordinator, and do not outlive it if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == coordinator:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Processes(Engine):
+    """Local processes. A death breaks a whole loky pool, so each has its own: only one run is then lost."""
+
+    def __init__(self, job: Job, workers: int) -> None:
+        self._packed, self._workers = pickle.dumps(job), workers
+        self._idle: list[Any] = []
+        self._busy: dict[Any, Any] = {}
+
+    def room(self, *, retrying: bool) -> int:
+        return self._workers
+
+    def submit(self, number: int) -> Any:
+        import loky
+
+        if self._idle:
+            pool, packed = self._idle.pop(), None
+        else:
+            pool = loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+            packed = self._packed
+        try:
+            future = pool.submit(_work, "", packed, number)
+        except BrokenExecutor:  # it died between two runs
+            pool.shutdown()
+            return self.submit(number)
+        self._busy[future] = pool
+        return future
+
+    def result(self, future: Any) -> Row:
+        from loky.process_executor import TerminatedWorkerError
+
+        pool = self._busy.pop(future)
+        if isinstance(future.exception(), TerminatedWorkerError):
+            pool.shutdown()
+            raise WorkerLostError
+        self._idle.append(pool)
+        return super().result(future)
+
+    def close(self, unfinished: list[Any]) -> None:
+        for pool in self._busy.values():
+            pool.shutdown(kill_workers=True)
+        for pool in self._idle:
+            pool.shutdown()
+
+
+def _held(packed: bytes) -> bytes:
+    return packed
+
+
+class Dask(Engine):
+    """Any Dask client. The cluster stays the caller's."""
+
+    _LEAST_ROOM = 200  # enough waiting work for an adaptive cluster to grow
+    _RECOUNT_EVERY = 5.0  # wall-clock seconds
+
+    def __init__(self, job: Job, client: Any) -> None:
+        self._client, self._token = client, secrets.token_hex(8)
+        # A task's result can be made again when the workers that hold it die; scattered data cannot.
+        self._packed = client.submit(_held, pickle.dumps(job), pure=False)
+        self._threads, self._counted = 0, -self._RECOUNT_EVERY
+
+    @staticmethod
+    def check(client: Any) -> None:
+        if not all(hasattr(client, name) for name in ("submit", "nthreads", "cancel")):
+            raise ScenarioError(f"executor must be a dask.distributed.Client, not {type(client).__name__}")
+
+    def room(self, *, retrying: bool) -> int:
+        if retrying:
+            return 1  # Dask blames a death on every run that waits at the worker, too
+        if time.monotonic() - self._counted > self._RECOUNT_EVERY:
+            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+        return max(self._LEAST_ROOM, 3 * self._threads)
+
+    def submit(self, number: int) -> Any:
+        key = f"ecosim-{secrets.token_hex(16)}"
+        return self._client.submit(_work, self._token, self._packed, number, key=key)
+
+    def result(self, future: Any) -> Row:
+        from distributed import KilledWorker
+
+        try:
+            return super().result(future)
+        except KilledWorker:
+            raise WorkerLostError from None
+        finally:
+            future.release()
+
+    def close(self, unfinished: list[Any]) -> None:
+        if self._client.status == "running":
+            self._client.cancel([*unfinished, self._packed])

@@ -1,0 +1,103 @@
+"""A sweep's folder."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ecosim.errors import FileError, OutputExistsError
+from ecosim.sweeps.manifest import FORMAT, FORMAT_VERSION, Manifest
+from ecosim.sweeps.rows import STATUSES, Row, read_rows
+from ecosim.sweeps.start import LANDSCAPE, Start
+
+MANIFEST, ROWS, RUNS, LOGS = "manifest.json", "rows", "runs", "logs"
+_ROW_FILES = f"{ROWS}/[!.]*.jsonl"
+_CONTENTS = (_ROW_FILES, f"{RUNS}/point-*-replicate-*.h5", LANDSCAPE)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        manifest = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise FileError(f"{folder} is not a sweep's folder: it has no {MANIFEST}") from None
+    except (OSError, ValueError) as error:
+        raise FileError(f"cannot read {path}: {error}") from None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise FileError(f"{path} is not the manifest of a sweep")
+    if (version := manifest.get("format_version")) != FORMAT_VERSION:
+        raise FileError(
+            f"{folder} has format version {version}, and this ecosim reads {FORMAT_VERSION}; upgrade ecosim"
+        )
+    return manifest
+
+
+def existing_manifest(folder: Path) -> Manifest | None:
+    """None where a new sweep can go. Hidden files and a landscape may be from a shard that is starting."""
+    if folder.exists() and not folder.is_dir():
+        raise OutputExistsError(f"{folder} is a file, and a sweep needs a folder")
+    names = {path.name for path in folder.glob("[!.]*")}
+    if MANIFEST in names:
+        return read_manifest(folder)
+    if names - {LANDSCAPE}:
+        raise OutputExistsError(f"{folder} holds other files and no sweep; choose a new or an empty folder")
+    return None
+
+
+def create(folder: Path, manifest: Manifest, start: Start) -> Manifest:
+    """Return the manifest that holds: of shards that start together, the first one's."""
+    scratch = folder / f".{secrets.token_hex(8)}.part"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        start.save(folder)
+        with scratch.open("x", encoding="utf-8") as file:
+            json.dump(manifest, file, indent=1)
+            file.flush()
+            os.fsync(file.fileno())
+        _publish(scratch, folder / MANIFEST)
+    except OSError as error:
+        raise FileError(f"cannot write in {folder}: {error.strerror or error}") from None
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+    return read_manifest(folder)
+
+
+def _publish(scratch: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(scratch)  # unlike a rename, it never replaces
+    except OSError:
+        if not target.exists():  # a file system without links
+            scratch.rename(target)
+
+
+def clear(folder: Path) -> None:
+    """Remove a sweep's own files and no others; the manifest last, so that this can be repeated."""
+    for pattern in _CONTENTS:
+        for path in list(folder.glob(pattern)):
+            path.unlink()
+    for name in (ROWS, RUNS, LOGS):
+        with suppress(OSError):
+            (folder / name).rmdir()
+    (folder / MANIFEST).unlink()
+
+
+def rows_of(folder: Path, manifest: Manifest, statuses: bytearray) -> Iterator[Row]:
+    """Each row that is the best of its run so far, noting its place in `STATUSES` as it goes."""
+    for path in sorted(folder.glob(_ROW_FILES)):
+        for row in read_rows(path):
+            if row["sweep"] != manifest["id"]:
+                raise FileError(f"{path} holds the results of another sweep; move it away")
+            if (rank := STATUSES.index(row["status"])) >= statuses[row["run"]]:
+                statuses[row["run"]] = rank
+                yield row
+
+
+def statuses_of(folder: Path, manifest: Manifest, runs: int) -> bytearray:
+    """A byte a run: the place of its status in `STATUSES`."""
+    statuses = bytearray(runs)
+    for _ in rows_of(folder, manifest, statuses):
+        pass
+    return statuses

@@ -1,0 +1,117 @@
+"""Gathers the rows of a sweep into one array for each measure, with the runs along the first axis."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ecosim import machine
+from ecosim.errors import ScenarioError
+from ecosim.sweeps.rows import PENDING, Row, unpack
+
+OUTCOME = ("status", "reason", "digest")
+LABELS = ("point", "replicate", "seed", "time", "gene_time", "species", "cause", "gene", *OUTCOME)
+
+
+@dataclass(frozen=True)
+class Gathered:
+    axes: dict[str, "pd.Index[Any]"]
+    values: dict[str, NDArray[Any]]
+    dimensions: dict[str, tuple[str, ...]]
+    """Of each measure, after the run."""
+
+
+def measures_of(row: Row, parameters: Iterable[str]) -> dict[str, Any]:
+    """A user's measure takes the place of a default one of its name, but never of a label."""
+    taken = {*LABELS, *parameters}
+    own = {f"measure.{name}" if name in taken else name: v for name, v in row.get("own_measures", {}).items()}
+    return {**row.get("measures", {}), **own}
+
+
+def is_series(value: Any) -> bool:
+    """Whether a stored measure has an axis of numbers, such as time."""
+    return isinstance(value, dict) and any(isinstance(axis, dict) for axis in value["axes"].values())
+
+
+def gather(
+    rows: Iterable[Row], runs: int, parameters: Iterable[str], wanted: Callable[[str, Any], bool]
+) -> Gathered:
+    """What a run lacks is NaN. The order of the rows has no effect."""
+    kept: dict[int, dict[str, Any]] = {}
+    outcome = {name: np.full(runs, PENDING if name == "status" else "", object) for name in OUTCOME}
+    for row in rows:
+        for name in OUTCOME:
+            outcome[name][row["run"]] = row.get(name, "")
+        measures = measures_of(row, parameters)
+        kept[row["run"]] = {name: value for name, value in measures.items() if wanted(name, value)}
+    by_name: dict[str, dict[int, Any]] = {}
+    for run in sorted(kept):
+        for name, value in kept[run].items():
+            by_name.setdefault(name, {}).update({} if value is None else {run: value})
+    axes = _Axes(value for by_run in by_name.values() for value in by_run.values())
+    dimensions = {name: _dimensions(name, by_run) for name, by_run in by_name.items()}
+    values = {
+        name: _arrays(name, by_run, runs, axes, dimensions[name])
+        if dimensions[name]
+        else _scalars(by_run, runs)
+        for name, by_run in by_name.items()
+    }
+    return Gathered(axes.labels, outcome | values, dict.fromkeys(OUTCOME, ()) | dimensions)
+
+
+def _key(axis: Any) -> Any:
+    return (axis["dtype"], axis["data"]) if isinstance(axis, dict) else tuple(axis)
+
+
+class _Axes:
+    """Every label that some run has: numbers sorted, and text in the order of its first use."""
+
+    def __init__(self, measures: Iterable[Any]) -> None:
+        variants: dict[str, dict[Any, Any]] = {}
+        for measure in measures:
+            for name, axis in measure["axes"].items() if isinstance(measure, dict) else ():
+                variants.setdefault(name, {}).setdefault(_key(axis), axis)
+        self.labels: dict[str, pd.Index[Any]] = {}
+        self._places: dict[tuple[str, Any], NDArray[Any]] = {}
+        for name, stored in variants.items():
+            own = {key: unpack(a).tolist() if isinstance(a, dict) else a for key, a in stored.items()}
+            union = pd.Index(
+                list(dict.fromkeys(label for labels in own.values() for label in labels)), name=name
+            )
+            self.labels[name] = union = union.sort_values() if union.dtype.kind in "iuf" else union
+            self._places |= {(name, key): union.get_indexer(pd.Index(labels)) for key, labels in own.items()}
+
+    def places(self, measure: Any) -> tuple[NDArray[Any], ...]:
+        return np.ix_(*(self._places[name, _key(axis)] for name, axis in measure["axes"].items()))
+
+
+def _dimensions(name: str, by_run: dict[int, Any]) -> tuple[str, ...]:
+    kinds = {
+        tuple(value["axes"]) if isinstance(value, dict) else () for value in by_run.values() if value == value
+    }
+    if len(kinds) > 1:
+        raise ScenarioError(
+            f"the measure {name!r} has other axes in some runs than in others: {sorted(kinds)}"
+        )
+    return kinds.pop() if kinds else ()
+
+
+def _scalars(by_run: dict[int, Any], runs: int) -> NDArray[Any]:
+    values = [by_run.get(run, np.nan) for run in range(runs)]
+    inexact = any(isinstance(value, int) and abs(value) > 2**53 for value in values)
+    return np.array(values, object if inexact or any(isinstance(value, str) for value in values) else None)
+
+
+def _arrays(
+    name: str, by_run: dict[int, Any], runs: int, axes: _Axes, dimensions: tuple[str, ...]
+) -> NDArray[Any]:
+    shape = (runs, *(len(axes.labels[dimension]) for dimension in dimensions))
+    machine.require_memory({name: 8 * float(np.prod(shape, dtype=float))})
+    values = np.full(shape, np.nan)
+    for run, measure in by_run.items():
+        if isinstance(measure, dict):
+            values[run][axes.places(measure)] = unpack(measure["values"])
+    return values

@@ -1,0 +1,77 @@
+"""`manifest.json`: what a sweep is, written once, and what makes another sweep a different one."""
+
+import hashlib
+import json
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ecosim._native import lib
+from ecosim.sweeps.design import RASTER_KEYS
+from ecosim.sweeps.fingerprint import PYTHON, fingerprint
+from ecosim.sweeps.plan import Plan
+from ecosim.sweeps.start import Start, raster_identity
+from ecosim.version import __version__
+
+FORMAT, FORMAT_VERSION = "ecosim-sweep", 1
+
+Manifest = dict[str, Any]
+
+
+def _hash(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _points(plan: Plan) -> str:
+    """A count is the same whether it is written 400 or 400.0."""
+    design, columns = plan.design, []
+    for key, values in design.values.items():
+        if key in RASTER_KEYS:
+            files = {name: raster_identity(design.anchored(key, name)) for name in set(map(str, values))}
+            values = [files[value] if isinstance(value, str) else value for value in values]
+        columns.append([int(value) if type(value) is float and value % 1 == 0 else value for value in values])
+    return _hash([design.grid, columns])
+
+
+def describe(start: Start, plan: Plan, functions: Mapping[str, Any]) -> Manifest:
+    settings = plan.to_json()
+    identity = {"model_version": lib.es_model_version(), **start.identity(), **settings}
+    identity |= {"design": {"keys": list(plan.design.values), "values": _points(plan)}}
+    identity |= {"functions": sorted(functions)}
+    return {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "ecosim_version": __version__,
+        "model_version": lib.es_model_version(),
+        "id": _hash(identity),
+        "identity": identity,
+        "python": PYTHON,
+        "functions": {name: fingerprint(function) for name, function in functions.items()},
+        "scenario": start.scenario.model_dump(mode="json", exclude_none=True),
+        "plan": settings,
+    }
+
+
+def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            yield from _differences(old.get(name), new.get(name), f"{key}.{name}" if key else name)
+    elif old != new:
+        hashed = key == "design.values"
+        yield "the design's values differ" if hashed else f"{key} was {old!r:.100} and is now {new!r:.100}"
+
+
+def differences(old: Manifest, new: Manifest) -> list[str]:
+    """In words, whatever could make the results of the two differ, but for the code of users' functions."""
+    return list(_differences(old["identity"], new["identity"], ""))
+
+
+def changed_functions(old: Manifest, new: Manifest) -> list[str]:
+    if old["functions"] and old["python"] != new["python"]:
+        message = (
+            f"this sweep began under Python {old['python']}, so whether its functions"
+            f" ({', '.join(old['functions'])}) have changed since cannot be checked"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        return []
+    return [name for name, code in old["functions"].items() if new["functions"][name] != code]

@@ -1,0 +1,117 @@
+"""What is kept of a run. A measure is one number or text, or an array with labelled axes."""
+
+from collections.abc import Iterator, Mapping
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ecosim.errors import ScenarioError
+from ecosim.sweeps.rows import pack
+
+if TYPE_CHECKING:
+    from ecosim.runs.run import Run
+
+
+def _array(values: Any, axes: Mapping[str, Any]) -> dict[str, Any]:
+    labels = {name: pack(axis) if isinstance(axis, np.ndarray) else list(axis) for name, axis in axes.items()}
+    return {"axes": labels, "values": pack(np.asarray(values))}
+
+
+def _rounded(times: NDArray[Any]) -> NDArray[Any]:
+    """So that runs with different steps agree on what 0.3 s is."""
+    return times.round(9)
+
+
+def _regular(times: NDArray[Any], every: float, dt: float, complete: bool) -> slice:
+    """Leave out the sample at an early end between two others: each would add a time that other runs lack."""
+    between = round(times[-1] / dt) % max(1, round(every / dt))
+    return slice(-1 if between and not complete and len(times) > 1 else None)
+
+
+def _extinction_times(times: NDArray[Any], alive: NDArray[Any]) -> NDArray[Any]:
+    gone = (alive == 0) & np.logical_or.accumulate(alive > 0)
+    return np.where(gone.any(axis=0), times[gone.argmax(axis=0)], np.nan)
+
+
+def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
+    """Read straight from the store, since making DataFrames would cost as much as a short run."""
+    store, record, dt = run._store, run.record, run.scenario.dt
+    labels = store.attributes("counts")
+    species = {"species": labels["species"]}
+    times = _rounded(store.read("counts/time"))
+    alive, births, deaths = (store.read(f"counts/{name}") for name in ("alive", "births", "deaths"))
+    kept = _regular(times, record.counts or dt, dt, complete)
+    measures = {
+        "end_time": float(times[-1]),
+        "population": _array(alive[kept], {"time": times[kept]} | species),
+        "final_population": _array(alive[-1], species),
+        "extinction_time": _array(_extinction_times(times, alive), species),
+        "births": _array(births[-1] - births[0], species),
+        "deaths": _array(deaths[-1] - deaths[0], species | {"cause": labels["cause"]}),
+    }
+    if record.genes:
+        genes = species | {"gene": store.attributes("genes")["gene"]}
+        times, means = _rounded(store.read("genes/time")), store.read("genes/mean")
+        kept = _regular(times, record.genes, dt, complete)
+        measures["gene_mean"] = _array(means[kept], {"gene_time": times[kept]} | genes)
+        measures["final_gene_mean"] = _array(means[-1], genes)
+    return measures
+
+
+def own_measures(returned: Any) -> dict[str, Any]:
+    """What a user's `measure` returned, as it is stored."""
+    if not isinstance(returned, Mapping):
+        raise ScenarioError(f'measure must return a dict such as {{"wolves": 3}}, not {returned!r:.80}')
+    measures: dict[str, Any] = {}
+    for name, value in _flattened(returned, ""):
+        if name in measures:
+            raise ScenarioError(f"measure returned {name!r} twice")
+        measures[name] = _stored(name, value)
+    return measures
+
+
+def _flattened(values: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
+
+
+def _stored(name: str, value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
+        value = None if value is np.ma.masked else value.item()
+    if value is None or value is pd.NA:
+        return None
+    if isinstance(value, str | int | Real):
+        return value if isinstance(value, str | int) else float(value)
+    if isinstance(value, pd.Series) and value.index.nlevels == 2:
+        value = value.unstack(sort=False)
+    values = np.ma.asarray(value.to_numpy() if isinstance(value, pd.Series | pd.DataFrame) else value)
+    if values.dtype.kind not in "biuf":
+        raise ScenarioError(
+            f"measure {name!r} must be a number, text, or a list, array, Series or DataFrame of numbers,"
+            f" not {value!r:.80}"
+        )
+    labelled = isinstance(value, pd.Series | pd.DataFrame)
+    indexes = value.axes if labelled else [pd.RangeIndex(length) for length in values.shape]
+    names = [index.name for index in indexes]
+    axes = {
+        str(own) if own is not None and names.count(own) == 1 else f"{name}_{place}": _labels(name, index)
+        for place, (own, index) in enumerate(zip(names, indexes, strict=True))
+    }
+    return _array(values.astype(float).filled(np.nan) if np.ma.is_masked(values) else values.data, axes)
+
+
+def _labels(name: str, index: "pd.Index[Any]") -> Any:
+    labels: Any = np.asarray(index)
+    if labels.dtype.kind not in "iuf":
+        labels = [".".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in index]
+    elif index.name == "time":
+        labels = _rounded(labels)
+    if len(set(labels)) < len(labels):
+        raise ScenarioError(f"measure {name!r} has the same label twice in its index or columns")
+    return labels

@@ -1,0 +1,42 @@
+"""Which runs a sweep consists of."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from ecosim.runs.record import Record
+from ecosim.sweeps.design import Design
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Runs are numbered point by point, so that those in progress share a map."""
+
+    design: Design
+    replicates: int
+    seed: int
+    seconds: float | None
+    record: Record
+    stop_every: float | None
+    keep_runs: bool
+
+    def __len__(self) -> int:
+        return len(self.design) * self.replicates
+
+    def seed_of(self, replicate: int) -> int:
+        """48 bits, which a spreadsheet or R holds exactly."""
+        digest = hashlib.sha256(f"{self.seed},{replicate}".encode()).digest()
+        return int.from_bytes(digest[:6], "big")
+
+    def run_file(self, number: int) -> str:
+        return "runs/point-{}-replicate-{}.h5".format(*divmod(number, self.replicates))
+
+    def to_json(self) -> dict[str, Any]:
+        design = {"grid": self.design.grid, "values": self.design.values, "folder": self.design.folder}
+        record = json.loads(json.dumps(asdict(self.record), default=lambda value: value.item()))
+        return vars(self) | {"design": design, "record": record}
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> Self:
+        return cls(**values | {"design": Design(**values["design"]), "record": Record(**values["record"])})

@@ -1,0 +1,87 @@
+"""What every run of a sweep starts from."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ecosim.outputs import atomic_output
+from ecosim.scenarios import Scenario
+from ecosim.scenarios.loading import validate
+from ecosim.scenarios.world import ArrayRaster
+from ecosim.simulation import Simulation, _require_memory
+from ecosim.terrain import Terrain, terrain_of
+
+LANDSCAPE = "landscape.npz"
+_RASTERS = ("elevation", "ground")
+
+
+def raster_identity(source: Any) -> Any:
+    """A raster file is known by its bytes, so a project may move, but a map cannot change unseen."""
+    if not isinstance(source, str) or not Path(source).is_file():
+        return source
+    with Path(source).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Start:
+    """A scenario, which each point changes."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self._worlds_built: set[int] = set()
+
+    def simulation(self, changes: Mapping[str, Any], seed: int, threads: int | None = 1) -> Simulation:
+        return Simulation(self.scenario.replace(changes), seed=seed, threads=threads)
+
+    def check(self, changes: Mapping[str, Any]) -> None:
+        """Raise what making the simulation would. Maps that differ only in their seed count as one."""
+        scenario = self.scenario.replace(changes)
+        _require_memory(scenario)
+        world = hash(scenario.world.model_copy(update={"seed": 0}).model_dump_json())
+        if world not in self._worlds_built:
+            terrain_of(scenario)
+            self._worlds_built.add(world)
+
+    def share_map(self) -> None:
+        """Build the landscape here, so that it travels to the workers, which need no raster files then."""
+        self.scenario = self.scenario.model_copy()
+        self.scenario._terrain = terrain_of(self.scenario)
+
+    def identity(self) -> dict[str, Any]:
+        values = self.scenario.model_dump(mode="json", exclude_none=True, exclude={"description"})
+        world = values["world"]
+        world |= {name: raster_identity(world[name]) for name in _RASTERS if name in world}
+        return {"scenario": values, "order of species": list(self.scenario.species)}
+
+    def save(self, folder: Path) -> None:
+        """Keep what the manifest's copy of the scenario only names."""
+        world, terrain = self.scenario.world, self.scenario._terrain
+        sources = {name: getattr(world, name) for name in _RASTERS}
+        arrays: dict[str, Any] = {
+            f"world_{name}": source.values
+            for name, source in sources.items()
+            if isinstance(source, ArrayRaster)
+        }
+        if world.imported and terrain is not None:
+            parts = {field.name: getattr(terrain, field.name) for field in fields(terrain)}
+            arrays |= {name: part for name, part in parts.items() if part is not None}
+        if arrays:
+            with atomic_output(folder / LANDSCAPE, overwrite=True) as scratch:
+                np.savez_compressed(scratch, **arrays)
+
+    @classmethod
+    def load(cls, folder: Path, values: dict[str, Any]) -> Self:
+        parts: dict[str, Any] = {}
+        if (folder / LANDSCAPE).exists():
+            with np.load(folder / LANDSCAPE) as saved:
+                parts = {name: array if array.ndim else array.item() for name, array in saved.items()}
+        rasters = {name: parts.pop(f"world_{name}") for name in _RASTERS if f"world_{name}" in parts}
+        scenario = validate(values | {"world": values["world"] | rasters})
+        if "transform" in parts:
+            parts["transform"] = tuple(parts["transform"].tolist())
+        scenario._terrain = Terrain(**parts) if parts else None
+        return cls(scenario)

@@ -1,0 +1,165 @@
+"""`ecosim.sweep`."""
+
+import re
+import shutil
+import tempfile
+import warnings
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ecosim import arguments, machine
+from ecosim.errors import ScenarioError
+from ecosim.outputs import PathLike
+from ecosim.progress import progress_bar
+from ecosim.runs.record import Record
+from ecosim.scenarios import ScenarioSource
+from ecosim.scenarios import scenario as load_scenario
+from ecosim.simulation import Simulation
+from ecosim.sweeps import engines, preparing
+from ecosim.sweeps.coordinator import Coordinator
+from ecosim.sweeps.design import make_design
+from ecosim.sweeps.folder import ROWS, RUNS, statuses_of
+from ecosim.sweeps.halt import Halt
+from ecosim.sweeps.job import Job, pack_functions
+from ecosim.sweeps.manifest import Manifest, describe
+from ecosim.sweeps.plan import Plan
+from ecosim.sweeps.results import Sweep
+from ecosim.sweeps.rows import FAILED, LOST, STATUSES, RowWriter
+from ecosim.sweeps.start import Start
+
+if TYPE_CHECKING:
+    from ecosim.runs.run import Run
+
+
+def sweep(
+    scenario: ScenarioSource,
+    design: Any = None,
+    *,
+    replicates: int = 1,
+    seed: int | None = None,
+    seconds: float | None = None,
+    out: PathLike | None = None,
+    measure: "Callable[[Run], Mapping[str, Any]] | None" = None,
+    setup: Callable[[Simulation], object] | None = None,
+    record: Record | None = None,
+    keep_runs: bool = False,
+    workers: int | None = None,
+    executor: Any = None,
+    shard: str | tuple[int, int] | None = None,
+    max_wall: float | None = None,
+    retry_failed: bool = False,
+    trust_functions: bool = False,
+    overwrite: bool = False,
+    progress: bool | None = None,
+) -> Sweep:
+    """Run each point of a design `replicates` times. The results do not depend on where it runs.
+
+    Args:
+        scenario: What the points change.
+        design: A grid, as `{key: values}`; or a DataFrame, a list of dicts or a CSV file with a point a row.
+        seed: With the replicate's number it gives a run's seed. By default the folder's, or a new one.
+        seconds: Simulated in each run; by default until the scenario's duration.
+        out: A folder for the results. Calling again does only the runs that it lacks.
+        measure: Takes the finished `Run` and returns a dict of numbers, text, arrays, Series or DataFrames.
+        setup: Takes the `Simulation` before it runs.
+        record: What each run records. By default counts and genes; with `measure`, also events and pedigree.
+        keep_runs: Also write each run's file, by default with frames.
+        workers: Local processes, by default one a core; 0 runs in this process.
+        executor: A `dask.distributed.Client` to use instead.
+        shard: "I/N" or (I, N): do only the I-th of N shares of the runs.
+        max_wall: Wall-clock seconds after which to stop, giving up the runs that are under way.
+        retry_failed: Also do the runs again that raised an exception.
+        trust_functions: Go on although the code of a function has changed since the sweep began.
+        overwrite: Discard the sweep that is in `out`.
+    """
+    halt = Halt(None if max_wall is None else arguments.number("max_wall", max_wall))
+    make_engine, share = _engine(workers, executor), _share(shard, overwrite)
+    if out is None and (shard is not None or keep_runs):
+        raise ScenarioError(f"{'keep_runs' if keep_runs else 'shard'} needs out=, a folder")
+    start = Start(load_scenario(scenario))
+    functions = preparing.given_functions(measure=measure, setup=setup)
+    packed = pack_functions(functions)
+    folder = None if out is None else Path(out).expanduser().absolute()
+    plan = Plan(
+        design=make_design(design, start.scenario),
+        replicates=arguments.whole("replicates", replicates, low=1),
+        seed=preparing.chosen_seed(seed, None if overwrite else folder),
+        seconds=None if seconds is None else arguments.number("seconds", seconds),
+        record=preparing.chosen_record(record, measured=measure is not None, keep_runs=keep_runs),
+        stop_every=None,
+        keep_runs=bool(keep_runs),
+    )
+    folder = folder or Path(tempfile.mkdtemp(prefix="ecosim-sweep-"))
+    try:
+        manifest = preparing.settle(folder, start, plan, functions, overwrite=overwrite, progress=progress)
+        if seed is None:  # another shard may have chosen first
+            plan = replace(plan, seed=manifest["plan"]["seed"])
+        wanted = describe(start, plan, functions)
+        preparing.require_same(folder, manifest, wanted, trust_functions=trust_functions)
+        job = Job(start, plan, packed, folder, manifest["model_version"])
+        _complete(job, manifest, make_engine, share, halt, retry_failed, progress)
+    except BaseException:
+        if out is None:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    results = Sweep(folder, temporary=out is None)
+    if out is None:
+        weakref.finalize(results, shutil.rmtree, folder, ignore_errors=True)
+    return results
+
+
+def _engine(workers: int | None, executor: Any) -> Callable[[Job], engines.Engine]:
+    if executor is not None:
+        if workers is not None:
+            raise ScenarioError("give workers or executor, not both")
+        engines.Dask.check(executor)
+        return lambda job: engines.Dask(job, executor)
+    count = machine.default_threads() if workers is None else arguments.whole("workers", workers, high=4096)
+    return (lambda job: engines.Processes(job, count)) if count else engines.InProcess
+
+
+def _share(shard: Any, overwrite: bool) -> tuple[int, int]:
+    """I and N, with I from 1. Shard 0 is shard N, so that job arrays can count from either."""
+    if shard is None:
+        return 1, 1
+    text = "/".join(map(str, shard)) if isinstance(shard, tuple | list) else str(shard)
+    match = re.fullmatch(r"\s*([0-9]+)\s*/\s*0*([1-9][0-9]*)\s*", text)
+    if not match or int(match[1]) > int(match[2]):
+        raise ScenarioError(f"shard must be I/N, with I from 1 to N, not {shard!r}")
+    if overwrite:
+        raise ScenarioError("a shard cannot overwrite (--force): it would discard the other shards' results")
+    return int(match[1]) or int(match[2]), int(match[2])
+
+
+def _complete(
+    job: Job,
+    manifest: Manifest,
+    make_engine: Callable[[Job], engines.Engine],
+    share: tuple[int, int],
+    halt: Halt,
+    retry_failed: bool,
+    progress: bool | None,
+) -> None:
+    """Do the runs of a share that are missing."""
+    statuses = statuses_of(job.folder, manifest, len(job.plan))
+    worst = STATUSES.index(FAILED if retry_failed else LOST)
+
+    def missing() -> Iterator[int]:
+        return (run for run in range(share[0] - 1, len(statuses), share[1]) if statuses[run] <= worst)
+
+    if not (total := sum(1 for _ in missing())):
+        return
+    if job.plan.keep_runs:
+        (job.folder / RUNS).mkdir(exist_ok=True)
+    writer = RowWriter(job.folder / ROWS, "shard-{}-of-{}".format(*share))
+    with halt, progress_bar(total, label="sweep", unit="runs", show=progress) as bar:
+        coordinator = Coordinator(manifest["id"], job.plan, make_engine(job), writer, halt, bar)
+        coordinator.run(missing())
+    notes = coordinator.notes()
+    if left := total - coordinator.written.total():
+        notes.append(f"the sweep stopped with {left:,} runs to do; run it again to go on")
+    for note in notes:
+        warnings.warn(note, RuntimeWarning, stacklevel=3)
