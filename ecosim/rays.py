@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim import _native
+from ecosim import _native, machine
 from ecosim._native import check, lib, pointer
 from ecosim.errors import ScenarioError
 from ecosim.render import bodies, checks
@@ -147,6 +147,7 @@ def raycast(
         "ignore": pointer(ignored, "int64_t"),
         "cone": cone,
         "terrain": bool(terrain),
+        "threads": getattr(source, "threads", None) or machine.default_threads(),
     }
     targets = {
         name: pointer(values, "int64_t" if name == "id" else "float") for name, values in spheres.items()

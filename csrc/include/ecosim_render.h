@@ -24,6 +24,7 @@ typedef struct {
     const int64_t *ignore; /* an id that each ray passes through; may be NULL */
     bool cone;             /* Algorithm 1 of "Be a Bee" in place of the nearest hit */
     bool terrain;          /* whether the surface stops a ray */
+    int32_t threads;
 } es_rays;
 
 /* Gives for each ray the row of the sphere that it hits, or an es_ray_outcome, and how far away. */

@@ -25,9 +25,9 @@ void es_chunk_vertices(const es_rasters *rasters, es_chunk chunk, float low, flo
     int32_t quads = es_chunk_quads(chunk.lod), stride = es_chunk_stride(chunk), span = es_chunk_span(chunk);
     for (int32_t y = -1; y <= quads + 1; y++)
         for (int32_t x = -1; x <= quads + 1; x++) {
-            int32_t i = mini(chunk.column * span + clampi(x, 0, quads) * stride, rasters->columns + 1);
-            int32_t j = mini(chunk.row * span + clampi(y, 0, quads) * stride, rasters->rows + 1);
-            float share = clampf((point_height(rasters, i, j) - low) / (high - low), 0, 1);
+            int32_t i = es_min_int(chunk.column * span + clampi(x, 0, quads) * stride, rasters->columns + 1);
+            int32_t j = es_min_int(chunk.row * span + clampi(y, 0, quads) * stride, rasters->rows + 1);
+            float share = es_clamp((point_height(rasters, i, j) - low) / (high - low), 0, 1);
             *words++ = (uint32_t)lrintf(share * 65535) | pack_normal(rasters, i, j, stride) << 16 |
                        (uint32_t)chunk.lod << 30;
         }
@@ -55,7 +55,7 @@ float es_chunk_error(const es_rasters *rasters, es_chunk chunk) {
             for (int edge = 1; edge < 4; edge++) {
                 int32_t x = (edge & 1) * half, y = (edge >> 1) * half;
                 float mesh = (point_height(rasters, i, j) + point_height(rasters, i + 2 * x, j + 2 * y)) / 2;
-                error = maxf(error, fabsf(point_height(rasters, i + x, j + y) - mesh));
+                error = es_max(error, fabsf(point_height(rasters, i + x, j + y) - mesh));
             }
     return error;
 }

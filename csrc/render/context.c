@@ -94,8 +94,18 @@ static es_status fail_device(int32_t device, const char *what) {
                    (unsigned)egl.GetError());
 }
 
+/* Other libraries, VTK for one, terminate a device's usual display, which kills every context on it. Mesa
+ * keeps a display that was asked for with an empty list of attributes apart from that one. */
+static EGLDisplay own_display(int32_t device) {
+    PFNEGLGETPLATFORMDISPLAYPROC get =
+        (PFNEGLGETPLATFORMDISPLAYPROC)egl.GetProcAddress("eglGetPlatformDisplay");
+    EGLDisplay display =
+        get ? get(EGL_PLATFORM_DEVICE_EXT, egl.devices[device], (EGLAttrib[]){EGL_NONE}) : NULL;
+    return display ? display : egl.GetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, egl.devices[device], NULL);
+}
+
 static es_status create_context(es_gl_context *context, int32_t device) {
-    context->display = egl.GetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, egl.devices[device], NULL);
+    context->display = own_display(device);
     if (!context->display || !egl.Initialize(context->display, NULL, NULL))
         return fail_device(device, "does not start: its driver is missing, or this job may not use it");
     const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
@@ -173,6 +183,9 @@ es_status es_gl_context_enter(es_gl_context *context) {
         return ES_OK;
     unsigned error = egl.GetError();
     egl.BindAPI(context->outer.api);
+    if (error == EGL_BAD_CONTEXT || error == EGL_NOT_INITIALIZED || error == EGL_CONTEXT_LOST)
+        return es_fail(ES_ERROR_RENDER,
+                       "the driver or another library has shut EGL down; open a new renderer");
     return es_fail(
         ES_ERROR_RENDER,
         "cannot use the OpenGL context (EGL error 0x%x); if a window of another library is open in "

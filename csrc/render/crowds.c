@@ -28,7 +28,7 @@ static void set_heading(es_instance *instance, const es_crowd *crowd, int64_t ro
         return;
     }
     uint64_t bits = (uint64_t)crowd->id[row];
-    float angle = 2 * (float)M_PI * next_unit(&bits);
+    float angle = 2 * ES_PI * next_unit(&bits);
     instance->heading_x = cosf(angle);
     instance->heading_y = sinf(angle);
 }
@@ -36,7 +36,7 @@ static void set_heading(es_instance *instance, const es_crowd *crowd, int64_t ro
 static float climb_at(const es_rasters *rasters, const es_instance *instance, float x, float y, float reach) {
     float dx = instance->heading_x * reach, dy = instance->heading_y * reach;
     double rise = es_surface_at(rasters, x + dx, y + dy) - es_surface_at(rasters, x - dx, y - dy);
-    return clampf((float)rise / (2 * reach), -1, 1);
+    return es_clamp((float)rise / (2 * reach), -1, 1);
 }
 
 /* The phase comes from the time and the id, so that no picture depends on an earlier one. */
@@ -47,13 +47,13 @@ static void set_keyframes(es_instance *instance, const gathering *job, const es_
     float position;
     if (clip == ES_CLIP_DIE) {
         position =
-            clampf(crowd->clip_time ? (float)(crowd->clip_time[row] / seconds) : 1, 0, 1) * (count - 1);
+            es_clamp(crowd->clip_time ? (float)(crowd->clip_time[row] / seconds) : 1, 0, 1) * (count - 1);
     } else {
         uint64_t bits = ~(uint64_t)crowd->id[row];
         double cycles = job->scene->time / seconds + next_unit(&bits);
         position = (float)((cycles - floor(cycles)) * count);
     }
-    int32_t keyframe = mini((int32_t)position, count - 1);
+    int32_t keyframe = es_min_int((int32_t)position, count - 1);
     instance->keyframe = (float)(clip * count + keyframe);
     instance->next_keyframe = (float)(clip * count + (keyframe + 1) % count);
     instance->blend = position - (float)keyframe;
@@ -77,14 +77,11 @@ static void add_mesh(const gathering *job, int64_t row, const es_crowd_kind *kin
 }
 
 static void add_dot(const gathering *job, int64_t row, const es_crowd_kind *kind, es_v3 position) {
-    es_dot *dot = es_pile_push(&job->all->dots, sizeof *dot);
-    if (!dot) {
-        job->all->out_of_memory = true;
-        return;
-    }
-    dot->position = position;
-    dot->pick = job->first_pick + (uint32_t)row;
-    memcpy(dot->color, job->crowd->paint ? &job->crowd->paint[4 * row] : kind->dot_color, 4);
+    es_dot dot = {.position = position, .pick = job->first_pick + (uint32_t)row};
+    static const uint8_t band_color[4] = {204, 120, 166, 255}; /* as in common.glsl */
+    const uint8_t *color = job->crowd->paint ? &job->crowd->paint[4 * row] : kind->dot_color;
+    memcpy(dot.color, job->scene->look.show_bands ? band_color : color, 4);
+    job->all->out_of_memory |= !ES_PUSH(job->all->dots, dot);
 }
 
 static void add_row(const gathering *job, int64_t row) {

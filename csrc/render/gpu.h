@@ -9,7 +9,7 @@
 /* Each is shaders/NAME.glsl, which holds both stages. */
 #define ES_SHADERS(X)                                                                                        \
     X(terrain)                                                                                               \
-    X(model) X(sky) X(dots) X(trails) X(occlusion) X(contrast) X(fxaa) X(smaa) X(resolve)
+    X(model) X(sky) X(trails) X(occlusion) X(contrast) X(fxaa) X(smaa) X(resolve)
 
 typedef enum {
 #define ES_SHADER_ENUM(name) ES_SHADER_##name,

@@ -10,8 +10,8 @@ typedef struct {
 } mixture;
 
 int32_t es_ground_map_texel(es_chunk chunk) {
-    int32_t texels = mini(es_chunk_quads(chunk.lod) * TEXELS_A_QUAD, MOST_TEXELS);
-    return es_chunk_span(chunk) / mini(es_chunk_span(chunk), texels);
+    int32_t texels = es_min_int(es_chunk_quads(chunk.lod) * TEXELS_A_QUAD, MOST_TEXELS);
+    return es_chunk_span(chunk) / es_min_int(es_chunk_span(chunk), texels);
 }
 
 int32_t es_ground_map_side(es_chunk chunk) {
@@ -36,7 +36,7 @@ static void add_cell(mixture *sum, const es_rasters *rasters, int32_t column, in
 }
 
 static mixture sample_texel(const es_rasters *rasters, int32_t column, int32_t row, int32_t texel) {
-    int32_t samples = mini(texel, MOST_SAMPLES), step = texel / samples;
+    int32_t samples = es_min_int(texel, MOST_SAMPLES), step = texel / samples;
     mixture sum = {0};
     for (int32_t y = 0; y < samples; y++)
         for (int32_t x = 0; x < samples; x++)
@@ -58,7 +58,7 @@ static inline mixture blur(const mixture *center, ptrdiff_t step) {
 /* Blurring rounds a border's corners, but a texel must stay on its own side of one half. */
 static float rounded(const mixture *own, const mixture *blurred, int channel) {
     float share = own->share[channel];
-    return clampf(blurred->share[channel], 0.6f * share, 0.4f + 0.6f * share);
+    return es_clamp(blurred->share[channel], 0.56f * share, 0.44f + 0.56f * share);
 }
 
 static float lushness(float x, float y, float texel_metres, float forest) {
@@ -73,7 +73,7 @@ static float lushness(float x, float y, float texel_metres, float forest) {
 }
 
 static uint8_t to_byte(float share) {
-    return (uint8_t)(255 * clampf(share, 0, 1) + 0.5f);
+    return (uint8_t)(255 * es_clamp(share, 0, 1) + 0.5f);
 }
 
 uint8_t *es_ground_map_create(const es_rasters *rasters, es_chunk chunk) {
@@ -100,7 +100,7 @@ uint8_t *es_ground_map_create(const es_rasters *rasters, es_chunk chunk) {
         for (int32_t x = 0; x < side; x++) {
             int32_t index = (y + APRON) * wide + x + APRON;
             mixture soft = blur(&across[index], wide);
-            float water = rounded(&own[index], &soft, WATER), offshore = maxf(0, 2 * water - 1);
+            float water = rounded(&own[index], &soft, WATER), offshore = es_max(0, 2 * water - 1);
             uint8_t *out = &map[4 * (y * side + x)];
             out[0] = to_byte(0.5f * water + 0.5f * offshore * soft.share[DEPTH]); /* the shore is at 1/4 */
             out[1] = to_byte(rounded(&own[index], &soft, BARE));

@@ -18,6 +18,8 @@ typedef struct {
     uint32_t pick;                            /* 1 + its row, or 0 for scenery */
 } es_instance;
 
+typedef ES_LIST(es_instance) es_pile;
+
 typedef struct {
     es_v3 position;
     uint8_t color[4];
@@ -39,7 +41,7 @@ typedef struct {
 
 typedef struct {
     es_batch batches[ES_MODEL_LIMIT];
-    es_pile dots;
+    ES_LIST(es_dot) dots;
     bool out_of_memory;
 } es_instances;
 
@@ -68,15 +70,11 @@ static inline int es_batch_band(const es_batch *batch, const es_look *look, floa
 
 /* How far outside the picture a thing of this size can stand and still show, or its shadow. */
 static inline float es_reach_of(const es_look *look, float size) {
-    return size * (look->shadows ? 1 / maxf(look->sun[2], 0.25f) + 0.3f : 1.2f);
+    return size * (look->shadows ? 1 / es_max(look->sun[2], 0.25f) + 0.3f : 1.2f);
 }
 
 static inline void es_instances_push(es_instances *all, int32_t slot, int pile, const es_instance *instance) {
-    es_instance *room = es_pile_push(&all->batches[slot].instances[pile], sizeof *room);
-    if (room)
-        *room = *instance;
-    else
-        all->out_of_memory = true;
+    all->out_of_memory |= !ES_PUSH(all->batches[slot].instances[pile], *instance);
 }
 
 #endif

@@ -58,7 +58,7 @@ static uint64_t world_key(const es_renderer *renderer, const es_scene *scene) {
             const es_pile *pile = &renderer->instances.batches[slot].instances[band];
             key = scramble(key + pile->count);
             for (size_t index = 0; index < pile->count; index++)
-                key = mix_in(key, (const es_instance *)pile->items + index, offsetof(es_instance, pick));
+                key = mix_in(key, &pile->items[index], offsetof(es_instance, pick));
         }
     return key | 1;
 }
@@ -143,7 +143,7 @@ static void draw_color_tile(es_renderer *renderer, const es_scene *scene, es_til
     if (!renderer->gpu.stats.reused)
         renderer->world = draw_world(renderer, &scene->look, tile);
     glBindFramebuffer(GL_FRAMEBUFFER, renderer->world->framebuffer);
-    if (!renderer->instances.dots.count && !scene->trail_count)
+    if (!scene->trail_count)
         return;
     es_target_bind(&renderer->gpu, &renderer->marked, GL_RGBA8, tile.width, tile.height);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, renderer->world->framebuffer);
@@ -151,13 +151,12 @@ static void draw_color_tile(es_renderer *renderer, const es_scene *scene, es_til
                       GL_NEAREST);
     glBindFramebuffer(GL_FRAMEBUFFER, renderer->marked.framebuffer);
     es_uniforms_aim(renderer, tile, scene->look.supersample, 0, 0);
-    es_marks_draw(renderer, scene, ES_PASS_COLOR);
+    es_trails_draw(renderer, scene);
 }
 
 static void draw_id_tile(es_renderer *renderer, const es_scene *scene, es_tile tile) {
     es_uniforms_aim(renderer, tile, 1, 0, 0);
     draw_solids(renderer, &scene->look, ES_PASS_ID, tile.width, tile.height);
-    es_marks_draw(renderer, scene, ES_PASS_ID);
 }
 
 static void drop_alpha(uint8_t *restrict rgb, const uint8_t *restrict rgba, size_t pixels) {
@@ -167,31 +166,56 @@ static void drop_alpha(uint8_t *restrict rgb, const uint8_t *restrict rgba, size
     memcpy(rgb + 3 * (pixels - 1), rgba + 4 * (pixels - 1), 3);
 }
 
-static es_status read_tile(es_renderer *renderer, es_tile tile, es_draw_pass pass, uint8_t *picture) {
+/* Room for this many bytes, or NULL. What it held is lost if it has to grow. */
+static void *reserve(es_readback *buffer, size_t bytes) {
+    if (buffer->capacity < bytes) {
+        free(buffer->bytes);
+        buffer->bytes = malloc(bytes);
+        buffer->capacity = buffer->bytes ? bytes : 0;
+    }
+    return buffer->bytes;
+}
+
+static bool add_dots(es_renderer *renderer, es_tile_pixels *pixels, float diameter, es_draw_pass pass) {
+    const es_target *target = &renderer->depth;
+    float *depths = reserve(&renderer->depths, (size_t)target->width * target->height * sizeof *depths);
+    if (!depths)
+        return false;
+    if (!renderer->gpu.stats.reused || !renderer->depths_are_read) {
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, target->framebuffer);
+        glReadPixels(0, 0, target->width, target->height, GL_DEPTH_COMPONENT, GL_FLOAT, depths);
+        renderer->depths_are_read = true;
+    }
+    pixels->depths = depths;
+    return es_dots_paint(renderer, pixels, diameter, pass);
+}
+
+static es_status read_tile(es_renderer *renderer, const es_look *look, es_tile tile, es_draw_pass pass,
+                           uint8_t *picture) {
+    ES_TRY(renderer->gpu.status);
     const es_renderer_options *whole = &renderer->options;
     int32_t x = tile.x + tile.margin, y = tile.y + tile.margin;
-    int32_t width = mini(tile.width - 2 * tile.margin, whole->width - x);
-    int32_t height = mini(tile.height - 2 * tile.margin, whole->height - y);
+    es_tile_pixels pixels = {.whole = tile,
+                             .width = es_min_int(tile.width - 2 * tile.margin, whole->width - x),
+                             .height = es_min_int(tile.height - 2 * tile.margin, whole->height - y)};
     bool ids = pass == ES_PASS_ID;
-    size_t row_bytes = (size_t)width * (ids ? 8 : 4);
-    if (renderer->pixel_bytes < row_bytes * height) {
-        free(renderer->pixels);
-        renderer->pixels = malloc(row_bytes * height);
-        renderer->pixel_bytes = renderer->pixels ? row_bytes * height : 0;
-    }
-    if (!renderer->pixels)
-        return es_fail(ES_ERROR_MEMORY, "no memory for %d x %d pixels", width, height);
-    glReadPixels(tile.margin, tile.margin, width, height, ids ? GL_RG_INTEGER : GL_RGBA,
-                 ids ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, renderer->pixels);
-    for (int32_t row = 0; row < height; row++) {
-        const uint8_t *from = (const uint8_t *)renderer->pixels + row * row_bytes;
+    size_t row_bytes = (size_t)pixels.width * (ids ? 8 : 4);
+    pixels.words = reserve(&renderer->pixels, row_bytes * pixels.height);
+    if (pixels.words)
+        glReadPixels(tile.margin, tile.margin, pixels.width, pixels.height, ids ? GL_RG_INTEGER : GL_RGBA,
+                     ids ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, pixels.words);
+    if (!pixels.words ||
+        (renderer->instances.dots.count && !add_dots(renderer, &pixels, look->dot_pixels, pass)))
+        return es_fail(ES_ERROR_MEMORY, "no memory for %d x %d pixels", tile.width, tile.height);
+    for (int32_t row = 0; row < pixels.height; row++) {
+        const uint8_t *from = (const uint8_t *)pixels.words + row * row_bytes;
         size_t start = (size_t)(whole->height - 1 - y - row) * whole->width + x;
         if (ids)
             memcpy(picture + 8 * start, from, row_bytes);
         else
-            drop_alpha(picture + 3 * start, from, (size_t)width);
+            drop_alpha(picture + 3 * start, from, (size_t)pixels.width);
     }
-    return renderer->gpu.status;
+    return ES_OK;
 }
 
 static int32_t round_up(int32_t value, int32_t step) {
@@ -206,7 +230,7 @@ static es_status first_tile(const es_renderer *renderer, const es_look *look, es
     if (whole->width <= limit && whole->height <= limit)
         return ES_OK;
     int32_t filters = (es_occlusion_reach(renderer, look) + EDGE_SEARCH_TEXELS) / look->supersample + 1;
-    int32_t margin = round_up((int32_t)maxf((float)filters, look->dot_pixels / 2 + 2), 8);
+    int32_t margin = round_up((int32_t)es_max((float)filters, look->dot_pixels / 2 + 2), 8);
     int32_t room = (limit - 2 * margin) / 8 * 8;
     if (room < 8)
         return es_fail(ES_ERROR_VALUE, "tile_size must be at least %d for this picture and style",
@@ -226,15 +250,17 @@ es_status es_picture_draw(es_renderer *renderer, const es_scene *scene, es_draw_
     uint64_t key = pass == ES_PASS_COLOR && !tile.margin ? world_key(renderer, scene) : 0;
     stats->reused = key && key == renderer->world_key;
     renderer->world_key = key;
-    if (!stats->reused)
+    if (!stats->reused) {
+        renderer->depths_are_read = false;
         es_instances_upload(&renderer->instances);
+    }
     if (!stats->reused && pass == ES_PASS_COLOR && scene->look.shadows)
         es_shadows_draw(renderer, &scene->look);
     for (; tile.y + tile.margin < renderer->options.height; tile.y += tile.height - 2 * tile.margin)
         for (tile.x = -tile.margin; tile.x + tile.margin < renderer->options.width;
              tile.x += tile.width - 2 * tile.margin) {
             (pass == ES_PASS_ID ? draw_id_tile : draw_color_tile)(renderer, scene, tile);
-            ES_TRY(read_tile(renderer, tile, pass, picture));
+            ES_TRY(read_tile(renderer, &scene->look, tile, pass, picture));
             stats->tiles++;
         }
     stats->terrain_bytes = renderer->land.bytes;

@@ -43,17 +43,33 @@ typedef struct {
     int32_t x, y, width, height, margin;
 } es_tile;
 
+/* A tile as read back, bottom row first. */
+typedef struct {
+    es_tile whole;
+    int32_t width, height; /* without the margin */
+    uint32_t *words;       /* one a pixel for colour, two for id and depth */
+    const float *depths;   /* the depth buffer, with the margin */
+} es_tile_pixels;
+
+/* The world hides a dot or a trail only from this far in front: a hill does, but not the tree over it. */
+#define ES_MARK_SLACK_METRES 25.f
+
+typedef struct {
+    void *bytes;
+    size_t capacity;
+} es_readback;
+
 struct es_renderer {
     es_gl_context context;
     es_renderer_options options;
     es_gpu gpu;
     es_relief land;
     es_instances instances;
-    GLuint uniform_buffer, detail, mark_array, mark_buffer;
+    GLuint uniform_buffer, detail, trail_array, trail_buffer;
     es_target scene, ids, depth, shadow, occlusion[2], edge_mask, edges, weights, smoothed, sum, resolved,
         marked;
-    void *pixels; /* one tile, as read back */
-    size_t pixel_bytes;
+    es_readback pixels, depths; /* of one tile */
+    bool depths_are_read;
 
     /* The picture being drawn. */
     es_frustum view;
@@ -83,8 +99,12 @@ const es_target *es_edges_smooth(es_renderer *renderer, const es_target *source,
 const es_target *es_samples_add(es_renderer *renderer, const es_target *source, int32_t supersample,
                                 int32_t sample, int32_t samples);
 
-/* marks.c */
-void es_marks_draw(es_renderer *renderer, const es_scene *scene, es_draw_pass pass);
+/* trails.c */
+void es_trails_draw(es_renderer *renderer, const es_scene *scene);
+
+/* dots.c: false without memory */
+bool es_dots_paint(const es_renderer *renderer, const es_tile_pixels *tile, float diameter,
+                   es_draw_pass pass);
 
 /* picture.c: writes RGB for ES_PASS_COLOR, and pairs of words for ES_PASS_ID */
 es_status es_picture_draw(es_renderer *renderer, const es_scene *scene, es_draw_pass pass, void *picture);

@@ -8,24 +8,27 @@ enum { FAN_OUT = 1 << ES_CHUNK_LODS };
 /* A mesh will do if its quads are this small on screen, or if they are fairly small and this true. */
 static const float TINY_QUAD_PIXELS = 5, LARGEST_QUAD_PIXELS = 40, ERROR_PIXELS = 0.5f;
 
-static const es_chunk_summary UNSURVEYED = {.low = INFINITY, .high = -INFINITY, .error = {-1, -1, -1}};
+static const es_chunk_summary UNSURVEYED = {
+    .low = INFINITY, .high = -INFINITY, .error = {-1, -1, -1}, .grass_only = true};
 
 static es_chunk_summary survey_cells(const es_rasters *rasters, int32_t column, int32_t row) {
     es_chunk_summary summary = UNSURVEYED;
     int32_t west = column * ES_CHUNK_STEPS, south = row * ES_CHUNK_STEPS;
     float steepest = 0;
-    /* One cell more on each side: the mesh and the shoreline reach that far. */
-    for (int32_t y = south - 1; y <= mini(south + ES_CHUNK_STEPS, rasters->rows); y++)
-        for (int32_t x = west - 1; x <= mini(west + ES_CHUNK_STEPS, rasters->columns); x++) {
+    /* Two cells more on each side: the mesh and the shoreline reach that far. */
+    for (int32_t y = south - 2; y <= es_min_int(south + ES_CHUNK_STEPS + 1, rasters->rows); y++)
+        for (int32_t x = west - 2; x <= es_min_int(west + ES_CHUNK_STEPS + 1, rasters->columns); x++) {
             float height = es_surface_cell(rasters, x, y);
             float east = es_surface_cell(rasters, x + 1, y) - height;
             float north = es_surface_cell(rasters, x, y + 1) - height;
-            summary.low = minf(summary.low, height);
-            summary.high = maxf(summary.high, isnan(height) ? INFINITY : height);
-            steepest = maxf(steepest, east * east + north * north);
+            summary.low = es_min(summary.low, height);
+            summary.high = es_max(summary.high, isnan(height) ? INFINITY : height);
+            steepest = es_max(steepest, east * east + north * north);
             size_t cell = (size_t)clampi(y, 0, rasters->rows - 1) * rasters->columns +
                           (size_t)clampi(x, 0, rasters->columns - 1);
             summary.water |= rasters->ground[cell] == ES_GROUND_WATER;
+            summary.grass_only &=
+                rasters->ground[cell] == ES_GROUND_GRASS || rasters->cover[cell] == ES_COVER_BOULDER;
             summary.covered +=
                 rasters->cover[cell] == ES_COVER_TREE || rasters->cover[cell] == ES_COVER_BOULDER;
         }
@@ -46,10 +49,11 @@ static es_chunk_summary survey_children(const es_relief *land, es_chunk parent) 
         if (!child_of(land, parent, index, &child))
             continue;
         const es_chunk_summary *part = es_relief_summary(land, child);
-        summary.low = minf(summary.low, part->low);
-        summary.high = maxf(summary.high, part->high);
-        summary.steepest = maxf(summary.steepest, part->steepest);
+        summary.low = es_min(summary.low, part->low);
+        summary.high = es_max(summary.high, part->high);
+        summary.steepest = es_max(summary.steepest, part->steepest);
         summary.water |= part->water;
+        summary.grass_only &= part->grass_only;
     }
     return summary;
 }
@@ -84,7 +88,7 @@ static es_status add_tiers(es_relief *land) {
     if (!isfinite(whole->high - whole->low))
         return es_fail(ES_ERROR_VALUE, "the terrain's heights must be finite");
     land->low = whole->low;
-    land->high = maxf(whole->high, whole->low + 1);
+    land->high = es_max(whole->high, whole->low + 1);
     float side = sqrtf((float)land->rasters.columns * (float)land->rasters.rows) * land->rasters.cell_size;
     land->base = land->low - 0.022f * side - 0.5f;
     return ES_OK;
@@ -115,8 +119,9 @@ es_bounds es_relief_chunk_box(const es_relief *land, const es_frustum *view, es_
     int32_t span = es_chunk_span(chunk), west = chunk.column * span, south = chunk.row * span;
     double cell = land->rasters.cell_size;
     return (es_bounds){es_frustum_relative(view, (west - 1) * cell, (south - 1) * cell, summary->low),
-                       es_frustum_relative(view, mini(west + span, land->rasters.columns) * cell,
-                                           mini(south + span, land->rasters.rows) * cell, summary->high)};
+                       es_frustum_relative(view, es_min_int(west + span, land->rasters.columns) * cell,
+                                           es_min_int(south + span, land->rasters.rows) * cell,
+                                           summary->high)};
 }
 
 static bool is_fine_enough(const es_relief *land, es_chunk chunk, float scale) {
@@ -134,10 +139,9 @@ static bool choose_within(es_relief *land, const es_frustum *view, const es_look
                           es_chunk chunk) {
     const es_chunk_summary *summary = es_relief_summary(land, chunk);
     es_bounds box = es_relief_chunk_box(land, view, chunk), with_sides = box;
-    if (!chunk.column || !chunk.row || chunk.column == land->tiers[chunk.tier].columns - 1 ||
-        chunk.row == land->tiers[chunk.tier].rows - 1)
+    if (es_relief_is_border(land, chunk))
         with_sides.low.z = (float)(land->base - view->eye[2]);
-    float distance = hypotf(clampf(0, box.low.x, box.high.x), clampf(0, box.low.y, box.high.y));
+    float distance = hypotf(es_clamp(0, box.low.x, box.high.x), es_clamp(0, box.low.y, box.high.y));
     /* Only a slope that faces away from the sun can begin a shadow. */
     bool casts = look->shadows && distance < shadow_reach &&
                  summary->steepest * hypotf(look->sun[0], look->sun[1]) > look->sun[2];
@@ -157,15 +161,12 @@ static bool choose_within(es_relief *land, const es_frustum *view, const es_look
     }
     chunk.lod = chunk.lod < 0 ? 0 : chunk.lod;
     land->ripples |= visible && summary->water && scale > ES_RIPPLE_PIXELS;
-    es_chosen_chunk *chosen = es_pile_push(&land->chosen, sizeof *chosen);
-    if (chosen)
-        *chosen = (es_chosen_chunk){chunk, scale, distance, visible, casts};
-    return chosen != NULL;
+    return ES_PUSH(land->chosen, (es_chosen_chunk){chunk, scale, distance, visible, casts});
 }
 
 static int by_distance(const void *first, const void *second) {
     const es_chosen_chunk *a = first, *b = second;
-    return (a->distance > b->distance) - (a->distance < b->distance);
+    return ES_ORDER(a->distance, b->distance);
 }
 
 bool es_relief_choose(es_relief *land, const es_frustum *view, const es_look *look, float shadow_reach) {
@@ -173,7 +174,6 @@ bool es_relief_choose(es_relief *land, const es_frustum *view, const es_look *lo
     land->ripples = false;
     if (!choose_within(land, view, look, shadow_reach, (es_chunk){.tier = land->tier_count - 1}))
         return false;
-    if (land->chosen.count)
-        qsort(land->chosen.items, land->chosen.count, sizeof(es_chosen_chunk), by_distance);
+    ES_SORT(land->chosen, by_distance);
     return true;
 }

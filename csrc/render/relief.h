@@ -13,7 +13,7 @@ typedef struct {
     float error[ES_CHUNK_LODS];      /* negative until needed */
     int32_t resident[ES_CHUNK_LODS]; /* 1 + its place in the cache, or 0 */
     int32_t covered;                 /* cells with a tree or a boulder; tier 0 only */
-    bool water;
+    bool water, grass_only;
 } es_chunk_summary;
 
 typedef struct {
@@ -24,6 +24,13 @@ typedef struct {
 } es_chosen_chunk;
 
 typedef struct {
+    es_chunk chunk;
+    GLuint words, ground_map;
+    int64_t vertices, vertex_bytes, bytes;
+    uint64_t used;
+} es_resident_chunk;
+
+typedef struct {
     es_rasters rasters;
     float low, high, base; /* base: where the sides of the world end */
     int32_t tier_count;
@@ -31,10 +38,10 @@ typedef struct {
         int32_t columns, rows;
         es_chunk_summary *chunks;
     } tiers[ES_TIER_LIMIT];
-    es_pile chosen; /* es_chosen_chunk, nearest first */
-    bool ripples;   /* whether any water is near enough to move */
+    ES_LIST(es_chosen_chunk) chosen; /* nearest first */
+    bool ripples;                    /* whether any water is near enough to move */
 
-    es_pile cache;
+    ES_LIST(es_resident_chunk) cache;
     int64_t bytes, byte_limit, vertices, vertex_bytes;
     uint64_t clock;
     GLuint vertex_array, index_buffers[ES_CHUNK_LODS];
@@ -44,6 +51,11 @@ typedef struct {
 static inline es_chunk_summary *es_relief_summary(const es_relief *land, es_chunk chunk) {
     return &land->tiers[chunk.tier]
                 .chunks[(size_t)chunk.row * land->tiers[chunk.tier].columns + chunk.column];
+}
+
+static inline bool es_relief_is_border(const es_relief *land, es_chunk chunk) {
+    return !chunk.column || !chunk.row || chunk.column == land->tiers[chunk.tier].columns - 1 ||
+           chunk.row == land->tiers[chunk.tier].rows - 1;
 }
 
 es_status es_relief_survey(es_relief *land, const es_rasters *rasters);
@@ -56,7 +68,10 @@ void es_relief_evict_all(es_relief *land);
 void es_relief_draw(es_relief *land, es_gpu *gpu, const es_frustum *view, const es_look *look,
                     es_draw_pass pass);
 
-/* Water is still where a metre spans fewer pixels than this. Also in terrain.glsl. */
+/* Where a metre spans fewer pixels than these, ground is untextured and water still. Also in terrain.glsl. */
+#define ES_DETAIL_PIXELS 2.f
 #define ES_RIPPLE_PIXELS 4.f
+/* Rise over run, up to which no rock shows through the grass. */
+#define ES_GRASSY_SLOPE 0.3f
 
 #endif

@@ -1,25 +1,18 @@
 /* Chunks are meshed when first drawn, and the least recently drawn make room. */
 #include "render/relief.h"
 
-typedef struct {
-    es_chunk chunk;
-    GLuint words, ground_map;
-    int64_t vertices, vertex_bytes, bytes;
-    uint64_t used;
-} resident;
-
 static int32_t *place_of(const es_relief *land, es_chunk chunk) {
     return &es_relief_summary(land, chunk)->resident[chunk.lod];
 }
 
-static void account(es_relief *land, const resident *entry, int sign) {
+static void account(es_relief *land, const es_resident_chunk *entry, int sign) {
     land->bytes += sign * entry->bytes;
     land->vertices += sign * entry->vertices;
     land->vertex_bytes += sign * entry->vertex_bytes;
 }
 
 static void evict(es_relief *land, size_t place) {
-    resident *cache = land->cache.items;
+    es_resident_chunk *cache = land->cache.items;
     glDeleteBuffers(1, &cache[place].words);
     glDeleteTextures(1, &cache[place].ground_map);
     account(land, &cache[place], -1);
@@ -30,7 +23,7 @@ static void evict(es_relief *land, size_t place) {
 }
 
 static void make_room(es_relief *land, int64_t bytes) {
-    const resident *cache = land->cache.items;
+    const es_resident_chunk *cache = land->cache.items;
     while (land->cache.count && land->bytes + bytes > land->byte_limit) {
         size_t oldest = 0;
         for (size_t place = 1; place < land->cache.count; place++)
@@ -44,26 +37,27 @@ void es_relief_evict_all(es_relief *land) {
         evict(land, land->cache.count - 1);
 }
 
-static resident *mesh_chunk(es_relief *land, es_chunk chunk) {
+static es_resident_chunk *mesh_chunk(es_relief *land, es_chunk chunk) {
     uint32_t words[ES_CHUNK_MAX_VERTICES];
     int32_t side = es_ground_map_side(chunk), row = es_chunk_row_vertices(chunk.lod);
-    resident made = {
+    es_resident_chunk made = {
         .chunk = chunk, .vertices = row * row, .vertex_bytes = row * row * (int64_t)sizeof *words};
     made.bytes = made.vertex_bytes + (int64_t)side * side * 4;
     make_room(land, made.bytes);
     uint8_t *map = es_ground_map_create(&land->rasters, chunk);
-    resident *entry = map ? es_pile_push(&land->cache, sizeof *entry) : NULL;
-    if (entry) {
-        es_chunk_vertices(&land->rasters, chunk, land->low, land->high, words);
-        glGenBuffers(1, &made.words);
-        glBindBuffer(GL_ARRAY_BUFFER, made.words);
-        glBufferData(GL_ARRAY_BUFFER, made.vertex_bytes, words, GL_STATIC_DRAW);
-        made.ground_map = es_texture_create(GL_RGBA8, side, side, GL_LINEAR, map);
-        *entry = made;
-        *place_of(land, chunk) = (int32_t)land->cache.count;
-        account(land, entry, 1);
+    if (!map || !ES_PUSH(land->cache, made)) {
+        free(map);
+        return NULL;
     }
+    es_resident_chunk *entry = &land->cache.items[land->cache.count - 1];
+    entry->ground_map = es_texture_create(GL_RGBA8, side, side, GL_LINEAR, map);
     free(map);
+    es_chunk_vertices(&land->rasters, chunk, land->low, land->high, words);
+    glGenBuffers(1, &entry->words);
+    glBindBuffer(GL_ARRAY_BUFFER, entry->words);
+    glBufferData(GL_ARRAY_BUFFER, entry->vertex_bytes, words, GL_STATIC_DRAW);
+    *place_of(land, chunk) = (int32_t)land->cache.count;
+    account(land, entry, 1);
     return entry;
 }
 
@@ -89,7 +83,7 @@ static void set_arguments(const es_relief *land, const es_gpu *gpu, const es_fru
     int32_t span = es_chunk_span(chunk);
     float texel = (float)es_ground_map_texel(chunk), side = (float)es_ground_map_side(chunk);
     float drop = summary->high - summary->low + (float)es_chunk_stride(chunk) * rasters->cell_size;
-    float eye = (float)view->eye[2], skirt = maxf(land->base, summary->low - drop);
+    float eye = (float)view->eye[2], skirt = es_max(land->base, summary->low - drop);
     const float arguments[4][4] = {
         {(float)(chunk.column * span), (float)(chunk.row * span), (float)span, rasters->cell_size},
         {(float)rasters->columns, (float)rasters->rows, 1 / (texel * side), 2 / side},
@@ -103,9 +97,11 @@ static es_variant variant_for(const es_relief *land, const es_chosen_chunk *chos
                               es_draw_pass pass) {
     if (pass != ES_PASS_COLOR)
         return (es_variant){.pass = pass};
-    bool water = es_relief_summary(land, chosen->chunk)->water;
-    return (es_variant){.shadows = look->shadows,
-                        .textured = look->textures,
+    const es_chunk_summary *summary = es_relief_summary(land, chosen->chunk);
+    bool water = summary->water, plain = summary->grass_only && summary->steepest < ES_GRASSY_SLOPE;
+    return (es_variant){.step = es_relief_is_border(land, chosen->chunk) ? 2 : !plain,
+                        .shadows = look->shadows,
+                        .textured = look->textures && chosen->scale > ES_DETAIL_PIXELS,
                         .water = water,
                         .moving = water && look->textures && chosen->scale > ES_RIPPLE_PIXELS};
 }
@@ -119,7 +115,7 @@ void es_relief_draw(es_relief *land, es_gpu *gpu, const es_frustum *view, const 
         if (!(pass == ES_PASS_SHADOW ? chosen[index].casts_shadow : chosen[index].visible))
             continue;
         int32_t place = *place_of(land, chunk), quads = es_chunk_quads(chunk.lod);
-        resident *entry = place ? (resident *)land->cache.items + place - 1 : mesh_chunk(land, chunk);
+        es_resident_chunk *entry = place ? &land->cache.items[place - 1] : mesh_chunk(land, chunk);
         gpu->stats.chunks_meshed += !place;
         if (!entry)
             es_gpu_out_of_memory(gpu);

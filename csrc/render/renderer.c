@@ -21,13 +21,12 @@ static es_status set_up(es_renderer *renderer) {
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &texture);
     glGetIntegerv(GL_MAX_VIEWPORT_DIMS, viewport);
     renderer->options.tile_size =
-        mini(mini(renderer->options.tile_size, texture), mini(viewport[0], viewport[1]));
+        es_min_int(es_min_int(renderer->options.tile_size, texture), es_min_int(viewport[0], viewport[1]));
     glGenVertexArrays(1, &renderer->gpu.no_attributes);
-    glGenVertexArrays(1, &renderer->mark_array);
-    glGenBuffers(1, &renderer->mark_buffer);
+    glGenVertexArrays(1, &renderer->trail_array);
+    glGenBuffers(1, &renderer->trail_buffer);
     glGenBuffers(1, &renderer->uniform_buffer);
     glEnable(GL_CULL_FACE);
-    glEnable(GL_PROGRAM_POINT_SIZE);
     glDisable(GL_DITHER);
     return leave(renderer, ES_OK);
 }
@@ -56,7 +55,8 @@ void es_renderer_destroy(es_renderer *renderer) {
     es_gl_context_close(&renderer->context); /* which takes every GL object with it */
     es_relief_free(&renderer->land);
     es_instances_free(&renderer->instances);
-    free(renderer->pixels);
+    free(renderer->pixels.bytes);
+    free(renderer->depths.bytes);
     free(renderer);
 }
 
@@ -113,7 +113,7 @@ static es_status check_scene(const es_renderer *renderer, const es_scene *scene)
     if (!isfinite(scene->time) || scene->trail_count < 0 || scene->trail_count > INT32_MAX)
         return es_fail(ES_ERROR_VALUE, "the scene's time or number of trail segments is out of range");
     if (look->supersample < 1 || look->supersample > 4 || !(look->detail > 0) || !(look->sun[2] > 0) ||
-        !(look->wind_wavelength > 0) || !(look->dot_pixels >= 0 && look->dot_pixels < LONGEST_SIDE))
+        !(look->wind_wavelength > 0) || !(look->dot_pixels >= 0 && look->dot_pixels < 1000))
         return es_fail(ES_ERROR_VALUE, "the style's supersample, detail, sun, wind or dots are out of range");
     return ES_OK;
 }

@@ -26,14 +26,15 @@ static void set_color(es_instance *instance, const float from[3], const float to
 /* How far a tree fades: most when its crown stands over the line from the eye to what it looks at. */
 static float veil_of(const es_frustum *view, es_v3 root, float height) {
     es_v3 sight = v3_scale(view->forward, view->focus);
-    float length = maxf(hypotf(sight.x, sight.y), 1e-3f), crown = 0.35f * height;
+    float length = es_max(hypotf(sight.x, sight.y), 1e-3f), crown = 0.35f * height;
     float along = (root.x * sight.x + root.y * sight.y) / length;
     float aside = fabsf(root.x * sight.y - root.y * sight.x) / length;
-    float below_top = root.z + height - sight.z * clampf((along + crown) / length, 0, 1);
+    float below_top = root.z + height - sight.z * es_clamp((along + crown) / length, 0, 1);
     float before =
         length + crown * view->forward.z * view->forward.z - along; /* from above, crowns hide more */
-    float depth = minf(minf(crown + 1.5f - aside, below_top + 1), minf(before + 0.5f, along + crown + 2));
-    return clampf(depth / 1.5f, 0, 1);
+    float depth =
+        es_min(es_min(crown + 1.5f - aside, below_top + 1), es_min(before + 0.5f, along + crown + 2));
+    return es_clamp(depth / 1.5f, 0, 1);
 }
 
 static void plant(const planting *job, int32_t slot, es_instance *instance, double x, double y,
@@ -46,7 +47,7 @@ static void plant(const planting *job, int32_t slot, es_instance *instance, doub
     int band = es_batch_band(batch, job->look, size * es_frustum_scale(job->view, instance->position));
     if (band == ES_FAR_BAND)
         return;
-    float angle = 2 * (float)M_PI * next_unit(&bits);
+    float angle = 2 * ES_PI * next_unit(&bits);
     instance->heading_x = cosf(angle);
     instance->heading_y = sinf(angle);
     if (job->view->clear_view && (slot == ES_MODEL_CONIFER || slot == ES_MODEL_BROADLEAF))
@@ -57,11 +58,11 @@ static void plant(const planting *job, int32_t slot, es_instance *instance, doub
 
 /* A tree that stands for a large cell is larger too. */
 static float tree_scale(const es_rasters *rasters) {
-    return clampf(rasters->cell_size / 6, 1, 3.5f);
+    return es_clamp(rasters->cell_size / 6, 1, 3.5f);
 }
 
 static float boulder_scale(const es_rasters *rasters) {
-    return minf(rasters->cell_size, 6);
+    return es_min(rasters->cell_size, 6);
 }
 
 static void plant_cover(const planting *job, int32_t column, int32_t row, uint8_t cover, float share_kept) {
@@ -90,7 +91,7 @@ static void plant_cover(const planting *job, int32_t column, int32_t row, uint8_
 static void plant_chunk(const planting *job, const es_relief *land, es_chunk chunk) {
     const es_rasters *rasters = job->rasters;
     const es_model *tree = &job->all->batches[ES_MODEL_CONIFER].shape;
-    float tallest = 1.3f * maxf(tree->size * tree_scale(rasters), 2 * boulder_scale(rasters));
+    float tallest = 1.3f * es_max(tree->size * tree_scale(rasters), 2 * boulder_scale(rasters));
     float reach = es_reach_of(job->look, tallest);
     es_bounds box = es_relief_chunk_box(land, job->view, chunk);
     float scale = es_frustum_box_scale(job->view, box) * job->look->detail;
@@ -101,8 +102,8 @@ static void plant_chunk(const planting *job, const es_relief *land, es_chunk chu
     float side = ES_CHUNK_STEPS * rasters->cell_size * scale;
     float share_kept = side * side / (PIXELS_A_TREE * (float)es_relief_summary(land, chunk)->covered);
     int32_t west = chunk.column * ES_CHUNK_STEPS, south = chunk.row * ES_CHUNK_STEPS;
-    for (int32_t row = south; row < mini(south + ES_CHUNK_STEPS, rasters->rows); row++)
-        for (int32_t column = west; column < mini(west + ES_CHUNK_STEPS, rasters->columns); column++) {
+    for (int32_t row = south; row < es_min_int(south + ES_CHUNK_STEPS, rasters->rows); row++)
+        for (int32_t column = west; column < es_min_int(west + ES_CHUNK_STEPS, rasters->columns); column++) {
             uint8_t cover = rasters->cover[(size_t)row * rasters->columns + column];
             if (cover == ES_COVER_TREE || cover == ES_COVER_BOULDER)
                 plant_cover(job, column, row, cover, share_kept);
@@ -128,7 +129,7 @@ static void plant_tuft(const planting *job, int32_t column, int32_t row, float l
     if (nearness <= 1 || !es_frustum_sees(job->view, root, 0.6f))
         return;
     float meadow = patch_noise((float)x / 5, (float)y / 5, FOR_MEADOWS);
-    es_instance instance = {.scale = minf(1, 0.4f + 2 * (nearness - 1)) *
+    es_instance instance = {.scale = es_min(1, 0.4f + 2 * (nearness - 1)) *
                                      (0.45f + 0.5f * meadow + 0.35f * next_unit(&bits))};
     bool blooms = job->look->wildflowers && next_unit(&bits) < 0.5f * (meadow - 0.5f);
     if (blooms) {
@@ -148,8 +149,8 @@ static void plant_meadow(const planting *job) {
         return;
     float widest = MOST_TUFTS_ACROSS * TUFT_SPACING / 2;
     float extent = view->orthographic ? hypotf(view->half_width, view->half_height) : 1;
-    float least_scale = maxf(2 * grass->shape.band_pixels[2] / (grass->shape.size * job->look->detail),
-                             view->pixel_scale * extent / widest);
+    float least_scale = es_max(2 * grass->shape.band_pixels[2] / (grass->shape.size * job->look->detail),
+                               view->pixel_scale * extent / widest);
     if (view->orthographic && view->pixel_scale < least_scale)
         return;
     float radius = view->orthographic ? extent : view->pixel_scale / least_scale;
@@ -157,10 +158,10 @@ static void plant_meadow(const planting *job) {
     float x = (float)view->eye[0] + ahead * view->forward.x,
           y = (float)view->eye[1] + ahead * view->forward.y;
     float width = (float)job->rasters->columns * cell, height = (float)job->rasters->rows * cell;
-    int32_t west = (int32_t)(clampf(x - radius, 0, width) / TUFT_SPACING);
-    int32_t east = (int32_t)(clampf(x + radius, 0, width) / TUFT_SPACING);
-    int32_t south = (int32_t)(clampf(y - radius, 0, height) / TUFT_SPACING);
-    int32_t north = (int32_t)(clampf(y + radius, 0, height) / TUFT_SPACING);
+    int32_t west = (int32_t)(es_clamp(x - radius, 0, width) / TUFT_SPACING);
+    int32_t east = (int32_t)(es_clamp(x + radius, 0, width) / TUFT_SPACING);
+    int32_t south = (int32_t)(es_clamp(y - radius, 0, height) / TUFT_SPACING);
+    int32_t north = (int32_t)(es_clamp(y + radius, 0, height) / TUFT_SPACING);
     for (int32_t row = south; row <= north; row++)
         for (int32_t column = west; column <= east; column++)
             plant_tuft(job, column, row, least_scale);

@@ -21,7 +21,7 @@ static int32_t map_size(const es_renderer *renderer, const es_look *look) {
     int32_t size = 512, wanted = 2 * renderer->options.height * look->supersample;
     GLint widest = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &widest);
-    while (size < wanted && size < mini(4096, widest / 2))
+    while (size < wanted && size < es_min_int(4096, widest / 2))
         size *= 2;
     return size;
 }
@@ -39,16 +39,16 @@ es_sunlight es_sunlight_fit(const es_renderer *renderer, const es_look *look, es
         es_frustum_relative(view, world.low.x + half.x, world.low.y + half.y, world.low.z + half.z);
     es_v3 subject = v3_scale(view->forward, view->focus);
     float whole = 1.05f * v3_length(half), seen = hypotf(view->half_width, view->half_height);
-    float close = view->orthographic ? 1.2f * seen : maxf(8, 2 * view->focus * seen);
-    float wide = view->orthographic ? close : maxf(WIDE_OVER_CLOSE * close, 150);
+    float close = view->orthographic ? 1.2f * seen : es_max(8, 2 * view->focus * seen);
+    float wide = view->orthographic ? close : es_max(WIDE_OVER_CLOSE * close, 150);
     es_v3 center = wide < whole
                        ? v3_add(subject, v3_scale((es_v3){view->forward.x, view->forward.y, 0}, wide / 2))
                        : middle;
-    wide = minf(wide, whole);
+    wide = es_min(wide, whole);
     light.cascades[0] = fit_cascade(&light, view, center, wide);
     if (close < wide / 2)
         light.cascades[1] = fit_cascade(&light, view, subject, close);
-    float depth = minf(4 * wide, whole + v3_length(v3_add(center, v3_scale(middle, -1))));
+    float depth = es_min(4 * wide, whole + v3_length(v3_add(center, v3_scale(middle, -1))));
     light.low = v3_dot(center, light.toward) - depth;
     light.high = v3_dot(center, light.toward) + depth;
     light.reach = hypotf(center.x, center.y) + 2 * wide;

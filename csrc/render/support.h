@@ -1,11 +1,9 @@
-/* Vectors, hashes and growing lists for the renderer. */
+/* Vectors in three dimensions, and hashes, for the renderer. */
 #ifndef ES_RENDER_SUPPORT_H
 #define ES_RENDER_SUPPORT_H
 
-#include <math.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdlib.h>
+#include "core/list.h"
+#include "core/maths.h"
 
 typedef struct {
     float x, y, z;
@@ -39,26 +37,8 @@ static inline es_v3 v3_unit(es_v3 a) {
     return v3_scale(a, 1 / v3_length(a));
 }
 
-/* Unlike fminf and fmaxf, these are single instructions. */
-static inline float minf(float a, float b) {
-    return a < b ? a : b;
-}
-
-static inline float maxf(float a, float b) {
-    return a > b ? a : b;
-}
-
-/* NaN gives `low`. */
-static inline float clampf(float value, float low, float high) {
-    return minf(maxf(value, low), high);
-}
-
-static inline int32_t mini(int32_t a, int32_t b) {
-    return a < b ? a : b;
-}
-
 static inline int32_t clampi(int32_t value, int32_t low, int32_t high) {
-    return value < low ? low : mini(value, high);
+    return value < low ? low : es_min_int(value, high);
 }
 
 static inline uint64_t scramble(uint64_t bits) {
@@ -87,24 +67,6 @@ static inline float patch_noise(float x, float y, uint64_t purpose) {
         sum += (float)(bits >> 40) * (corner & 1 ? u : 1 - u) * (corner >> 1 ? v : 1 - v);
     }
     return sum / (float)(1 << 24);
-}
-
-typedef struct {
-    void *items;
-    size_t count, capacity;
-} es_pile;
-
-/* Room for one more item, or NULL when memory has run out. */
-static inline void *es_pile_push(es_pile *pile, size_t item_size) {
-    if (pile->count == pile->capacity) {
-        size_t capacity = pile->capacity ? 2 * pile->capacity : 64;
-        void *items = realloc(pile->items, capacity * item_size);
-        if (!items)
-            return NULL;
-        pile->items = items;
-        pile->capacity = capacity;
-    }
-    return (char *)pile->items + item_size * pile->count++;
 }
 
 #endif

@@ -6,11 +6,11 @@ static void set_depth_range(es_frustum *view, es_bounds world, float clearance) 
         es_v3 point = es_frustum_relative(view, corner & 1 ? world.high.x : world.low.x,
                                           corner & 2 ? world.high.y : world.low.y,
                                           corner & 4 ? world.high.z : world.low.z);
-        nearest = minf(nearest, v3_dot(point, view->forward));
-        farthest = maxf(farthest, v3_dot(point, view->forward));
+        nearest = es_min(nearest, v3_dot(point, view->forward));
+        farthest = es_max(farthest, v3_dot(point, view->forward));
     }
-    float closest = 0.05f * minf(view->focus, maxf(clearance, 0.2f));
-    view->near = view->orthographic ? nearest - 1 : maxf(closest, 0.5f * nearest);
+    float closest = 0.05f * es_min(view->focus, es_max(clearance, 0.2f));
+    view->near = view->orthographic ? nearest - 1 : es_max(closest, 0.5f * nearest);
     view->far = 1.01f * farthest + fabsf(view->near) + 1;
 }
 
@@ -80,6 +80,7 @@ bool es_frustum_sees_box(const es_frustum *view, es_bounds box) {
 }
 
 float es_frustum_box_scale(const es_frustum *view, es_bounds box) {
-    return es_frustum_scale(view, (es_v3){clampf(0, box.low.x, box.high.x), clampf(0, box.low.y, box.high.y),
-                                          clampf(0, box.low.z, box.high.z)});
+    return es_frustum_scale(view,
+                            (es_v3){es_clamp(0, box.low.x, box.high.x), es_clamp(0, box.low.y, box.high.y),
+                                    es_clamp(0, box.low.z, box.high.z)});
 }

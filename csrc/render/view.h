@@ -46,7 +46,7 @@ static inline bool es_frustum_sees(const es_frustum *view, es_v3 center, float r
 
 /* By distance, not depth, so that turning the camera changes no LOD. */
 static inline float es_frustum_scale(const es_frustum *view, es_v3 point) {
-    return view->orthographic ? view->pixel_scale : view->pixel_scale / maxf(v3_length(point), 1e-3f);
+    return view->orthographic ? view->pixel_scale : view->pixel_scale / es_max(v3_length(point), 1e-3f);
 }
 
 #endif

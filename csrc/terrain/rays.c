@@ -2,16 +2,20 @@
 #include "terrain/rays.h"
 
 #include "core/error.h"
+#include "core/machine.h"
+#include "core/maths.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+enum { SPHERES_A_CELL = 4, RAYS_A_THREAD = 1000 };
 
 typedef struct {
     double origin[3], direction[3], length;
 } ray;
 
 typedef struct {
-    double origin[2], cell_size;
+    double origin[2], cell_size, cells_a_metre;
     int32_t size[2];
 } lattice;
 
@@ -23,14 +27,20 @@ typedef struct {
 } walk;
 
 typedef struct {
-    float x, y, z, radius;
+    float x, y, radius;
+    uint32_t row;
 } ball;
 
 typedef struct {
+    const es_rays *rays;
+    const es_spheres *spheres;
+    const es_rasters *rasters;
+    int64_t *rows;
+    double *distances;
     lattice cells;
+    uint32_t *starts; /* a cell holds balls[starts[cell] .. starts[cell + 1]) */
     ball *balls;
-    uint32_t *starts, *rows; /* a cell lists rows[starts[cell] .. starts[cell + 1]) */
-} ball_grid;
+} batch;
 
 static inline double lesser(double a, double b) {
     return a < b ? a : b;
@@ -41,13 +51,13 @@ static inline double greater(double a, double b) {
 }
 
 static inline int32_t cell_of(const lattice *cells, int axis, double position) {
-    return (int32_t)lesser(greater((position - cells->origin[axis]) / cells->cell_size, 0),
+    return (int32_t)lesser(greater((position - cells->origin[axis]) * cells->cells_a_metre, 0),
                            cells->size[axis] - 1);
 }
 
 /* Starts at the part of the ray that lies over a rectangle; false if there is none. */
-static bool walk_start(walk *path, const ray *line, const lattice *cells, const double low[2],
-                       const double high[2]) {
+ES_INLINE bool walk_start(walk *path, const ray *line, const lattice *cells, const double low[2],
+                          const double high[2]) {
     double enter = 0, end = line->length;
     for (int axis = 0; axis < 2; axis++) {
         double from = line->origin[axis], speed = line->direction[axis];
@@ -68,7 +78,7 @@ static bool walk_start(walk *path, const ray *line, const lattice *cells, const 
         path->step[axis] = speed > 0 ? 1 : -1;
         double border = cells->origin[axis] + (path->cell[axis] + (speed > 0)) * cells->cell_size;
         path->next[axis] = speed == 0 ? INFINITY : (border - from) / speed;
-        path->stride[axis] = speed == 0 ? 0 : cells->cell_size / fabs(speed);
+        path->stride[axis] = lesser(cells->cell_size / fabs(speed), 1e300);
     }
     path->enter = enter;
     path->end = end;
@@ -79,12 +89,15 @@ static bool walk_start(walk *path, const ray *line, const lattice *cells, const 
 static inline bool walk_on(walk *path, const lattice *cells) {
     if (path->leave >= path->end)
         return false;
-    int axis = path->next[1] < path->next[0];
-    path->cell[axis] += path->step[axis];
-    path->next[axis] += path->stride[axis];
+    int north = path->next[1] < path->next[0]; /* as a factor: a branch here is mispredicted half the time */
+    path->cell[0] += path->step[0] * !north;
+    path->cell[1] += path->step[1] * north;
+    path->next[0] += path->stride[0] * !north;
+    path->next[1] += path->stride[1] * north;
     path->enter = path->leave;
     path->leave = lesser(path->end, lesser(path->next[0], path->next[1]));
-    return path->cell[axis] >= 0 && path->cell[axis] < cells->size[axis];
+    return (uint32_t)path->cell[0] < (uint32_t)cells->size[0] &&
+           (uint32_t)path->cell[1] < (uint32_t)cells->size[1];
 }
 
 /* The least t >= 0 at which a t^2 + b t + c, which starts above 0, reaches 0. */
@@ -96,6 +109,18 @@ static double first_root(double a, double b, double c) {
     return divisor > 0 ? 2 * c / divisor : INFINITY;
 }
 
+/* Whether the ray stays over all four corners of an inner patch, and over any water. */
+static inline bool clears_patch(const ray *line, const walk *path, const es_rasters *rasters) {
+    int32_t east = path->cell[0], north = path->cell[1], columns = rasters->columns;
+    if (east < 1 || north < 1 || east >= columns || north >= rasters->rows)
+        return false;
+    const float *corner = &rasters->height[(size_t)north * columns + east];
+    float top = es_max(es_max(corner[0], corner[-1]), es_max(corner[-columns], corner[-columns - 1]));
+    double lowest =
+        line->origin[2] + line->direction[2] * (line->direction[2] < 0 ? path->leave : path->enter);
+    return lowest > es_max(rasters->water_level, top);
+}
+
 /* Along a ray, the clearance over a bilinear patch is a quadratic. */
 static double hit_patch(const ray *line, const walk *path, const es_rasters *rasters) {
     int32_t east = path->cell[0], north = path->cell[1];
@@ -103,9 +128,6 @@ static double hit_patch(const ray *line, const walk *path, const es_rasters *ras
            h10 = es_surface_cell(rasters, east, north - 1);
     double h01 = es_surface_cell(rasters, east - 1, north), h11 = es_surface_cell(rasters, east, north);
     double z = line->origin[2] + line->direction[2] * path->enter;
-    double lowest = line->direction[2] < 0 ? line->origin[2] + line->direction[2] * path->leave : z;
-    if (lowest > greater(greater(h00, h10), greater(h01, h11)))
-        return INFINITY;
     double du = line->direction[0] / rasters->cell_size, dv = line->direction[1] / rasters->cell_size;
     double u = line->origin[0] / rasters->cell_size + du * path->enter + 0.5 - east;
     double v = line->origin[1] / rasters->cell_size + dv * path->enter + 0.5 - north;
@@ -123,13 +145,13 @@ static double hit_patch(const ray *line, const walk *path, const es_rasters *ras
 
 static double hit_surface(const ray *line, const es_rasters *rasters) {
     double cell = rasters->cell_size;
-    lattice patches = {{-cell / 2, -cell / 2}, cell, {rasters->columns + 1, rasters->rows + 1}};
+    lattice patches = {{-cell / 2, -cell / 2}, cell, 1 / cell, {rasters->columns + 1, rasters->rows + 1}};
     walk path;
     if (!walk_start(&path, line, &patches, (double[]){0, 0},
                     (double[]){rasters->columns * cell, rasters->rows * cell}))
         return INFINITY;
     do {
-        double distance = hit_patch(line, &path, rasters);
+        double distance = clears_patch(line, &path, rasters) ? INFINITY : hit_patch(line, &path, rasters);
         if (distance < INFINITY)
             return distance;
     } while (walk_on(&path, &patches));
@@ -137,8 +159,8 @@ static double hit_surface(const ray *line, const es_rasters *rasters) {
 }
 
 /* Lower is better, and infinity is a miss. Sets the distance to report. */
-static inline double rank_ball(const ray *line, const ball *target, bool cone, double *distance) {
-    double x = target->x - line->origin[0], y = target->y - line->origin[1], z = target->z - line->origin[2];
+static double rank_ball(const ray *line, const ball *target, double center_z, bool cone, double *distance) {
+    double x = target->x - line->origin[0], y = target->y - line->origin[1], z = center_z - line->origin[2];
     double along = x * line->direction[0] + y * line->direction[1] + z * line->direction[2];
     double squared = x * x + y * y + z * z, reach = (double)target->radius * target->radius;
     double half_chord = reach - (squared - along * along);
@@ -156,96 +178,105 @@ static inline double rank_ball(const ray *line, const ball *target, bool cone, d
     return cosine >= threshold && 2 * squared * (1 - cosine) <= reach ? -cosine : INFINITY;
 }
 
-static int64_t hit_balls(const ray *line, const ball_grid *grid, const int64_t *ids, const int64_t *ignore,
-                         bool cone, double *distance) {
-    const lattice *cells = &grid->cells;
+/* Seen from above. Most spheres fail this, and their height is never looked up. */
+static inline bool passes_over(const ray *line, const ball *target) {
+    double east = line->direction[0], north = line->direction[1];
+    double aside = (target->x - line->origin[0]) * north - (target->y - line->origin[1]) * east;
+    return aside * aside <= (double)target->radius * target->radius * (east * east + north * north);
+}
+
+static double center_height(const batch *job, const ball *target) {
+    const float *z = job->spheres->z;
+    return z && !isnan(z[target->row]) ? z[target->row]
+                                       : es_surface_at(job->rasters, target->x, target->y) + target->radius;
+}
+
+static int64_t hit_balls(const batch *job, const ray *line, const int64_t *ignore, double *distance) {
+    const lattice *cells = &job->cells;
+    const int64_t *ids = job->spheres->id;
     double high[2] = {cells->origin[0] + cells->size[0] * cells->cell_size,
                       cells->origin[1] + cells->size[1] * cells->cell_size};
     int64_t best = ES_RAY_MISS;
     double best_rank = INFINITY;
     walk path;
-    if (!grid->balls || !walk_start(&path, line, cells, cells->origin, high))
+    if (!job->balls || !walk_start(&path, line, cells, cells->origin, high))
         return best;
     do {
-        size_t cell = (size_t)path.cell[1] * cells->size[0] + path.cell[0];
-        for (uint32_t entry = grid->starts[cell]; entry < grid->starts[cell + 1]; entry++) {
-            uint32_t row = grid->rows[entry];
-            double found = 0, rank = rank_ball(line, &grid->balls[row], cone, &found);
-            if (rank == INFINITY || rank > best_rank || (ignore && ids[row] == *ignore))
+        const uint32_t *start = &job->starts[(size_t)path.cell[1] * cells->size[0] + path.cell[0]];
+        for (const ball *target = job->balls + start[0]; target < job->balls + start[1]; target++) {
+            if (!passes_over(line, target) || (ignore && ids[target->row] == *ignore))
                 continue;
-            if (rank < best_rank || ids[row] < ids[best]) {
-                best = row;
+            double found = 0,
+                   rank = rank_ball(line, target, center_height(job, target), job->rays->cone, &found);
+            if (rank < best_rank || (rank == best_rank && best >= 0 && ids[target->row] < ids[best])) {
+                best = target->row;
                 best_rank = rank;
                 *distance = found;
             }
         }
-    } while ((cone || best_rank >= path.leave) && walk_on(&path, cells));
+    } while ((job->rays->cone || best_rank >= path.leave) && walk_on(&path, cells));
     return best;
 }
 
-/* About one sphere a cell, and cells wide enough that none lies in more than four. */
+/* A few spheres a cell, and cells so wide that most spheres lie in one and none in more than four. */
 static es_status fit_lattice(lattice *cells, const es_spheres *spheres) {
-    double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY}, widest = 1e-3;
+    float low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY}, widest = 1e-3f;
     for (int64_t row = 0; row < spheres->count; row++) {
-        double x = spheres->x[row], y = spheres->y[row], radius = spheres->radius[row];
+        float x = spheres->x[row], y = spheres->y[row], radius = spheres->radius[row];
         if (!isfinite(x + y + radius) || radius < 0)
             return es_fail(ES_ERROR_VALUE, "id %lld has no valid position and radius",
                            (long long)spheres->id[row]);
-        low[0] = lesser(low[0], x);
-        low[1] = lesser(low[1], y);
-        high[0] = greater(high[0], x);
-        high[1] = greater(high[1], y);
-        widest = greater(widest, radius);
+        low[0] = es_min(low[0], x);
+        low[1] = es_min(low[1], y);
+        high[0] = es_max(high[0], x);
+        high[1] = es_max(high[1], y);
+        widest = es_max(widest, radius);
     }
-    double width = high[0] - low[0] + 2 * widest, height = high[1] - low[1] + 2 * widest;
-    double count = (double)spheres->count;
+    double width = (double)high[0] - low[0] + 2 * widest, height = (double)high[1] - low[1] + 2 * widest;
+    double count = (double)spheres->count / SPHERES_A_CELL;
     double size = greater(greater(sqrt(width * height / count), (width + height) / count), 2.01 * widest);
-    *cells = (lattice){{low[0] - widest, low[1] - widest},
+    *cells = (lattice){{(double)low[0] - widest, (double)low[1] - widest},
                        size,
+                       1 / size,
                        {(int32_t)(width / size) + 1, (int32_t)(height / size) + 1}};
     return ES_OK;
 }
 
-/* One half of a counting sort: counts the row in each cell that it overlaps, or files it there. */
-static inline void visit_cells(ball_grid *grid, uint32_t row, bool file) {
-    const lattice *cells = &grid->cells;
-    const ball *target = &grid->balls[row];
-    double x = target->x, y = target->y, radius = target->radius;
-    int32_t west = cell_of(cells, 0, x - radius), east = cell_of(cells, 0, x + radius);
-    int32_t south = cell_of(cells, 1, y - radius), north = cell_of(cells, 1, y + radius);
-    for (int32_t j = south; j <= north; j++)
-        for (int32_t i = west; i <= east; i++) {
-            uint32_t *start = &grid->starts[(size_t)j * cells->size[0] + i];
-            if (file)
-                grid->rows[--*start] = row;
-            else
-                ++*start;
-        }
+/* One half of a counting sort: counts each sphere in the cells that it overlaps, or files it there. */
+ES_INLINE void visit_cells(const batch *job, bool file) {
+    const lattice cells = job->cells;
+    const es_spheres spheres = *job->spheres;
+    for (uint32_t row = 0; row < spheres.count; row++) {
+        ball target = {spheres.x[row], spheres.y[row], spheres.radius[row], row};
+        double x = target.x, y = target.y, radius = target.radius;
+        int32_t west = cell_of(&cells, 0, x - radius), east = cell_of(&cells, 0, x + radius);
+        int32_t south = cell_of(&cells, 1, y - radius), north = cell_of(&cells, 1, y + radius);
+        for (int32_t j = south; j <= north; j++)
+            for (int32_t i = west; i <= east; i++) {
+                uint32_t *start = &job->starts[(size_t)j * cells.size[0] + i];
+                if (file)
+                    job->balls[--*start] = target;
+                else
+                    ++*start;
+            }
+    }
 }
 
-static es_status fill_grid(ball_grid *grid, const es_spheres *spheres, const es_rasters *rasters) {
-    if (spheres->count > INT32_MAX / 4)
+static es_status fill_grid(batch *job) {
+    if (job->spheres->count > INT32_MAX / 4)
         return es_fail(ES_ERROR_LIMIT, "too many targets for one batch of rays");
-    ES_TRY(fit_lattice(&grid->cells, spheres));
-    size_t cells = (size_t)grid->cells.size[0] * grid->cells.size[1];
-    uint32_t count = (uint32_t)spheres->count;
-    grid->balls = malloc(count * sizeof(ball));
-    grid->starts = calloc(cells + 1, sizeof(uint32_t));
-    grid->rows = malloc((size_t)count * 4 * sizeof(uint32_t));
-    if (!grid->balls || !grid->starts || !grid->rows)
-        return es_fail(ES_ERROR_MEMORY, "no memory for the grid of %u ray targets", count);
-    for (uint32_t row = 0; row < count; row++) {
-        float x = spheres->x[row], y = spheres->y[row], radius = spheres->radius[row];
-        bool rests = !spheres->z || isnan(spheres->z[row]);
-        float z = rests ? (float)(es_surface_at(rasters, x, y) + radius) : spheres->z[row];
-        grid->balls[row] = (ball){x, y, z, radius};
+    ES_TRY(fit_lattice(&job->cells, job->spheres));
+    size_t cells = (size_t)job->cells.size[0] * job->cells.size[1];
+    job->starts = calloc(cells + 1, sizeof *job->starts);
+    if (job->starts) {
+        visit_cells(job, false);
+        for (size_t cell = 0; cell < cells; cell++)
+            job->starts[cell + 1] += job->starts[cell];
+        job->balls = malloc(((size_t)job->starts[cells] + 1) * sizeof *job->balls);
     }
-    for (uint32_t row = 0; row < count; row++)
-        visit_cells(grid, row, false);
-    for (size_t cell = 0; cell < cells; cell++)
-        grid->starts[cell + 1] += grid->starts[cell];
-    for (uint32_t row = 0; row < count; row++)
-        visit_cells(grid, row, true);
+    if (!job->balls)
+        return es_fail(ES_ERROR_MEMORY, "no memory for the grid of the rays' targets");
+    visit_cells(job, true);
     return ES_OK;
 }
 
@@ -266,28 +297,31 @@ static es_status check_rays(const es_rays *rays) {
     return ES_OK;
 }
 
+static void cast_share(void *context, int part, int parts) {
+    const batch *job = context;
+    const es_rays *rays = job->rays;
+    for (int64_t index = rays->count * part / parts; index < rays->count * (part + 1) / parts; index++) {
+        ray line = ray_at(rays, index);
+        double distance = INFINITY;
+        int64_t row = hit_balls(job, &line, rays->ignore ? &rays->ignore[index] : NULL, &distance);
+        line.length = lesser(line.length, distance);
+        double ground = rays->terrain && !rays->cone ? hit_surface(&line, job->rasters) : INFINITY;
+        job->rows[index] = ground < distance ? ES_RAY_TERRAIN : row;
+        job->distances[index] = lesser(ground, distance);
+    }
+}
+
 es_status es_rays_cast(const es_rays *rays, const es_spheres *spheres, const es_rasters *rasters,
                        int64_t *rows, double *distances) {
     ES_TRY(check_rays(rays));
-    ball_grid grid = {0};
-    es_status status = spheres->count > 0 ? fill_grid(&grid, spheres, rasters) : ES_OK;
-    for (int64_t index = 0; status == ES_OK && index < rays->count; index++) {
-        ray line = ray_at(rays, index);
-        const int64_t *ignore = rays->ignore ? &rays->ignore[index] : NULL;
-        distances[index] = INFINITY;
-        rows[index] = hit_balls(&line, &grid, spheres->id, ignore, rays->cone, &distances[index]);
-        if (!rays->terrain || rays->cone)
-            continue;
-        line.length = lesser(line.length, distances[index]);
-        double ground = hit_surface(&line, rasters);
-        if (ground < distances[index]) {
-            rows[index] = ES_RAY_TERRAIN;
-            distances[index] = ground;
-        }
-    }
-    free(grid.balls);
-    free(grid.starts);
-    free(grid.rows);
+    batch job = {.rays = rays, .spheres = spheres, .rasters = rasters, .rows = rows, .distances = distances};
+    es_status status = spheres->count > 0 ? fill_grid(&job) : ES_OK;
+    int64_t worthwhile = 1 + rays->count / RAYS_A_THREAD;
+    if (status == ES_OK)
+        es_parallel(es_usable_threads(worthwhile < rays->threads ? (int32_t)worthwhile : rays->threads),
+                    cast_share, &job);
+    free(job.balls);
+    free(job.starts);
     return status;
 }
 

@@ -87,7 +87,7 @@ def draw_indicators(image: NDArray[np.uint8], source: Source, style: Style, view
     )
     tall = (statures.take(animals["species"]) * bodies.scales(source, animals))[rows] * style.magnify
     x, y = animals["x"][rows], animals["y"][rows]
-    tops = np.column_stack([x, y, bodies.surface_heights(source.terrain, x, y) + 1.1 * tall])
+    tops = np.column_stack([x, y, bodies.surface_heights(source.terrain, x, y) + tall])
     across, down, depth = view.project(tops, width, height).T
     shown = np.flatnonzero((across >= 0) & (across < width) & (down >= 0) & (down < height))
     shown = shown[_in_sight(source, view, tops[shown])]

@@ -12,7 +12,7 @@ from ecosim.errors import RenderError
 
 Ink = tuple[int, ...]
 
-INK, FAINT_INK, PAPER = (28, 34, 42), (88, 98, 110), (255, 255, 255, 222)
+INK, FAINT_INK, PAPER = (28, 34, 42), (88, 98, 110), (255, 255, 255, 232)
 _SMOOTHING = 4
 
 

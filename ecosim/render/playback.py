@@ -11,11 +11,11 @@ from ecosim.errors import ScenarioError, UnknownNameError
 from ecosim.render.bodies import Source, tables_of
 from ecosim.render.camera import locate
 from ecosim.render.crowds import BODY_SECONDS
-from ecosim.render.snapshot import Columns, Snapshot, between, match_rows
+from ecosim.render.snapshot import Snapshot, between, match_rows
 from ecosim.render.style import Style
 
 MOST_TRAIL_POINTS = 60
-_LOOKS = ("heading_x", "heading_y", "age", "maturity", "sex")
+_LOOKS = {"heading_x": 0, "heading_y": 0, "age": np.inf, "maturity": 1, "sex": 0}  # where not known
 
 
 _DRAWN = (
@@ -77,7 +77,6 @@ class Playback:
         self._trails, self._color_by, self._subjects = style.trails, style.color_by, subjects
         self._held: dict[int, Snapshot] = {}
         self._last_seen: dict[int, Any] = {}
-        self._looks: dict[int, dict[str, Any]] = {}  # of the newly dead, as they were in life
         self._previous: Snapshot | None = None
 
     def span(self, start: float | None, stop: float | None) -> tuple[float, float]:
@@ -139,20 +138,17 @@ class Playback:
         return list(range(oldest, index + 1, stride))
 
     def _with_looks(self, state: Snapshot) -> Snapshot:
-        """Give the newly dead the heading, size and sex that they had in the last picture."""
+        """Give the dead the heading, size and sex that they had in the last picture."""
         carcasses = state.tables.get("carcasses")
         if not carcasses or self._previous is None:
             return state
-        living: Columns = self._previous.animals
+        living, earlier = self._previous.animals, self._previous.carcasses
         names = [name for name in _LOOKS if name in living and name not in carcasses]
-        for row in match_rows(carcasses["id"], living["id"])[1]:
-            self._looks[int(living["id"][row])] = {name: living[name][row] for name in names}
-        rows = match_rows(carcasses["id"], np.fromiter(self._looks, np.int64))[0]
-        self._looks = {dead: self._looks[dead] for dead in carcasses["id"][rows].tolist()}
-        unknown = {"age": np.inf, "maturity": 1}
-        arrays = {name: np.full(len(carcasses), unknown.get(name, 0), living[name].dtype) for name in names}
-        for name, values in arrays.items():
-            values[rows] = [looks.get(name, unknown.get(name, 0)) for looks in self._looks.values()]
+        arrays = {name: np.full(len(carcasses), _LOOKS[name], living[name].dtype) for name in names}
+        for known in (earlier, living):
+            rows, known_rows = match_rows(carcasses["id"], known["id"])
+            for name in arrays.keys() & set(known.columns):
+                arrays[name][rows] = known[name][known_rows]
         carcasses = replace(carcasses.changed(**arrays), names={**living.names, **carcasses.names})
         return replace(state, tables={**state.tables, "carcasses": carcasses})
 

@@ -80,12 +80,13 @@ def _write_mp4(path: Path, pictures: Iterable[Picture], film: _Film, fps: float)
     bt709, limited_range = 1, 1
     with av.open(f"file:{path}", "w", format="mp4", options={"movflags": "+faststart"}) as container:
         rate = Fraction(fps).limit_denominator(1001)
-        stream = container.add_stream("libx264", rate=rate, options={"crf": "19", "preset": "veryfast"})
+        stream = container.add_stream("libx264", rate=rate, options={"crf": "22", "preset": "veryfast"})
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height, stream.pix_fmt = film.width, film.height, "yuv420p"
         codec = stream.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = bt709
         codec.color_range = limited_range
+        codec.thread_type = "AUTO"  # encodes while the next picture is drawn
         converter = av.video.reformatter.VideoReformatter()
         for picture in pictures:
             frame = av.VideoFrame.from_numpy_buffer(picture, format="rgb24")

@@ -14,7 +14,7 @@ static const es_rasters rasters = {COLUMNS, ROWS, 2, NAN, height, ground, cover}
 static int64_t ids[SPHERES], rows[RAYS];
 static float x[SPHERES], y[SPHERES], z[SPHERES], radius[SPHERES];
 static double origins[3 * RAYS], directions[3 * RAYS], reach[RAYS], distances[RAYS];
-static const es_rays rays = {RAYS, origins, directions, reach, NULL, false, false};
+static const es_rays rays = {RAYS, origins, directions, reach, NULL, false, false, 2};
 
 static void scatter(float spread) {
     uint64_t bits = 1;

@@ -64,11 +64,11 @@ START_TEST(the_chosen_chunks_cover_every_cell_once) {
     es_frustum view = view_from(100, 100, altitudes[_i]);
     ck_assert(es_relief_choose(&land, &view, &look, 0));
     for (size_t index = 0; index < land.chosen.count; index++) {
-        es_chunk chunk = ((es_chosen_chunk *)land.chosen.items)[index].chunk;
+        es_chunk chunk = land.chosen.items[index].chunk;
         int32_t span = es_chunk_span(chunk);
-        for (int32_t row = chunk.row * span; row < mini(ROWS, (chunk.row + 1) * span); row++)
-            for (int32_t column = chunk.column * span; column < mini(COLUMNS, (chunk.column + 1) * span);
-                 column++)
+        for (int32_t row = chunk.row * span; row < es_min_int(ROWS, (chunk.row + 1) * span); row++)
+            for (int32_t column = chunk.column * span;
+                 column < es_min_int(COLUMNS, (chunk.column + 1) * span); column++)
                 times[row * COLUMNS + column]++;
         uint8_t *map = es_ground_map_create(&rasters, chunk);
         ck_assert_uint_eq(map[0], 0);

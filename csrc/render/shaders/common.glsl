@@ -103,13 +103,6 @@ vec3 haze_color() {
     return mix(HORIZON, background.rgb, background.a);
 }
 
-// Whether the world hides a mark at this pixel. Trees over it do not; a hill before it does.
-bool is_hidden(vec2 pixel, float depth) {
-    float surface = metres_from_depth(fetch(depth_map, ivec2(pixel * supersample)).r);
-    float slack = min(25.0, mix(25.0, 0.2 * depth, perspective)) + 4.0 / pixels_a_metre(depth);
-    return surface < depth - slack;
-}
-
 #ifdef VERTEX
 // One triangle that covers the target, at the far plane.
 vec4 screen_corner() {

@@ -26,7 +26,7 @@ vec3 shade(vec3 albedo, vec3 facing, vec3 toward_viewer, float lit) {
     float gloss = max(dot(facing, normalize(sun + toward_viewer + 1e-6)), 0.0);
     gloss *= gloss * gloss;
     gloss *= gloss * gloss;
-    return albedo * light_from(direct, mix(facing.z, 0.4, toon)) + 0.07 * (1.0 - toon) * gloss * gloss * lit;
+    return albedo * light_from(direct, mix(facing.z, 0.4, toon)) + 0.03 * (1.0 - toon) * gloss * gloss * lit;
 }
 
 #ifdef VERTEX
@@ -135,7 +135,7 @@ void main() {
 #if TEXTURED
     float tuft = texture(detail_map, grain, 1.5 * float(STEP)).r - 0.5;
     shaded *= 1.0 + 0.12 * tuft;
-    facing += 0.3 * tuft * sun; // frays the edge of the shade like fur or leaves
+    facing += 0.3 * toon * tuft * sun; // frays the edge of the shade like fur or leaves
 #endif
     shaded = shade(shaded, facing, view, lit);
 #endif

@@ -2,13 +2,12 @@
 noperspective VARYING vec2 across; // pixels from the middle, half the width
 VARYING float depth;
 flat VARYING vec4 color;
+uniform vec4 arguments; // width in pixels, metres of slack
 
 #ifdef VERTEX
 layout(location = 0) in vec3 from;
 layout(location = 1) in vec4 paint;
 layout(location = 2) in vec3 to;
-uniform vec4 arguments; // width in pixels
-
 // Slides an end that lies behind the near plane along the segment until it does not.
 vec3 in_front(vec3 end, vec3 other) {
     float short_by = 1.01 * near - dot(end, forward), gain = dot(other - end, forward);
@@ -29,6 +28,13 @@ void main() {
 }
 
 #else
+// Whether the world hides a mark at this pixel. Trees over it do not; a hill before it does.
+bool is_hidden(vec2 pixel, float depth) {
+    float surface = metres_from_depth(fetch(depth_map, ivec2(pixel * supersample)).r);
+    float slack = min(arguments.y, mix(arguments.y, 0.2 * depth, perspective)) + 4.0 / pixels_a_metre(depth);
+    return surface < depth - slack;
+}
+
 void main() {
     float cover = is_hidden(gl_FragCoord.xy, depth) ? 0.0 : ramp(-0.5, 0.5, across.y - abs(across.x));
     result = vec4(color.rgb, color.a * cover);

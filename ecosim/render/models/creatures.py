@@ -15,7 +15,7 @@ def _eyes(body: Sculpture, head: Part, x: float, z: float, radius: float, iris: 
     y = float(np.average(cheek[:, 1], weights=nearness)) - 0.35 * radius
     body.ball((x, y, z), radius, iris, "head", until=1, pair=True)
     if iris != BLACK:
-        body.ball((x + 0.35 * radius, y + 0.35 * radius, z), 0.65 * radius, BLACK, "head", until=0, pair=True)
+        body.ball((x + 0.2 * radius, y + 0.45 * radius, z), 0.62 * radius, BLACK, "head", until=0, pair=True)
     glint = (x + 0.45 * radius, y + 0.65 * radius, z + 0.5 * radius)
     body.ball(glint, 0.25 * radius, WHITE, "head", sides=4, until=0, pair=True)
 
@@ -202,10 +202,12 @@ def wolf(body: Sculpture) -> Rig:
     body.tube(*jaw, until=1)
     fang = [Ring(0.84, 0.028, 0.795, 0.007, 0.007, WHITE, "head"), Ring(0.842, 0.031, 0.762, 0, 0)]
     body.tube(*fang, sides=4, until=0, pair=True)
-    ruff = [Ring(0.62, 0.07, 0.81, 0.07, 0.06, pale, "head"), Ring(0.53, 0.17, 0.765, 0, 0)]
-    body.tube(*ruff, across=(1, 0, 0), until=1, pair=True)
+    for rise, reach in ((0.04, 0.165), (-0.01, 0.175), (-0.06, 0.15)):  # the ruff
+        root = Ring(0.61, 0.055, 0.83 + rise / 2, 0.06, 0.05, coat(1.15 - 5 * rise), "head")
+        tip = Ring(0.49, reach, 0.8 + 1.3 * rise, 0, 0, coat(1.4 - 4 * rise))
+        body.tube(root, tip, across=(0, 0, 1), until=0, pair=True)
     body.ball((0.88, 0, 0.828), (0.019, 0.024, 0.019), BLACK, "head", until=1)
-    _eyes(body, head, 0.705, 0.882, 0.019, fixed("#e9b430"))
+    _eyes(body, head, 0.705, 0.88, 0.017, fixed("#d9a032"))
     ear = [
         Ring(0.57, 0.068, 0.925, 0.05, 0.028, saddle),
         Ring(0.568, 0.085, 1.0, 0.038, 0.02),

@@ -78,7 +78,7 @@ def bush(plant: Sculpture) -> None:
         ((0.42 * cos(1.26 * n), 0.42 * sin(1.26 * n), 0.3), 0.36 + 0.04 * sin(3 * n)) for n in range(5)
     ]
     for center, radius in clumps if plant.lod < 2 else [((0, 0, 0.35), 0.72)]:
-        _foliage(plant, center, radius, (0, 1), 12 if radius > 0.5 else 9)
+        _foliage(plant, center, radius, (0, 1), 13 if radius > 0.5 else 9)
     for index in range(0, BERRIES, 1 + plant.lod):
         rise = 0.05 + 0.9 * ((0.6 + index * 0.4142) % 1)
         level, angle = (1 - rise**2) ** 0.5, GOLDEN_ANGLE * index
@@ -111,14 +111,20 @@ def _blossom(plant: Sculpture, center: Point, radius: float) -> None:
     x, y, z = center
     for side in ((0.006, 0), (0, 0.006)) if plant.lod < 2 else ():
         plant.sheet([(*side, -0.01), (-side[0], -side[1], -0.01), center], [STEM] * 3)
-    corners = (18, 6, 4)[plant.lod]
+    corners = (36, 6, 4)[plant.lod]
     angles = np.linspace(0, 2 * pi, corners + 1)
-    reach = radius * np.where((np.arange(corners + 1) % 3 == 0) & (plant.lod == 0), 0.45, 1.0)
+    reach = radius * (0.35 + 0.65 * np.abs(np.sin(3 * angles)) ** 0.6 if plant.lod == 0 else 0.9 + 0 * angles)
     rim = np.column_stack(
         [reach * np.cos(angles), reach * np.sin(angles), reach * (0.45 - 0.6 * np.cos(angles))]
     )
-    plant.sheet(np.vstack([center, rim + center]), [coat(0.85)] + [coat()] * len(rim))
-    plant.ball((x, y, z + 0.15 * radius), 0.3 * radius, fixed("#f2b022"), sides=5, until=0)
+    plant.sheet(np.vstack([center, rim + center]), [coat(0.75)] + [coat()] * len(rim))
+    plant.ball(
+        (x, y, z + 0.15 * radius),
+        (0.27 * radius, 0.27 * radius, 0.2 * radius),
+        fixed("#f2b022"),
+        sides=7,
+        until=0,
+    )
 
 
 def wildflower(plant: Sculpture) -> None:

@@ -109,6 +109,25 @@ print(draw(kept).shape)
     assert python(script).splitlines() == ["(32, 32, 3)", "True", "True", "(32, 32, 3)"]
 
 
+def test_a_renderer_survives_another_library_terminating_its_display():
+    script = """
+from ctypes import CDLL, CFUNCTYPE, byref, c_int, c_void_p
+kept, egl = ecosim.Renderer(32, 32), CDLL("libEGL.so.1")
+egl.eglGetProcAddress.restype = egl.eglGetPlatformDisplay.restype = c_void_p
+query = CFUNCTYPE(c_int, c_int, c_void_p, c_void_p)(egl.eglGetProcAddress(b"eglQueryDevicesEXT"))
+found, PLATFORM_DEVICE = (c_void_p * 64)(), 0x313F
+assert query(64, found, byref(c_int()))
+device = c_void_p(found[int(kept.device.split(":")[0])])
+display = c_void_p(egl.eglGetPlatformDisplay(PLATFORM_DEVICE, device, None))
+assert egl.eglInitialize(display, None, None) and egl.eglTerminate(display)
+try:
+    print(draw(kept).shape)
+except ecosim.Error as error:  # drivers other than Mesa share the display
+    print(draw().shape if "open a new renderer" in str(error) and "llvmpipe" not in kept.device else error)
+"""
+    assert python(script) == "(32, 32, 3)\n"
+
+
 @pytest.mark.parametrize(
     "environment",
     [{"ECOSIM_EGL_LIBRARY": "libEGL-absent.so"}, {"__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull}],

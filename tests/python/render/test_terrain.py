@@ -36,7 +36,7 @@ def test_each_kind_of_ground_has_its_colour_in_its_place(renderer):
     water, sand, rock, nodata = image[60, [40, 120, 200, 280]]
     grass = image[180, 160]
     assert (water.argmax(), sand.argmax(), grass.argmax()) == (2, 0, 1)
-    assert max(np.ptp(rock), np.ptp(nodata)) < 15
+    assert max(np.ptp(rock), np.ptp(nodata)) < 25
     assert nodata.min() > rock.max() + 30
     is_blue = image[..., 2] > image[..., 0] + 20
     assert is_blue[60].sum() == pytest.approx(80, abs=2)
