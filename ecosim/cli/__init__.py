@@ -15,13 +15,14 @@ from ecosim.cli.plot import plot
 from ecosim.cli.render import render
 from ecosim.cli.run import run
 from ecosim.cli.scenario import scenario
+from ecosim.cli.sweep import sweep
 
 _BAD_INPUT = 2
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (run, info, plot, render, scenario, doctor, demo):
+for command in (run, sweep, info, plot, render, scenario, doctor, demo):
     app.command()(command)
 
 

@@ -1,9 +1,13 @@
 """`ecosim info`."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 import ecosim
-from ecosim.cli.options import RunFile
+from ecosim.cli.options import Force
 
 
 def _ledger(run: "ecosim.Run") -> Iterator[str]:
@@ -36,7 +40,18 @@ def summary(run: "ecosim.Run") -> str:
     return "\n".join([*lines, *(_ledger(run) if run.record.counts else ())])
 
 
-def info(path: RunFile) -> None:
-    """Say what a run file holds."""
-    with ecosim.open(path) as run:
-        print(summary(run))
+def info(
+    path: Annotated[Path, typer.Argument(help="A run file, or a sweep's folder.")],
+    csv: Annotated[Path | None, typer.Option(help="Also write a sweep's results, a row a run.")] = None,
+    force: Force = False,
+) -> None:
+    """Say what a run file holds, or how far a sweep is."""
+    from ecosim.sweeps.summary import summary as sweep_summary
+
+    with ecosim.open(path) as opened:
+        is_sweep = isinstance(opened, ecosim.Sweep)
+        if csv is not None:
+            if not is_sweep:
+                raise ecosim.ScenarioError(f"--csv is for a sweep's folder, and {path} is a run file")
+            opened.to_csv(csv, overwrite=force)
+        print(sweep_summary(opened) if is_sweep else summary(opened))

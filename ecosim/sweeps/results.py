@@ -17,6 +17,7 @@ from ecosim.runs.run import Run, open_run
 from ecosim.scenarios import Scenario
 from ecosim.simulation import Simulation
 from ecosim.sweeps import labelling
+from ecosim.sweeps.exporting import write_csv
 from ecosim.sweeps.folder import read_manifest, rows_of, statuses_of
 from ecosim.sweeps.gathering import Gathered, gather, is_series, measures_of
 from ecosim.sweeps.plan import Plan
@@ -122,6 +123,10 @@ class Sweep:
         """All measures, or those named, by parameter (or point), replicate, time (s), species and so on."""
         labelled = labelling.dataset(self._plan, self._gather_named(measures))
         return labelled.assign_attrs(sweep_seed=self.seed, model_version=self.model_version)
+
+    def to_csv(self, path: PathLike, measure: str | None = None, *, overwrite: bool = False) -> None:
+        """Write the table of `to_pandas`. Text that a spreadsheet would run gets a leading apostrophe."""
+        write_csv(self.to_pandas(measure), path, overwrite=overwrite)
 
     def _number(self, point: int, replicate: int) -> int:
         point = arguments.whole("point", point, high=len(self._plan.design) - 1)

@@ -33,9 +33,15 @@ class Start:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self._worlds_built: set[int] = set()
+        self._latest = ("", scenario)
 
     def simulation(self, changes: Mapping[str, Any], seed: int, threads: int | None = 1) -> Simulation:
-        return Simulation(self.scenario.replace(changes), seed=seed, threads=threads)
+        point, scenario = self._latest  # replicates follow each other, and share a scenario and its map
+        if point != repr(changes):
+            scenario = self.scenario.replace(changes)
+            scenario._terrain = terrain_of(scenario)
+            self._latest = repr(changes), scenario
+        return Simulation(scenario, seed=seed, threads=threads)
 
     def check(self, changes: Mapping[str, Any]) -> None:
         """Raise what making the simulation would. Maps that differ only in their seed count as one."""

@@ -71,6 +71,7 @@ def sweep(
         executor: A `dask.distributed.Client` to use instead.
         shard: "I/N" or (I, N): do only the I-th of N shares of the runs.
         max_wall: Wall-clock seconds after which to stop, giving up the runs that are under way.
+            0 only checks the points and makes the folder.
         retry_failed: Also do the runs again that raised an exception.
         trust_functions: Go on although the code of a function has changed since the sweep began.
         overwrite: Discard the sweep that is in `out`.
@@ -100,7 +101,8 @@ def sweep(
         wanted = describe(start, plan, functions)
         preparing.require_same(folder, manifest, wanted, trust_functions=trust_functions)
         job = Job(start, plan, packed, folder, manifest["model_version"])
-        _complete(job, manifest, make_engine, share, halt, retry_failed, progress)
+        if max_wall != 0:
+            _complete(job, manifest, make_engine, share, halt, retry_failed, progress)
     except BaseException:
         if out is None:
             shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,76 @@
+"""`ecosim sweep`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import ecosim
+from ecosim.outputs import atomic_output, check_output
+
+if TYPE_CHECKING:
+    from ecosim.sweeps.sweep_file import SweepFile
+
+_SOME_RUNS_FAILED = 1
+
+
+def _write_script(path: Path, file: "SweepFile", shards: int, options: dict[str, Any]) -> None:
+    """The points are checked and the folder is made here, once, and not by each task."""
+    from ecosim.sweeps.folder import LOGS
+    from ecosim.sweeps.slurm import sbatch_script
+
+    if options["shard"] is not None or options["workers"] is not None:
+        raise ecosim.ScenarioError("--slurm sets --shard and --workers itself; use cpus-per-task in [slurm]")
+    out = file.arguments["out"]
+    flags = ["--out", str(out)]
+    flags += [f"--{name.replace('_', '-')}" for name in ("retry_failed", "trust_functions") if options[name]]
+    flags += [] if options["max_wall"] is None else ["--max-wall", str(options["max_wall"])]
+    text = sbatch_script(path.absolute(), shards, out / LOGS, file.slurm, flags)
+    script = path.with_suffix(".sbatch")
+    if not options["overwrite"] and script.is_file() and script.read_bytes() != text.encode():
+        raise ecosim.OutputExistsError(f"{script} exists and differs; remove it to have it written anew")
+    check_output(script, overwrite=True)
+    results = ecosim.sweep(**file.arguments | options | {"max_wall": 0})
+    (out / LOGS).mkdir(exist_ok=True)
+    with atomic_output(script, overwrite=True) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+    print(f"{len(results):,} runs in {shards:,} shards; submit them with\nsbatch {shlex.quote(str(script))}")
+
+
+def sweep(
+    path: Annotated[Path, typer.Argument(metavar="SWEEP.toml", help="The scenario, design and measures.")],
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="The folder, instead of the file's.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(help="Processes; by default one a core.")] = None,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Do the I-th of N shares.")] = None,
+    slurm: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Run nothing; write SWEEP.sbatch for N shards.")
+    ] = None,
+    max_wall: Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop after this long.")] = None,
+    retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Redo the failed runs too.")] = False,
+    trust_functions: Annotated[
+        bool, typer.Option("--trust-functions", help="Go on although a function has changed.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Discard the folder's results.")] = False,
+) -> None:
+    """Run a parameter sweep, or what is missing of it."""
+    from ecosim.sweeps.summary import summary
+    from ecosim.sweeps.sweep_file import read_sweep_file
+
+    file = read_sweep_file(path)
+    if out is not None:
+        file.arguments["out"] = out.expanduser().absolute()
+    options: dict[str, Any] = {"workers": workers, "shard": shard, "max_wall": max_wall, "overwrite": force}
+    options |= {"retry_failed": retry_failed, "trust_functions": trust_functions}
+    if slurm is not None:
+        _write_script(path, file, slurm, options)
+        return
+    results = ecosim.sweep(**file.arguments | options)
+    if shard is not None:  # the others' rows are not this shard's to judge
+        print(f"shard {shard} has ended; see ecosim info {shlex.quote(str(results.path))}")
+        return
+    print(summary(results))
+    if any(results.counts()[status] for status in ("failed", "lost")):
+        raise typer.Exit(_SOME_RUNS_FAILED)

@@ -1,0 +1,148 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import qmc
+from sweep_tools import SMALL, small_sweep
+
+import ecosim
+from ecosim.sweeps.design import make_design
+
+EXPECTED = {"species.wolf.count": [3, 1200], "mutation_rate": [0.25, 0.5], "founders": ["sets", "single"]}
+CLEAN = "species.wolf.count,mutation_rate,founders\n3,0.25,sets\n1200,0.5,single\n"
+EUROPEAN = CLEAN.replace(",", ";").replace("0.", "0,")
+
+
+def read(tmp_path, content, scenario=SMALL):
+    path = tmp_path / "försök 1.csv"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return make_design(path, scenario).values
+
+
+def test_a_table_keeps_its_order_and_its_repeats_and_whole_floats_are_counts():
+    shares = qmc.LatinHypercube(1, seed=1).random(4)[:, 0]
+    table = pd.DataFrame(
+        {"species.rabbit.count": [9.0, 2.0, 9.0, 5.0], "mutation_rate": shares}, [7, 3, 1, 0]
+    )
+    results = small_sweep(table, replicates=1, seconds=1)
+    assert results.to_pandas()["mutation_rate"].tolist() == shares.tolist()
+    founders = results.to_xarray().population.sel(time=0, species="rabbit", replicate=0)
+    assert founders.dims == ("point",)
+    assert founders.values.tolist() == founders["species.rabbit.count"].values.tolist() == [9, 2, 9, 5]
+
+
+def test_keys_of_every_kind_can_vary():
+    grid = {
+        "world.size": [50, [60, 40]],
+        "species.wolf.eats": [["rabbit"], ["deer"]],
+        "dt": np.array([0.1, 0.5]),
+    }
+    seen = small_sweep(
+        grid,
+        replicates=1,
+        seconds=2,
+        measure=lambda run: {"width": run.terrain.size[0], "prey": run.scenario.species["wolf"].eats[0]},
+    ).to_xarray()
+    chosen = seen.sel({"world.size": "[60, 40]", "species.wolf.eats": '["deer"]', "dt": 0.5, "replicate": 0})
+    assert (chosen.width.item(), chosen.prey.item()) == (60, "deer")
+    assert seen.time.values.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("design", "message"),
+    [
+        ({"species.wolf.count": [1, 2, -1]}, r"point 2 .*species.wolf.count"),
+        ({"species.wolf.count": [1, 2.5]}, r"point 1 .*fractional"),
+        ({"food.bushes.cuont": [1]}, "did you mean 'count'"),
+        ({"world.water_level": [-5, 1000]}, r"point 1 .*no land"),
+        ({"world.elevation": ["absent.npy"]}, "absent.npy"),
+        ({"dt": 0.1}, "needs a list"),
+        ({"founders": "sets"}, "needs a list"),
+        ({"dt": []}, "needs a list"),
+        ({"duration": [1, 1.0]}, "twice"),
+        ({"dt": [len]}, "cannot be a scenario's value"),
+        (pd.DataFrame({"mutation_rate": [0.1, np.nan]}), r"point 1 .*NaN"),
+        (pd.DataFrame(np.ones((2, 2))), "named by scenario keys"),
+        (pd.DataFrame({"dt": []}), "no points"),
+        (np.ones((2, 2)), "pandas.DataFrame"),
+        ([{"dt": 1}, {"duration": 1}], "point 1 has the keys"),
+    ],
+)
+def test_a_bad_point_is_refused_before_anything_is_written(tmp_path, design, message):
+    with pytest.raises(ecosim.ScenarioError, match=message):
+        small_sweep(design, out=tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"replicates": 0}, "replicates"),
+        ({"replicates": 10**9}, "at most"),
+        ({"seed": -1}, "seed"),
+        ({"shard": "4/3"}, "I/N"),
+        ({"shard": (1, 0)}, "I/N"),
+        ({"shard": "1/2"}, "needs out"),
+        ({"shard": "1/2", "overwrite": True}, "cannot overwrite"),
+        ({"keep_runs": True}, "needs out"),
+        ({"executor": "dask"}, "Client"),
+        ({"measure": 3}, "must be a function"),
+        ({"record": ecosim.Record(counts=None)}, "Record.counts"),
+        ({"design": {"duration": [1, 2]}, "seconds": 5}, "no effect"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(ecosim.ScenarioError, match=message):
+        small_sweep(**options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        EUROPEAN,
+        f"sep=;\n{EUROPEAN}",
+        f"Försök 3, våren;;\n;;\n{EUROPEAN};;\n".encode("cp1252"),
+        CLEAN.replace(",", " , ").replace("\n", " \n\n"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.upper(),
+        CLEAN.replace("0.25", '"0,25"').replace("0.5", '"0,5"'),
+        pd.DataFrame(EXPECTED).to_csv(),
+    ],
+)
+def test_a_csv_file_reads_the_same_however_it_was_saved(tmp_path, content):
+    assert read(tmp_path, content) == EXPECTED
+
+
+def test_csv_lists_single_columns_and_accents(tmp_path):
+    assert read(tmp_path, "mutation_rate\n0,125\n0,5\n") == {"mutation_rate": [0.125, 0.5]}
+    assert read(tmp_path, 'world.size,dt\n"[60, 40]",1.125\n') == {"world.size": [[60, 40]], "dt": [1.125]}
+    scenario = SMALL.replace({"species.Räv.like": "wolf"})
+    assert read(tmp_path, "species.ra\u0308v.count\n2\n", scenario) == {"species.Räv.count": [2]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("duration;dt\n1.000;0,5\n", r"line 2: duration: '1.000' can be read in two ways"),
+        ("duration;dt\n1.000;1\n", "two ways"),
+        ('duration,dt\n5,1\n"1,000",0.5\n', "line 3: .*two ways"),
+        ("duration,dt\n10,0,5\n", "line 2: '5' is in column 3"),
+        ("duration,dt\n\n10,\n", "line 3: dt: the cell is empty"),
+        ("dt,DT\n1,1\n", "two columns"),
+        ("dt\n", "no points"),
+        ("wolves,bushes\n1,2\n", "scenario keys"),
+        (b"PK\x03\x04", "workbook"),
+    ],
+)
+def test_an_unclear_csv_file_is_refused_by_line(tmp_path, content, message):
+    with pytest.raises(ecosim.ScenarioError, match=message):
+        read(tmp_path, content)
+
+
+def test_a_bad_value_in_a_csv_file_is_named_by_its_line(tmp_path):
+    (tmp_path / "d.csv").write_text("Title\n\nspecies.wolf.count\n1\nmany\n")
+    with pytest.raises(ecosim.ScenarioError, match=r"d.csv, line 5: species.wolf.count"):
+        small_sweep(tmp_path / "d.csv")

@@ -1,0 +1,60 @@
+"""Both routes to a cluster, on a real SLURM."""
+
+import os
+
+from dask_jobqueue import SLURMCluster
+from distributed import Client
+from sweep_tools import GRID, LOOPBACK, ROOT, assert_same, row_count, small_sweep, start_command, wait_for
+
+import ecosim
+
+
+def write_script(path, text, shards):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    with start_command("sweep", path, "--slurm", shards) as command:
+        assert "sbatch" in command.communicate()[0]
+    return path.with_suffix(".sbatch")
+
+
+def test_a_job_array(slurm, tmp_path):
+    path = tmp_path / 'Försök "1" $HOME it\'s 5%a #2' / "my sweep.toml"
+    grid = "".join(f"grid.{key} = {values}\n" for key, values in GRID.items())
+    text = f'scenario = {{base = "testing-ground", duration = 40}}\nreplicates = 2\nseed = 5\n{grid}'
+    script = write_script(path, text + "[slurm]\ntime = '5:00'\ncomment = '''a \"b\" \\ 'c' #d'''", 3)
+    job = slurm("sbatch", "--parsable", script)
+    assert slurm("squeue", "--noheader", "--format=%j|%k").splitlines()[0] == "my sweep|a \"b\" \\ 'c' #d"
+    wait_for(lambda: not slurm("squeue", "--noheader"))
+    assert slurm("scontrol", "show", "job", job).count("JobState=COMPLETED") == 3
+    out = path.parent / "my sweep-results"
+    assert_same(ecosim.open(out), small_sweep())
+    assert sorted(log.name for log in out.glob("logs/*")) == ["shard-1.log", "shard-2.log", "shard-3.log"]
+    assert len(list(out.glob("rows/*"))) == 3
+
+
+def test_a_cancelled_job_stops_cleanly(slurm, tmp_path):
+    script = write_script(tmp_path / "s.toml", 'scenario = "testing-ground"\ngrid.duration = [5, 1e8]', 1)
+    job, out = slurm("sbatch", "--parsable", script), tmp_path / "s-results"
+    wait_for(lambda: row_count(out) == 1)
+    slurm("scancel", job)
+    wait_for(lambda: not slurm("squeue", "--noheader"))
+    assert ecosim.open(out).to_pandas().status.tolist() == ["complete", "pending"]
+    assert "1 runs to do" in (out / "logs/shard-1.log").read_text()
+
+
+def test_dask_jobqueue(slurm, tmp_path):
+    def setup(sim):
+        assert os.environ["SLURM_JOB_ID"]
+
+    cluster = SLURMCluster(
+        cores=1,
+        memory="2GB",
+        walltime="00:05:00",
+        log_directory=str(tmp_path),
+        job_script_prologue=[f"export PYTHONPATH={ROOT}"],
+        scheduler_options={"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0"},
+        worker_extra_args=["--host", LOOPBACK, "--dashboard-address", f"{LOOPBACK}:0"],
+    )
+    with cluster, Client(cluster) as client:
+        cluster.scale(jobs=2)
+        assert_same(small_sweep(executor=client, setup=setup, max_wall=200), small_sweep())
