@@ -31,16 +31,12 @@ ES_INLINE int32_t cell_of(const es_grid *grid, float x, float y) {
 
 ES_INLINE void find_cells(const es_grid *grid, const float *x, const float *y, int count, int32_t *cells) {
     const es_grid shape = *grid;
-#pragma omp simd
+    ES_INDEPENDENT
     for (int i = 0; i < count; i++)
         cells[i] = cell_of(&shape, x[i], y[i]);
 }
 ES_KERNEL(find_cells, (const es_grid *grid, const float *x, const float *y, int count, int32_t *cells),
           (grid, x, y, count, cells))
-
-ES_INLINE bool holds(es_range range, int32_t value) {
-    return (uint32_t)(value - range.begin) < (uint32_t)(range.end - range.begin);
-}
 
 static void count_part(void *context, int part, int parts) {
     const es_grid *grid = ((build *)context)->grid;
@@ -55,7 +51,7 @@ static void count_part(void *context, int part, int parts) {
         int32_t cells[BATCH], count = es_min_int(BATCH, rows.end - first);
         find_cells_on(grid->vector, grid, points->x + first, points->y + first, count, cells);
         for (int i = 0; i < count; i++)
-            if (holds(owned, cells[i]))
+            if (es_range_holds(owned, cells[i]))
                 start[cells[i]]++;
             else
                 own->failed |= !ES_PUSH(own->strays, (stray){first + i, cells[i]});
@@ -73,7 +69,7 @@ static void find_ends(const es_grid *grid, int part, int parts) {
         for (size_t i = 0; i < from->strays.count; i++) {
             int32_t cell = from->strays.items[i].cell;
             end += cell < owned.begin;
-            if (holds(owned, cell))
+            if (es_range_holds(owned, cell))
                 start[cell]++;
         }
     }
@@ -81,8 +77,7 @@ static void find_ends(const es_grid *grid, int part, int parts) {
         start[cell] = end += start[cell];
 }
 
-ES_INLINE void place(const es_grid *grid, const es_points *points, int32_t row, int32_t cell) {
-    int32_t entry = --grid->start[cell];
+ES_INLINE void place(const es_grid *grid, const es_points *points, int32_t row, int32_t entry) {
     grid->x[entry] = points->x[row];
     grid->y[entry] = points->y[row];
     grid->row[entry] = row;
@@ -97,14 +92,18 @@ static void fill_part(void *context, int part, int parts) {
     for (int32_t first = rows.begin; first < rows.end; first += BATCH) {
         int32_t cells[BATCH], count = es_min_int(BATCH, rows.end - first);
         find_cells_on(grid.vector, &grid, points.x + first, points.y + first, count, cells);
+        /* Two loops: in one, each count would wait for the addresses of the last point's stores. */
+        int32_t entries[BATCH];
         for (int i = 0; i < count; i++)
-            if (holds(owned, cells[i]))
-                place(&grid, &points, first + i, cells[i]);
+            entries[i] = es_range_holds(owned, cells[i]) ? --grid.start[cells[i]] : -1;
+        for (int i = 0; i < count; i++)
+            if (entries[i] >= 0)
+                place(&grid, &points, first + i, entries[i]);
     }
     for (const es_grid_part *from = grid.parts; from < grid.parts + parts; from++)
         for (size_t i = 0; i < from->strays.count; i++)
-            if (holds(owned, from->strays.items[i].cell))
-                place(&grid, &points, from->strays.items[i].row, from->strays.items[i].cell);
+            if (es_range_holds(owned, from->strays.items[i].cell))
+                place(&grid, &points, from->strays.items[i].row, --grid.start[from->strays.items[i].cell]);
 }
 
 static int compare_ints(const void *a, const void *b) {

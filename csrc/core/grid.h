@@ -9,6 +9,7 @@
 #include "core/list.h"
 #include "core/machine.h"
 #include "core/maths.h"
+#include "core/subset.h"
 
 /* Vector loads run past the end of a run, so this many far-away entries follow the last. */
 enum { ES_GRID_PADDING = 32 };
@@ -90,8 +91,7 @@ typedef struct {
 /* The nearest point that comes after `previous`, which is ES_NO_HIT at first. */
 es_hit es_grid_nearest(const es_grid *grid, const es_search *search, es_hit previous);
 
-/* For each of up to ES_GLANCES circles, the union of ES_TAG_BIT over the points in it. */
-enum { ES_GLANCES = 256 };
+/* For each of up to ES_BLOCK circles, the union of ES_TAG_BIT over the points in it. */
 void es_grid_glance(const es_grid *grid, int count, const float *x, const float *y, const float *radius,
                     uint32_t *seen);
 

@@ -111,31 +111,51 @@ ES_INLINE ES_AVX2 __m256i tags_inside(const es_grid *grid, int32_t entry, const 
     return _mm256_sllv_epi32(_mm256_srli_epi32(inside(distances2(grid, entry, around), around), 31), shift);
 }
 
-static ES_AVX2 void glance_avx2(const es_grid *shared, int count, const float *x, const float *y,
-                                const float *radius, uint32_t *seen) {
-    const es_grid grid = *shared;
-    int32_t first[ES_GLANCES], last[ES_GLANCES], span[ES_GLANCES];
-#pragma omp simd
-    for (int i = 0; i < count; i++) {
-        first[i] = es_grid_window(&grid, (es_vec){x[i], y[i]}, radius[i]).first;
-        last[i] = es_grid_window(&grid, (es_vec){x[i], y[i]}, radius[i]).last;
-        span[i] = es_grid_window(&grid, (es_vec){x[i], y[i]}, radius[i]).span;
+/* The rest of a window that eight entries of its first and last strip do not cover. */
+static ES_AVX2 uint32_t glance_further(const es_grid *grid, es_window window, const circle *around) {
+    __m256i tags = _mm256_setzero_si256();
+    for (int32_t cell = window.first; cell <= window.last; cell += grid->columns) {
+        int32_t entry = grid->start[cell] + (cell == window.first || cell == window.last ? 8 : 0);
+        for (; entry < grid->start[cell + window.span]; entry += 8)
+            tags = _mm256_or_si256(tags, tags_inside(grid, entry, around));
     }
+    return es_lanes_union(tags);
+}
+
+/* Short passes with no branches, so that the processor can work on several circles at once. */
+static ES_AVX2 void glance_avx2(const es_grid *shared, int count, const float *x, const float *y,
+                                const float *radius, uint32_t *restrict seen) {
+    const es_grid grid = *shared;
+    int32_t first[ES_BLOCK], last[ES_BLOCK], span[ES_BLOCK], south[ES_BLOCK], north[ES_BLOCK];
+    uint8_t crowded[ES_BLOCK];
+    ES_INDEPENDENT
+    for (int i = 0; i < count; i++) {
+        es_window window = es_grid_window(&grid, (es_vec){x[i], y[i]}, radius[i]);
+        first[i] = window.first;
+        last[i] = window.last;
+        span[i] = window.span;
+    }
+    ES_INDEPENDENT
+    for (int i = 0; i < count; i++) {
+        south[i] = grid.start[first[i]];
+        north[i] = grid.start[last[i]];
+        int32_t longest =
+            es_max_int(grid.start[first[i] + span[i]] - south[i], grid.start[last[i] + span[i]] - north[i]);
+        crowded[i] = (longest > 8) | (last[i] - first[i] > grid.columns);
+    }
+    __m256i tags[ES_BLOCK];
     for (int i = 0; i < count; i++) {
         circle around = make_circle(x[i], y[i], radius[i]);
-        int32_t south = grid.start[first[i]], north = grid.start[last[i]];
-        int32_t longest =
-            es_max_int(grid.start[first[i] + span[i]] - south, grid.start[last[i] + span[i]] - north);
-        __m256i tags =
-            _mm256_or_si256(tags_inside(&grid, south, &around), tags_inside(&grid, north, &around));
-        for (int32_t done = 8; done < longest; done += 8)
-            tags = _mm256_or_si256(
-                tags, _mm256_or_si256(tags_inside(&grid, es_min_int(south + done, grid.count), &around),
-                                      tags_inside(&grid, es_min_int(north + done, grid.count), &around)));
-        for (int32_t cell = first[i] + grid.columns; cell < last[i]; cell += grid.columns)
-            for (int32_t entry = grid.start[cell]; entry < grid.start[cell + span[i]]; entry += 8)
-                tags = _mm256_or_si256(tags, tags_inside(&grid, entry, &around));
-        seen[i] = es_lanes_union(tags);
+        tags[i] =
+            _mm256_or_si256(tags_inside(&grid, south[i], &around), tags_inside(&grid, north[i], &around));
+    }
+    es_lanes_unions(tags, count, seen);
+    es_subset rest;
+    es_subset_equal(&rest, crowded, true, count, true);
+    for (int k = 0; k < rest.count; k++) {
+        int i = rest.index[k];
+        circle around = make_circle(x[i], y[i], radius[i]);
+        seen[i] |= glance_further(&grid, (es_window){first[i], last[i], span[i]}, &around);
     }
 }
 #endif

@@ -32,6 +32,22 @@ ES_INLINE ES_AVX2 uint32_t es_lanes_union(__m256i lanes) {
     uint64_t quarter = (uint64_t)_mm_cvtsi128_si64(_mm_or_si128(half, _mm_unpackhi_epi64(half, half)));
     return (uint32_t)(quarter | quarter >> 32);
 }
+
+/* The union of each vector's lanes. Four at a time share their shuffles. */
+ES_INLINE ES_AVX2 void es_lanes_unions(const __m256i *v, int count, uint32_t *unions) {
+    int i = 0;
+    for (; i + 4 <= count; i += 4) {
+        __m256i ab =
+            _mm256_or_si256(_mm256_unpacklo_epi32(v[i], v[i + 1]), _mm256_unpackhi_epi32(v[i], v[i + 1]));
+        __m256i cd = _mm256_or_si256(_mm256_unpacklo_epi32(v[i + 2], v[i + 3]),
+                                     _mm256_unpackhi_epi32(v[i + 2], v[i + 3]));
+        __m256i all = _mm256_or_si256(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd));
+        _mm_storeu_si128((__m128i *)(unions + i),
+                         _mm_or_si128(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1)));
+    }
+    for (; i < count; i++)
+        unions[i] = es_lanes_union(v[i]);
+}
 #endif
 
 #endif

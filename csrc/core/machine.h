@@ -6,9 +6,16 @@
 
 #define ES_INLINE static inline __attribute__((always_inline))
 
+/* Goes before a loop whose rounds share no data. Under `omp simd`, GCC keeps small structs in memory. */
+#ifdef __clang__
+#define ES_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define ES_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 #ifdef __x86_64__
 #define ES_HAS_AVX2 1
-#define ES_AVX2 __attribute__((target("avx2")))
+#define ES_AVX2 __attribute__((target("avx2,popcnt")))
 #else
 #define ES_HAS_AVX2 0
 #define ES_AVX2
@@ -33,6 +40,10 @@
 typedef struct {
     int32_t begin, end;
 } es_range;
+
+ES_INLINE bool es_range_holds(es_range range, int32_t value) {
+    return (uint32_t)(value - range.begin) < (uint32_t)(range.end - range.begin);
+}
 
 typedef void es_task(void *context, int part, int parts);
 

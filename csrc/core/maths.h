@@ -3,6 +3,7 @@
 #define ES_MATHS_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define ES_PI 3.14159265358979323846f
@@ -19,6 +20,16 @@ static inline float es_min(float a, float b) {
 
 static inline float es_max(float a, float b) {
     return a > b ? a : b;
+}
+
+/* `condition ? a : b` with no branch, which would stop a loop from vectorising. */
+static inline float es_select(bool condition, float a, float b) {
+    union {
+        float value;
+        uint32_t bits;
+    } yes = {a}, no = {b};
+    no.bits ^= (yes.bits ^ no.bits) & -(uint32_t)condition;
+    return no.value;
 }
 
 static inline float es_clamp(float value, float low, float high) {

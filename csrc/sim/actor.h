@@ -3,6 +3,7 @@
 #ifndef ES_ACTOR_H
 #define ES_ACTOR_H
 
+#include "core/subset.h"
 #include "sim/sim.h"
 
 #define ES_MOVED (-1.0f)
@@ -30,6 +31,10 @@ ES_INLINE uint8_t es_drive(const es_animals *a, int32_t row, bool may_mate) {
     bool water = thirsty & (!hungry | (a->thirst[row] > a->hunger[row]));
     bool mate = may_mate & (a->age[row] >= a->maturity[row]) & !a->pregnant[row];
     return water ? ES_LOOKING_FOR_WATER : hungry ? ES_LOOKING_FOR_FOOD : mate ? ES_LOOKING_FOR_MATE : ES_IDLE;
+}
+
+ES_INLINE bool es_is_after_water(uint8_t state) {
+    return (state == ES_LOOKING_FOR_WATER) | (state == ES_GOING_TO_WATER);
 }
 
 static inline es_vec es_goal(const es_actor *self) {
@@ -62,11 +67,10 @@ es_hit es_see_predator(const es_actor *self);
 es_hit es_see_prey(const es_actor *self);
 es_hit es_see_partner(const es_actor *self);
 es_hit es_see_food(const es_actor *self, es_food *food);
-/* The row of the bush that stands on its goal, or -1. */
-int32_t es_bush_at_goal(const es_actor *self);
 
 /* memory.c */
-void es_notice_shore(const es_actor *self);
+/* Some rows look for a shore to remember. Those that see one and want water are marked restless. */
+void es_notice_shores(const es_sim *sim, int32_t first, const es_subset *rows, uint8_t *restless);
 /* Each sets the goal, or returns false if it knows of none. */
 bool es_head_for_water(const es_actor *self);
 bool es_head_for_remembered_water(const es_actor *self);
@@ -80,6 +84,8 @@ void es_sprint(es_actor *self);
 /* move.c */
 void es_move_rows(const es_sim *sim, int32_t first, int count, const float *strides);
 /* feeding.c */
+/* Bids for the next mouthful of a meal under way. False if the meal is over. */
+bool es_keep_eating(const es_sim *sim, es_worker *worker, int32_t row);
 void es_drink(const es_sim *sim, int32_t row);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { BLOCK = ES_GLANCES, ALL_FOODS = 0xff };
+enum { BLOCK = ES_BLOCK, ALL_FOODS = 0xff };
 
 typedef struct {
     int32_t first;
@@ -16,36 +16,25 @@ typedef struct {
     float stride[BLOCK];
 } block;
 
-/* Some of a block's rows. */
-typedef struct {
-    int count;
-    uint8_t index[BLOCK + 1];
-} subset;
-
-ES_INLINE void include_if(subset *rows, int index, bool wanted) {
-    rows->index[rows->count] = (uint8_t)index;
-    rows->count += wanted;
-}
-
 /* Whether it would go on as it is, if it saw nothing of interest. */
 ES_INLINE bool is_settled(const es_animals *a, int32_t row, uint8_t drive, int32_t now) {
     uint8_t state = a->state[row], aim = a->aim[row];
     bool walking = (a->x[row] != a->goal_x[row]) | (a->y[row] != a->goal_y[row]);
-    bool no_news = a->shore_leeway[row] >= 0, waiting = now < a->until[row];
+    bool waiting = now < a->until[row];
     bool wandering = (aim == ES_AIM_WANDER) & walking & (waiting ^ (state == ES_IDLE));
     bool resting = (aim == ES_AIM_NONE) & (state == ES_IDLE) & waiting;
     bool routing =
         (state == ES_GOING_TO_WATER) & (aim >= ES_AIM_WATER_MEMORY) & (aim < ES_AIM_FOOD_MEMORY) & walking;
     bool at_shore = (aim == ES_AIM_SHORE) & ((state == ES_GOING_TO_WATER) | (state == ES_DRINKING));
-    return (at_shore | (no_news & (routing | ((state == drive) & (wandering | resting))))) &
-           !a->sprinting[row];
+    bool eating = (state == ES_EATING) & ((aim == ES_AIM_BUSH) | (aim == ES_AIM_GRASS));
+    return (at_shore | eating | routing | ((state == drive) & (wandering | resting))) & !a->sprinting[row];
 }
 
 ES_INLINE void triage(const es_sim *sim, block *restrict b) {
     const es_animals a = sim->animals;
     const int32_t first = b->first, count = b->count, now = es_now(sim);
     const float dt = sim->dt;
-#pragma omp simd
+    ES_INDEPENDENT
     for (int i = 0; i < count; i++) {
         uint8_t drive = es_drive(&a, first + i, b->may_mate[i] != 0);
         b->drive[i] = drive;
@@ -66,7 +55,7 @@ static void apply_timers(const es_sim *sim, block *b) {
             (a->id[b->first + i] + es_now(sim)) % es_species_of(sim, b->first + i)->sense_every == 0;
 }
 
-static void glance(const es_sim *sim, const block *b, const subset *rows, const es_index *index,
+static void glance(const es_sim *sim, const block *b, const es_subset *rows, const es_index *index,
                    uint32_t *tags) {
     const es_animals *a = &sim->animals;
     float x[BLOCK], y[BLOCK], vision[BLOCK];
@@ -88,10 +77,10 @@ static void glance_at_animals(const es_sim *sim, block *b) {
                        a->vision + b->first, b->tags);
         return;
     }
-    subset rows = {0};
+    es_subset rows = {.count = 0};
     uint32_t tags[BLOCK];
     for (int i = 0; i < b->count; i++)
-        include_if(&rows, i, b->senses[i]);
+        es_subset_add_if(&rows, i, b->senses[i]);
     glance(sim, b, &rows, &sim->animal_index, tags);
     memset(b->tags, 0, sizeof b->tags);
     for (int k = 0; k < rows.count; k++)
@@ -105,13 +94,13 @@ ES_INLINE uint32_t edible_tags(const es_sim *sim, int species, es_food food) {
                                     : sim->traits[species].carrion_tags;
 }
 
-ES_INLINE void glance_at_food(const es_sim *sim, block *b, const subset *hungry, es_food food,
+ES_INLINE void glance_at_food(const es_sim *sim, block *b, const es_subset *hungry, es_food food,
                               const es_index *index) {
     const uint8_t *species = sim->animals.species + b->first;
-    subset eaters = {0};
+    es_subset eaters = {.count = 0};
     uint32_t tags[BLOCK];
     for (int k = 0; k < hungry->count && index->grid.count; k++)
-        include_if(&eaters, hungry->index[k], edible_tags(sim, species[hungry->index[k]], food) != 0);
+        es_subset_add_if(&eaters, hungry->index[k], edible_tags(sim, species[hungry->index[k]], food) != 0);
     glance(sim, b, &eaters, index, tags);
     for (int k = 0; k < eaters.count; k++) {
         int i = eaters.index[k];
@@ -122,37 +111,63 @@ ES_INLINE void glance_at_food(const es_sim *sim, block *b, const subset *hungry,
 }
 
 static void glance_at_foods(const es_sim *sim, block *b) {
-    subset hungry = {0};
+    es_subset driven, hungry = {.count = 0};
     memset(b->foods, ALL_FOODS, BLOCK);
-    for (int i = 0; i < b->count; i++)
-        include_if(&hungry, i, (b->drive[i] == ES_LOOKING_FOR_FOOD) & b->senses[i]);
-    for (int k = 0; k < hungry.count; k++)
-        b->foods[hungry.index[k]] = 0;
+    es_subset_equal(&driven, b->drive, ES_LOOKING_FOR_FOOD, b->count, sim->execution.vector);
+    for (int k = 0; k < driven.count; k++) {
+        int i = driven.index[k];
+        bool looks = b->senses[i] & (sim->animals.state[b->first + i] != ES_EATING);
+        b->foods[i] = looks ? 0 : ALL_FOODS;
+        es_subset_add_if(&hungry, i, looks);
+    }
     glance_at_food(sim, b, &hungry, ES_FOOD_BERRIES, &sim->bush_index);
     glance_at_food(sim, b, &hungry, ES_FOOD_CARROT, &sim->carrot_index);
     glance_at_food(sim, b, &hungry, ES_FOOD_CARCASS, &sim->carcass_index);
 }
 
-static void choose_deciders(const es_sim *sim, block *b, subset *rows) {
-    const uint8_t *species = sim->animals.species + b->first, *sex = sim->animals.sex + b->first;
-    glance_at_animals(sim, b);
-    glance_at_foods(sim, b);
-    for (int i = 0; i < b->count; i++)
-        include_if(rows, i,
-                   b->restless[i] | (b->tags[i] & sim->traits[species[i]].interest[b->drive[i]][sex[i]]));
+/* One who walks straight at a shore has it in mind already. */
+static void notice_shores(const es_sim *sim, block *b) {
+    es_subset due, rows = {.count = 0};
+    es_subset_negative(&due, sim->animals.shore_leeway + b->first, b->count, sim->execution.vector);
+    for (int k = 0; k < due.count; k++)
+        es_subset_add_if(&rows, due.index[k],
+                         b->senses[due.index[k]] &
+                             (sim->animals.aim[b->first + due.index[k]] != ES_AIM_SHORE));
+    es_notice_shores(sim, b->first, &rows, b->restless);
 }
 
-/* The slow way, with which tests prove the shortcuts exact. */
-static void choose_everyone(const es_sim *sim, block *b, subset *rows) {
-    for (int i = 0; i < b->count; i++) {
-        b->tags[i] = UINT32_MAX;
-        b->foods[i] = ALL_FOODS;
-        sim->animals.leeway[b->first + i] = sim->animals.shore_leeway[b->first + i] = -1;
-        include_if(rows, i, true);
+static void eat_on(const es_sim *sim, es_worker *worker, block *b) {
+    es_subset rows;
+    es_subset_equal(&rows, sim->animals.state + b->first, ES_EATING, b->count, sim->execution.vector);
+    for (int k = 0; k < rows.count; k++) {
+        int i = rows.index[k];
+        b->restless[i] = b->restless[i] || !es_keep_eating(sim, worker, b->first + i);
+        b->stride[i] *= b->restless[i];
     }
 }
 
-static void decide_rows(const es_sim *sim, es_worker *worker, block *b, const subset *rows) {
+static void find_restless(const es_sim *sim, es_worker *worker, block *b) {
+    const uint8_t *species = sim->animals.species + b->first, *sex = sim->animals.sex + b->first;
+    notice_shores(sim, b);
+    glance_at_animals(sim, b);
+    glance_at_foods(sim, b);
+    for (int i = 0, count = b->count; i < count; i++)
+        b->restless[i] |= (b->tags[i] & sim->traits[species[i]].interest[b->drive[i]][sex[i]]) != 0;
+    eat_on(sim, worker, b);
+}
+
+/* The slow way, with which tests prove the shortcuts exact. */
+static void stir_everyone(const es_sim *sim, block *b) {
+    for (int i = 0; i < b->count; i++) {
+        b->restless[i] = true;
+        b->tags[i] = UINT32_MAX;
+        b->foods[i] = ALL_FOODS;
+        sim->animals.leeway[b->first + i] = sim->animals.shore_leeway[b->first + i] = -1;
+    }
+    notice_shores(sim, b);
+}
+
+static void decide_rows(const es_sim *sim, es_worker *worker, block *b, const es_subset *rows) {
     const es_animals *a = &sim->animals;
     for (int k = 0; k < rows->count; k++) {
         int32_t i = rows->index[k], row = b->first + i;
@@ -178,9 +193,8 @@ static void decide_rows(const es_sim *sim, es_worker *worker, block *b, const su
 
 /* Water is never contested, so drinking need not wait until all have moved. */
 static void drink_rows(const es_sim *sim, const block *b) {
-    subset rows = {0};
-    for (int i = 0; i < b->count; i++)
-        include_if(&rows, i, sim->animals.aim[b->first + i] == ES_AIM_SHORE);
+    es_subset rows;
+    es_subset_equal(&rows, sim->animals.aim + b->first, ES_AIM_SHORE, b->count, sim->execution.vector);
     for (int k = 0; k < rows.count; k++)
         es_drink(sim, b->first + rows.index[k]);
 }
@@ -195,8 +209,12 @@ static void behave_part(void *context, int part, int parts) {
         b.count = es_min_int(BLOCK, rows.end - b.first);
         apply_timers(sim, &b);
         triage_on(sim->execution.vector, sim, &b);
-        subset deciders = {0};
-        (sim->execution.shortcuts ? choose_deciders : choose_everyone)(sim, &b, &deciders);
+        if (sim->execution.shortcuts)
+            find_restless(sim, worker, &b);
+        else
+            stir_everyone(sim, &b);
+        es_subset deciders;
+        es_subset_equal(&deciders, b.restless, true, b.count, sim->execution.vector);
         decide_rows(sim, worker, &b, &deciders);
         es_move_rows(sim, b.first, b.count, b.stride);
         drink_rows(sim, &b);

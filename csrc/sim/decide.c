@@ -39,16 +39,8 @@ static bool pause_after_attack(const es_actor *self) {
 }
 
 static bool keep_eating(es_actor *self) {
-    es_aim aim = self->animals->aim[self->row];
-    es_claim claim = {
-        .row = self->row, .target = -1, .food = aim == ES_AIM_BUSH ? ES_FOOD_BERRIES : ES_FOOD_GRASS};
-    if (aim == ES_AIM_BUSH)
-        claim.target = es_bush_at_goal(self);
-    else if (aim == ES_AIM_GRASS)
-        claim.target = self->sim->grass.table.count ? es_grass_patch(self->sim, self->at) : self->row;
-    if (claim.target < 0)
+    if (!es_keep_eating(self->sim, self->worker, self->row))
         return false;
-    ES_NOTE(self->worker, meals, claim);
     self->stride = 0;
     return true;
 }
@@ -191,7 +183,6 @@ static void end_sprint(const es_actor *self) {
 }
 
 void es_decide(es_actor *self) {
-    es_notice_shore(self);
     if (!(take_flight(self) || pause_after_attack(self) || finish_meal(self) || keep_target(self)))
         follow_drive(self);
     end_sprint(self);

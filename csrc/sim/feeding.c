@@ -11,6 +11,33 @@ void es_drink(const es_sim *sim, int32_t row) {
     es_stand(a, row, a->thirst[row] > 0 ? ES_AIM_SHORE : ES_AIM_NONE);
 }
 
+/* The bush with berries that stands on a spot, or -1. Of two that share it, the lower id. */
+static int32_t bush_at(const es_sim *sim, es_vec at) {
+    const es_grid *grid = &sim->bush_index.grid;
+    int32_t cell = es_grid_strip(grid, at.y) * grid->columns + es_grid_column(grid, at.x), found = -1;
+    for (int32_t entry = grid->start[cell]; entry < grid->start[cell + 1]; entry++) {
+        int32_t row = grid->row[entry];
+        if (grid->x[entry] == at.x && grid->y[entry] == at.y && sim->bushes.berries[row] > 0 &&
+            (found < 0 || sim->bushes.id[row] < sim->bushes.id[found]))
+            found = row;
+    }
+    return found;
+}
+
+bool es_keep_eating(const es_sim *sim, es_worker *worker, int32_t row) {
+    const es_animals *a = &sim->animals;
+    es_claim claim = {.row = row, .target = -1, .food = ES_FOOD_GRASS};
+    if (a->aim[row] == ES_AIM_BUSH)
+        claim = (es_claim){.row = row,
+                           .target = bush_at(sim, (es_vec){a->goal_x[row], a->goal_y[row]}),
+                           .food = ES_FOOD_BERRIES};
+    else if (a->aim[row] == ES_AIM_GRASS)
+        claim.target = sim->grass.table.count ? es_grass_patch(sim, es_place_of(a, row)) : row;
+    if (claim.target >= 0)
+        ES_NOTE(worker, meals, claim);
+    return claim.target >= 0;
+}
+
 float es_devour(es_sim *sim, int32_t row, double *stock) {
     float *hunger = &sim->animals.hunger[row];
     double eaten = *hunger < *stock ? *hunger : *stock;
@@ -79,30 +106,62 @@ static int compare_meals(const void *first, const void *second) {
     return a->target != b->target ? ES_ORDER(a->target, b->target) : ES_ORDER(a->lot, b->lot);
 }
 
-/* Each piece of food belongs to one worker, which serves all who bid for it. */
+static void serve(es_sim *sim, es_worker *worker, const es_claim *claims, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        eat(sim, worker, claims[i]);
+    for (size_t i = 0; i < count; i++)
+        if (!meal_goes_on(sim, claims[i]))
+            es_stand(&sim->animals, claims[i].row, ES_AIM_NONE);
+}
+
+/* Each piece of food belongs to one worker, which serves all who bid for it. Food and animals are both in
+ * the order of their places, so most bids stay with the worker that made them. */
 static void collect_meals(const es_sim *sim, es_worker *worker, int part, int parts) {
+    es_range owned[ES_FOOD_PREY];
+    owned[ES_FOOD_BERRIES] = es_share(sim->bushes.table.count, part, parts);
+    owned[ES_FOOD_CARROT] = es_share(sim->carrots.table.count, part, parts);
+    owned[ES_FOOD_CARCASS] = es_share(sim->carcasses.table.count, part, parts);
+    owned[ES_FOOD_GRASS] =
+        es_share(sim->grass.table.count ? sim->grass.table.count : sim->animals.table.count, part, parts);
     worker->served.count = 0;
     for (const es_worker *from = sim->workers; from < sim->workers + parts; from++)
         for (size_t i = 0; i < from->meals.count; i++) {
             es_claim claim = from->meals.items[i];
-            if ((claim.target >> 4) % parts == part && sim->animals.state[claim.row] != ES_DEAD) {
-                claim.lot = es_lot(sim, claim.row);
+            if (es_range_holds(owned[claim.food], claim.target) && sim->animals.state[claim.row] != ES_DEAD)
                 ES_NOTE(worker, served, claim);
-            }
         }
-    ES_SORT(worker->served, compare_meals);
+}
+
+/* Those who dine alone need no lots and no sorting. This moves them to the front and returns their number.
+ * Targets that share a slot of the tally are merely treated as contested. */
+static size_t pick_out_lone_diners(es_claims *meals) {
+    enum { SLOTS = 1 << 16 };
+    uint8_t bids[SLOTS];
+    for (size_t i = 0; i < meals->count; i++)
+        bids[meals->items[i].target % SLOTS] = 0;
+    for (size_t i = 0; i < meals->count; i++)
+        bids[meals->items[i].target % SLOTS] = bids[meals->items[i].target % SLOTS] << 1 | 1;
+    size_t alone = 0;
+    for (size_t i = 0; i < meals->count; i++) {
+        es_claim claim = meals->items[i];
+        meals->items[i] = meals->items[alone];
+        meals->items[alone] = claim;
+        alone += bids[claim.target % SLOTS] == 1;
+    }
+    return alone;
 }
 
 static void serve_part(void *context, int part, int parts) {
     es_sim *sim = context;
     es_worker *worker = &sim->workers[part];
     collect_meals(sim, worker, part, parts);
-    const es_claims *meals = &worker->served;
-    for (size_t i = 0; i < meals->count; i++)
-        eat(sim, worker, meals->items[i]);
-    for (size_t i = 0; i < meals->count; i++)
-        if (!meal_goes_on(sim, meals->items[i]))
-            es_stand(&sim->animals, meals->items[i].row, ES_AIM_NONE);
+    es_claims *meals = &worker->served;
+    size_t alone = pick_out_lone_diners(meals);
+    for (size_t i = alone; i < meals->count; i++)
+        meals->items[i].lot = es_lot(sim, meals->items[i].row);
+    if (alone < meals->count)
+        qsort(meals->items + alone, meals->count - alone, sizeof *meals->items, compare_meals);
+    serve(sim, worker, meals->items, meals->count);
 }
 
 void es_settle_meals(es_sim *sim) {

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#define LOOK_AHEAD 6.0f /* m past its vision: a wider look buys more steps without one */
+#define LOOK_AHEAD 5.0f /* m past its vision: a wider look buys more steps without one */
+#define NEAR 1.0f       /* m past its vision: with less to spare, the raster's bound is not worth having */
 
 /* Points as x, y pairs, newest first; empty slots hold NaN. */
 typedef struct {
@@ -32,12 +33,16 @@ static inline float least_distance2(memory m, es_vec to) {
     return least;
 }
 
-static int nearest_slot(memory m, es_vec to) {
-    float least = least_distance2(m, to);
-    for (int slot = 0; slot < m.slots; slot++)
-        if (es_distance2(recall(m, slot), to) == least)
-            return slot;
-    return -1;
+/* -1 if it remembers nothing. */
+static inline int nearest_slot(memory m, es_vec to) {
+    float least = INFINITY;
+    int nearest = -1;
+    for (int slot = 0; slot < m.slots; slot++) {
+        float distance2 = es_distance2(recall(m, slot), to);
+        nearest += (slot - nearest) & -(distance2 < least);
+        least = es_min(distance2, least);
+    }
+    return nearest;
 }
 
 static void store(memory m, es_vec point) {
@@ -51,52 +56,55 @@ static void forget(memory m, int slot) {
     m.points[2 * m.slots - 2] = m.points[2 * m.slots - 1] = NAN;
 }
 
-/* The nearest shore in view. `distance` gets a lower bound on the way to any shore. */
-static es_hit look_for_shore(const es_actor *self, float *distance) {
-    const es_terrain *terrain = self->sim->terrain;
-    bool vector = self->sim->execution.vector;
-    *distance = es_shore_bound(terrain, self->at);
-    if (*distance > self->vision + terrain->blur && self->sim->execution.shortcuts)
-        return ES_NO_HIT;
-    /* Water is at most this near, and its edge is usually a shore. */
-    float radius = self->vision + LOOK_AHEAD,
-          likely = 1.42f * (*distance + terrain->rasters.cell_size) + 0.1f;
-    es_hit shore = es_shore_nearest(terrain, self->at, es_min(likely, radius), vector);
-    if (shore.row < 0 && likely < radius)
-        shore = es_shore_nearest(terrain, self->at, radius, vector);
-    *distance = shore.row < 0 ? radius : sqrtf(shore.distance2);
-    return shore.distance2 <= self->vision * self->vision ? shore : ES_NO_HIT;
+static inline void allow_leeway(const es_sim *sim, int32_t row, float metres) {
+    sim->animals.shore_leeway[row] = es_max(0.9999f * metres - 4 * sim->terrain->blur, 0);
 }
 
-static void allow_leeway(const es_actor *self, float metres) {
-    self->animals->shore_leeway[self->row] = es_max(0.9999f * metres - 4 * self->sim->terrain->blur, 0);
+static inline es_survey survey_by(const es_sim *sim, int32_t row, memory m) {
+    es_vec at = es_place_of(&sim->animals, row);
+    int slot = nearest_slot(m, at);
+    return (es_survey){at, sim->animals.vision[row] + LOOK_AHEAD,
+                       slot < 0 ? (es_vec){NAN, NAN} : recall(m, slot),
+                       0.9999f * sim->config.rules.memory_spacing};
 }
 
-static bool is_after_water(const es_actor *self) {
-    es_state state = self->animals->state[self->row];
-    return state == ES_LOOKING_FOR_WATER || state == ES_GOING_TO_WATER;
+/* Stores the nearest shore in view if it is news, and returns whether there is one in view. */
+static bool notice_shore(const es_sim *sim, int32_t row) {
+    memory m = water_memory(sim, row);
+    es_survey survey = survey_by(sim, row, m);
+    float vision = sim->animals.vision[row], spacing = sim->config.rules.memory_spacing, news2;
+    es_hit shore = es_shore_nearest(sim->terrain, &survey, &news2, sim->execution.vector);
+    bool in_view = (shore.row >= 0) & (shore.distance2 <= vision * vision);
+    bool unknown = in_view && news2 <= shore.distance2 && least_distance2(m, shore.at) > spacing * spacing;
+    if (unknown && m.slots && es_terrain_clear(sim->terrain, survey.at, shore.at))
+        store(m, shore.at);
+    /* Nothing is stored while what is news stays out of view, or farther than another shore. */
+    float nearest = shore.row < 0 ? survey.radius : sqrtf(shore.distance2),
+          news = es_min(sqrtf(news2), survey.radius);
+    float calm = m.slots ? es_max(news - vision, (news - nearest) / 2) : INFINITY;
+    allow_leeway(sim, row, es_select(es_is_after_water(sim->animals.state[row]), nearest - vision, calm));
+    return in_view;
+}
+
+void es_notice_shores(const es_sim *sim, int32_t first, const es_subset *rows, uint8_t *restless) {
+    const es_animals *a = &sim->animals;
+    es_subset near = {.count = 0};
+    for (int k = 0; k < rows->count; k++) {
+        int32_t row = first + rows->index[k];
+        float unseen = es_shore_bound(sim->terrain, es_place_of(a, row)) - a->vision[row];
+        allow_leeway(sim, row, unseen);
+        es_subset_add_if(&near, rows->index[k], (unseen < NEAR) | !sim->execution.shortcuts);
+        __builtin_prefetch(water_memory(sim, row).points);
+    }
+    for (int k = 0; k < near.count; k++) {
+        int32_t i = near.index[k];
+        restless[i] |= notice_shore(sim, first + i) & es_is_after_water(a->state[first + i]);
+    }
 }
 
 static bool is_on_route(const es_actor *self, int first_aim) {
     int aim = self->animals->aim[self->row];
     return aim >= first_aim && aim < first_aim + ES_MAX_MEMORY;
-}
-
-void es_notice_shore(const es_actor *self) {
-    if (self->animals->shore_leeway[self->row] >= 0 || self->animals->aim[self->row] == ES_AIM_SHORE)
-        return;
-    memory m = water_memory(self->sim, self->row);
-    float spacing = self->sim->config.rules.memory_spacing, distance;
-    es_hit shore = look_for_shore(self, &distance);
-    if (shore.row >= 0 && m.slots && least_distance2(m, shore.at) > spacing * spacing &&
-        es_way_clear(self, shore.at))
-        store(m, shore.at);
-    /* Nothing is stored while no shore is in view, or while any that can be the nearest is close to a memory.
-     */
-    float unseen = distance - self->vision,
-          to_spare = m.slots ? spacing - sqrtf(least_distance2(m, self->at)) : INFINITY;
-    float known = es_max(to_spare - self->vision, shore.row >= 0 ? (to_spare - distance) / 2 : 0);
-    allow_leeway(self, is_after_water(self) ? unseen : es_max(unseen, known));
 }
 
 /* Makes for the nearest place in a memory, and keeps to that one until it is there. A place that it has
@@ -124,13 +132,23 @@ bool es_head_for_remembered_water(const es_actor *self) {
     return follow_memory(self, water_memory(self->sim, self->row), ES_AIM_WATER_MEMORY);
 }
 
-bool es_head_for_water(const es_actor *self) {
-    float distance;
-    es_hit shore = look_for_shore(self, &distance);
+static es_hit see_shore(const es_actor *self) {
+    const es_sim *sim = self->sim;
+    if (es_shore_bound(sim->terrain, self->at) > self->vision && sim->execution.shortcuts)
+        return ES_NO_HIT;
+    float news2;
+    es_survey survey = {.at = self->at, .radius = self->vision};
+    es_hit shore = es_shore_nearest(sim->terrain, &survey, &news2, sim->execution.vector);
     if (shore.row >= 0 && !es_way_clear(self, shore.at))
-        shore = es_shore_nearest_clear(self->sim->terrain, self->at, self->vision);
-    if (self->animals->shore_leeway[self->row] >= 0)
-        allow_leeway(self, distance - self->vision);
+        return es_shore_nearest_clear(sim->terrain, self->at, self->vision);
+    return shore;
+}
+
+bool es_head_for_water(const es_actor *self) {
+    /* Its leeway may have counted on shores being old news, which to the thirsty they are not. */
+    if (!es_is_after_water(self->animals->state[self->row]))
+        self->animals->shore_leeway[self->row] = -1;
+    es_hit shore = see_shore(self);
     if (shore.row < 0)
         return es_head_for_remembered_water(self);
     es_aim_at(self, ES_AIM_SHORE, shore.at);

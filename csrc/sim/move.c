@@ -2,32 +2,29 @@
 #include "sim/actor.h"
 
 typedef struct {
-    float x[ES_GLANCES], y[ES_GLANCES];
+    float x[ES_BLOCK], y[ES_BLOCK];
 } places;
 
 ES_INLINE void walk(const es_sim *sim, int32_t first, int count, const float *strides,
                     places *restrict before) {
     const es_animals a = sim->animals;
     const float dt = sim->dt, blur = sim->terrain->blur;
-#pragma omp simd
+    ES_INDEPENDENT
     for (int i = 0; i < count; i++) {
         int32_t row = first + i;
-        es_vec at = {a.x[row], a.y[row]}, goal = {a.goal_x[row], a.goal_y[row]}, way = es_sub(goal, at);
-        es_vec heading = {a.heading_x[row], a.heading_y[row]};
-        float distance = sqrtf(es_length2(way)), stride = es_max(strides[i], 0),
-              length = es_min(stride, distance);
-        float pace = a.pace[row], new_pace = length * (1 / dt);
-        way = es_scale(way, 1 / es_max(distance, 1e-9f));
-        es_vec next = es_add(at, es_scale(way, length));
-        bool arrives = (distance <= stride) & (stride > 0), turns = (length > 0) & (distance > 1e-9f);
-        before->x[i] = at.x;
-        before->y[i] = at.y;
-        a.x[row] = arrives ? goal.x : next.x;
-        a.y[row] = arrives ? goal.y : next.y;
-        a.heading_x[row] = turns ? way.x : heading.x;
-        a.heading_y[row] = turns ? way.y : heading.y;
-        a.pace[row] = pace = strides[i] == ES_MOVED ? pace : new_pace;
-        float spent = pace > 0 ? pace * dt * 1.0001f + blur : 0;
+        float x = before->x[i] = a.x[row], y = before->y[i] = a.y[row];
+        float east = a.goal_x[row] - x, north = a.goal_y[row] - y,
+              distance = sqrtf(east * east + north * north);
+        bool arrives = (distance <= strides[i]) & (strides[i] > 0),
+             turns = (strides[i] > 0) & (distance > 1e-9f);
+        float length = es_select(arrives, distance, es_select(turns, strides[i], 0));
+        float scale = es_select(turns, 1 / distance, 0);
+        a.x[row] = es_select(arrives, a.goal_x[row], x + east * scale * length);
+        a.y[row] = es_select(arrives, a.goal_y[row], y + north * scale * length);
+        a.heading_x[row] = es_select(turns, east * scale, a.heading_x[row]);
+        a.heading_y[row] = es_select(turns, north * scale, a.heading_y[row]);
+        float pace = a.pace[row] = es_select(strides[i] == ES_MOVED, a.pace[row], length * (1 / dt));
+        float spent = es_select(pace > 0, pace * dt * 1.0001f + blur, 0);
         a.leeway[row] -= spent;
         a.shore_leeway[row] -= spent;
     }
@@ -53,14 +50,10 @@ void es_move_rows(const es_sim *sim, int32_t first, int count, const float *stri
     const es_animals *a = &sim->animals;
     places before;
     walk_on(sim->execution.vector, sim, first, count, strides, &before);
-    uint8_t unsure[ES_GLANCES + 1];
-    int unsure_count = 0;
-    for (int i = 0; i < count; i++) {
-        unsure[unsure_count] = (uint8_t)i;
-        unsure_count += a->leeway[first + i] < 0;
-    }
-    for (int k = 0; k < unsure_count; k++) {
-        int32_t i = unsure[k], row = first + i;
+    es_subset unsure;
+    es_subset_negative(&unsure, a->leeway + first, count, sim->execution.vector);
+    for (int k = 0; k < unsure.count; k++) {
+        int32_t i = unsure.index[k], row = first + i;
         a->leeway[row] = es_terrain_leeway(sim->terrain, es_place_of(a, row));
         if (isinf(a->leeway[row]))
             step_back(sim, row, (es_vec){before.x[i], before.y[i]});

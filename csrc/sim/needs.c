@@ -15,7 +15,7 @@ ES_INLINE void live(const es_sim *sim, int32_t first, int count, batch *restrict
     const float dt = sim->dt, pregnant_dt = dt * sim->config.rules.pregnancy_factor;
     const double exact_dt = sim->config.dt;
     const int32_t now = es_now(sim);
-#pragma omp simd
+    ES_INDEPENDENT
     for (int i = 0; i < count; i++) {
         int32_t row = first + i;
         bool pregnant = a.pregnant[row] != 0;

@@ -71,13 +71,3 @@ es_hit es_see_food(const es_actor *self, es_food *food) {
     *food = best.food;
     return best.hit;
 }
-
-int32_t es_bush_at_goal(const es_actor *self) {
-    const es_sim *sim = self->sim;
-    es_search search = {.at = es_goal(self), .kinds = 1, .self = -1, .ids = sim->bushes.id};
-    es_hit hit = ES_NO_HIT;
-    do /* two bushes may share a spot */
-        hit = es_grid_nearest(&sim->bush_index.grid, &search, hit);
-    while (hit.row >= 0 && sim->bushes.berries[hit.row] <= 0);
-    return hit.row;
-}

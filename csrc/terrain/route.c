@@ -18,7 +18,7 @@ static uint32_t find_slot(const es_router *router, int32_t cell) {
 }
 
 static bool make_room(es_router *router) {
-    if (4 * router->nodes.count < router->slot_count)
+    if (4 * (router->nodes.count + 8) < router->slot_count)
         return true;
     uint32_t count = router->slot_count ? 4 * router->slot_count : 4096;
     int32_t *slots = calloc(count, sizeof *slots);
@@ -59,12 +59,8 @@ static uint64_t pop_open(es_router *router) {
     return top;
 }
 
-static void reach(const search *s, int32_t column, int32_t row, int32_t cost, int32_t parent) {
+ES_INLINE void reach(const search *s, int32_t column, int32_t row, int32_t cost, int32_t parent) {
     es_router *router = s->router;
-    if (!make_room(router)) {
-        router->failed = true;
-        return;
-    }
     es_route_node node = {row * s->terrain->rasters.columns + column, cost, parent, 0};
     node.slot = find_slot(router, node.cell);
     int32_t number = router->slots[node.slot] - 1;
@@ -88,10 +84,13 @@ static bool passable(const es_terrain *terrain, int32_t column, int32_t row) {
 
 static void expand(const search *s, int32_t number) {
     es_route_node node = s->router->nodes.items[number];
-    int32_t column = node.cell % s->terrain->rasters.columns, row = node.cell / s->terrain->rasters.columns;
+    const es_terrain *terrain = s->terrain;
+    int32_t column = node.cell % terrain->rasters.columns, row = node.cell / terrain->rasters.columns;
+    bool open = terrain->obstacle_gap[node.cell] > 1;
     for (int32_t y = row - 1; y <= row + 1; y++)
         for (int32_t x = column - 1; x <= column + 1; x++)
-            if (passable(s->terrain, x, y) && passable(s->terrain, x, row) && passable(s->terrain, column, y))
+            if ((x != column || y != row) && (open || (passable(terrain, x, y) && passable(terrain, x, row) &&
+                                                       passable(terrain, column, y))))
                 reach(s, x, y, node.cost + (x != column && y != row ? DIAGONAL : STRAIGHT), number);
 }
 
@@ -99,6 +98,8 @@ static void expand(const search *s, int32_t number) {
 static int32_t find_path(const search *s, int32_t goal) {
     es_router *router = s->router;
     while (router->open.count && router->nodes.count + 8 < MAX_NODES && !router->failed) {
+        if ((router->failed = !make_room(router)))
+            break;
         int32_t number = (int32_t)(pop_open(router) & (MAX_NODES - 1));
         if (router->nodes.items[number].cell == goal)
             return number;
@@ -128,6 +129,8 @@ bool es_route_next(es_router *router, const es_terrain *terrain, es_vec from, es
     if (!es_terrain_walkable(terrain, to))
         return false;
     search s = {router, terrain, es_terrain_column(terrain, to.x), es_terrain_row(terrain, to.y)};
+    if ((router->failed |= !make_room(router)))
+        return false;
     reach(&s, es_terrain_column(terrain, from.x), es_terrain_row(terrain, from.y), 0, -1);
     int32_t last = find_path(&s, es_terrain_cell(terrain, to));
     if (last >= 0)

@@ -4,7 +4,6 @@
 #include "core/lanes.h"
 
 enum { RUNS_EAST, RUNS_NORTH };
-#define SHORE_SEARCH_RADIUS 5.0f /* m; it only shapes the grid */
 
 typedef struct {
     ES_LIST(float) x, y;
@@ -39,8 +38,10 @@ es_status es_shores_build(es_terrain *terrain) {
         for (int32_t column = 0; column < r->columns; column++, cell++)
             if (terrain->water_gap[cell] == 1 && terrain->obstacle_gap[cell])
                 add_cell_shores(terrain, column, row, &found);
-    es_points points = {found.x.items,  found.y.items,   found.tag.items,    (int32_t)found.tag.count,
-                        terrain->width, terrain->height, SHORE_SEARCH_RADIUS};
+    /* It only shapes the grid: fine cells make many stretches, which pays for more strips. */
+    float search_radius = es_clamp(5 * r->cell_size, 9, 18);
+    es_points points = {found.x.items,  found.y.items,   found.tag.items, (int32_t)found.tag.count,
+                        terrain->width, terrain->height, search_radius};
     es_status status = found.failed || found.tag.count > ES_MAX_ROWS
                            ? es_fail(ES_ERROR_MEMORY, "out of memory for the shores")
                            : es_grid_build(&terrain->shores, &points, 1, true);
@@ -89,36 +90,64 @@ ES_INLINE ES_AVX2 __m256 offsets(__m256 at, const float *centres, __m256 half) {
     return _mm256_sub_ps(point, at);
 }
 
-static ES_AVX2 es_hit nearest_avx2(const es_terrain *terrain, es_vec at, float radius) {
+typedef struct {
+    __m256 x, y, half, known_x, known_y, known2;
+    __m256 least, news;
+    __m256i where;
+} lanes;
+
+ES_INLINE ES_AVX2 void survey_eight(const es_grid *shores, int32_t entry, lanes *l) {
+    __m256 north = _mm256_mul_ps(_mm256_cvtepi32_ps(es_lanes_bytes(shores->tag + entry)), l->half);
+    __m256 distance2 = es_lanes_length2(offsets(l->x, shores->x + entry, _mm256_sub_ps(l->half, north)),
+                                        offsets(l->y, shores->y + entry, north));
+    __m256 nearer = _mm256_cmp_ps(distance2, l->least, _CMP_LT_OQ);
+    l->where = _mm256_blendv_epi8(l->where, es_lanes_from(entry), _mm256_castps_si256(nearer));
+    l->least = _mm256_min_ps(distance2, l->least);
+    __m256 from_known = es_lanes_length2(_mm256_sub_ps(_mm256_loadu_ps(shores->x + entry), l->known_x),
+                                         _mm256_sub_ps(_mm256_loadu_ps(shores->y + entry), l->known_y));
+    l->news =
+        _mm256_min_ps(_mm256_or_ps(distance2, _mm256_cmp_ps(from_known, l->known2, _CMP_LT_OQ)), l->news);
+}
+
+static ES_AVX2 es_hit nearest_avx2(const es_terrain *terrain, const es_survey *survey, float *news2) {
     const es_grid *shores = &terrain->shores;
-    es_window window = shore_window(terrain, at, radius);
-    __m256 x = _mm256_set1_ps(at.x), y = _mm256_set1_ps(at.y), half = _mm256_set1_ps(half_length(terrain));
-    __m256 least = _mm256_set1_ps(INFINITY);
-    __m256i where = _mm256_set1_epi32(-1);
-    for (int32_t cell = window.first; cell <= window.last; cell += shores->columns)
-        for (int32_t entry = shores->start[cell]; entry < shores->start[cell + window.span]; entry += 8) {
-            __m256 north = _mm256_mul_ps(_mm256_cvtepi32_ps(es_lanes_bytes(shores->tag + entry)), half);
-            __m256 distance2 = es_lanes_length2(offsets(x, shores->x + entry, _mm256_sub_ps(half, north)),
-                                                offsets(y, shores->y + entry, north));
-            __m256 nearer = _mm256_cmp_ps(distance2, least, _CMP_LT_OQ);
-            where = _mm256_blendv_epi8(where, es_lanes_from(entry), _mm256_castps_si256(nearer));
-            least = _mm256_min_ps(distance2, least);
-        }
-    __m256i best = es_lanes_least(_mm256_castps_si256(least));
-    if (!(_mm256_cvtss_f32(_mm256_castsi256_ps(best)) <= radius * radius))
+    es_window window = shore_window(terrain, survey->at, survey->radius);
+    float known = es_max(survey->known_radius - terrain->rasters.cell_size / 2 - terrain->blur, 0);
+    lanes l = {_mm256_set1_ps(survey->at.x),
+               _mm256_set1_ps(survey->at.y),
+               _mm256_set1_ps(half_length(terrain)),
+               _mm256_set1_ps(survey->known.x),
+               _mm256_set1_ps(survey->known.y),
+               _mm256_set1_ps(known * known),
+               _mm256_set1_ps(INFINITY),
+               _mm256_set1_ps(INFINITY),
+               _mm256_set1_epi32(-1)};
+    for (int32_t cell = window.first; cell <= window.last; cell += shores->columns) {
+        int32_t entry = shores->start[cell], end = shores->start[cell + window.span];
+        do {
+            survey_eight(shores, entry, &l);
+            survey_eight(shores, entry + 8, &l);
+        } while ((entry += 16) < end);
+    }
+    *news2 = _mm256_cvtss_f32(_mm256_castsi256_ps(es_lanes_least(_mm256_castps_si256(l.news))));
+    __m256i best = es_lanes_least(_mm256_castps_si256(l.least));
+    if (!(_mm256_cvtss_f32(_mm256_castsi256_ps(best)) <= survey->radius * survey->radius))
         return ES_NO_HIT;
-    __m256i farther = _mm256_cmpgt_epi32(_mm256_castps_si256(least), best);
-    return nearest_point(terrain, _mm256_cvtsi256_si32(es_lanes_least(_mm256_or_si256(where, farther))), at);
+    __m256i farther = _mm256_cmpgt_epi32(_mm256_castps_si256(l.least), best);
+    return nearest_point(terrain, _mm256_cvtsi256_si32(es_lanes_least(_mm256_or_si256(l.where, farther))),
+                         survey->at);
 }
 #endif
 
-es_hit es_shore_nearest(const es_terrain *terrain, es_vec at, float radius, bool vector) {
+es_hit es_shore_nearest(const es_terrain *terrain, const es_survey *survey, float *news2, bool vector) {
 #if ES_HAS_AVX2
     if (vector)
-        return nearest_avx2(terrain, at, radius);
+        return nearest_avx2(terrain, survey, news2);
 #endif
     (void)vector;
-    return nearest_plain(terrain, at, radius, false);
+    es_hit shore = nearest_plain(terrain, survey->at, survey->radius, false);
+    *news2 = shore.row < 0 ? INFINITY : shore.distance2;
+    return shore;
 }
 
 es_hit es_shore_nearest_clear(const es_terrain *terrain, es_vec at, float radius) {

@@ -36,10 +36,19 @@ static inline int32_t es_terrain_cell(const es_terrain *terrain, es_vec at) {
     return es_terrain_row(terrain, at.y) * terrain->rasters.columns + es_terrain_column(terrain, at.x);
 }
 
+/* Metres from `at` to the nearest cell whose gap is 0, or a little less. */
+static inline float es_gap_metres(const es_terrain *terrain, es_vec at, const uint8_t *gaps) {
+    float size = terrain->rasters.cell_size;
+    int32_t column = es_terrain_column(terrain, at.x), row = es_terrain_row(terrain, at.y);
+    float off_centre =
+        es_max(fabsf(at.x - ((float)column + 0.5f) * size), fabsf(at.y - ((float)row + 0.5f) * size));
+    int gap = gaps[row * terrain->rasters.columns + column];
+    return es_select(gap > 0, ((float)gap - 0.5f) * size - off_centre - 2 * terrain->blur, -INFINITY);
+}
+
 /* At least this many metres round `at` are walkable. Minus infinity if `at` itself is not. */
 static inline float es_terrain_leeway(const es_terrain *terrain, es_vec at) {
-    int gap = es_terrain_contains(terrain, at) ? terrain->obstacle_gap[es_terrain_cell(terrain, at)] : 0;
-    return gap ? (float)(gap - 1) * terrain->rasters.cell_size - terrain->blur : -INFINITY;
+    return es_terrain_contains(terrain, at) ? es_gap_metres(terrain, at, terrain->obstacle_gap) : -INFINITY;
 }
 
 static inline bool es_terrain_walkable(const es_terrain *terrain, es_vec at) {
@@ -63,12 +72,19 @@ es_status es_shores_build(es_terrain *terrain);
 
 /* No shore is nearer than this. */
 static inline float es_shore_bound(const es_terrain *terrain, es_vec at) {
-    float cells = (float)terrain->water_gap[es_terrain_cell(terrain, at)] - 1;
-    return cells * terrain->rasters.cell_size - 2 * terrain->inset;
+    return es_gap_metres(terrain, at, terrain->water_gap) - 2 * terrain->inset;
 }
 
-/* The nearest point of any shore within the radius. */
-es_hit es_shore_nearest(const es_terrain *terrain, es_vec at, float radius, bool vector);
+typedef struct {
+    es_vec at;
+    float radius;
+    es_vec known; /* shores within `known_radius` of this point are old news; it may be NaN */
+    float known_radius;
+} es_survey;
+
+/* The nearest point of any shore within the radius. `news2` gets a squared distance within which all shores
+ * are old news, unless they are past the radius. */
+es_hit es_shore_nearest(const es_terrain *terrain, const es_survey *survey, float *news2, bool vector);
 /* Of each stretch of shore the nearest point, and of those the nearest that one can walk straight to. */
 es_hit es_shore_nearest_clear(const es_terrain *terrain, es_vec at, float radius);
 
