@@ -116,8 +116,8 @@ def _land_cover(raster: Raster, grid: _Grid) -> NDArray[Any]:
     if raster is grid.raster or raster.transform is None or target is None:
         if raster.values.shape != grid.raster.values.shape:
             raise ScenarioError(
-                f"world.ground: has {raster.values.shape} cells and world.elevation {grid.raster.values.shape};"
-                " rasters that are not both georeferenced must have one shape"
+                f"world.ground: has {raster.values.shape} cells and world.elevation"
+                f" {grid.raster.values.shape}; rasters that are not both georeferenced must have one shape"
             )
         return _nearest(raster.values, *grid.centres())
     codes = _reproject(raster, target, grid)

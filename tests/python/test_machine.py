@@ -1,0 +1,40 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from ecosim import machine
+
+
+@pytest.mark.parametrize(
+    ("files", "threads"),
+    [
+        ({"cpu.max": "max 100000"}, 16),
+        ({"cpu.max": "350000 100000"}, 3),
+        ({"cpu.max": "20000 100000"}, 1),
+        ({"cpu.cfs_quota_us": "-1", "cpu.cfs_period_us": "100000"}, 16),
+        ({"cpu.cfs_quota_us": "400000", "cpu.cfs_period_us": "100000"}, 4),
+    ],
+)
+def test_the_default_threads_follow_affinity_and_quota(tmp_path, monkeypatch, files, threads):
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(16)))
+    monkeypatch.setattr(machine, "_own_cgroups", lambda _: [tmp_path])
+    assert machine.default_threads() == threads
+
+
+def test_a_world_past_ulimit_v_is_refused_at_once():
+    script = """if True:
+        import resource, ecosim
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+        try:
+            ecosim.Simulation({"world.size": 20_000})
+        except ecosim.ScenarioError as error:
+            print(error)
+    """
+    assert "world.size: too large for memory" in subprocess.check_output(
+        [sys.executable, "-c", script], text=True
+    )

@@ -1,0 +1,216 @@
+import numpy as np
+import pytest
+import rasterio
+from PIL import Image
+from scipy import ndimage
+from worlds import BLOCKED, GRASS, WATER
+
+import ecosim
+
+pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # rasterio's own use of affine
+
+# As a map shows it, north at the top; the lowest cell is in the south-west.
+NORTH_UP = np.array([[30, 31, 32, 33], [20, 21, 22, 23], [10, 11, 12, 13]])
+
+
+def terrain(**world):
+    return ecosim.Simulation({"world": world}).terrain
+
+
+def geotiff(path, values, *, cell=(10, -10), corner=(500_000, 4_000_030), crs="EPSG:32613", **options):
+    bands = np.asarray(values).reshape(-1, *np.shape(values)[-2:])
+    transform = rasterio.Affine(cell[0], 0, corner[0], 0, cell[1], corner[1])
+    shape = {"count": len(bands), "height": bands.shape[1], "width": bands.shape[2]}
+    with rasterio.open(
+        path, "w", "GTiff", dtype=bands.dtype, crs=crs, transform=transform, **shape, **options
+    ) as file:
+        file.write(bands)
+    return path
+
+
+def test_the_dynamic_map_is_like_that_of_the_thesis():
+    land = ecosim.Simulation("dynamic").terrain
+    water = land.ground == WATER
+    to_shore = ndimage.distance_transform_edt(~water)[~water]
+    bodies = np.bincount(ndimage.label(water, np.ones((3, 3)))[0].ravel())[1:]
+    assert (water.mean(), (bodies > 30).sum(), to_shore.mean(), to_shore.max()) == pytest.approx(
+        (0.06, 20, 37, 145), rel=0.15
+    )
+    assert (land.height[water] <= 0).all()
+    assert (land.height[~water] >= 0).all()
+    assert (land.ground[land.cover == land.COVER.index("boulder")] == BLOCKED).all()
+    assert (land.cover == land.COVER.index("tree")).sum() == pytest.approx(25 * 56.25, rel=0.25)
+
+
+@pytest.mark.parametrize("share", [0, 0.02, 0.5])
+def test_the_share_of_water_is_the_one_asked_for(share):
+    assert (terrain(water=share, size=[600, 300], cell_size=2).ground == WATER).mean() == pytest.approx(
+        share, abs=0.004
+    )
+
+
+def test_the_landscape_does_not_depend_on_threads():
+    from ecosim.terrain.building import _build
+
+    one, three = (_build(ecosim.scenario("dynamic").world, threads) for threads in (1, 3))
+    for name in ("height", "ground", "cover"):
+        np.testing.assert_array_equal(getattr(one, name), getattr(three, name))
+
+
+def write_ascii_grid(path):
+    rows = "\r\n".join(" ".join(map(str, row)) for row in NORTH_UP)
+    path.write_text(
+        f"NCOLS 4\r\nnrows 3\r\nxllcorner 0\r\nyllcorner 0\r\ncellsize 10\r\nNODATA_value -9999\r\n{rows}\r\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "cell_size"),
+    [
+        ("north-up.tif", lambda path: geotiff(path, NORTH_UP.astype("i2")), 10),
+        ("south-up.tif", lambda path: geotiff(path, NORTH_UP[::-1].astype("f4"), cell=(10, 10)), 10),
+        ("east-first.tif", lambda path: geotiff(path, NORTH_UP[:, ::-1].astype("f8"), cell=(-10, -10)), 10),
+        (
+            "feet.tif",
+            lambda path: geotiff(path, NORTH_UP.astype("u1"), corner=(3e6, 1.7e6), crs="EPSG:2232"),
+            3.048,
+        ),
+        (
+            "mercator.tif",
+            lambda path: geotiff(path, NORTH_UP.astype("u1"), corner=(0, 8.4e6), crs="EPSG:3857"),
+            5.004,
+        ),
+        ("vallée.asc", write_ascii_grid, 10),
+        ("grey.png", lambda path: Image.fromarray(NORTH_UP.astype("u1")).save(path), 1),
+        ("deep.PNG", lambda path: Image.fromarray(NORTH_UP.astype("u2")).save(path), 1),
+        ("rgb.png", lambda path: Image.fromarray(NORTH_UP.astype("u1")).convert("RGB").save(path), 1),
+        ("array.npy", lambda path: np.save(path, NORTH_UP[::-1]), 1),
+    ],
+)
+def test_every_format_gives_the_same_map_with_row_0_in_the_south(tmp_path, name, write, cell_size):
+    write(tmp_path / name)
+    land = terrain(elevation=tmp_path / name)
+    np.testing.assert_allclose(land.height, NORTH_UP[::-1], atol=0.01)
+    assert land.cell_size == pytest.approx(cell_size, rel=1e-3)
+
+
+def test_a_raster_is_found_beside_its_scenario_and_read_again_when_it_changes(tmp_path):
+    (tmp_path / "s.toml").write_text('base = "forest"\n[world]\nelevation = "h.npy"\nwater_level = 0\n')
+    for top in (5, 6):
+        (tmp_path / "h.npy").unlink(missing_ok=True)
+        np.save(tmp_path / "h.npy", np.linspace(-1, top, 900).reshape(30, 30))
+        land = ecosim.Simulation(tmp_path / "s.toml").terrain
+        assert (land.height.max(), land.size, land.cover.any()) == (top, (30, 30), False)
+
+
+@pytest.mark.parametrize("gap", [-9999, np.nan])
+def test_nodata_is_blocked_and_takes_a_neighbours_height(tmp_path, gap):
+    values = NORTH_UP - 50.0
+    values[0] = values[2, 3] = gap
+    land = terrain(elevation=geotiff(tmp_path / "h.tif", values, nodata=gap), water_level=-40)
+    assert land.ground.tolist() == [[WATER, GRASS, GRASS, BLOCKED], [GRASS] * 4, [BLOCKED] * 4]
+    assert -40 <= land.height.min() <= land.height.max() <= -27
+
+
+def test_cells_in_degrees_become_square_metres_without_stretching(tmp_path):
+    values = np.tile(np.arange(40, dtype="f4"), (20, 1))
+    land = terrain(
+        elevation=geotiff(tmp_path / "h.tif", values, cell=(1e-3, -1e-3), corner=(10, 60.01), crs="EPSG:4326")
+    )
+    assert land.size == pytest.approx((40 * 55.8, 20 * 111.4), rel=0.01)
+    assert land.height[0, [0, -1]] == pytest.approx([0.5, 38.5], abs=0.1)
+
+
+def test_a_window_cuts_in_metres_and_keeps_the_georeference(tmp_path):
+    land = terrain(elevation=geotiff(tmp_path / "h.tif", NORTH_UP.astype("i2")), window=[10, 10, 40, 30])
+    assert land.height.tolist() == [[21, 22, 23], [31, 32, 33]]
+    assert land.transform == (10, 0, 500_010, 0, 10, 4_000_010)
+    assert "UTM zone 13N" in land.crs
+
+
+def test_cell_size_and_size_rescale_and_resolution_resamples():
+    assert (
+        terrain(elevation=NORTH_UP, cell_size=5).size
+        == terrain(elevation=NORTH_UP, size=[20, 15]).size
+        == (20, 15)
+    )
+    fine = terrain(elevation=NORTH_UP, cell_size=10, resolution=5, height_scale=2)
+    assert (fine.size, fine.height[0, :3].tolist()) == ((40, 30), [60, 60.5, 61.5])
+
+
+def test_a_slope_limit_blocks_steep_ground():
+    heights = np.tile(np.concatenate([0.5 * np.arange(10), 4.5 + 0.7 * np.arange(1, 11)]), (5, 1))
+    assert terrain(elevation=heights, slope_limit=32).ground[2].tolist() == [GRASS] * 10 + [BLOCKED] * 10
+
+
+def test_land_cover_on_another_grid_and_projection_lands_where_it_belongs(tmp_path):
+    elevation = geotiff(tmp_path / "h.tif", np.zeros((20, 20), "f4"), corner=(499_900, 4_000_200))
+    codes = np.array([[7, 7, 8, 8]] * 4, "u1")  # UTM's 500,000 m lies on the meridian of 105 degrees west
+    cover = geotiff(tmp_path / "c.tif", codes, cell=(0.01, -0.01), corner=(-105.02, 36.16), crs="EPSG:4326")
+    for classes in ({"water": 7, "grass": [8]}, {7: "water", 8: "grass"}):
+        assert (
+            terrain(elevation=elevation, ground=cover, classes=classes).ground.tolist()
+            == [[WATER] * 10 + [GRASS] * 10] * 20
+        )
+
+
+@pytest.mark.parametrize(
+    ("world", "message"),
+    [
+        ({"elevation": "missing.tif"}, "world.elevation: there is no file"),
+        ({"elevation": "text.tif"}, "world.elevation: cannot read"),
+        ({"elevation": "text.png"}, "world.elevation: cannot read"),
+        ({"elevation": "colour.png"}, "world.elevation: .*in colour"),
+        ({"elevation": "bands.tif"}, "world.elevation: .*2 band.*world.band"),
+        ({"elevation": "bands.tif", "band": 3}, "world.elevation: .*2 band"),
+        ({"elevation": [[1, -9999]]}, "world.elevation: .*NODATA"),
+        ({"elevation": [[np.nan]]}, "world.elevation: .*no land"),
+        ({"elevation": NORTH_UP, "size": 100}, "world.size: .*stretch"),
+        ({"elevation": NORTH_UP, "window": [0, 0, 9, 2]}, "world.window: .*4 × 3 m"),
+        ({"elevation": NORTH_UP, "slope_limit": 1}, "world.slope_limit: .*no land"),
+        ({"elevation": NORTH_UP, "ground": [[0]]}, "world.ground: .*one shape"),
+        ({"ground": [[2, 3]]}, "world.ground: .*no land"),
+        ({"ground": [[0, 7]]}, "world.classes: .*codes 7"),
+        ({"ground": [[0]], "classes": {"watr": [0]}}, "did you mean 'water'"),
+    ],
+)
+def test_a_bad_raster_is_refused_by_its_key(tmp_path, monkeypatch, world, message):
+    monkeypatch.chdir(tmp_path)
+    for name in ("text.tif", "text.png"):
+        (tmp_path / name).write_text("not a raster")
+    Image.new("RGB", (2, 2), "red").save("colour.png")
+    geotiff("bands.tif", np.zeros((2, 3, 3), "u1"))
+    with pytest.raises(ecosim.ScenarioError, match=message):
+        terrain(**world)
+
+
+def test_a_landscape_with_no_water_warns():
+    with pytest.warns(ecosim.ScenarioWarning, match="no water"):
+        ecosim.Simulation({"base": "testing-ground", "world.elevation": NORTH_UP})
+
+
+def test_founders_find_scarce_land():
+    ground = np.full((300, 300), WATER)
+    ground[5, 7] = ground[200, 299] = GRASS
+    animals = ecosim.Simulation({"world.ground": ground, "species.deer.count": 200}, seed=1).animals
+    assert np.unique(animals["y"].astype(int), return_counts=True)[1] == pytest.approx([100, 100], abs=25)
+    assert set(animals["x"].astype(int)) == {7, 299}
+
+
+def test_real_elevation_with_nodata(real_rasters):
+    land = terrain(elevation=real_rasters / "hugo_site.asc")
+    assert (land.size, (land.ground == BLOCKED).sum()) == ((760, 550), 2028)
+    assert (land.height.min(), land.height.max()) == pytest.approx((1660, 1711), abs=1)
+
+
+def test_real_elevation_in_degrees(real_rasters):
+    with pytest.warns(ecosim.ScenarioWarning, match="taken as degrees"):
+        land = terrain(elevation=real_rasters / "srtmgl3_colorado.asc")
+    assert land.size == pytest.approx((10_225, 13_324), rel=0.01)
+
+
+def test_real_land_cover(real_rasters):
+    classes = {"water": 1, "blocked": 2, "bare": 3, "forest": 4, "grass": [5, 6, 7, 8]}
+    land = terrain(ground=real_rasters / "nlcd.tif", classes=classes)
+    assert (land.ground.shape, (land.ground == WATER).sum()) == ((1359, 1073), 1209)
+    assert land.cell_size == pytest.approx(31.5, abs=0.1)
