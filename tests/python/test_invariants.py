@@ -30,10 +30,10 @@ def test_no_animal_ever_stands_on_water_or_blocked_ground(changes):
 def test_founders_plus_births_less_deaths_are_alive(finished):
     sim, run = finished
     events = run.events
+    assert min(sim.totals().values()) > 20
     for name, species in sim.scenario.species.items():
         kinds = events[events.species == name].kind.value_counts()
         alive = (sim.animals.to_pandas().species == name).sum()
-        assert kinds["birth"] + kinds["death"] > 0
         assert species.count + kinds["birth"] - kinds["death"] == alive == sim.counts()[name]
         ledger = species.count + run.births[name] - run.deaths[name].sum(axis=1)
         assert (ledger == run.populations[name]).all()
