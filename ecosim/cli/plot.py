@@ -1,36 +1,64 @@
 """`ecosim plot`."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import ecosim
-from ecosim.cli.options import Force, RunFile
-from ecosim.outputs import atomic_output
+from ecosim.cli.options import Force, parse_settings
+from ecosim.errors import suggest
 
-_FORMATS = (".png", ".pdf", ".svg")
+RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file or a sweep's folder.")]
+
+_KINDS = (
+    "For a run: populations, deaths, food, states, phase, gene_mean, gene_boxes, gene_carriers, map, heatmap,"
+    " family_tree or descendants. For a sweep: populations, deaths, bands, response or heatmap."
+)
+
+
+def beside(path: Path, suffix: str) -> Path:
+    """A name for an output, next to the run or the sweep that it shows."""
+    return path.with_suffix(suffix) if path.is_file() else Path(f"{path.resolve()}{suffix}")
+
+
+def _method(plots: object, kind: str, options: dict[str, Any]) -> Callable[..., Any]:
+    kinds = [name for name in dir(plots) if not name.startswith("_")]
+    if (name := kind.replace("-", "_")) not in kinds:
+        raise ecosim.UnknownNameError(f"unknown kind of plot {kind!r}; {suggest(name, kinds)}")
+    method: Callable[..., Any] = getattr(plots, name)
+    signature = inspect.signature(method)
+    try:
+        signature.bind(ax=None, **options)
+    except TypeError as error:
+        known = ", ".join(option for option in signature.parameters if option != "ax")
+        raise ecosim.ScenarioError(f"{kind}: {error}; its options, for --with, are {known}") from None
+    return method
 
 
 def plot(
-    path: RunFile,
+    path: RunOrSweep,
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="PNG, PDF or SVG; by default RUN.png.")
+    ] = None,
+    kind: Annotated[str, typer.Option(help=_KINDS)] = "populations",
+    options: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="OPTION=VALUE", help="An option of the plot, as in gene=speed."),
     ] = None,
     log: Annotated[bool, typer.Option("--log", help="Use a logarithmic axis.")] = False,
     force: Force = False,
 ) -> None:
-    """Plot a run's populations."""
-    from matplotlib.figure import Figure
+    """Plot a run or a sweep; by default its populations."""
+    from ecosim.plots import RunPlots, SweepPlots, axes
 
-    from ecosim.plots.axes import FIGURE_SIZE
-
-    with ecosim.open(path) as run:
-        out = out or path.with_suffix(".png")
-        if out.suffix.lower() not in _FORMATS:
-            raise ecosim.ScenarioError(f"{out}: a plot's name must end in one of {', '.join(_FORMATS)}")
-        with atomic_output(out, overwrite=force) as scratch:
-            figure = Figure(figsize=FIGURE_SIZE, layout="constrained")
-            run.plot.populations(log=log, ax=figure.subplots())
-            figure.savefig(scratch, dpi=200)
+    chosen = parse_settings(options) | ({"log": True} if log else {})
+    with ecosim.open(path) as source:
+        out = out or beside(path, ".png")
+        axes.check_figure_path(out, overwrite=force)
+        plots = RunPlots(source) if isinstance(source, ecosim.Run) else SweepPlots(source)
+        ax = _method(plots, kind, chosen)(ax=axes.new_axes(), **chosen)
+        axes.save_figure(ax.figure, out, overwrite=force)
     print(out)

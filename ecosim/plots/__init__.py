@@ -1,5 +1,6 @@
-"""Plots of runs, with matplotlib."""
+"""Plots of runs and sweeps, with matplotlib."""
 
-from ecosim.plots.run_plots import RunPlots
+from ecosim.plots.run_plots import RunPlots, compare
+from ecosim.plots.sweep_plots import SweepPlots
 
-__all__ = ["RunPlots"]
+__all__ = ["RunPlots", "SweepPlots", "compare"]

@@ -1,54 +1,60 @@
-"""The plots of one run."""
+"""The plots of one run, and of several side by side."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.lines import Line2D
 
-from ecosim.errors import UnknownNameError, suggest
-from ecosim.plots.axes import axes_or_new, label, legend
+from ecosim.analysis.choices import listed
+from ecosim.errors import ScenarioError
+from ecosim.plots import axes
+from ecosim.plots.choosing import Names, present_species
+from ecosim.plots.counts import CountPlots
+from ecosim.plots.families import FamilyPlots
+from ecosim.plots.genes import GenePlots
+from ecosim.plots.maps import MapPlots
+from ecosim.runs.run import Run
 
-if TYPE_CHECKING:
-    from ecosim.runs.run import Run
+_DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 
 
-class RunPlots:
+class RunPlots(CountPlots, GenePlots, MapPlots, FamilyPlots):
     """`run.plot`. Each plot takes `ax=` and returns the Axes."""
 
-    def __init__(self, run: "Run") -> None:
-        self._run = run
 
-    def _chosen(self, species: str | Sequence[str] | None) -> list[str]:
-        """By default, every species that ever lived."""
-        populations = self._run.populations
-        if species is None:
-            return [name for name in populations.columns if populations[name].any()]
-        names = [species] if isinstance(species, str) else list(species)
-        for name in names:
-            if name not in populations:
-                raise UnknownNameError(f"unknown species {name!r}; {suggest(name, populations.columns)}")
-        return names
+def _named(runs: Mapping[str, Run] | Sequence[Run]) -> list[tuple[str, Run]]:
+    given = list(runs.values()) if isinstance(runs, Mapping) else runs
+    if not isinstance(given, Sequence) or not given or not all(isinstance(run, Run) for run in given):
+        raise ScenarioError('compare needs a list of runs, or a dict such as {"wolves": run, "none": other}')
+    if isinstance(runs, Mapping):
+        return [(str(name), run) for name, run in runs.items()]
+    return [(str(run.path or f"run {n}, seed {run.seed}"), run) for n, run in enumerate(given, start=1)]
 
-    def populations(
-        self, *, species: str | Sequence[str] | None = None, log: bool = False, ax: Axes | None = None
-    ) -> Axes:
-        """The number of each species over time; with `log`, on a logarithmic axis."""
-        names, populations, colors = (
-            self._chosen(species),
-            self._run.populations,
-            self._run.scenario.palette(),
-        )
-        ax = axes_or_new(ax)
-        lines = [
-            ax.plot(populations.index, populations[name], color=colors[name], label=name)[0] for name in names
-        ]
-        if log:
-            ax.set_yscale("log", nonpositive="mask")
-        else:
-            ax.set_ylim(bottom=0)
-            ax.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
-        ax.margins(x=0)
-        label(ax, "Time (s)", "Population (animals)")
-        legend(ax, lines, names)
-        return ax
+
+def compare(
+    runs: Mapping[str, Run] | Sequence[Run],
+    *,
+    species: Names = None,
+    log: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """The populations of several runs: a colour a species, and a kind of dash a run (six, then repeated)."""
+    named = _named(runs)
+    palette = {name: color for _, run in reversed(named) for name, color in run.scenario.palette().items()}
+    present = dict.fromkeys(name for _, run in named for name in present_species(run))
+    names = list(present) if species is None else listed("species", species, palette)
+    tables, ax = [run.populations for _, run in named], axes.axes_or_new(ax)
+    keys = [Line2D([], [], color=palette[name], linewidth=4) for name in names]
+    for (run_name, _), table, dash in zip(named, tables, itertools.cycle(_DASHES)):
+        keys.append(Line2D([], [], color="0.2", linestyle=dash))
+        for name in table.columns.intersection(names):
+            ax.plot(
+                table.index, table[name], color=palette[name], linestyle=dash, label=f"{run_name}: {name}"
+            )
+    ax.margins(x=0)
+    axes.count_axis(ax, log=log)
+    axes.label(ax, axes.TIME, axes.POPULATION)
+    axes.legend(ax, keys, [*names, *(run_name for run_name, _ in named)])
+    return ax

@@ -1,0 +1,48 @@
+"""Checks on the names and times that an analysis is asked for."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ecosim import arguments
+from ecosim.errors import ScenarioError, UnknownNameError, suggest
+
+if TYPE_CHECKING:
+    from ecosim.runs.run import Run
+
+
+def known_name(what: str, name: object, known: Iterable[str]) -> str:
+    """Return `name` if it is one of `known`."""
+    names = list(known)
+    if not isinstance(name, str) or name not in names:
+        raise UnknownNameError(f"unknown {what} {name!r}; {suggest(name, names)}")
+    return name
+
+
+def listed(what: str, names: str | Iterable[str], known: Iterable[str]) -> list[str]:
+    """One known name or several, as a list."""
+    choices = list(known)
+    several = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    return [known_name(what, name, choices) for name in several]
+
+
+def time_span(run: "Run") -> tuple[float, float]:
+    """The first and last second of a run, from whichever samples it has."""
+    record = run.record
+    if record.counts:
+        times = run.populations.index.to_numpy()
+    elif record.frames:
+        times = run.frame_times
+    elif record.genes:
+        times = run.genes["time"].to_numpy()
+    else:
+        raise ScenarioError("this run does not say when it ended: record counts, frames or genes")
+    if not len(times):
+        raise ScenarioError("this run has no samples yet")
+    return float(times[0]), float(times[-1])
+
+
+def stretch(run: "Run", start: float | None, stop: float | None) -> tuple[float, float]:
+    """Check a stretch of a run, in seconds; by default all of it."""
+    first, last = time_span(run)
+    begin = first if start is None else arguments.number("start", start, low=first, high=last)
+    return begin, last if stop is None else arguments.number("stop", stop, low=begin, high=last)

@@ -1,0 +1,93 @@
+"""The tables of a run or a sweep as CSV and JSON files."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from ecosim.analysis.choices import known_name, listed
+from ecosim.errors import FileError, ScenarioError
+from ecosim.outputs import PathLike, atomic_output, check_output
+from ecosim.runs.run import Run
+from ecosim.sweeps.exporting import write_csv
+from ecosim.sweeps.results import Sweep
+
+_Tables = dict[str, Callable[[], pd.DataFrame]]
+_ON_REQUEST = "animals"  # a row an animal a frame, and so the largest by far
+
+
+def make_folder(path: PathLike) -> Path:
+    """Return a folder, made if need be."""
+    folder = Path(path).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(f"cannot make the folder {folder}: {error.strerror}") from None
+    return folder
+
+
+def _by_time(run: Run, name: str) -> pd.DataFrame:
+    table: pd.DataFrame = getattr(run, name)
+    if table.columns.nlevels == 1:
+        return table.rename(columns={"time": "species.time"}).reset_index()
+    return table.melt(value_name="count", ignore_index=False).sort_index(kind="stable").reset_index()
+
+
+def _animals(run: Run) -> pd.DataFrame:
+    frames = [run.frame(index=index).animals.to_pandas() for index in range(len(run.frame_times))]
+    return pd.concat(frames, keys=run.frame_times.tolist(), names=["time"]).reset_index("time")
+
+
+def _tables_of_run(run: Run) -> _Tables:
+    record, tables = run.record, _Tables()
+    if record.counts:
+        names = ("populations", "births", "deaths", "states", "food")
+        tables |= {name: partial(_by_time, run, name) for name in names}
+    for name in ("events", "genes", "pedigree"):
+        if getattr(record, name):
+            tables[name] = partial(getattr, run, name)
+    if record.frames:
+        tables[_ON_REQUEST] = partial(_animals, run)
+    return tables
+
+
+def _tables_of_sweep(results: Sweep) -> _Tables:
+    series = [name for name in ("population", "gene_mean") if name in results.measures]
+    return {"runs": results.to_pandas} | {name: partial(results.to_pandas, name) for name in series}
+
+
+def _write_json(table: pd.DataFrame, path: Path, *, overwrite: bool) -> None:
+    # By way of text, so that a 32-bit 0.08 does not become 0.079999998.
+    short = {name: table[name].astype(str).astype(float) for name in table.select_dtypes("float32").columns}
+    with atomic_output(path, overwrite=overwrite) as scratch:
+        table.assign(**short).to_json(scratch, orient="records", double_precision=15)
+
+
+def export(
+    source: Run | Sweep,
+    folder: PathLike,
+    *,
+    format: Literal["csv", "json"] = "csv",
+    tables: str | Iterable[str] | None = None,
+    overwrite: bool = False,
+) -> list[Path]:
+    """Write a file a table into a folder, and return their paths. JSON is a list with an object a row.
+
+    A run has those that it recorded of populations, births, deaths, states, food, events, genes and
+    pedigree; `tables` may also name "animals", which holds every frame. A sweep has runs, population and
+    gene_mean.
+    """
+    if not isinstance(source, Run | Sweep):
+        raise ScenarioError(f"can export a run or a sweep, not a {type(source).__name__}")
+    write = {"csv": write_csv, "json": _write_json}[known_name("format", format, ("csv", "json"))]
+    held = _tables_of_run(source) if isinstance(source, Run) else _tables_of_sweep(source)
+    names = (
+        [name for name in held if name != _ON_REQUEST] if tables is None else listed("table", tables, held)
+    )
+    target = make_folder(folder)
+    paths = {name: check_output(target / f"{name}.{format}", overwrite=overwrite) for name in names}
+    for name, path in paths.items():
+        write(held[name](), path, overwrite=overwrite)
+    return list(paths.values())

@@ -1,0 +1,58 @@
+"""Estimates over replicates, with 95 % confidence intervals."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+CONFIDENCE = 0.95
+
+
+class Estimate(NamedTuple):
+    """A value, its 95 % interval and the number of replicates behind it. Too few give NaN."""
+
+    value: float
+    low: float
+    high: float
+    replicates: int
+
+    def __str__(self) -> str:
+        if math.isnan(self.value):
+            return "no data"
+        if math.isnan(self.low):
+            return f"{self.value:.4g} (no interval)"
+        margin = (self.high - self.low) / 2
+        digits = max(0, 1 - math.floor(math.log10(margin))) if margin > 0 else 0
+        shape = f".{digits}f" if margin > 0 else ".4g"
+        return f"{self.value:{shape}} [{self.low:{shape}}, {self.high:{shape}}]"
+
+
+def _known(values: ArrayLike) -> NDArray[np.float64]:
+    numbers = np.asarray(values, np.float64).ravel()
+    return numbers[~np.isnan(numbers)]
+
+
+def mean_of(values: ArrayLike) -> Estimate:
+    """The mean of independent replicates, with Student's t interval. NaNs are left out."""
+    from scipy.special import stdtrit
+
+    known = _known(values)
+    count = len(known)
+    if count < 2:
+        return Estimate(float(known[0]) if count else math.nan, math.nan, math.nan, count)
+    mean = float(known.mean())
+    margin = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * known.std(ddof=1)) / math.sqrt(count)
+    return Estimate(mean, mean - margin, mean + margin, count)
+
+
+def share_of(outcomes: ArrayLike) -> Estimate:
+    """The share of replicates that are true, with Wilson's interval. NaNs are left out."""
+    from scipy.stats import binomtest
+
+    known = _known(outcomes)
+    if not len(known):
+        return Estimate(math.nan, math.nan, math.nan, 0)
+    test = binomtest(np.count_nonzero(known), len(known))
+    low, high = test.proportion_ci(CONFIDENCE, method="wilson")
+    return Estimate(float(test.statistic), float(low), float(high), len(known))

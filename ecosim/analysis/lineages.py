@@ -1,0 +1,159 @@
+"""What the pedigree tells: carriers of a gene, descendants, and the Price equation."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ecosim import arguments
+from ecosim.analysis.choices import known_name, stretch, time_span
+from ecosim.errors import ScenarioError, UnknownNameError
+
+if TYPE_CHECKING:
+    from ecosim.runs.run import Run
+
+_NOT_GENES = ("id", "mother", "father", "species", "sex", "born", "died", "cause")
+_SLACK = 1e-7  # s; far below a step, and far above the rounding of times
+MOST_VALUES = 12
+
+
+def members(run: "Run", species: str, gene: str | None = None) -> pd.DataFrame:
+    """The pedigree of one species, which must have `gene`."""
+    pedigree = run.pedigree
+    animals = pedigree[pedigree["species"] == known_name("species", species, run.scenario.species)]
+    if gene is not None:
+        known_name("gene", gene, [name for name in pedigree.columns if name not in _NOT_GENES])
+        if len(animals) and animals[gene].isna().all():
+            raise UnknownNameError(f"{species} has no gene {gene!r}")
+    return animals
+
+
+def living(animals: pd.DataFrame, time: float) -> pd.DataFrame:
+    """The rows of a pedigree that were alive at a time."""
+    return animals[(animals["born"] <= time + _SLACK) & ~(animals["died"] <= time + _SLACK)]
+
+
+def alive_at(run: "Run", time: float) -> pd.DataFrame:
+    """The rows of the pedigree, with their genes, of the animals alive at `time` (s)."""
+    first, last = time_span(run)
+    return living(run.pedigree, arguments.number("time", time, low=first, high=last))
+
+
+def _value_classes(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    if values.nunique() <= MOST_VALUES:
+        return values.astype(str).astype(float)  # 0.08, not the 0.079999998 of a 32-bit float
+    return pd.cut(values.astype(float), 8)
+
+
+def carriers(run: "Run", species: str, gene: str, *, times: ArrayLike | None = None) -> pd.DataFrame:
+    """The living carriers of each value of a gene: index time (s), a column a value.
+
+    More than 12 values are gathered into 8 equal intervals. By default there are 201 even times.
+    """
+    animals, (first, last) = members(run, species, gene), time_span(run)
+    moments = np.linspace(first, last, 201) if times is None else np.atleast_1d(np.asarray(times, float))
+    for moment in moments:
+        arguments.number("times", moment, low=first, high=last)
+
+    def so_far(events: "pd.Series[Any]") -> NDArray[np.intp]:
+        return np.searchsorted(np.sort(events.dropna().to_numpy()), moments + _SLACK, side="right")
+
+    groups = animals.groupby(_value_classes(animals[gene]), observed=False)
+    counts = {value: so_far(group["born"]) - so_far(group["died"]) for value, group in groups}
+    return pd.DataFrame(counts, pd.Index(moments, name="time")).rename_axis(columns=gene)
+
+
+def parent_rows(animals: pd.DataFrame) -> NDArray[np.intp]:
+    """For each row of a pedigree, the rows of its mother and father; −1 where it has none there."""
+    return np.column_stack([animals.index.get_indexer(pd.Index(animals[p])) for p in ("mother", "father")])
+
+
+def _count_descendants(parents: NDArray[np.intp], roots: NDArray[np.intp], alive: NDArray[np.bool_]) -> Any:
+    """Each animal gets a bit for each root above it. Rows are in order of birth, so parents come first."""
+    marks = [0] * (len(parents) + 1)  # the last is for unknown parents
+    for bit, row in enumerate(roots.tolist()):
+        marks[row] = 1 << bit
+    for row, (mother, father) in enumerate(parents.tolist()):
+        marks[row] |= marks[mother] | marks[father]
+    width = (len(roots) + 7) // 8
+    packed = np.frombuffer(b"".join(mark.to_bytes(width, "little") for mark in marks[:-1]), np.uint8)
+    bits = np.unpackbits(packed.reshape(-1, width), axis=1, count=len(roots), bitorder="little")
+    bits[roots, np.arange(len(roots))] = 0
+    return np.column_stack([bits.sum(axis=0), bits[alive].sum(axis=0)])
+
+
+def descendants(run: "Run", *, species: str | None = None) -> pd.DataFrame:
+    """For each founder, by id, most descendants first: species, sex, children, descendants, living.
+
+    A founder is any animal with no parents in this run. A descendant counts once, by however many lines it
+    descends; `living` are those alive at the end.
+    """
+    animals = run.pedigree if species is None else members(run, species)
+    parents, alive = parent_rows(animals), animals["died"].isna().to_numpy()
+    children = np.bincount(parents[parents >= 0], minlength=len(animals))
+    is_founder = (parents < 0).all(axis=1)
+    counts, roots = np.zeros((len(animals), 2), np.int64), np.flatnonzero(is_founder & (children > 0))
+    at_once = max(8, (1 << 27) // max(1, len(animals)))  # bounds the memory
+    for start in range(0, len(roots), at_once):
+        batch = roots[start : start + at_once]
+        counts[batch] = _count_descendants(parents, batch, alive)
+    table = animals[["species", "sex"]].assign(
+        children=children, descendants=counts[:, 0], living=counts[:, 1]
+    )
+    return (
+        table.iloc[np.flatnonzero(is_founder)]
+        .sort_values("descendants", ascending=False, kind="stable")
+        .rename_axis("id")
+    )
+
+
+def _contributions(animals: pd.DataFrame, ancestors: NDArray[np.bool_], weights: NDArray[Any]) -> Any:
+    """Pass each animal's weight up to the ancestors, half to each parent."""
+    passed = [*weights.astype(float).tolist(), 0.0]
+    parents = parent_rows(animals).tolist()
+    for row in np.flatnonzero(~ancestors)[::-1].tolist():
+        for parent in parents[row]:
+            passed[parent] += passed[row] / 2
+    return np.array(passed[:-1])[ancestors]
+
+
+def price(
+    run: "Run", species: str, gene: str, *, start: float | None = None, stop: float | None = None
+) -> dict[str, float]:
+    """Split the change in a gene's mean from `start` to `stop` (s) by the Price equation.
+
+    An ancestor's fitness is its expected share of the genes alive at `stop`: itself if it survives, a half
+    of each child, a quarter of each grandchild, and so on. The ancestors are those alive at `start`, and
+    fathers who had died by then of young not yet born.
+
+    Returns, in the gene's unit:
+        change: the mean of the living at `stop`, less that of the living at `start`.
+        selection: the mean of the ancestors weighted by fitness, less the mean at `start`. This is the
+            covariance term, and it includes luck in survival and breeding.
+        transmission: what children differ from their parents' mean, by segregation and mutation, summed
+            down the pedigree. It is worked out by itself, so `selection + transmission = change` is a check.
+    """
+    animals, (start, stop) = members(run, species, gene), stretch(run, start, stop)
+    before, after = living(animals, start), living(animals, stop)
+    if before.empty or after.empty:
+        raise ScenarioError(f"no {species} was alive at {start if before.empty else stop:g} s")
+    values, parents = animals[gene].to_numpy(np.float64), parent_rows(animals)
+    ancestors = (animals["born"] <= start + _SLACK).to_numpy()
+    later = ~ancestors & (animals["born"] <= stop + _SLACK).to_numpy()
+    if (parents[later] < 0).any():
+        raise ScenarioError(
+            f"some {species} arrived after {start:g} s with no parents in this run; choose a later start"
+        )
+    survivors = animals.index.isin(after.index)
+    fitness = _contributions(animals, ancestors, survivors)
+    drift = [0.0] * len(animals)
+    for row in np.flatnonzero(later).tolist():
+        mother, father = parents[row]
+        drift[row] = values[row] + (drift[mother] - values[mother] + drift[father] - values[father]) / 2
+    first_mean = float(before[gene].to_numpy(np.float64).mean())
+    return {
+        "change": float(values[survivors].mean()) - first_mean,
+        "selection": float(np.average(values[ancestors], weights=fitness)) - first_mean,
+        "transmission": float(np.array(drift)[survivors].mean()),
+    }

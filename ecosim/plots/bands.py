@@ -1,0 +1,27 @@
+"""A series over replicates, as a line in a band."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+SPREAD = "the mean, in a band from the 5th to the 95th percentile of the runs"
+
+
+def band(ax: Axes, series: "xr.DataArray", color: Any, *, whole: bool = False) -> Line2D:
+    """Draw values by replicate and time. Runs that have no values at all are left out.
+
+    With `whole`, it ends where the first run does: a mean of only those that went on would mislead.
+    """
+    (time,) = (name for name in series.dims if name != "replicate")
+    runs = pd.DataFrame(series.transpose(time, "replicate").to_numpy(), series[time].to_numpy())
+    runs = runs.dropna(axis=1, how="all").dropna(how="any" if whole else "all")
+    if not runs.empty:
+        low, high = np.nanpercentile(runs, [5, 95], axis=1)
+        ax.fill_between(runs.index, low, high, color=color, alpha=0.2, linewidth=0)
+    return ax.plot(runs.index, runs.mean(axis=1), color=color)[0]

@@ -1,0 +1,43 @@
+"""Which species a plot shows."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ecosim.analysis.choices import known_name, listed
+from ecosim.errors import ScenarioError
+
+if TYPE_CHECKING:
+    from ecosim.runs.run import Run
+
+Names = str | Iterable[str] | None
+
+
+def present_species(run: "Run") -> list[str]:
+    """The species that ever lived; all of them, if the run has no counts to tell by."""
+    if not run.record.counts:
+        return list(run.scenario.species)
+    return [str(name) for name, present in run.populations.any().items() if present]
+
+
+class PlotsOfRun:
+    """The base of each family of plots."""
+
+    def __init__(self, run: "Run") -> None:
+        self._run = run
+
+    def _chosen(self, species: Names) -> list[str]:
+        if species is None:
+            return present_species(self._run)
+        return listed("species", species, self._run.scenario.species)
+
+    def _one(self, species: str | None) -> str:
+        """For a plot of one species; by default the first that lived."""
+        if species is not None:
+            return known_name("species", species, self._run.scenario.species)
+        if not (present := present_species(self._run)):
+            raise ScenarioError("no animal lived in this run")
+        return present[0]
+
+    def _colors(self, names: Iterable[str]) -> list[str]:
+        palette = self._run.scenario.palette()
+        return [palette[name] for name in names]

@@ -1,0 +1,131 @@
+"""Plots of a run's counts: populations, deaths, food and states."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from ecosim.analysis.choices import listed
+from ecosim.errors import ScenarioError
+from ecosim.plots import axes
+from ecosim.plots.choosing import Names, PlotsOfRun
+
+_STATE_COLORS = {  # a hue for each need, and darker the nearer it is to being met
+    "Idle": "#dddddd",
+    "LookingForMate": "#cc99bb",
+    "LookingForFood": "#eedd88",
+    "GoingToFood": "#bbaa33",
+    "Eating": "#666611",
+    "ChasingPrey": "#ee8866",
+    "Attacking": "#882255",
+    "LookingForWater": "#99ddff",
+    "GoingToWater": "#5599cc",
+    "Drinking": "#332288",
+    "Fleeing": "#222222",
+}
+
+
+def divided_bars(ax: Axes, table: pd.DataFrame, colors: dict[str, str]) -> None:
+    """A bar for each row, divided among the columns that are not all zero."""
+    table = table.loc[:, table.any()]
+    places, starts = np.arange(len(table)), table.cumsum(axis=1) - table
+    bars = [
+        ax.barh(places, table[name], left=starts[name], color=colors[name], label=name, height=0.7)[0]
+        for name in table.columns
+    ]
+    ax.set_yticks(places, table.index, parse_math=False)
+    ax.set_ylim(max(1, len(table)) - 0.4, -0.6)
+    axes.legend(ax, bars, list(table.columns))
+
+
+def _by_species(values: "pd.Series[float]", names: list[str]) -> pd.DataFrame:
+    return pd.DataFrame([values[name] for name in names], index=names)
+
+
+class CountPlots(PlotsOfRun):
+    """Plots that need only `Record.counts`."""
+
+    def populations(
+        self, *, species: Names = None, stacked: bool = False, log: bool = False, ax: Axes | None = None
+    ) -> Axes:
+        """The number of each species over time, as lines or `stacked`; with `log`, on a logarithmic axis."""
+        if stacked and log:
+            raise ScenarioError("choose stacked or log: on a logarithmic axis, stacked areas mislead")
+        names = self._chosen(species)
+        table, ax = self._run.populations[names], axes.axes_or_new(ax)
+        (axes.stack if stacked else axes.lines)(ax, table, self._colors(names))
+        axes.count_axis(ax, log=log)
+        axes.label(ax, axes.TIME, axes.POPULATION)
+        return ax
+
+    def deaths(self, *, species: Names = None, over_time: bool = False, ax: Axes | None = None) -> Axes:
+        """The deaths within this run by cause: a bar a species or, `over_time`, their running sum."""
+        names, deaths = self._chosen(species), self._run.deaths
+        deaths -= deaths.iloc[0]  # the counts go back to the simulation's start, and a run may begin later
+        colors = axes.category_colors(deaths.columns.unique("cause"))
+        ax = axes.axes_or_new(ax)
+        if over_time:
+            table = deaths[names].T.groupby("cause", sort=False).sum().T
+            table = table.loc[:, table.any()]
+            axes.stack(ax, table, [colors[cause] for cause in table.columns])
+            axes.count_axis(ax)
+            axes.label(ax, axes.TIME, "Deaths so far (animals)")
+            axes.title(ax, ", ".join(names))
+        else:
+            divided_bars(ax, _by_species(deaths.iloc[-1], names), colors)
+            axes.label(ax, "Deaths (animals)", "Species", grid=False)
+        return ax
+
+    def food(self, *, kinds: Names = None, log: bool = False, ax: Axes | None = None) -> Axes:
+        """The stock of berries, carrots, carrion and finite grass over time.
+
+        Berries and carrots are counted; carrion and grass are in the units of hunger that they take away.
+        """
+        units = {"berries": "number", "carrots": "number", "carrion": "hunger units", "grass": "hunger units"}
+        stock, colors = self._run.food, axes.category_colors(units)
+        names = [k for k in units if stock[k].any()] if kinds is None else listed("food", kinds, units)
+        table, ax = stock[names], axes.axes_or_new(ax)
+        table = table.rename(columns=lambda name: axes.with_unit(name, units[name]))
+        axes.lines(ax, table, [colors[name] for name in names])
+        axes.count_axis(ax, log=log)
+        axes.label(ax, axes.TIME, f"Food ({' or '.join(dict.fromkeys(units[n] for n in names)) or 'none'})")
+        return ax
+
+    def states(self, *, species: Names = None, over_time: bool = False, ax: Axes | None = None) -> Axes:
+        """The share of time spent in each state: a bar a species or, `over_time`, the share of animals."""
+        names, states = self._chosen(species), self._run.states
+        ax = axes.axes_or_new(ax)
+        if over_time:
+            table = states[names].T.groupby("state").sum().T.reindex(columns=list(_STATE_COLORS))
+            table = table.loc[:, table.any()]
+            shares = 100 * table.div(table.sum(axis=1), axis=0).fillna(0)
+            axes.stack(ax, shares, [_STATE_COLORS[state] for state in shares.columns])
+            ax.set_ylim(0, 100)
+            axes.label(ax, axes.TIME, "Share of animals (%)")
+            axes.title(ax, ", ".join(names))
+        else:
+            table = _by_species(states.sum(), names).reindex(columns=list(_STATE_COLORS))
+            divided_bars(ax, 100 * table.div(table.sum(axis=1), axis=0).fillna(0), _STATE_COLORS)
+            ax.set_xlim(0, 100)
+            axes.label(ax, "Share of time (%)", "Species", grid=False)
+        return ax
+
+    def phase(self, *, prey: Names = None, predator: Names = None, ax: Axes | None = None) -> Axes:
+        """Predators against prey, coloured by time. By default all hunters against all that they hunt."""
+        diets = {name: self._run.scenario.species[name].eats for name in self._chosen(None)}
+        hunters = self._chosen(predator) if predator else [n for n in diets if diets.keys() & diets[n]]
+        eaten = {food for name in hunters for food in self._run.scenario.species[name].eats}
+        hunted = self._chosen(prey) if prey else [name for name in diets if name in eaten]
+        if not hunters or not hunted:
+            raise ScenarioError("no species of this run hunts another; name prey= and predator=")
+        counts = self._run.populations
+        points = np.column_stack([counts[hunted].sum(axis=1), counts[hunters].sum(axis=1)])
+        path = LineCollection(list(np.stack([points[:-1], points[1:]], axis=1)), capstyle="round")
+        path.set_array(counts.index.to_numpy()[1:])
+        ax = axes.axes_or_new(ax)
+        ax.add_collection(path)
+        ax.plot(*points[0], "o", color="0.15")
+        ax.annotate("start", points[0], xytext=(5, 5), textcoords="offset points")
+        axes.color_bar(ax, path, axes.TIME)
+        axes.label(ax, f"Prey: {' + '.join(hunted)} (animals)", f"Predators: {' + '.join(hunters)} (animals)")
+        return ax

@@ -1,0 +1,130 @@
+"""Maps: the landscape, tracks and heat maps."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LightSource, to_rgb
+from numpy.typing import NDArray
+
+from ecosim import arguments
+from ecosim.analysis.choices import known_name, stretch
+from ecosim.errors import ScenarioError
+from ecosim.plots import axes
+from ecosim.plots.choosing import Names, PlotsOfRun
+from ecosim.terrain import Terrain
+
+MAP_SIZE = (6.5, 5.2)
+_GROUND_COLORS = {"grass": "#eef2e4", "bare": "#f3ead2", "water": "#b5d5e8", "blocked": "#9a9a9a"}
+_MOST_PIXELS = 1200  # along a side of the background
+_MOST_FRAMES = 500  # that a map of activity reads
+_MOST_VECTOR_DOTS = 5000
+
+
+def draw_landscape(ax: Axes, terrain: Terrain) -> None:
+    """Ground classes in pale colours, with shaded relief."""
+    stride = math.ceil(max(terrain.ground.shape) / _MOST_PIXELS)
+    ground, height = terrain.ground[::stride, ::stride], terrain.height[::stride, ::stride]
+    image = np.array([to_rgb(_GROUND_COLORS[name]) for name in Terrain.GROUND])[ground]
+    if min(height.shape) > 1:
+        north, east = np.gradient(np.nan_to_num(height), stride * terrain.cell_size)
+        normals = np.dstack([-east, -north, np.ones_like(east)])
+        light = normals @ LightSource().direction / np.linalg.norm(normals, axis=2)
+        on_land = ground != Terrain.GROUND.index("water")
+        image[on_land] *= np.clip(1 + 0.5 * (light - math.sqrt(0.5)), 0.6, 1.04)[on_land, None]
+    ax.imshow(image.clip(0, 1), origin="lower", extent=(0, terrain.size[0], 0, terrain.size[1]))
+    axes.label(ax, "East (m)", "North (m)", grid=False)
+
+
+class MapPlots(PlotsOfRun):
+    """Tracks and activity need `Record.frames`; kills and deaths need death events."""
+
+    def map(
+        self,
+        *,
+        time: float | None = None,
+        tracks: int | Iterable[int] = (),
+        species: Names = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """The animals at `time` (s; by default the end), and the whole paths of the ids in `tracks`."""
+        run, names = self._run, self._chosen(species)
+        frame = run.frame(index=-1) if time is None else run.frame(time=time)
+        paths = {id: run.track(id) for id in (tracks if isinstance(tracks, Iterable) else [tracks])}
+        ax, animals = axes.axes_or_new(ax, MAP_SIZE), frame.animals
+        draw_landscape(ax, run.terrain)
+        look: dict[str, Any] = {
+            "markersize": float(np.clip(120 / math.sqrt(len(animals) + 1), 0.5, 5)),
+            "markeredgewidth": 0,
+            "alpha": 0.45 if paths else 1,
+            "rasterized": len(animals) > _MOST_VECTOR_DOTS,
+        }
+        dots = []
+        for name, color in zip(names, self._colors(names), strict=True):
+            rows = animals["species"] == animals.labels("species").index(name)
+            ax.plot(animals["x"][rows], animals["y"][rows], "o", color=color, label=name, **look)
+            dots += ax.plot([], [], "o", color=color)
+        for id, path in paths.items():
+            x, y, (color,) = path["x"].to_numpy(), path["y"].to_numpy(), self._colors(path["species"][:1])
+            ax.plot(x, y, color=color, linewidth=1, label=f"track {id}")
+            ax.plot(x[-1], y[-1], "o", color=color, markeredgecolor="black")
+            ax.annotate(str(id), (x[-1], y[-1]), xytext=(4, 4), textcoords="offset points", fontsize="small")
+        axes.legend(ax, dots, names, f"at {frame.time:g} s")
+        return ax
+
+    def heatmap(
+        self,
+        of: Literal["activity", "kills", "deaths"] = "activity",
+        *,
+        species: Names = None,
+        start: float | None = None,
+        stop: float | None = None,
+        cell: float | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Where animals were, were killed or died, per hectare, from `start` to `stop` (s).
+
+        `species` are those that moved or died. `cell` is the rough width of a square in metres; by default
+        a thirtieth of the map. Activity is the mean density over the frames, or over 500 even ones.
+        """
+        known_name("heat map", of, ("activity", "kills", "deaths"))
+        names, span, size = self._chosen(species), stretch(self._run, start, stop), self._run.terrain.size
+        width = max(size) / 30 if cell is None else arguments.number("cell", cell, low=max(size) / 2000)
+        east, north = (np.linspace(0, side, max(1, round(side / width)) + 1) for side in size)
+        samples = self._places(names, *span) if of == "activity" else self._deaths(of, names, *span)
+        total, taken = np.zeros((len(north) - 1, len(east) - 1)), 0
+        for x, y in samples:
+            total, taken = total + np.histogram2d(y, x, (north, east))[0], taken + 1
+        density = np.ma.masked_equal(total / taken / (east[1] * north[1] / 1e4), 0)
+        ax = axes.axes_or_new(ax, MAP_SIZE)
+        draw_landscape(ax, self._run.terrain)
+        look: dict[str, Any] = {"cmap": "magma_r", "alpha": 0.8, "vmin": 0, "vmax": density.data.max() or 1}
+        mesh = ax.pcolormesh(east, north, density, rasterized=density.size > _MOST_VECTOR_DOTS, **look)
+        what = "Mean density (animals/ha)" if of == "activity" else f"{of.capitalize()} (animals/ha)"
+        axes.color_bar(ax, mesh, what)
+        axes.title(ax, f"{', '.join(names)}; {span[0]:g} to {span[1]:g} s")
+        return ax
+
+    def _places(self, names: list[str], start: float, stop: float) -> Iterator[tuple[NDArray[Any], ...]]:
+        times = self._run.frame_times
+        indices = np.flatnonzero((times >= start - 1e-7) & (times <= stop + 1e-7))
+        if not len(indices):
+            raise ScenarioError(f"this run has no frame from {start:g} to {stop:g} s")
+        for index in indices[:: math.ceil(len(indices) / _MOST_FRAMES)].tolist():
+            animals = self._run.frame(index=index).animals
+            rows = np.isin(animals.labels("species"), names)[animals["species"]]
+            yield animals["x"][rows], animals["y"][rows]
+
+    def _deaths(
+        self, of: str, names: list[str], start: float, stop: float
+    ) -> Iterator[tuple[NDArray[Any], ...]]:
+        if "death" not in (self._run.record.events or ()):
+            raise ScenarioError(f'a map of {of} needs "death" in Record.events')
+        events = self._run.events
+        rows = (events["kind"] == "death") & events["species"].isin(names)
+        rows &= events["time"].between(start - 1e-7, stop + 1e-7)
+        if of == "kills":
+            rows &= events["cause"] == "predation"
+        yield events["x"][rows].to_numpy(), events["y"][rows].to_numpy()

@@ -1,0 +1,276 @@
+"""The plots of a sweep."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ecosim.analysis import Estimate, mean_of
+from ecosim.analysis.choices import known_name, listed
+from ecosim.errors import ScenarioError
+from ecosim.plots import axes
+from ecosim.plots.bands import band
+from ecosim.plots.choosing import Names
+from ecosim.plots.counts import divided_bars
+from ecosim.plots.units import gene_label, measure_label, parameter_label
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from ecosim.sweeps.results import Sweep
+
+Where = Mapping[str, Any] | None
+MOST_LINES = 12
+FINISHED = ("complete", "stopped")
+_TIMES = {"time", "gene_time"}
+
+
+def _text(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _described(values: Mapping[Any, Any]) -> str:
+    return ", ".join(f"{key} = {_text(value)}" for key, value in values.items())
+
+
+def _is_number(values: "pd.Series[Any]") -> bool:
+    return values.dtype.kind in "iuf"
+
+
+def _note(ax: Axes, where: Where, *notes: str) -> None:
+    axes.title(ax, "\n".join(filter(None, [_described(where or {}), *notes])))
+
+
+class SweepPlots:
+    """`results.plot`. Each plot takes `ax=` and returns the Axes.
+
+    `where={"key": value}` keeps only the points that have those values; `{"point": 3}` picks one by number.
+    Runs that a plot has to leave out, and parameters that it pools, are named above it.
+    """
+
+    def __init__(self, results: "Sweep") -> None:
+        self._results = results
+
+    def _points(self, where: Where) -> pd.DataFrame:
+        points = self._results.design
+        if not isinstance(where, Mapping | None):
+            raise ScenarioError(f'where must be a dict such as {{"food.bushes.count": 400}}, not {where!r}')
+        for key, value in (where or {}).items():
+            known_name("parameter", key, [*points.columns, "point"])
+            values = points.index.to_series() if key == "point" else points[key]
+            if not (kept := np.array([value == held for held in values.tolist()])).any():
+                choices = ", ".join(map(_text, values.unique()[:20]))
+                raise ScenarioError(f"where: no point has {key} = {value!r}; there are {choices}")
+            points = points[kept]
+        return points
+
+    def _by_point(self, measure: str, where: Where) -> "tuple[dict[str, xr.DataArray], str]":
+        """A measure at each point, by the values that tell the points apart; and the keys of those."""
+        points, data = self._points(where), self._results.to_xarray(measure)
+        if len(points) > MOST_LINES:
+            raise ScenarioError(f"{len(points)} points are too many for one plot; choose some with where=")
+        varying, numbers = points.loc[:, points.nunique() > 1], data["point"]
+        values = data.get(f"measure.{measure}", data.get(measure))
+        assert values is not None
+        series = {}
+        for point, row in zip(points.index, varying.astype(object).to_numpy(), strict=True):
+            place = np.argwhere(numbers.to_numpy() == point)[0]
+            name = ", ".join(map(_text, row)) or f"point {point}"
+            name += f" (point {point})" * (name in series)
+            series[name] = values.isel(dict(zip(numbers.dims, place, strict=True)))
+        return series, ",\n".join(varying.columns)
+
+    def _runs(self, where: Where) -> pd.DataFrame:
+        runs = self._results.to_pandas()
+        return runs[runs["point"].isin(self._points(where).index)]
+
+    def _unfinished(self, where: Where, statuses: tuple[str, ...] = FINISHED) -> str:
+        status = self._runs(where)["status"]
+        counts = status[~status.isin(statuses)].astype(str).value_counts()
+        named = ", ".join(f"{count} {name}" for name, count in counts.items())
+        return f"of {len(status)} runs: {named}" if named else ""
+
+    def populations(
+        self, *, species: Names = None, where: Where = None, log: bool = False, ax: Axes | None = None
+    ) -> Axes:
+        """The mean over replicates, in a band from their 5th to their 95th percentile.
+
+        One point gets a line a species. Several get a line each, for one species, by default the first.
+        """
+        series, heading = self._by_point("population", where)
+        first = next(iter(series.values()))
+        known = first["species"].to_numpy().tolist()
+        lived = [name for name in known if any((s.sel(species=name) > 0).any() for s in series.values())]
+        names = (
+            lived[: 1 if len(series) > 1 else None] if species is None else listed("species", species, known)
+        )
+        if len(series) > 1 and len(names) != 1:
+            raise ScenarioError("for several points name one species, or choose one point with where=")
+        ax = axes.axes_or_new(ax)
+        if len(series) > 1:
+            _point_bands(ax, {k: s.sel(species=names[0]) for k, s in series.items()}, heading, whole=True)
+        else:
+            palette = axes.category_colors(known) | self._results.scenario.palette()
+            axes.legend(ax, [band(ax, first.sel(species=n), palette[n], whole=True) for n in names], names)
+        axes.count_axis(ax, log=log)
+        axes.label(ax, axes.TIME, f"Population: {names[0]} (animals)" if len(series) > 1 else axes.POPULATION)
+        ax.margins(x=0)
+        _note(ax, where, self._unfinished(where, ("complete",)))
+        return ax
+
+    def bands(self, measure: str, *, where: Where = None, ax: Axes | None = None, **labels: str) -> Axes:
+        """Any measure over time, a band a point, as in `bands("gene_mean", species="rabbit", gene="speed")`.
+
+        Each time has the runs that have a value then; a gene has none once its species has died out.
+        """
+        series, heading = self._by_point(measure, where)
+        first = next(iter(series.values()))
+        others = [str(name) for name in first.dims if name not in {"replicate", *_TIMES}]
+        if not _TIMES & set(first.dims):
+            raise ScenarioError(f"{measure} does not run over time; try plot.response")
+        if set(labels) != set(others):
+            wanted = " and ".join(f"{name}=" for name in others) or "no labels"
+            raise ScenarioError(f"the bands of {measure} need {wanted}")
+        for axis, name in labels.items():
+            known_name(axis, name, first[axis].to_numpy().tolist())
+        ax = axes.axes_or_new(ax)
+        _point_bands(ax, {name: values.sel(labels) for name, values in series.items()}, heading, whole=False)
+        shown = [gene_label(name) if axis == "gene" else name for axis, name in labels.items()]
+        axes.label(ax, axes.TIME, f"{measure}: {', '.join(shown)}" if shown else measure)
+        ax.margins(x=0)
+        _note(ax, where, self._unfinished(where, ("complete",)))
+        return ax
+
+    def deaths(self, *, where: Where = None, ax: Axes | None = None) -> Axes:
+        """The mean deaths in a run of one point, by species and cause."""
+        series, _ = self._by_point("deaths", where)
+        if len(series) > 1:
+            raise ScenarioError("deaths are drawn for one point; choose it with where=")
+        (deaths,) = series.values()
+        table = pd.DataFrame(deaths.mean("replicate").fillna(0).to_pandas())
+        ax = axes.axes_or_new(ax)
+        divided_bars(ax, table[table.any(axis=1)], axes.category_colors(table.columns))
+        axes.label(ax, "Mean deaths in a run (animals)", "Species", grid=False)
+        _note(ax, where, self._unfinished(where, ("complete",)))
+        return ax
+
+    def _measured(self, measure: str, shown: list[str], where: Where) -> tuple[pd.DataFrame, list[str]]:
+        """The finished runs that have a value, and notes on what the plot does not show."""
+        runs = self._runs(where)
+        known_name("measure", measure, [n for n in runs.columns[3:] if runs[n].dtype.kind in "biuf"])
+        finished = runs[runs["status"].isin(FINISHED)]
+        valued = finished[finished[measure].notna()].astype({measure: float})
+        pooled = [key for key in self._results.parameters if key not in shown and runs[key].nunique() > 1]
+        lacking = len(finished) - len(valued)
+        notes = [
+            f"pooled over {', '.join(pooled)}" * bool(pooled),
+            f"left out, {unfinished}" if (unfinished := self._unfinished(where)) else "",
+            f"{lacking} of {len(finished)} finished runs have no value" * bool(lacking),
+        ]
+        return valued, notes
+
+    def _parameter(self, key: str | None, where: Where, taken: str | None = None) -> str:
+        """By default the first that varies."""
+        if key is not None:
+            return known_name("parameter", key, [name for name in self._results.parameters if name != taken])
+        points = self._points(where)
+        free = [name for name in points.columns if name != taken]
+        if not free:
+            raise ScenarioError(
+                f"this plot needs a sweep over {'two parameters' if taken else 'a parameter'}"
+            )
+        return str(next((name for name in free if points[name].nunique() > 1), free[0]))
+
+    def response(
+        self,
+        measure: str,
+        *,
+        x: str | None = None,
+        by: str | None = None,
+        where: Where = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """A column of `to_pandas()` against the parameter `x`: each run, and the mean with its 95 % interval.
+
+        `by` names a second parameter, whose values get a line each.
+        """
+        x = self._parameter(x, where)
+        by = None if by is None else self._parameter(by, where, x)
+        runs, notes = self._measured(measure, [x, by or x], where)
+        groups = dict(iter(runs.groupby(by, sort=_is_number(runs[by])))) if by else {"": runs}
+        if len(groups) > MOST_LINES:
+            raise ScenarioError(f"{by} has {len(groups)} values, too many for a line each")
+        own_color = self._results.scenario.palette().get((measure.split(".") * 2)[1], "0.2")
+        colors, ax = axes.ordered_colors(len(groups)) if by else [own_color], axes.axes_or_new(ax)
+        levels = None if _is_number(runs[x]) else pd.Index(self._points(where)[x].unique())
+        curves = [
+            _curve(ax, group[x] if levels is None else levels.get_indexer(group[x]), group[measure], color)
+            for group, color in zip(groups.values(), colors, strict=True)
+        ]
+        if levels is not None:
+            ax.set_xticks(range(len(levels)), [_text(level) for level in levels], parse_math=False)
+        if by:
+            axes.legend(ax, curves, [_text(value) for value in groups], parameter_label(by))
+        axes.label(ax, parameter_label(x), measure_label(measure))
+        _note(ax, where, *notes)
+        return ax
+
+    def heatmap(
+        self,
+        measure: str,
+        *,
+        x: str | None = None,
+        y: str | None = None,
+        where: Where = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """The mean of a column of `to_pandas()` over two parameters: cells for a grid, else dots."""
+        x = self._parameter(x, where, y)
+        y = self._parameter(y, where, x)
+        (runs, notes), points = self._measured(measure, [x, y], where), self._points(where)
+        means, ax = runs.groupby([y, x])[measure].mean(), axes.axes_or_new(ax)
+        rows, columns = (sorted(p.unique()) if _is_number(p) else p.unique() for p in (points[y], points[x]))
+        if len(rows) * len(columns) > 2 * len(points) and _is_number(points[x]) and _is_number(points[y]):
+            dots = means.reset_index()
+            image: Any = ax.scatter(dots[x], dots[y], c=means)
+        else:
+            cells = means.reindex(pd.MultiIndex.from_product([list(rows), list(columns)])).to_numpy()
+            image = _cells(ax, cells.reshape(len(rows), -1), list(rows), list(columns))
+        axes.color_bar(ax, image, f"mean {measure_label(measure)}")
+        axes.label(ax, parameter_label(x), parameter_label(y), grid=False)
+        _note(ax, where, *notes)
+        return ax
+
+
+def _point_bands(ax: Axes, series: "Mapping[str, xr.DataArray]", heading: str, *, whole: bool) -> None:
+    pairs = zip(series.values(), axes.ordered_colors(len(series)), strict=True)
+    lines = [band(ax, values, color, whole=whole) for values, color in pairs]
+    if len(series) > 1:
+        axes.legend(ax, lines, list(series), heading)
+
+
+def _curve(ax: Axes, places: Any, values: "pd.Series[float]", color: Any) -> Any:
+    ax.plot(places, values, ".", color=color, alpha=0.3, markeredgewidth=0)
+    estimates: dict[Any, Estimate] = {
+        place: mean_of(group) for place, group in values.groupby(np.asarray(places))
+    }
+    means = [estimate.value for estimate in estimates.values()]
+    margins = [estimate.high - estimate.value for estimate in estimates.values()]
+    joined = "-" if len(estimates) < len(values) or len(values) <= MOST_LINES else ""  # not a random sample
+    drawn = ax.errorbar(
+        list(estimates), means, margins, fmt=f"o{joined}", color=color, markersize=4, capsize=3
+    )
+    return drawn.lines[0]
+
+
+def _cells(ax: Axes, cells: Any, rows: list[Any], columns: list[Any]) -> Any:
+    image: Any = ax.pcolormesh(np.arange(len(columns)), np.arange(len(rows)), np.ma.masked_invalid(cells))
+    for axis, values in ((ax.xaxis, columns), (ax.yaxis, rows)):
+        shown = range(0, len(values), 1 + len(values) // 13)
+        axis.set_ticks(shown, [_text(values[place]) for place in shown], parse_math=False)
+    for row, column in np.argwhere(np.isfinite(cells)) if cells.size <= 64 else ():
+        ink = "black" if image.norm(cells[row, column]) > 0.6 else "white"
+        ax.text(column, row, f"{cells[row, column]:.4g}", color=ink, ha="center", va="center", size="small")
+    return image

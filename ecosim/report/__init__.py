@@ -1,0 +1,22 @@
+"""HTML: a page about a run or a sweep, and the summaries that notebooks show."""
+
+from typing import TYPE_CHECKING
+
+from ecosim.errors import ScenarioError
+from ecosim.outputs import PathLike, atomic_output
+
+if TYPE_CHECKING:
+    from ecosim.runs.run import Run
+    from ecosim.sweeps.results import Sweep
+
+__all__ = ["write_report"]
+
+
+def write_report(source: "Run | Sweep", path: PathLike, *, overwrite: bool = False) -> None:
+    """Write one HTML page about a run or a sweep. It needs no other file and no network."""
+    from ecosim.report.page import page_of
+
+    with atomic_output(path, overwrite=overwrite) as scratch:
+        if scratch.suffix.lower() not in (".html", ".htm"):
+            raise ScenarioError(f"{path}: a report's name must end in .html")
+        scratch.write_text(page_of(source), encoding="utf-8")

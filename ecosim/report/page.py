@@ -1,0 +1,40 @@
+"""Puts a report's cards, tables and plots on one page."""
+
+import base64
+import io
+from collections.abc import Callable
+from typing import Any
+
+from ecosim.errors import ScenarioError
+from ecosim.plots.axes import new_axes
+from ecosim.report import cards
+from ecosim.report.of_run import run_sections
+from ecosim.report.of_sweep import sweep_sections
+from ecosim.runs.run import Run
+from ecosim.sweeps.results import Sweep
+from ecosim.version import __version__
+
+
+def _picture(draw: Callable[..., Any]) -> str:
+    """As PNG, whose size does not grow with the run."""
+    png = io.BytesIO()
+    draw(ax=new_axes()).figure.savefig(png, format="png", dpi=130)
+    return base64.b64encode(png.getvalue()).decode()
+
+
+def page_of(source: Run | Sweep) -> str:
+    if isinstance(source, Run):
+        kind, card, sections = "Run", cards.run_card(source), list(run_sections(source))
+    elif isinstance(source, Sweep):
+        kind, card, sections = "Sweep", cards.sweep_card(source), list(sweep_sections(source))
+    else:
+        raise ScenarioError(f"can report on a run or a sweep, not a {type(source).__name__}")
+    return cards.fill(
+        "page.html",
+        title=f"{kind} {source.path.name}" if source.path else f"{kind} with seed {source.seed}",
+        cards=[card, cards.scenario_card(source.scenario)],
+        sections=sections,
+        picture=_picture,
+        toml=source.scenario.to_toml(),
+        version=__version__,
+    )
