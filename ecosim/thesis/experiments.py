@@ -1,0 +1,79 @@
+"""Runs one preset of the thesis, and reads its results."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import xarray as xr
+
+from ecosim.errors import StateError
+from ecosim.runs.record import Record
+from ecosim.sweeps.results import Sweep
+from ecosim.sweeps.sweeping import sweep
+
+if TYPE_CHECKING:
+    from ecosim.runs.run import Run
+
+BOTH_MODES = ("4-10", "4-11", "4-13", "4-14", "4-15", "4-16")  # evolution needs sets
+LATE = 200  # s at the end of a run
+_RECORD = Record(counts=10, frames=None, genes=50, events=None, pedigree=False)
+
+
+def modes_of(preset: str) -> list[str]:
+    return ["sets", "single"] if preset in BOTH_MODES else ["sets"]
+
+
+def _berries(run: "Run") -> dict[str, Any]:
+    return {"berries": run.food["berries"]}
+
+
+def run_experiment(preset: str, folder: Path, **options: Any) -> Sweep:
+    """Every preset gets the same seeds, so that replicates can be compared in pairs."""
+    design = {"founders": modes_of(preset)}
+    results = sweep(
+        f"thesis-{preset}", design, out=folder / preset, record=_RECORD, measure=_berries, **options
+    )
+    if results.counts()["complete"] < len(results):
+        raise StateError(f"thesis-{preset} did not finish: {results!r}")
+    return results
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One preset in one gene mode. Each method gives a value a replicate."""
+
+    data: xr.Dataset
+
+    def count(self, species: str = "rabbit") -> xr.DataArray:
+        """Also by time."""
+        return self.data["population"].sel(species=species, drop=True)
+
+    def late(self) -> xr.DataArray:
+        """The mean number of rabbits at the end."""
+        return self.count().sel(time=slice(float(self.data["time"][-1]) - LATE, None)).mean("time")
+
+    def founders(self, species: str = "rabbit") -> xr.DataArray:
+        return self.count(species).isel(time=0, drop=True)
+
+    def change(self, species: str) -> xr.DataArray:
+        return self.count(species).isel(time=-1, drop=True) - self.founders(species)
+
+    def starved(self) -> xr.DataArray:
+        """Per cent of the rabbits' deaths."""
+        deaths = self.data["deaths"].sel(species="rabbit")
+        return 100 * deaths.sel(cause="starvation") / deaths.sum("cause")
+
+    def extinction(self, species: str) -> xr.DataArray:
+        """Seconds; NaN if it survived."""
+        return self.data["extinction_time"].sel(species=species)
+
+    def unsteadiness(self) -> xr.DataArray:
+        """How many doublings or halvings a species is from its start, as a mean over time and species."""
+        alive = self.data["population"] + 1  # so that extinction counts as a finite change
+        doublings: xr.DataArray = abs(xr.apply_ufunc(np.log2, alive / alive.isel(time=0)))
+        return doublings.mean(["time", "species"])
+
+    def gene(self, name: str) -> xr.DataArray:
+        """The rabbits' mean at the end; NaN if they died out."""
+        return self.data["final_gene_mean"].sel(species="rabbit", gene=name)
