@@ -16,8 +16,10 @@ from ecosim.errors import (
     StateError,
     UnknownNameError,
 )
+from ecosim.hooks import Hook, every
 from ecosim.opening import open
 from ecosim.runs.record import Record
+from ecosim.runs.recovering import recover
 from ecosim.scenarios import Scenario, presets, scenario
 from ecosim.simulation import Simulation
 from ecosim.tables import Table
@@ -50,6 +52,7 @@ __all__ = [
     "Error",
     "FileError",
     "Frame",
+    "Hook",
     "LimitError",
     "OutOfMemoryError",
     "OutputExistsError",
@@ -68,9 +71,11 @@ __all__ = [
     "Terrain",
     "UnknownNameError",
     "__version__",
+    "every",
     "model_version",
     "open",
     "presets",
+    "recover",
     "scenario",
     "sweep",
 ]

@@ -3,7 +3,8 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +27,28 @@ def _library_folder() -> Path:
     raise ImportError(f"{_LIBRARY} is not built: run `make library` or `pip install .` in the repository")
 
 
+@contextmanager
+def _brief_spinning() -> Iterator[None]:
+    """By default libgomp spins for milliseconds at each barrier, which on a busy machine makes two threads
+    far slower than one. It reads its settings when it is loaded."""
+    ours = not {"GOMP_SPINCOUNT", "OMP_WAIT_POLICY"} & os.environ.keys()
+    if ours:
+        os.environ["GOMP_SPINCOUNT"] = "8000"
+    try:
+        yield
+    finally:
+        if ours:
+            del os.environ["GOMP_SPINCOUNT"]
+
+
 def _load() -> tuple[cffi.FFI, Any]:
     folder = _library_folder()
     ffi = cffi.FFI()
     for header in sorted(folder.glob("ecosim*.h")):
         ffi.cdef(re.sub(r"(?m)^#.*$", "", header.read_text(encoding="utf-8")))
     # Never unloaded: OpenMP's idle threads and the finalisers of views outlive this module.
-    return ffi, ffi.dlopen(str(folder.resolve() / _LIBRARY), os.RTLD_NOW | os.RTLD_NODELETE)
+    with _brief_spinning():
+        return ffi, ffi.dlopen(str(folder.resolve() / _LIBRARY), os.RTLD_NOW | os.RTLD_NODELETE)
 
 
 _ffi, lib = _load()
@@ -64,6 +80,19 @@ def new(ctype: str, value: Any = None) -> Any:
 def struct(name: str, values: Mapping[str, Any]) -> Any:
     """Allocate a struct, taking every one of its fields from `values` by name."""
     return _ffi.new(f"{name} *", {field: values[field] for field, _ in _ffi.typeof(name).fields or ()})
+
+
+def fields(value: Any, **lengths: int) -> Any:
+    """A struct of numbers as dicts and lists, with the named arrays cut to a length."""
+    if not isinstance(value, _ffi.CData):
+        return value
+    ctype = _ffi.typeof(value)
+    if ctype.kind == "array":
+        return [fields(item) for item in value]
+    members = {name: getattr(value, name) for name, _ in ctype.fields or ()}
+    return {
+        name: fields(item[0 : lengths[name]] if name in lengths else item) for name, item in members.items()
+    }
 
 
 def create(ctype: str, constructor: Callable[..., int], destructor: Any, *arguments: Any) -> Any:

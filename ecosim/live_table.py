@@ -38,6 +38,8 @@ class LiveTable(Table):
         """
         if not names:
             raise ScenarioError("edit needs the name of a column")
+        if len(set(names)) < len(names):
+            raise ScenarioError(f"edit names a column twice: {', '.join(names)}")
         with self._engine as handle:
             arrays = [np.array(self[name]) for name in names]
             layouts, changes = [(array.shape, array.dtype) for array in arrays], self._engine.changes
@@ -54,4 +56,4 @@ class LiveTable(Table):
                     [_native.pointer(a) for a in arrays],
                 )
                 _native.check(lib.es_sim_write(handle, self._number, len(names), numbers, values))
-                self._engine.changes += 1
+                self._engine.changed("edit", table=self.name, columns=names)

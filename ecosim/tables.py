@@ -1,21 +1,31 @@
 """Tables of entities, live or stored."""
 
+import itertools
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ecosim import _native
+from ecosim import _native, arguments, neighbours
 from ecosim._native import lib
 from ecosim.errors import UnknownNameError, suggest
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_DTYPES = {lib.ES_U8: "u1", lib.ES_I32: "i4", lib.ES_I64: "i8", lib.ES_F32: "f4", lib.ES_F64: "f8"}
+_CODES = {
+    lib.ES_U8: "u1",
+    lib.ES_I32: "i4",
+    lib.ES_I64: "i8",
+    lib.ES_F32: "f4",
+    lib.ES_F64: "f8",
+    lib.ES_BOOL: "?",
+}
+DTYPES = {code: np.dtype(name) for code, name in _CODES.items()}
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,8 @@ class Column:
     meaning: str = ""
     labels: tuple[str, ...] | None = None
     """The names of a coded column's codes."""
+    more_labels: str = ""
+    """In a run, the growing dataset in which those names go on."""
 
     def decode(self, values: NDArray[Any]) -> Any:
         """For pandas: a copy, with codes as categories. A code with no name is a missing value."""
@@ -36,7 +48,7 @@ class Column:
             return np.array(values)
         import pandas as pd
 
-        codes = np.where(values < len(self.labels), values.astype(np.int16), -1)
+        codes = np.where(values < len(self.labels), values.astype(np.int32), -1)
         return pd.Categorical.from_codes(codes, pd.Index(self.labels, dtype="str"))
 
 
@@ -48,11 +60,18 @@ class NativeTable:
         self.name = _native.text(lib.es_table_name(pointer))
         self.columns: dict[str, Column] = {}
         self.numbers: dict[str, int] = {}
-        for number in range(lib.es_table_columns(pointer)):
-            info = lib.es_table_column(pointer, number)
+        self._species = species
+        self.refresh()
+
+    def refresh(self, pointer: Any = None) -> None:
+        """Read the columns again, in place, from this table or from one that replaces it."""
+        self.pointer = pointer or self.pointer
+        self.columns.clear()
+        for number in range(lib.es_table_columns(self.pointer)):
+            info = lib.es_table_column(self.pointer, number)
             if not info.scratch:
                 self.numbers[name := _native.text(info.name)] = number
-                self.columns[name] = describe_column(info, species)
+                self.columns[name] = describe_column(info, self._species)
 
     def __len__(self) -> int:
         return int(lib.es_table_rows(self.pointer))
@@ -66,7 +85,7 @@ def describe_column(info: Any, species: Sequence[str]) -> Column:
     """Translate an `es_column_info`."""
     labels = _native.text(info.labels)
     return Column(
-        np.dtype(_DTYPES[info.type]),
+        DTYPES[info.type],
         (info.width,) if info.width > 1 else (),
         _native.text(info.unit),
         _native.text(info.meaning),
@@ -74,12 +93,12 @@ def describe_column(info: Any, species: Sequence[str]) -> Column:
     )
 
 
-def native_tables(getter: Any, handle: Any, species: Sequence[str]) -> list[NativeTable]:
-    """Every table that `getter(handle, index)` gives."""
-    tables: list[NativeTable] = []
-    while pointer := getter(handle, len(tables)):
-        tables.append(NativeTable(pointer, species))
-    return tables
+def native_tables(
+    getter: Any, handle: Any, species: Sequence[str], wanted: Callable[[str], object] = bool
+) -> list[NativeTable]:
+    """Every table that `getter(handle, index)` gives, if its name is wanted."""
+    pointers = itertools.takewhile(bool, (getter(handle, index) for index in itertools.count()))
+    return [NativeTable(p, species) for p in pointers if wanted(_native.text(lib.es_table_name(p)))]
 
 
 class Table(ABC):
@@ -122,6 +141,47 @@ class Table(ABC):
     def unit(self, name: str) -> str:
         """A column's unit; empty if it has none."""
         return self._column(name).unit
+
+    def is_(self, name: str, *labels: str) -> NDArray[np.bool_]:
+        """Which rows of a coded column have one of these names, as in `is_("species", "wolf")`."""
+        known = self.labels(name)
+        for label in labels:
+            if label not in known:
+                raise UnknownNameError(f"{self.name}.{name} has no value {label!r}; {suggest(label, known)}")
+        return np.array([label in labels for label in known], bool).take(self[name])
+
+    def rows(self, ids: ArrayLike) -> NDArray[np.int64]:
+        """The row that each id has now, or -1 if it is not in the table."""
+        return neighbours.find_rows(self["id"], neighbours.as_ids(ids))
+
+    def points(self, rows: Any = slice(None)) -> NDArray[np.float32]:
+        """The x and y (m) of every row, or of those that a mask or an index picks, with shape (n, 2)."""
+        return np.column_stack((self["x"][rows], self["y"][rows]))
+
+    def within(
+        self, points: ArrayLike, radius: ArrayLike, *, among: ArrayLike | None = None
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Every pair of a point and a row at most `radius` (m; one, or one a point) from it, as (query, row).
+
+        Pairs are ordered by query, then row. With the mask `among`, only those rows count.
+        """
+        return neighbours.within(self, points, radius, among)
+
+    def nearest(
+        self,
+        points: ArrayLike,
+        *,
+        max_distance: float = math.inf,
+        among: ArrayLike | None = None,
+        skip: ArrayLike | None = None,
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """For each point the nearest row and its distance (m); -1 and infinity where there is none.
+
+        The lowest id wins a tie. With the mask `among`, only those rows count. `skip` gives each point a row
+        that does not count, such as its own.
+        """
+        limit = math.inf if max_distance == math.inf else arguments.number("max_distance", max_distance)
+        return neighbours.nearest(self, points, limit, among, skip)
 
     def to_pandas(self) -> "pd.DataFrame":
         """A copy, with coded columns as categories. Internal and wide columns are left out."""

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const size_t TYPE_BYTES[] = {[ES_U8] = 1, [ES_I32] = 4, [ES_I64] = 8, [ES_F32] = 4, [ES_F64] = 8};
+static const size_t TYPE_BYTES[] = {
+    [ES_U8] = 1, [ES_I32] = 4, [ES_I64] = 8, [ES_F32] = 4, [ES_F64] = 8, [ES_BOOL] = 1};
 
 static es_status move_column(const es_table *table, es_column *column, int32_t capacity) {
     char *data = es_buffer_create((size_t)capacity * column->row_bytes);
@@ -106,11 +107,26 @@ ES_INLINE void copy_value(char *to, const char *from, size_t bytes) {
         memmove(to, from, bytes);
 }
 
+static void set_value(es_type type, void *values, size_t index, double value) {
+    if (type == ES_U8 || type == ES_BOOL)
+        ((uint8_t *)values)[index] = (uint8_t)value;
+    else if (type == ES_I32)
+        ((int32_t *)values)[index] = (int32_t)value;
+    else if (type == ES_I64)
+        ((int64_t *)values)[index] = (int64_t)value;
+    else if (type == ES_F32)
+        ((float *)values)[index] = (float)value;
+    else
+        ((double *)values)[index] = value;
+}
+
 es_status es_table_append(es_table *table, int64_t rows) {
     ES_TRY(es_table_reserve(table, table->count + rows));
     for (int c = 0; c < table->column_count; c++) {
         const es_column *column = &table->columns[c];
-        memset(column->data + table->count * column->row_bytes, 0, rows * column->row_bytes);
+        char *added = memset(column->data + table->count * column->row_bytes, 0, rows * column->row_bytes);
+        for (int64_t i = 0; column->info.initial != 0 && i < rows * column->info.width; i++)
+            set_value(column->info.type, added, i, column->info.initial);
     }
     table->count += (int32_t)rows;
     return ES_OK;
@@ -166,6 +182,7 @@ void es_table_reorder(es_table *table, const int32_t *order, void *spare, int pa
 static double value_at(es_type type, const void *values, size_t index) {
     switch (type) {
     case ES_U8:
+    case ES_BOOL:
         return ((const uint8_t *)values)[index];
     case ES_I32:
         return ((const int32_t *)values)[index];

@@ -56,7 +56,7 @@ int es_table_find(const es_table *table, const char *name);
 /* Gives each column that a view holds a buffer of its own. Call it before any change. */
 es_status es_table_unshare(es_table *table);
 es_status es_table_reserve(es_table *table, int64_t rows);
-/* Adds rows of zeros. */
+/* Adds rows of each column's initial value. */
 es_status es_table_append(es_table *table, int64_t rows);
 /* Moves the last row into this one's place. */
 void es_table_remove(es_table *table, int32_t row);

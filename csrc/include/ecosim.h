@@ -32,7 +32,7 @@ int32_t es_usable_threads(int32_t wanted);
 /* ---- Tables of columns ---- */
 
 typedef struct es_table es_table;
-typedef enum { ES_U8, ES_I32, ES_I64, ES_F32, ES_F64 } es_type;
+typedef enum { ES_U8, ES_I32, ES_I64, ES_F32, ES_F64, ES_BOOL } es_type;
 
 typedef struct {
     const char *name, *unit, *meaning;
@@ -40,6 +40,8 @@ typedef struct {
     es_type type;
     int32_t width;    /* values a row */
     double low, high; /* the valid values; a `high` of 0 sets no upper bound */
+    double initial;   /* of a new row */
+    bool own;         /* declared by the scenario */
     bool nullable;    /* NaN means "none" */
     bool optional;    /* present only where the scenario needs it */
     bool scratch;     /* a cache that changes no result: not shown, hashed or saved */
@@ -52,6 +54,21 @@ const es_column_info *es_table_column(const es_table *table, int32_t column);
 /* The column's values, which stay valid and unchanged until es_view_release. */
 void *es_table_view(const es_table *table, int32_t column);
 void es_view_release(void *view);
+
+/* ---- Neighbours: distances are on the map, in floats ---- */
+
+typedef struct {
+    int32_t count;
+    const float *x, *y;
+} es_places;
+
+/* Every pair of a query and a place within its radius, as two numbers, ordered by both. Free `pairs` with
+ * es_view_release. */
+es_status es_places_within(const es_places *places, const es_places *queries, const float *radii,
+                           int64_t **pairs, int64_t *count);
+/* For each query the nearest place but `skip` (which may be NULL), or -1. The lowest id wins a tie. */
+es_status es_places_nearest(const es_places *places, const int64_t *ids, const es_places *queries,
+                            const int32_t *skip, float limit, int64_t *rows, float *distances);
 
 /* ---- Terrain ---- */
 
@@ -128,10 +145,15 @@ typedef struct {
     float newborn_carcass_share, growth_time;
 } es_species;
 
+typedef enum { ES_MUTATE_UNIFORM, ES_MUTATE_GAUSSIAN, ES_MUTATE_VALUES } es_mutation;
+
 typedef struct {
     float low, high;
     int32_t count; /* of founders' values; 0 where the species lacks the gene */
     float values[ES_MAX_GENE_VALUES];
+    bool own_mutation; /* the next three replace the species' */
+    es_mutation mutation;
+    float mutation_rate, mutation_sd;
 } es_gene;
 
 typedef struct {
@@ -187,10 +209,14 @@ int32_t es_model_version(void);
 
 /* Every column that animals can have, optional ones too; NULL past the last. */
 const es_column_info *es_animal_column(int32_t index);
+/* Whether a table can have a built-in column of this name. */
+bool es_is_built_in(const char *table, const char *column);
 
 /* Makes a world with no animals and no food. The terrain must outlive it. */
 es_status es_sim_create(const es_config *config, const es_terrain *terrain, uint64_t seed, es_sim **sim);
 void es_sim_destroy(es_sim *sim);
+/* Adds a column of the user's, or describes a marker gene as one. Its texts must outlive the simulation. */
+es_status es_sim_add_column(es_sim *sim, int32_t table, const es_column_info *info);
 /* Places the scenario's founders and food. */
 es_status es_sim_populate(es_sim *sim);
 es_status es_sim_set_execution(es_sim *sim, const es_execution *execution);
@@ -200,6 +226,10 @@ es_status es_sim_step(es_sim *sim, int64_t steps, double patience);
 const es_counters *es_sim_counters(const es_sim *sim);
 /* NULL past the last table. */
 const es_table *es_sim_table(const es_sim *sim, int32_t index);
+/* The id that the next new row of a table will get. */
+int64_t es_sim_next_id(const es_sim *sim, int32_t table);
+/* Fails if memory ran out half-way through a change. */
+es_status es_sim_sound(const es_sim *sim);
 uint64_t es_sim_digest(const es_sim *sim);
 /* The threads that the next step will use. */
 int32_t es_sim_workers(const es_sim *sim);
@@ -208,9 +238,32 @@ int32_t es_sim_workers(const es_sim *sim);
 
 /* With NULL for x and y, the places are random. */
 es_status es_sim_spawn(es_sim *sim, int32_t species, int64_t count, const float *x, const float *y);
+/* Likewise, for any other table. A species of -1 stands for none. */
+es_status es_sim_plant(es_sim *sim, int32_t table, int32_t species, int64_t count, const float *x,
+                       const float *y);
+/* The rows must rise. The cause and the carcass apply to animals. */
+es_status es_sim_kill(es_sim *sim, int32_t table, int64_t count, const int32_t *rows, int32_t cause,
+                      bool carcass);
+/* Takes new numbers for the same species, genes, memories, dt and patches of grass. */
+es_status es_sim_reconfigure(es_sim *sim, const es_config *config);
+/* Takes a terrain of the same size, which must outlive the simulation. */
+es_status es_sim_set_terrain(es_sim *sim, const es_terrain *terrain);
+/* Sends those of the animals that are wandering or resting towards goals, and marks them in `sent`. */
+es_status es_sim_set_goals(es_sim *sim, const int32_t *rows, const es_places *goals, bool *sent);
+/* A number in [0, 1) for each id, which depends on the seed, the step, the purpose and that id alone. */
+void es_sim_random(const es_sim *sim, uint64_t purpose, int64_t count, const int64_t *ids, double *numbers);
 /* Replaces whole columns of one table. */
 es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t *columns,
                        const void *const *values);
+
+/* ---- Restoring a state into a new simulation, which must be dropped if any of these fails ---- */
+
+/* Adds a column of timers that an earlier config needed. */
+es_status es_restore_timer(es_sim *sim, const char *name);
+/* `values` has an entry for each column; those of scratch columns are ignored. */
+es_status es_restore_table(es_sim *sim, int32_t table, int64_t rows, const void *const *values);
+/* Checks that the tables and the counters make up a state that the steps could have reached. */
+es_status es_restore_finish(es_sim *sim, const es_counters *counters);
 
 /* ---- Recording: the steps append to logs, which the caller reads as tables and then clears ---- */
 
@@ -227,12 +280,18 @@ typedef struct {
     int64_t counts, frames, genes; /* steps between two samples; 0 is off */
     uint32_t events;               /* a bit an es_event_kind */
     bool pedigree;
+    int64_t sampled;     /* the step that an earlier recording sampled in every log, or -1 */
     const char *columns; /* of the animals, for frames: each between commas, as ",id,x,y," */
 } es_recording;
 
 es_status es_record_start(es_sim *sim, const es_recording *recording);
 /* Samples the present step in every log that has not done so, as at the two ends of a run. */
 es_status es_record_sample(es_sim *sim);
+/* Takes the samples that are due at the present step. They otherwise wait for the next step, so that they
+ * show what was changed from outside in between. */
+es_status es_record_due(es_sim *sim);
+/* Goes on from a recording that took the samples due at the present step. */
+void es_record_continue(es_sim *sim);
 /* Enters the living animals in the pedigree, with no parents. */
 es_status es_record_founders(es_sim *sim);
 /* NULL past the last log. */

@@ -147,15 +147,66 @@ static void derive(es_sim *sim) {
     }
 }
 
-es_status es_configure(es_sim *sim, const es_config *config) {
-    ES_TRY(check_config(config));
+static es_status take_config(es_sim *sim, const es_config *config) {
     size_t bytes = (size_t)config->species_count * config->gene_count * sizeof(es_gene);
     es_gene *genes = malloc(bytes + 1);
     if (genes == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for the genes");
+    free((void *)sim->config.genes);
     sim->config = *config;
     sim->config.genes = memcpy(genes, config->genes, bytes);
     derive(sim);
+    return ES_OK;
+}
+
+es_status es_configure(es_sim *sim, const es_config *config) {
+    ES_TRY(check_config(config));
+    ES_TRY(take_config(sim, config));
     ES_TRY(add_gene_columns(sim));
     return add_optional_columns(sim);
+}
+
+static bool same_layout(const es_config *a, const es_config *b) {
+    bool same = a->dt == b->dt && a->species_count == b->species_count && a->gene_count == b->gene_count &&
+                a->grass.patch_size == b->grass.patch_size;
+    for (int g = 0; same && g < a->gene_count; g++)
+        same = strcmp(a->gene_names[g], b->gene_names[g]) == 0;
+    for (int s = 0; same && s < a->species_count; s++)
+        same = a->species[s].water_memory == b->species[s].water_memory &&
+               a->species[s].food_memory == b->species[s].food_memory;
+    return same;
+}
+
+static es_status fit_to_config(es_sim *sim) {
+    ES_TRY(add_optional_columns(sim));
+    for (int32_t row = 0; row < sim->animals.table.count; row++)
+        es_set_metabolism(sim, row);
+    es_forget_caches(sim);
+    return es_refit_food(sim);
+}
+
+es_status es_sim_reconfigure(es_sim *sim, const es_config *config) {
+    ES_TRY(check_config(config));
+    if (!same_layout(&sim->config, config))
+        return es_fail(ES_ERROR_VALUE, "the species, genes, memories, dt and patches of grass cannot change");
+    ES_TRY(es_begin_change(sim));
+    ES_TRY(take_config(sim, config));
+    return es_end_change(sim, fit_to_config(sim));
+}
+
+es_status es_sim_add_column(es_sim *sim, int32_t table, const es_column_info *info) {
+    if (es_sim_table(sim, table) == NULL || sim->tables[table]->count || info->name == NULL ||
+        !within(info->type, ES_U8, ES_BOOL) || info->width > 1)
+        return es_fail(ES_ERROR_VALUE, "a column needs a name, a type and an empty table");
+    es_table *owner = sim->tables[table];
+    for (int g = ES_MODEL_GENES; owner == &sim->animals.table && g < sim->config.gene_count; g++) {
+        es_column *gene = &owner->columns[sim->gene_columns[g]];
+        if (strcmp(gene->name, info->name) == 0 && info->type == ES_F32) {
+            gene->info = *info;
+            gene->info.name = gene->name;
+            gene->info.width = 1;
+            return ES_OK;
+        }
+    }
+    return es_table_add(owner, *info, NULL);
 }

@@ -63,3 +63,29 @@ void es_remove_dead(es_sim *sim) {
     while (sim->dead.count)
         es_table_remove(&sim->animals.table, sim->dead.items[--sim->dead.count]);
 }
+
+static es_status kill_animals(es_sim *sim, int64_t count, const int32_t *rows, int32_t cause, bool carcass) {
+    for (int64_t i = 0; i < count; i++) {
+        ES_TRY(es_die(sim, rows[i], cause, -1));
+        sim->carcasses.table.count -= !carcass;
+    }
+    es_remove_dead(sim);
+    return es_record_events(sim);
+}
+
+es_status es_sim_kill(es_sim *sim, int32_t table, int64_t count, const int32_t *rows, int32_t cause,
+                      bool carcass) {
+    const es_table *from = es_sim_table(sim, table);
+    if (from == NULL || from == &sim->grass.table || cause <= ES_CAUSE_NONE || cause > UINT8_MAX)
+        return es_fail(ES_ERROR_VALUE, "killing needs a cause, and a table other than the grass");
+    for (int64_t i = 0; i < count; i++)
+        if (rows[i] <= (i ? rows[i - 1] : -1) || rows[i] >= from->count)
+            return es_fail(ES_ERROR_VALUE, "the rows to kill must rise, and lie within %s", from->name);
+    ES_TRY(es_begin_change(sim));
+    if (from == &sim->animals.table)
+        return es_end_change(sim, kill_animals(sim, count, rows, cause, carcass));
+    while (count > 0)
+        es_table_remove(sim->tables[table], rows[--count]);
+    es_forget_caches(sim);
+    return ES_OK;
+}

@@ -1,4 +1,4 @@
-/* Columns written from outside. */
+/* Columns and goals written from outside. */
 #include "sim/sim.h"
 
 #include <string.h>
@@ -28,8 +28,8 @@ static es_status check_column(const es_sim *sim, const edit *e, int32_t i) {
     const es_column_info *info = es_table_column(e->table, e->columns[i]);
     if (info == NULL || info->scratch || e->values[i] == NULL)
         return es_fail(ES_ERROR_VALUE, "%s has no column %d", e->table->name, e->columns[i]);
-    bool fixed = e->table == &sim->grass.table && strcmp(info->name, "amount") != 0;
-    for (size_t k = 0; k < sizeof FIXED / sizeof *FIXED; k++)
+    bool fixed = e->table == &sim->grass.table && strcmp(info->name, "amount") != 0 && !info->own;
+    for (size_t k = 0; k < sizeof FIXED / sizeof *FIXED && !info->own; k++)
         fixed |= strcmp(info->name, FIXED[k]) == 0;
     if (fixed)
         return es_fail(ES_ERROR_VALUE, "%s.%s cannot be edited", e->table->name, info->name);
@@ -47,15 +47,19 @@ static es_status check_places(const es_sim *sim, const edit *e) {
     return ES_OK;
 }
 
-static es_status check_memory(const es_sim *sim, const edit *e, const char *name, int32_t slots,
-                              const float *now) {
-    const float *points = edited(e, name);
-    for (size_t i = 0; points != now && i < (size_t)e->table->count * slots; i++) {
+es_status es_check_memory(const es_sim *sim, const char *name, const float *points, int32_t slots) {
+    for (size_t i = 0; i < (size_t)sim->animals.table.count * slots; i++) {
         es_vec at = {points[2 * i], points[2 * i + 1]};
         if (!(isnan(at.x) && isnan(at.y)) && !es_terrain_contains(sim->terrain, at))
             return es_fail(ES_ERROR_VALUE, "animals.%s: (%g, %g) is outside the world", name, at.x, at.y);
     }
     return ES_OK;
+}
+
+static es_status check_memory(const es_sim *sim, const edit *e, const char *name, int32_t slots,
+                              const float *now) {
+    const float *points = edited(e, name);
+    return points == now ? ES_OK : es_check_memory(sim, name, points, slots);
 }
 
 static es_status check_animals(const es_sim *sim, const edit *e) {
@@ -84,7 +88,6 @@ static void adapt_animals(es_sim *sim, const edit *e) {
             a->x[row] = x[row];
             a->y[row] = y[row];
             es_stand(a, row, ES_AIM_NONE);
-            a->leeway[row] = -1;
         }
         if (state[row] != a->state[row])
             a->until[row] = 0;
@@ -93,13 +96,12 @@ static void adapt_animals(es_sim *sim, const edit *e) {
     }
 }
 
-static void refresh_animals(es_sim *sim) {
-    const es_animals *a = &sim->animals;
-    for (int32_t row = 0; row < a->table.count; row++) {
-        es_set_metabolism(sim, row);
-        a->tag[row] = es_animal_tag(a->species[row], a->sex[row], a->state[row], a->pregnant[row]);
-        a->shore_leeway[row] = -1;
-    }
+/* No rule reads the user's columns, so a write to them alone leaves every cache good. */
+static bool touches_rules(const edit *e) {
+    for (int32_t i = 0; i < e->count; i++)
+        if (!e->table->columns[e->columns[i]].info.own)
+            return true;
+    return false;
 }
 
 es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t *columns,
@@ -107,9 +109,9 @@ es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t 
     if (es_sim_table(sim, table) == NULL)
         return es_fail(ES_ERROR_VALUE, "there is no table %d", table);
     edit e = {sim->tables[table], count, columns, values};
-    bool animals = e.table == &sim->animals.table;
     for (int32_t i = 0; i < count; i++)
         ES_TRY(check_column(sim, &e, i));
+    bool animals = e.table == &sim->animals.table && touches_rules(&e);
     ES_TRY(check_places(sim, &e));
     ES_TRY(animals ? check_animals(sim, &e) : ES_OK);
     ES_TRY(es_begin_change(sim));
@@ -119,9 +121,43 @@ es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t 
         const es_column *column = &e.table->columns[columns[i]];
         memmove(column->data, values[i], column->row_bytes * e.table->count);
     }
-    if (animals)
-        refresh_animals(sim);
-    else
-        sim->bush_index.fresh = sim->carrot_index.fresh = sim->carcass_index.fresh = false;
+    for (int32_t row = 0; animals && row < e.table->count; row++)
+        es_set_metabolism(sim, row);
+    if (touches_rules(&e))
+        es_forget_caches(sim);
+    return ES_OK;
+}
+
+/* The goal or, if something is in the way, a point just short of that. */
+static es_vec as_far_as_clear(const es_terrain *terrain, es_vec from, es_vec goal) {
+    if (es_terrain_clear(terrain, from, goal))
+        return goal;
+    es_vec reached = from;
+    for (int i = 0; i < 64 && es_distance2(reached, goal) > 0.01f; i++) {
+        es_vec middle = es_scale(es_add(reached, goal), 0.5f);
+        *(es_terrain_clear(terrain, from, middle) ? &reached : &goal) = middle;
+    }
+    return reached;
+}
+
+es_status es_sim_set_goals(es_sim *sim, const int32_t *rows, const es_places *goals, bool *sent) {
+    const es_animals *a = &sim->animals;
+    for (int32_t i = 0; i < goals->count; i++)
+        if (rows[i] < 0 || rows[i] >= a->table.count || !(fabsf(goals->x[i]) + fabsf(goals->y[i]) < 1e12f))
+            return es_fail(ES_ERROR_VALUE, "(%g, %g) is no goal for row %d", goals->x[i], goals->y[i],
+                           rows[i]);
+    ES_TRY(es_begin_change(sim));
+    for (int32_t i = 0; i < goals->count; i++) {
+        int32_t row = rows[i];
+        sent[i] = a->state[row] <= ES_LOOKING_FOR_WATER && a->aim[row] <= ES_AIM_WANDER;
+        if (!sent[i])
+            continue;
+        es_vec goal = as_far_as_clear(sim->terrain, es_place_of(a, row), (es_vec){goals->x[i], goals->y[i]});
+        a->aim[row] = ES_AIM_WANDER;
+        a->goal_x[row] = goal.x;
+        a->goal_y[row] = goal.y;
+        if (a->state[row] == ES_IDLE)
+            a->until[row] = 0;
+    }
     return ES_OK;
 }

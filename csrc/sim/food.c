@@ -1,9 +1,12 @@
 /* Food that grows and food that rots. */
 #include "sim/sim.h"
 
-static es_vec random_place(const es_sim *sim, int64_t id) {
+#include <string.h>
+
+/* The i-th of the given places or, if none are given, a random one. */
+static es_vec place_for(const es_sim *sim, int64_t id, const float *x, const float *y, int32_t i) {
     es_random random = es_random_for(sim, id, ES_FOR_PLACE);
-    return es_terrain_random_place(sim->terrain, &random);
+    return x ? (es_vec){x[i], y[i]} : es_terrain_random_place(sim->terrain, &random);
 }
 
 static void log_food(const es_sim *sim, es_worker *worker, es_event_kind kind, const es_table *table,
@@ -24,13 +27,13 @@ static void log_food(const es_sim *sim, es_worker *worker, es_event_kind kind, c
                             .amount = amount});
 }
 
-static es_status plant_bushes(es_sim *sim, int64_t count) {
+static es_status plant_bushes(es_sim *sim, int64_t count, const float *x, const float *y) {
     es_bushes *bushes = &sim->bushes;
     int32_t row = bushes->table.count;
     ES_TRY(es_table_append(&bushes->table, count));
-    for (; row < bushes->table.count; row++) {
+    for (int32_t i = 0; i < count; i++, row++) {
         bushes->id[row] = ES_FIRST_BUSH_ID + sim->counters.bushes_made++;
-        es_vec at = random_place(sim, bushes->id[row]);
+        es_vec at = place_for(sim, bushes->id[row], x, y, i);
         bushes->x[row] = at.x;
         bushes->y[row] = at.y;
         bushes->berries[row] = es_min(sim->config.bushes.start, sim->config.bushes.capacity);
@@ -39,13 +42,13 @@ static es_status plant_bushes(es_sim *sim, int64_t count) {
     return ES_OK;
 }
 
-static es_status plant_carrots(es_sim *sim, int64_t count) {
+static es_status plant_carrots(es_sim *sim, int64_t count, const float *x, const float *y) {
     es_carrots *carrots = &sim->carrots;
     int32_t row = carrots->table.count;
     ES_TRY(es_table_append(&carrots->table, count));
-    for (; row < carrots->table.count; row++) {
+    for (int32_t i = 0; i < count; i++, row++) {
         carrots->id[row] = ES_FIRST_CARROT_ID + sim->counters.carrots_made++;
-        es_vec at = random_place(sim, carrots->id[row]);
+        es_vec at = place_for(sim, carrots->id[row], x, y, i);
         carrots->x[row] = at.x;
         carrots->y[row] = at.y;
         carrots->value[row] = sim->config.carrots.value;
@@ -64,32 +67,67 @@ int32_t es_grass_patch(const es_sim *sim, es_vec at) {
 }
 
 /* Patches are squares of whole cells, in rows from the south-west. Unlimited grass needs none. */
+int32_t es_grass_patches(const es_sim *sim) {
+    const es_rasters *r = &sim->terrain->rasters;
+    return isinf(sim->config.grass.capacity) ? 0 : patch_of_cell(sim, r->columns - 1, r->rows - 1) + 1;
+}
+
 static es_status sow_grass(es_sim *sim) {
     const es_rasters *r = &sim->terrain->rasters;
     es_grass *grass = &sim->grass;
-    if (isinf(sim->config.grass.capacity))
-        return ES_OK;
-    ES_TRY(es_table_append(&grass->table, patch_of_cell(sim, r->columns - 1, r->rows - 1) + 1));
-    for (int32_t row = 0; row < r->rows; row++)
-        for (int32_t column = 0; column < r->columns; column++)
-            grass->area[patch_of_cell(sim, column, row)] +=
-                r->ground[row * r->columns + column] == ES_GROUND_GRASS;
+    ES_TRY(es_table_append(&grass->table, es_grass_patches(sim)));
     for (int32_t patch = 0; patch < grass->table.count; patch++) {
         int32_t west = patch % sim->patch_columns * sim->patch_cells,
                 south = patch / sim->patch_columns * sim->patch_cells;
         grass->id[patch] = ES_FIRST_GRASS_ID + patch;
         grass->x[patch] = (float)(west + es_min_int(west + sim->patch_cells, r->columns)) * r->cell_size / 2;
         grass->y[patch] = (float)(south + es_min_int(south + sim->patch_cells, r->rows)) * r->cell_size / 2;
-        grass->area[patch] *= r->cell_size * r->cell_size;
-        grass->amount[patch] = grass->area[patch] * sim->config.grass.capacity;
+        grass->amount[patch] = INFINITY; /* until it is fitted to its area */
     }
     return ES_OK;
 }
 
+static es_status fit_grass(es_sim *sim) {
+    const es_rasters *r = &sim->terrain->rasters;
+    es_grass *grass = &sim->grass;
+    if (es_grass_patches(sim) == 0) {
+        grass->table.count = 0;
+        return ES_OK;
+    }
+    ES_TRY(grass->table.count ? ES_OK : sow_grass(sim));
+    memset(grass->area, 0, grass->table.count * sizeof *grass->area);
+    for (int32_t row = 0; row < r->rows; row++)
+        for (int32_t column = 0; column < r->columns; column++)
+            grass->area[patch_of_cell(sim, column, row)] +=
+                r->ground[row * r->columns + column] == ES_GROUND_GRASS;
+    for (int32_t patch = 0; patch < grass->table.count; patch++) {
+        grass->area[patch] *= r->cell_size * r->cell_size;
+        grass->amount[patch] = es_min(grass->amount[patch], grass->area[patch] * sim->config.grass.capacity);
+    }
+    return ES_OK;
+}
+
+es_status es_refit_food(es_sim *sim) {
+    for (int32_t row = 0; row < sim->bushes.table.count; row++)
+        sim->bushes.berries[row] = es_min(sim->bushes.berries[row], sim->config.bushes.capacity);
+    return fit_grass(sim);
+}
+
 es_status es_plant_food(es_sim *sim) {
-    ES_TRY(plant_bushes(sim, sim->config.bushes.count));
-    ES_TRY(plant_carrots(sim, sim->config.carrots.count));
-    return sow_grass(sim);
+    ES_TRY(plant_bushes(sim, sim->config.bushes.count, NULL, NULL));
+    ES_TRY(plant_carrots(sim, sim->config.carrots.count, NULL, NULL));
+    return fit_grass(sim);
+}
+
+es_status es_sim_plant(es_sim *sim, int32_t table, int32_t species, int64_t count, const float *x,
+                       const float *y) {
+    const es_table *target = es_sim_table(sim, table);
+    if (species != -1 || (target != &sim->bushes.table && target != &sim->carrots.table))
+        return es_fail(ES_ERROR_VALUE, "only bushes and carrots can be planted");
+    ES_TRY(es_check_walkable(sim, count, x, y));
+    ES_TRY(es_begin_change(sim));
+    ES_TRY((target == &sim->bushes.table ? plant_bushes : plant_carrots)(sim, count, x, y));
+    return es_end_change(sim, es_record_events(sim));
 }
 
 /* How many of a series of events, `rate` a second, fall in this step. The nudge keeps one that is due at
@@ -162,5 +200,5 @@ es_status es_tend_food(es_sim *sim) {
         clear_away(&sim->carcasses.table, &sim->carcass_index, &sim->workers[part].gone_carcasses);
     }
     int64_t sprouts = events_in_step(sim, sim->config.carrots.rate);
-    return sprouts ? plant_carrots(sim, sprouts) : ES_OK;
+    return sprouts ? plant_carrots(sim, sprouts, NULL, NULL) : ES_OK;
 }

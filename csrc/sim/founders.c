@@ -30,18 +30,23 @@ void es_start_life(es_sim *sim, int32_t row, int species, es_vec at) {
     sim->counters.species[species].alive++;
 }
 
-static es_status check_spawn(const es_sim *sim, int32_t species, int64_t count, const float *x,
-                             const float *y) {
-    if (species < 0 || species >= sim->config.species_count || count < 0 || (x == NULL) != (y == NULL))
-        return es_fail(ES_ERROR_VALUE,
-                       "spawning needs a known species, a count, and both x and y or neither");
-    if (count > sim->config.max_animals - sim->animals.table.count)
-        return es_fail(ES_ERROR_LIMIT, "%lld more animals would pass max_animals = %lld", (long long)count,
-                       (long long)sim->config.max_animals);
+es_status es_check_walkable(const es_sim *sim, int64_t count, const float *x, const float *y) {
+    if (count < 0 || (x == NULL) != (y == NULL))
+        return es_fail(ES_ERROR_VALUE, "give a count, and both x and y or neither");
     for (int64_t i = 0; x && i < count; i++)
         if (!es_terrain_walkable(sim->terrain, (es_vec){x[i], y[i]}))
             return es_fail(ES_ERROR_VALUE, "(%g, %g) is not walkable ground", x[i], y[i]);
     return ES_OK;
+}
+
+static es_status check_spawn(const es_sim *sim, int32_t species, int64_t count, const float *x,
+                             const float *y) {
+    if (species < 0 || species >= sim->config.species_count)
+        return es_fail(ES_ERROR_VALUE, "there is no species %d", species);
+    if (count > sim->config.max_animals - sim->animals.table.count)
+        return es_fail(ES_ERROR_LIMIT, "%lld more animals would pass max_animals = %lld", (long long)count,
+                       (long long)sim->config.max_animals);
+    return es_check_walkable(sim, count, x, y);
 }
 
 es_status es_sim_spawn(es_sim *sim, int32_t species, int64_t count, const float *x, const float *y) {

@@ -30,9 +30,15 @@ void es_draw_founder_genes(es_sim *sim, int32_t row) {
 }
 
 static float mutate(const es_species *species, const es_gene *gene, float value, es_random *random) {
-    if (!species->gaussian_mutation)
+    es_mutation way = gene->own_mutation           ? gene->mutation
+                      : species->gaussian_mutation ? ES_MUTATE_GAUSSIAN
+                                                   : ES_MUTATE_UNIFORM;
+    if (way == ES_MUTATE_VALUES)
+        return gene->values[es_below(random, gene->count)];
+    if (way == ES_MUTATE_UNIFORM)
         return es_between(random, gene->low, gene->high);
-    value += es_normal(random) * species->mutation_sd * (gene->high - gene->low);
+    float sd = gene->own_mutation ? gene->mutation_sd : species->mutation_sd;
+    value += es_normal(random) * sd * (gene->high - gene->low);
     /* Reflected, or the bounds would gather carriers. */
     value = value < gene->low ? 2 * gene->low - value : value > gene->high ? 2 * gene->high - value : value;
     return es_clamp(value, gene->low, gene->high);
@@ -46,9 +52,10 @@ void es_inherit_genes(es_sim *sim, int32_t child, int32_t mother) {
         es_random random = random_for_gene(sim, child, g);
         const float parents[] = {column[mother], father[g]};
         column[child] = parents[es_random_bits(&random) >> 63];
-        if (species->mutation_rate > 0 && gene_of(sim, child, g)->count &&
-            es_chance(&random, species->mutation_rate))
-            column[child] = mutate(species, gene_of(sim, child, g), column[child], &random);
+        const es_gene *gene = gene_of(sim, child, g);
+        float rate = gene->own_mutation ? gene->mutation_rate : species->mutation_rate;
+        if (rate > 0 && gene->count && es_chance(&random, rate))
+            column[child] = mutate(species, gene, column[child], &random);
     }
     es_set_metabolism(sim, child);
 }

@@ -85,9 +85,9 @@ es_status es_record_start(es_sim *sim, const es_recording *recording) {
     for (int t = 0; t < ES_FRAME_TABLES; t++)
         logs[ES_LOGS - ES_FRAME_TABLES + t] = &r->tables[t].table;
     memcpy(r->logs, logs, sizeof logs);
-    r->counts_due = (es_schedule){recording->counts, -1};
-    r->genes_due = (es_schedule){recording->genes, -1};
-    r->frames_due = (es_schedule){recording->frames, -1};
+    r->counts_due = (es_schedule){recording->counts, recording->sampled};
+    r->genes_due = (es_schedule){recording->genes, recording->sampled};
+    r->frames_due = (es_schedule){recording->frames, recording->sampled};
     r->pedigree = recording->pedigree;
     sim->logged_events = recording->events;
     es_status status = init_logs(sim, r, recording->columns);

@@ -20,7 +20,9 @@ static void write_event(const es_event_log *log, int32_t row, const es_event *ev
 }
 
 /* Sorted, so that the log does not show which thread saw what. */
-static es_status record_events(es_sim *sim) {
+es_status es_record_events(es_sim *sim) {
+    if (sim->recorder == NULL)
+        return ES_OK;
     es_worker *all = sim->workers;
     for (es_worker *worker = all + 1; worker < all + sim->parts; worker++)
         for (; worker->events.count; worker->events.count--)
@@ -84,20 +86,31 @@ static es_status sample_if_due(const es_sim *sim, es_schedule *schedule, bool no
 
 static es_status record(es_sim *sim, bool now) {
     es_recorder *r = sim->recorder;
+    ES_TRY(es_sim_sound(sim));
     if (r == NULL)
         return ES_OK;
-    ES_TRY(record_events(sim));
     ES_TRY(sample_if_due(sim, &r->counts_due, now, es_sample_counts));
     ES_TRY(sample_if_due(sim, &r->genes_due, now, es_sample_genes));
     return sample_if_due(sim, &r->frames_due, now, es_sample_frame);
 }
 
-es_status es_record_step(es_sim *sim) {
+es_status es_record_due(es_sim *sim) {
     return record(sim, false);
 }
 
 es_status es_record_sample(es_sim *sim) {
-    if (sim->broken)
-        return es_fail(ES_ERROR_MEMORY, "a step ran out of memory half-way, so there is no state to sample");
     return record(sim, true);
+}
+
+static void pass_over(const es_sim *sim, es_schedule *schedule) {
+    if (schedule->every && sim->counters.steps % schedule->every == 0)
+        schedule->last = sim->counters.steps;
+}
+
+void es_record_continue(es_sim *sim) {
+    if (sim->recorder == NULL)
+        return;
+    pass_over(sim, &sim->recorder->counts_due);
+    pass_over(sim, &sim->recorder->genes_due);
+    pass_over(sim, &sim->recorder->frames_due);
 }

@@ -79,14 +79,37 @@ int32_t es_sim_workers(const es_sim *sim) {
     return es_usable_threads(es_min_int(sim->execution.threads, sim->animals.table.count / ANIMALS_A_WORKER));
 }
 
-es_status es_begin_change(es_sim *sim) {
+es_status es_sim_sound(const es_sim *sim) {
     if (sim->broken)
         return es_fail(ES_ERROR_MEMORY, "this simulation ran out of memory within a step and cannot go on");
+    return ES_OK;
+}
+
+es_status es_begin_change(es_sim *sim) {
+    ES_TRY(es_sim_sound(sim));
     for (int t = 0; t < ES_TABLES; t++)
         ES_TRY(es_table_unshare(sim->tables[t]));
     sim->step_key = es_key(es_mix(sim->counters.seed), sim->counters.steps);
     sim->parts = es_sim_workers(sim);
     return ES_OK;
+}
+
+void es_forget_caches(es_sim *sim) {
+    const es_animals *a = &sim->animals;
+    for (int32_t row = 0; row < a->table.count; row++) {
+        a->tag[row] = es_animal_tag(a->species[row], a->sex[row], a->state[row], a->pregnant[row]);
+        a->leeway[row] = a->shore_leeway[row] = -1;
+    }
+    for (int32_t row = 0; row < sim->carcasses.table.count; row++)
+        sim->carcasses.tag[row] = ES_TAG(sim->carcasses.species[row], 0);
+    sim->bush_index.fresh = sim->carrot_index.fresh = sim->carcass_index.fresh = false;
+}
+
+void es_sim_random(const es_sim *sim, uint64_t purpose, int64_t count, const int64_t *ids, double *numbers) {
+    uint64_t key =
+        es_key(es_key(es_key(es_mix(sim->counters.seed), sim->counters.steps), ES_FOR_USER), purpose);
+    for (int64_t i = 0; i < count; i++)
+        numbers[i] = (double)(int64_t)(es_mix(es_key(key, (uint64_t)ids[i])) >> 11) * 0x1p-53;
 }
 
 const es_counters *es_sim_counters(const es_sim *sim) {
@@ -95,6 +118,14 @@ const es_counters *es_sim_counters(const es_sim *sim) {
 
 const es_table *es_sim_table(const es_sim *sim, int32_t index) {
     return index >= 0 && index < ES_TABLES ? sim->tables[index] : NULL;
+}
+
+int64_t es_sim_next_id(const es_sim *sim, int32_t table) {
+    const es_table *owner = es_sim_table(sim, table);
+    const es_counters *c = &sim->counters;
+    return owner == &sim->bushes.table    ? ES_FIRST_BUSH_ID + c->bushes_made
+           : owner == &sim->carrots.table ? ES_FIRST_CARROT_ID + c->carrots_made
+                                          : c->animals_made;
 }
 
 uint64_t es_sim_digest(const es_sim *sim) {

@@ -19,6 +19,7 @@ typedef enum {
     ES_FOR_GROWTH,
     ES_FOR_LIFESPAN,
     ES_FOR_BOUT,
+    ES_FOR_USER,
 } es_purpose;
 
 /* What follows from a species' numbers. */
@@ -142,13 +143,23 @@ es_status es_settle_deaths(es_sim *sim);
 es_status es_settle_births(es_sim *sim);
 void es_remove_dead(es_sim *sim);
 es_status es_keep_order(es_sim *sim);
-es_status es_record_step(es_sim *sim);
+es_status es_record_events(es_sim *sim);
 
 /* ---- Shared between systems ---- */
 
 es_status es_configure(es_sim *sim, const es_config *config);
 /* Readies the simulation for a change: it refuses if broken, and leaves held views their buffers. */
 es_status es_begin_change(es_sim *sim);
+/* Drops all that was cached about the animals, the food and the ground. */
+void es_forget_caches(es_sim *sim);
+/* Marks the simulation as unfit to go on if a change failed half-way. */
+static inline es_status es_end_change(es_sim *sim, es_status status) {
+    sim->broken |= status != ES_OK;
+    return status;
+}
+es_status es_check_walkable(const es_sim *sim, int64_t count, const float *x, const float *y);
+/* Checks a column of remembered points. */
+es_status es_check_memory(const es_sim *sim, const char *name, const float *points, int32_t slots);
 /* Puts each table's rows in the order of its grid, so that neighbours in space are neighbours in memory. */
 es_status es_sort_rows(es_sim *sim, bool from_scratch);
 
@@ -168,6 +179,9 @@ float es_devour(es_sim *sim, int32_t row, double *stock);
 void es_remember_food(const es_sim *sim, int32_t row, es_vec at);
 
 es_status es_plant_food(es_sim *sim);
+/* Fits the food to the present ground and capacities. */
+es_status es_refit_food(es_sim *sim);
+int32_t es_grass_patches(const es_sim *sim);
 /* The row of the patch of finite grass at a point. */
 int32_t es_grass_patch(const es_sim *sim, es_vec at);
 

@@ -27,7 +27,7 @@ static es_status step(es_sim *sim) {
     ES_TRY(es_keep_order(sim));
 
     ES_TRY(check_workers(sim));
-    return es_record_step(sim);
+    return es_record_events(sim);
 }
 
 static es_status check_limits(const es_sim *sim) {
@@ -44,9 +44,8 @@ es_status es_sim_step(es_sim *sim, int64_t steps, double patience) {
     ES_TRY(check_limits(sim));
     double deadline = es_clock() + patience;
     for (int64_t done = 0; done < steps; done++) {
-        es_status status = step(sim);
-        sim->broken = status != ES_OK;
-        ES_TRY(status);
+        ES_TRY(es_record_due(sim));
+        ES_TRY(es_end_change(sim, step(sim)));
         ES_TRY(check_limits(sim));
         if (es_record_full(sim) || es_clock() > deadline)
             break;

@@ -12,6 +12,7 @@ from ecosim.cli.demo import demo
 from ecosim.cli.doctor import doctor
 from ecosim.cli.info import info
 from ecosim.cli.plot import plot
+from ecosim.cli.recover import recover
 from ecosim.cli.render import render
 from ecosim.cli.run import run
 from ecosim.cli.scenario import scenario
@@ -22,7 +23,7 @@ _BAD_INPUT = 2
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (run, sweep, info, plot, render, scenario, doctor, demo):
+for command in (run, sweep, info, recover, plot, render, scenario, doctor, demo):
     app.command()(command)
 
 

@@ -1,5 +1,9 @@
 """`ecosim run`."""
 
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +12,7 @@ import typer
 import ecosim
 from ecosim.cli.info import summary
 from ecosim.cli.options import Force, Settings, scenario_with
+from ecosim.hooks import Hooks
 from ecosim.outputs import check_output
 
 _Interval = Annotated[float, typer.Option(metavar="SECONDS", help="Time between two samples; 0 is off.")]
@@ -16,6 +21,23 @@ _Names = Annotated[str | None, typer.Option(metavar="A,B,...", help='What to rec
 
 def _split(names: str) -> list[str]:
     return [name.strip() for name in names.split(",") if name.strip()]
+
+
+@contextmanager
+def _explaining_signals(out: Path) -> Iterator[None]:
+    """A run hands a signal on once it has checkpointed and closed its file."""
+
+    def leave(number: int, _: object) -> None:
+        if out.exists():
+            print(f"interrupted; to go on with {out}, give the same command with --resume", file=sys.stderr)
+        sys.exit(128 + number)
+
+    earlier = {number: signal.signal(number, leave) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 def run(
@@ -30,9 +52,18 @@ def run(
     genes: _Interval = 10,
     columns: _Names = None,
     events: _Names = None,
+    resume: Annotated[
+        bool,
+        typer.Option("--resume", help="Go on from the run's last checkpoint, or start if there is no run."),
+    ] = False,
+    checkpoint_every: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Wall-clock time between two checkpoints.")
+    ] = None,
     force: Force = False,
 ) -> None:
     """Simulate a scenario and write a run file."""
+    from ecosim.runs import runner
+
     chosen = scenario_with(scenario, settings)
     record = ecosim.Record(
         counts=counts or None,
@@ -41,7 +72,17 @@ def run(
         columns=ecosim.Record.columns if columns is None else _split(columns),
         events=ecosim.Record.events if events is None else _split(events),
     )
-    check_output(out, overwrite=force)
-    sim = ecosim.Simulation(chosen, seed=seed, threads=threads)
-    with sim, sim.run(seconds=seconds, out=out, record=record, overwrite=force) as finished:
-        print(summary(finished))
+    check_output(out, overwrite=force or resume)
+    with ecosim.Simulation(chosen, seed=seed, threads=threads) as sim, _explaining_signals(out):
+        order = runner.Order(
+            seconds=seconds,
+            out=out,
+            record=None if resume and out.exists() and record == ecosim.Record() else record,
+            hooks=Hooks(None, chosen.dt),
+            overwrite=force,
+            resume=resume,
+            checkpoint_every=checkpoint_every,
+            catch_up=False,
+        )
+        with runner.run(sim, order) as finished:
+            print(summary(finished))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ecosim.errors import UnknownNameError
 from ecosim.runs.store import Store
+from ecosim.runs.stored_journal import read_changes
 
 _ROWS_AT_ONCE = 1 << 22
 
@@ -101,3 +102,17 @@ def track(store: Store, animal: int) -> pd.DataFrame:
     return pd.DataFrame(
         values, pd.Index(times[np.searchsorted(offsets, rows, side="right") - 1], name="time")
     )
+
+
+def series(store: Store) -> pd.DataFrame:
+    """A series that is logged twice at one time gets two rows there."""
+    if not store.columns("series") or (logged := flat(store, "series")).empty:
+        return pd.DataFrame(index=pd.Index([], np.float64, name="time"))
+    logged["repeat"] = logged.groupby(["time", "name"], observed=True).cumcount()
+    wide = logged.pivot(index=["time", "repeat"], columns="name", values="value").droplevel("repeat")
+    wide.columns = pd.Index(list(wide.columns))
+    return wide[list(logged["name"].cat.categories)]
+
+
+def changes(store: Store) -> pd.DataFrame:
+    return pd.DataFrame(read_changes(store), columns=["time", "kind", "by", "detail"]).astype({"time": float})

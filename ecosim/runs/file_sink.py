@@ -4,97 +4,152 @@ The file is in single-writer, multiple-reader mode, in which nothing can be crea
 appended. After each batch is flushed, `commit` gets the new length of every growing dataset.
 """
 
+import errno
+import os
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, Self
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.errors import FileError
+from ecosim.errors import Error, FileError
 from ecosim.outputs import PathLike, check_output
+from ecosim.runs import disk
 from ecosim.runs.store import RUNNING, Sink
 from ecosim.tables import Column
 
 _STATUS_BYTES = 512
+_TEXT = h5py.string_dtype()
+_TEXT_IN_FILE, _TEXT_IN_MEMORY = h5py.h5t.py_create(_TEXT, logical=True), h5py.h5t.py_create(_TEXT)
+_SCALAR = h5py.h5s.create(h5py.h5s.SCALAR)
+_UTF8_LINKS = h5py.h5p.create(h5py.h5p.LINK_CREATE)
+_UTF8_LINKS.set_char_encoding(h5py.h5t.CSET_UTF8)
 
 
 def _attribute(value: Any) -> Any:
     is_names = isinstance(value, tuple | list) and all(isinstance(item, str) for item in value)
-    return np.array(value, h5py.string_dtype()) if is_names else value
+    return np.array(value, _TEXT) if is_names else value
+
+
+def _write_text(dataset: Any, name: bytes, text: str | tuple[str, ...]) -> None:
+    space = _SCALAR if isinstance(text, str) else h5py.h5s.create_simple((len(text),))
+    h5py.h5a.create(dataset, name, _TEXT_IN_FILE, space).write(np.array(text, _TEXT), _TEXT_IN_MEMORY)
 
 
 class FileSink(Sink):
-    """It is set up under a scratch name, and takes its own at `begin`."""
+    """It is set up under a scratch name, and takes its own at `begin` or `seal`.
+
+    It works through h5py's low-level calls, which cost a fifth of the usual ones.
+    """
 
     def __init__(self, path: PathLike, *, overwrite: bool) -> None:
         self.path, self._overwrite = check_output(path, overwrite=overwrite), overwrite
         self._scratch = self.path.with_name(f".{self.path.name[:100]}.{secrets.token_hex(4)}.part")
         self._growing: dict[str, Any] = {}
-        self._lengths: dict[str, int] = {}
+        self._chunk_bytes: dict[str, int] = {}
+        self.lengths: dict[str, int] = {}
+        self._file: Any = None
         with self._writing():
-            # No chunk cache: rows go straight from the simulation's buffers to the file.
-            self._file = h5py.File(
-                self._scratch, "x", libver=("v110", "v110"), rdcc_nbytes=0, track_order=True
-            )
+            self._room = disk.Room(self._scratch)
+        try:
+            with self._writing():
+                self._room.require(0)
+                # No chunk cache: rows go straight from the simulation's buffers to the file.
+                self._file = h5py.File(
+                    self._scratch,
+                    "w",
+                    libver=("v110", "v110"),
+                    rdcc_nbytes=0,
+                    track_order=True,
+                    locking=False,
+                )
+        except BaseException:
+            self.abandon()
+            raise
+        self._groups = {"": self._file["/"]}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.abandon()
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
+        except Error:
+            raise
         except (OSError, RuntimeError) as error:
-            raise FileError(f"cannot write {self.path}: {error}") from None
+            code = getattr(error, "errno", None)
+            cause = "the disk is full" if code == errno.ENOSPC else os.strerror(code) if code else error
+            raise FileError(f"cannot write {self.path}: {cause}") from None
 
     def _group(self, name: str) -> Any:
-        if not name or name in self._file:
-            return self._file[name or "/"]
-        parent, _, own = name.rpartition("/")
-        return self._group(parent).create_group(own, track_order=True)
+        if name not in self._groups:
+            parent, _, own = name.rpartition("/")
+            self._groups[name] = self._group(parent).create_group(own, track_order=True)
+        return self._groups[name]
 
-    def _create(self, path: str, column: Column, **options: Any) -> Any:
+    def _create(self, path: str, column: Column, shape: tuple[int, ...], chunks: tuple[int, ...] = ()) -> Any:
         group, _, name = path.rpartition("/")
-        with self._writing():
-            dataset = self._group(group).create_dataset(name, dtype=column.dtype, **options)
-            dataset.attrs["units"], dataset.attrs["meaning"] = column.unit, column.meaning
-            if column.labels is not None:
-                dataset.attrs["labels"] = _attribute(column.labels)
+        options = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        options.set_obj_track_times(False)
+        options.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
+        if chunks:
+            options.set_chunk(chunks)
+        space = h5py.h5s.create_simple(shape, (h5py.h5s.UNLIMITED, *chunks[1:]) if chunks else None)
+        kind = h5py.h5t.py_create(column.dtype, logical=True)
+        dataset = h5py.h5d.create(self._group(group).id, name.encode(), kind, space, options, _UTF8_LINKS)
+        _write_text(dataset, b"units", column.unit)
+        _write_text(dataset, b"meaning", column.meaning)
+        if column.labels is not None:
+            _write_text(dataset, b"labels", column.labels)
+        if column.more_labels:
+            _write_text(dataset, b"more_labels", column.more_labels)
         return dataset
 
     def describe(self, group: str, attributes: Mapping[str, Any]) -> None:
         with self._writing():
             self._group(group).attrs.update({name: _attribute(value) for name, value in attributes.items()})
 
+    def _put(self, path: str, column: Column, values: NDArray[Any]) -> Any:
+        with self._writing():
+            self._room.require(values.nbytes)
+            dataset = self._create(path, column, values.shape)
+            _overwrite(dataset, values)
+        return dataset
+
     def put(self, path: str, column: Column, values: NDArray[Any]) -> None:
-        self._create(path, column, data=values)
+        self._put(path, column, values)
 
     def declare(self, path: str, column: Column, chunk_rows: int) -> None:
         chunks = (chunk_rows, *(max(1, length) for length in column.shape))
-        self._growing[path] = self._create(
-            path,
-            column,
-            shape=(0, *column.shape),
-            maxshape=(None, *chunks[1:]),
-            chunks=chunks,
-            fill_time="never",
-        ).id
-        self._lengths[path] = 0
+        with self._writing():
+            self._growing[path] = self._create(path, column, (0, *column.shape), chunks)
+        self.lengths[path], self._chunk_bytes[path] = 0, int(np.prod(chunks)) * column.dtype.itemsize
 
     def begin(self) -> None:
+        self.lengths = dict(sorted(self.lengths.items()))
         lengths = Column(np.dtype(np.int64), meaning="rows of each growing dataset that are safely written")
         status = Column(np.dtype(f"S{_STATUS_BYTES}"), meaning="running, complete, or why it stopped")
-        self._commit = self._create("commit", lengths, data=list(self._lengths.values()))
-        self._status = self._create("status", status, data=RUNNING.encode())
+        self._commit = self._put("commit", lengths, np.array(list(self.lengths.values()), np.int64))
+        self._status = self._put("status", status, np.array(RUNNING.encode(), status.dtype))
         with self._writing():
-            self._commit.attrs["datasets"] = _attribute(list(self._lengths))
+            _write_text(self._commit, b"datasets", tuple(self.lengths))
             self._file.swmr_mode = True
             self._file.flush()
-        self._scratch.replace(check_output(self.path, overwrite=self._overwrite))
+
+    def publish(self) -> None:
+        """Give the file its name."""
+        with self._writing():
+            self._scratch.replace(check_output(self.path, overwrite=self._overwrite))
 
     def _write_rows(self, path: str, rows: NDArray[Any]) -> int:
-        """Through h5py's low-level calls, which cost a fifth of its indexing."""
-        dataset, start = self._growing[path], self._lengths[path]
+        dataset, start = self._growing[path], self.lengths[path]
         dataset.set_extent((start + len(rows), *rows.shape[1:]))
         if rows.size:
             target = dataset.get_space()
@@ -104,19 +159,39 @@ class FileSink(Sink):
 
     def append(self, batch: Mapping[str, NDArray[Any]]) -> None:
         with self._writing():
-            lengths = self._lengths | {path: self._write_rows(path, rows) for path, rows in batch.items()}
+            self._room.require(sum(rows.nbytes + self._chunk_bytes[path] for path, rows in batch.items()))
+            lengths = self.lengths | {path: self._write_rows(path, rows) for path, rows in batch.items()}
             self._file.flush()
-            self._commit[:] = list(lengths.values())
+            _overwrite(self._commit, np.array(list(lengths.values()), np.int64))
             self._commit.flush()
-        self._lengths = lengths
+        self.lengths = lengths
+
+    def sync(self) -> None:
+        """Wait until what is committed would outlast a power cut."""
+        with self._writing():
+            self._room.sync()
 
     def finish(self, status: str) -> None:
         with self._writing():
-            self._status[()] = status.encode()[:_STATUS_BYTES]
+            _overwrite(self._status, np.array(status.encode(errors="replace"), f"S{_STATUS_BYTES}"))
             self._file.close()
 
-    def discard(self) -> None:
-        """Remove a file that was never begun."""
-        with suppress(OSError, RuntimeError):
+    def seal(self) -> None:
+        """Close a file that will not grow, and give it its name."""
+        with self._writing():
             self._file.close()
+        self.sync()
+        self.publish()
+
+    def abandon(self) -> None:
+        """Close the file if it is open, and remove it if it never got its name."""
+        with suppress(OSError, RuntimeError):
+            if self._file:
+                self._file.close()
+        self._room.close()
         self._scratch.unlink(missing_ok=True)
+
+
+def _overwrite(dataset: Any, values: NDArray[Any]) -> None:
+    if values.size:
+        dataset.write(h5py.h5s.ALL, h5py.h5s.ALL, np.asarray(values, order="C"))

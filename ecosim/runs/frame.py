@@ -55,13 +55,13 @@ class Frame:
 
     @property
     def scenario(self) -> Scenario:
-        """The run's scenario."""
-        return self._run.scenario
+        """The numbers that the run went by at this time."""
+        return self._run._history.scenario(self._run.scenario, self.time)
 
     @property
     def terrain(self) -> Terrain:
-        """The landscape."""
-        return self._run.terrain
+        """The landscape at this time."""
+        return self._run._history.terrain(self._run.terrain, self.time)
 
     @property
     def steps(self) -> int:

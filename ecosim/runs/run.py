@@ -1,7 +1,7 @@
 """A recorded run."""
 
 import json
-import shutil
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from ecosim import arguments
 from ecosim.errors import ScenarioError
-from ecosim.outputs import PathLike, atomic_output
+from ecosim.hooks import Hook
+from ecosim.outputs import PathLike
 from ecosim.runs import dataframes
 from ecosim.runs.frame import Frame
+from ecosim.runs.history import History
 from ecosim.runs.record import Record
-from ecosim.runs.store import MemoryStore, Store
+from ecosim.runs.store import Store, copy_store
 from ecosim.runs.stored_terrain import read_terrain
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.loading import validate
@@ -24,6 +26,7 @@ from ecosim.terrain import Terrain
 
 if TYPE_CHECKING:
     from ecosim.plots import RunPlots
+    from ecosim.viewer import Viewer
 
 
 def open_run(path: PathLike) -> "Run":
@@ -41,6 +44,7 @@ class Run:
     ) -> None:
         self._store, self._scenario, self._terrain = store, scenario, terrain
         self._attributes = store.attributes("")
+        self._history = History(store)
 
     @property
     def path(self) -> Path | None:
@@ -49,7 +53,7 @@ class Run:
 
     @property
     def status(self) -> str:
-        """Either "complete", "running" (also after a kill), "interrupted", or why it stopped or failed."""
+        """Either "complete", "running" (until recovered), "killed", "interrupted", or why it ended early."""
         return self._store.status
 
     @property
@@ -69,15 +73,16 @@ class Run:
 
     @property
     def scenario(self) -> Scenario:
-        """The scenario. With `seed` it repeats the run, also where its raster files are gone."""
+        """The scenario at the start. With `seed` it repeats the run, also where its raster files are gone."""
         if self._scenario is None:
             self._scenario = validate(json.loads(self._attributes["scenario"]))
-            self._scenario._terrain = self.terrain if self._scenario.world.imported else None
+            if self._scenario.world.imported and not self._attributes.get("ground_changed"):
+                self._scenario._terrain = self.terrain
         return self._scenario
 
     @property
     def terrain(self) -> Terrain:
-        """The landscape."""
+        """The landscape at the start; a frame has that of its time."""
         if self._terrain is None:
             self._terrain = read_terrain(self._store)
         return self._terrain
@@ -127,6 +132,42 @@ class Run:
         """By id: mother, father (-1 if unknown), species, sex, born and died (s), cause, genes."""
         return dataframes.pedigree(self._recorded("pedigree"))
 
+    @property
+    def series(self) -> pd.DataFrame:
+        """What `sim.log` was given: index time (s), a column a name."""
+        return dataframes.series(self._store)
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        """A row for each change from Python or an intervention: time (s), kind, by, and a dict of detail."""
+        return dataframes.changes(self._store)
+
+    @property
+    def hooks(self) -> list[tuple[str, int]]:
+        """The name of each hook that it had, and the steps between two calls."""
+        return [(name, steps) for name, steps in json.loads(self._attributes.get("hooks", "[]"))]
+
+    def replay(
+        self,
+        start: float | None = None,
+        stop: float | None = None,
+        *,
+        record: Record | None = None,
+        hooks: Hook | Iterable[Hook] | None = None,
+        out: PathLike | None = None,
+        overwrite: bool = False,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> "Run":
+        """Simulate from `start` to `stop` (s) again, exactly; by default with a frame at every step.
+
+        It needs the `hooks` that this run had, and steps from this run's start to get there.
+        """
+        from ecosim.runs.replaying import replay
+
+        options = {"overwrite": overwrite, "progress": progress}
+        return replay(self, start, stop, record=record, hooks=hooks, out=out, threads=threads, **options)
+
     def track(self, id: int) -> pd.DataFrame:
         """One animal's columns in every frame of its life: index time (s)."""
         return dataframes.track(self._recorded("frames"), arguments.whole("id", id))
@@ -160,11 +201,10 @@ class Run:
         """Write the run to a file."""
         from ecosim.runs.file_sink import FileSink
 
-        with atomic_output(path, overwrite=overwrite) as scratch:
-            if isinstance(self._store, MemoryStore):
-                self._store.copy_to(FileSink(scratch, overwrite=False))
-            else:
-                shutil.copyfile(self.path or "", scratch)
+        with FileSink(path, overwrite=overwrite) as sink:
+            copy_store(self._store, sink)
+            sink.finish(self.status)
+            sink.publish()
 
     def save_video(self, path: PathLike, **options: Any) -> None:
         """Render an MP4 or a GIF. For the options, such as `camera`, see `ecosim.render.save_video`."""
@@ -178,6 +218,24 @@ class Run:
 
         save_images(self, folder, **options)
 
+    def view(self, **options: Any) -> "Viewer":
+        """An interactive picture for a notebook. For the options, see `ecosim.viewer.Viewer`."""
+        from ecosim.viewer import Viewer
+
+        return Viewer(self, **options)
+
+    def export(self, folder: PathLike, **options: Any) -> list[Path]:
+        """Write its tables as CSV or JSON. For the options, see `ecosim.analysis.export`."""
+        from ecosim.analysis import export
+
+        return export(self, folder, **options)
+
+    def report(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write one self-contained HTML page."""
+        from ecosim.report import write_report
+
+        write_report(self, path, overwrite=overwrite)
+
     def close(self) -> None:
         """Close the file."""
         self._store.close()
@@ -187,6 +245,11 @@ class Run:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _repr_html_(self) -> str:
+        from ecosim.report.cards import run_card
+
+        return run_card(self)
 
     def __repr__(self) -> str:
         return f"<Run {self.path or 'in memory'}: seed {self.seed}, {self.status}>"

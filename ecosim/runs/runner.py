@@ -1,116 +1,174 @@
 """The loop behind `Simulation.run`."""
 
+import math
 import time
 import warnings
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecosim import arguments
 from ecosim._native import lib
 from ecosim.errors import Error, FileError, LimitError, ScenarioError
-from ecosim.outputs import PathLike
+from ecosim.hooks import Hooks
+from ecosim.outputs import PathLike, check_output
 from ecosim.progress import progress_bar
+from ecosim.runs.disk import sole_writer
 from ecosim.runs.record import Record
 from ecosim.runs.recorder import Recorder
 from ecosim.runs.run import Run, open_run
-from ecosim.runs.store import COMPLETE, MemoryStore, Sink
+from ecosim.runs.store import COMPLETE, INTERRUPTED, MemoryStore, Sink
+from ecosim.signals import HeldSignals
 
 if TYPE_CHECKING:
+    from ecosim.runs.resuming import Checkpointer
     from ecosim.simulation import Simulation
 
 _COMMIT_EVERY = 2.0  # wall-clock seconds: the most that a killed job loses
 
 
-def _steps_to_take(sim: "Simulation", seconds: float | None, until: float | None) -> int:
-    if seconds is not None and until is not None:
-        raise ScenarioError("give seconds or until, not both")
-    dt = sim.scenario.dt
-    if seconds is not None:
-        return round(arguments.number("seconds", seconds, high=(lib.ES_MAX_STEPS - sim.steps) * dt) / dt)
-    end = (
-        sim.scenario.duration
-        if until is None
-        else arguments.number("until", until, high=lib.ES_MAX_STEPS * dt)
-    )
-    steps = round(end / dt) - sim.steps
-    if steps < 0 or (steps == 0 and until is None and sim.steps):
-        goal = "the scenario's duration" if until is None else "until"
-        raise ScenarioError(
-            f"the simulation is already at {sim.time:g} s, and {goal} is {end:g} s; give seconds="
-        )
-    return steps
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """The arguments of `Simulation.run`."""
+
+    seconds: float | None = None
+    until: float | None = None
+    out: PathLike | None = None
+    record: Record | None = None
+    hooks: Hooks
+    overwrite: bool = False
+    resume: bool = False
+    checkpoint_every: float | None = None
+    progress: bool | None = None
+    catch_up: bool = True
+    """On resuming a run that has ended, bring the simulation to that end."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.record, Record | None):
+            raise ScenarioError(f"record must be an ecosim.Record, not {self.record!r}")
+        if self.seconds is not None and self.until is not None:
+            raise ScenarioError("give seconds or until, not both")
+        if self.out is None and (self.resume or self.checkpoint_every is not None):
+            raise ScenarioError("resume and checkpoint_every need out=, the run's file")
+        if self.resume and self.overwrite:
+            raise ScenarioError("give resume or overwrite (--force), not both")
+        if self.checkpoint_every not in (None, math.inf):
+            arguments.number("checkpoint_every", self.checkpoint_every)
+
+    def last_step(self, sim: "Simulation", first: int) -> int:
+        """Of a run that starts at step `first`."""
+        dt = sim.scenario.dt
+        if self.seconds is not None:
+            return first + round(
+                arguments.number("seconds", self.seconds, high=(lib.ES_MAX_STEPS - first) * dt) / dt
+            )
+        end = sim.scenario.duration if self.until is None else self.until
+        last = round(arguments.number("until", end, high=lib.ES_MAX_STEPS * dt) / dt)
+        if last < first or (last == first > 0 and self.until is None):
+            goal = "the scenario's duration" if self.until is None else "until"
+            raise ScenarioError(
+                f"the simulation is already at {first * dt:g} s, and {goal} is {end:g} s; give seconds="
+            )
+        return last
 
 
-def _begin(recorder: Recorder, out: PathLike | None, overwrite: bool) -> Sink:
-    if out is None:
-        recorder.begin(memory := MemoryStore())
-        return memory
-    from ecosim.runs.file_sink import FileSink
+@dataclass
+class Job:
+    """A recording that is ready for its steps."""
 
-    sink = FileSink(out, overwrite=overwrite)
-    try:
-        recorder.begin(sink)
-    except BaseException:
-        sink.discard()
-        raise
-    return sink
+    sim: "Simulation"
+    order: Order
+    last_step: int
+    recorder: Recorder
+    sink: Sink
+    checkpointer: "Checkpointer | None" = None
 
+    def _checkpoint(self) -> None:
+        if self.checkpointer:
+            self.recorder.sample_due()
+            self.recorder.drain()
+            self.checkpointer.save()
 
-def _advance(sim: "Simulation", recorder: Recorder, steps: int, bar: Any) -> None:
-    committed = time.monotonic()
-    while steps:
-        taken = sim._engine.advance(steps)
-        steps -= taken
-        if recorder.full or time.monotonic() - committed > _COMMIT_EVERY:
-            recorder.drain()
-            committed = time.monotonic()
-        bar.set_postfix_str(f"{len(sim.animals):,} animals", refresh=False)
-        bar.update(taken)
+    def _advance(self, signals: HeldSignals, bar: Any) -> str:
+        engine, committed = self.sim._engine, time.monotonic()
+        while engine.steps < self.last_step:
+            if signals.caught:
+                self._checkpoint()
+                return INTERRUPTED
+            if self.checkpointer and self.checkpointer.due:
+                self._checkpoint()
+            taken = self.order.hooks.advance(self.sim, self.last_step)
+            if engine.stop_reason is not None:
+                return f"stopped at {engine.time:.10g} s: {engine.stop_reason}"
+            if self.recorder.full or time.monotonic() - committed > _COMMIT_EVERY:
+                self.recorder.drain()
+                committed = time.monotonic()
+            if not bar.disable:
+                bar.set_postfix_str(f"{len(self.sim.animals):,} animals", refresh=False)
+                bar.update(taken)
+        return COMPLETE
 
-
-def _record(sim: "Simulation", recorder: Recorder, sink: Sink, steps: int, progress: bool | None) -> str:
-    """Take the steps and close the store, with what there is if something goes wrong."""
-    try:
-        with progress_bar(steps, label="run", unit="s", show=progress, scale=sim.scenario.dt) as bar:
-            _advance(sim, recorder, steps, bar)
-        status = COMPLETE
-    except LimitError as error:
-        status = str(error)
-    except BaseException as error:
+    def _close_after(self, error: BaseException) -> None:
+        """With what there is. The last checkpoint stays, since a hook may have done half of its work."""
         with suppress(Error):
-            if not isinstance(error, FileError):
-                recorder.sample()
-                recorder.drain()
+            self.recorder.sample()
+            self.recorder.drain()
+        reason = str(error) if isinstance(error, FileError) else f"{type(error).__name__}: {error}"
         with suppress(Error):
-            sink.finish("interrupted" if isinstance(error, KeyboardInterrupt) else f"failed: {error}")
-        raise
-    recorder.sample()
-    recorder.drain()
-    sink.finish(status)
-    return status
+            self.sink.finish(INTERRUPTED if isinstance(error, KeyboardInterrupt) else f"failed: {reason}")
 
-
-def run(
-    sim: "Simulation",
-    *,
-    seconds: float | None,
-    until: float | None,
-    out: PathLike | None,
-    record: Record | None,
-    overwrite: bool,
-    progress: bool | None,
-) -> Run:
-    """See `Simulation.run`."""
-    if not isinstance(record, Record | None):
-        raise ScenarioError(f"record must be an ecosim.Record, not {record!r}")
-    with sim._engine as handle:
-        steps = _steps_to_take(sim, seconds, until)
-        recorder = Recorder(sim, handle, record or Record())
+    def work(self, signals: HeldSignals) -> str:
+        """Take the steps and close the store. Returns what to warn of, if anything."""
+        steps, dt, warning = self.last_step - self.sim.steps, self.sim.scenario.dt, ""
         try:
-            sink = _begin(recorder, out, overwrite)
-            status = _record(sim, recorder, sink, steps, progress)
-        finally:
-            recorder.stop()
-    if status != COMPLETE:
-        warnings.warn(f"the run {status}", RuntimeWarning, stacklevel=3)
-    return Run(sink, sim.scenario, sim.terrain) if isinstance(sink, MemoryStore) else open_run(out or "")
+            try:
+                with progress_bar(steps, label="run", unit="s", show=self.order.progress, scale=dt) as bar:
+                    status = self._advance(signals, bar)
+            except LimitError as error:
+                status = warning = str(error) if str(error).startswith("stopped") else f"stopped: {error}"
+            self.recorder.sample()
+            self.recorder.drain()
+        except BaseException as error:
+            self._close_after(error)
+            raise
+        self.sink.finish(status)
+        if self.checkpointer and status != INTERRUPTED:
+            self.checkpointer.path.unlink(missing_ok=True)
+        return warning
+
+
+def _in_memory(sim: "Simulation", order: Order, stack: ExitStack) -> Job:
+    last_step = order.last_step(sim, sim.steps)
+    recorder, sink = stack.enter_context(Recorder(sim, order.record or Record())), MemoryStore()
+    recorder.begin(sink, order.hooks, last_step)
+    return Job(sim, order, last_step, recorder, sink)
+
+
+def _to_file(sim: "Simulation", order: Order, path: Path, stack: ExitStack) -> Job | None:
+    from ecosim.runs import resuming
+
+    stack.enter_context(sole_writer(path))
+    if order.resume and path.exists():
+        return resuming.resume(sim, order, path, stack)
+    return resuming.begin(sim, order, path, stack)
+
+
+def run(sim: "Simulation", order: Order) -> Run:
+    """See `Simulation.run`."""
+    engine = sim._engine
+    path = None if order.out is None else check_output(order.out, overwrite=order.overwrite or order.resume)
+    with engine, ExitStack() as signal_stack, ExitStack() as stack:
+        engine.refuse_within_run("run")
+        sim._unfinished_run = None
+        job = _in_memory(sim, order, stack) if path is None else _to_file(sim, order, path, stack)
+        if job is None:
+            return open_run(path or "")
+        signals = signal_stack.enter_context(HeldSignals())
+        # Until the run is returned, an exception or a signal can take it from the caller.
+        sim._unfinished_run = job.sink if isinstance(job.sink, MemoryStore) else path
+        warning = job.work(signals)
+    sim._unfinished_run = None
+    if warning:
+        warnings.warn(f"the run {warning}", RuntimeWarning, stacklevel=3)
+    return Run(job.sink, *job.recorder.start) if isinstance(job.sink, MemoryStore) else open_run(path or "")

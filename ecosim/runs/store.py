@@ -2,16 +2,26 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ecosim._native import lib
 from ecosim.tables import Column
+from ecosim.version import __version__
 
-FORMAT, FORMAT_VERSION = "ecosim-run", 1
-RUNNING, COMPLETE = "running", "complete"
+FORMAT, CHECKPOINT_FORMAT, FORMAT_VERSION = "ecosim-run", "ecosim-checkpoint", 1
+RUNNING, COMPLETE, INTERRUPTED = "running", "complete", "interrupted"
+_COPY_BYTES = 16 << 20
+
+
+def identity(kind: str) -> dict[str, Any]:
+    """The root attributes that say what a file is, and what made it."""
+    versions = {"model_version": lib.es_model_version(), "ecosim_version": __version__}
+    return {"format": kind, "format_version": FORMAT_VERSION} | versions
 
 
 class Sink(ABC):
@@ -50,8 +60,25 @@ class Store(ABC):
     def attributes(self, group: str) -> Mapping[str, Any]: ...
 
     @abstractmethod
-    def columns(self, group: str) -> dict[str, Column]:
+    def groups(self) -> list[str]: ...
+
+    @abstractmethod
+    def declared(self, group: str) -> dict[str, Column]:
         """A group's datasets, in the order of their making; empty if there is no such group."""
+
+    @abstractmethod
+    def growth(self) -> dict[str, tuple[int, int]]:
+        """The length and the rows in a chunk of each growing dataset."""
+
+    def columns(self, group: str) -> dict[str, Column]:
+        """As `declared`, with the labels that were added as the run went."""
+        return {name: self._labelled(column) for name, column in self.declared(group).items()}
+
+    def _labelled(self, column: Column) -> Column:
+        if not column.more_labels:
+            return column
+        more = (name.decode(errors="replace") for name in self.read(column.more_labels))
+        return replace(column, labels=(*(column.labels or ()), *more))
 
     @abstractmethod
     def read(self, path: str, rows: slice = slice(None)) -> NDArray[Any]: ...
@@ -87,8 +114,8 @@ class MemoryStore(Sink, Store):
         self.status = RUNNING
 
     def append(self, batch: Mapping[str, NDArray[Any]]) -> None:
-        copies = {path: np.array(rows) for path, rows in batch.items()}
-        self._pieces |= {path: [*self._pieces[path], rows] for path, rows in copies.items()}
+        for path, rows in {path: np.array(rows) for path, rows in batch.items()}.items():
+            self._pieces[path].append(rows)
 
     def finish(self, status: str) -> None:
         self.status = status
@@ -96,7 +123,13 @@ class MemoryStore(Sink, Store):
     def attributes(self, group: str) -> Mapping[str, Any]:
         return self._attributes.get(group, {})
 
-    def columns(self, group: str) -> dict[str, Column]:
+    def groups(self) -> list[str]:
+        return list(dict.fromkeys([*self._attributes, *(path.rpartition("/")[0] for path in self._columns)]))
+
+    def growth(self) -> dict[str, tuple[int, int]]:
+        return {path: (sum(map(len, self._pieces[path])), rows) for path, rows in self._chunk_rows.items()}
+
+    def declared(self, group: str) -> dict[str, Column]:
         return {
             path.rpartition("/")[2]: c
             for path, c in self._columns.items()
@@ -114,15 +147,29 @@ class MemoryStore(Sink, Store):
     def close(self) -> None:
         """There is no file to close."""
 
-    def copy_to(self, sink: Sink) -> None:
-        """Write the whole run to another store."""
-        for group, attributes in self._attributes.items():
-            sink.describe(group, attributes)
-        for path, column in self._columns.items():
-            if path in self._chunk_rows:
-                sink.declare(path, column, self._chunk_rows[path])
+
+def copy_store(
+    store: Store, sink: Sink, lengths: Mapping[str, int] | None = None, root: Mapping[str, Any] | None = None
+) -> None:
+    """Begin a sink with a store's rows, or with the first `lengths` of them and some new root attributes."""
+    growth, columns = store.growth(), {}
+    for group in store.groups():
+        sink.describe(group, {**store.attributes(group), **(root if root and not group else {})})
+        for name, column in store.declared(group).items() if group else ():
+            columns[path := f"{group}/{name}"] = column
+            if path in growth:
+                sink.declare(path, column, growth[path][1])
             else:
-                sink.put(path, column, self.read(path))
-        sink.begin()
-        sink.append({path: self.read(path) for path in self._chunk_rows})
-        sink.finish(self.status)
+                sink.put(path, column, store.read(path))
+    sink.begin()
+    batch: dict[str, NDArray[Any]] = {}
+    for path, (length, _) in growth.items():
+        end = length if lengths is None else lengths[path]
+        row_bytes = columns[path].dtype.itemsize * int(np.prod(columns[path].shape))
+        stride = max(1, _COPY_BYTES // max(row_bytes, 1))
+        for first in range(0, end, stride):
+            if path in batch or sum(rows.nbytes for rows in batch.values()) > _COPY_BYTES:
+                sink.append(batch)
+                batch = {}
+            batch[path] = store.read(path, slice(first, min(first + stride, end)))
+    sink.append(batch)

@@ -4,10 +4,15 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from ecosim import _native
+from ecosim._native import lib
+from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.fields import Section
 from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.species import Species
+from ecosim.tables import DTYPES
 
 
 def _limits(section: Section) -> dict[str, Any]:
@@ -31,12 +36,22 @@ def _species_struct(scenario: Scenario, species: Species) -> Any:
     return _native.struct("es_species", _limits(species) | derived | diet)
 
 
+def _own_gene(column: OwnColumn) -> tuple[Any, ...]:
+    values = column.values or (column.default,)
+    way = getattr(lib, f"ES_MUTATE_{(column.mutation or 'gaussian').upper()}")
+    mutation = way, column.mutation_rate or 0, 0.1 if column.mutation_sd is None else column.mutation_sd
+    return *(column.range or (min(values), max(values))), len(values), values, True, *mutation
+
+
 def _gene_table(scenario: Scenario, names: list[str]) -> Any:
     table = _native.new("es_gene[]", len(scenario.species) * len(names) + 1)
     for row, species in enumerate(scenario.species.values()):
         for name, gene in species.all_genes().items():
             values, (low, high) = gene.pool(species.founders or scenario.founders)
             table[row * len(names) + names.index(name)] = (low, high, len(values), values)
+        for name, column in scenario.columns.items():
+            if column.heritable:
+                table[row * len(names) + names.index(name)] = _own_gene(column)
     return table
 
 
@@ -58,3 +73,26 @@ class NativeConfig:
         for index, species in enumerate(scenario.species.values()):
             filled = _species_struct(scenario, species)
             config.species[index] = filled[0]
+
+
+class OwnColumnInfo:
+    """Owns the `es_column_info` of a user's column, and its texts."""
+
+    def __init__(self, name: str, column: OwnColumn) -> None:
+        texts = {
+            "name": name,
+            "unit": column.unit,
+            "meaning": column.meaning,
+            "labels": ",".join(column.labels or ()),
+        }
+        self._texts = {field: _native.new("char[]", text.encode()) for field, text in texts.items()}
+        low, high = (float(np.float32(end)) if column.dtype == "float32" else end for end in column.bounds())
+        numbers = {
+            "type": next(code for code, dtype in DTYPES.items() if dtype == np.dtype(column.dtype)),
+            "low": low,
+            "high": high or math.ulp(0),  # to C, 0 is no bound
+            "initial": column.default,
+            "nullable": column.range is None,
+            "own": True,
+        }
+        self.table, self.pointer = column.table, _native.new("es_column_info *", self._texts | numbers)

@@ -51,12 +51,18 @@ def validate(values: Mapping[str, Any]) -> Scenario:
 
 def _resolve(base: dict[str, Any], changes: dict[str, Any]) -> Scenario:
     resolved = validate(merge(base, changes))
+    if resolved.interventions:
+        from ecosim.scenarios.midway import check_settings_to_come
+
+        check_settings_to_come(resolved)
     warn_of_idle_gene_changes(resolved, changes)
     return resolved
 
 
 def _explain(error: Any) -> str:
     path = [part for part in error["loc"] if isinstance(part, str)]
+    if path == ["interventions", *path[1:]] and isinstance((*error["loc"], None)[1], int):
+        path[0] += f"[{error['loc'][1]}]"
     if error["type"] == "ecosim":
         path.append(error["ctx"]["key"])
         reason = error["ctx"]["reason"]

@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import PrivateAttr, model_validator
 
-from ecosim._native import lib, text
-from ecosim.errors import suggest
-from ecosim.scenarios.fields import Amount, Count, Named, Positive, Section, Share, key, problem
+from ecosim._native import lib
+from ecosim.errors import ScenarioError, suggest
+from ecosim.journal import Journal
+from ecosim.scenarios.columns import OwnColumn
+from ecosim.scenarios.fields import Amount, Count, Named, Positive, Section, Several, Share, key, problem
+from ecosim.scenarios.interventions import Intervention
 from ecosim.scenarios.rules import DEFAULTS, Food, Rules
 from ecosim.scenarios.species import STILL_FOODS, Founders, Genes, Species
 from ecosim.scenarios.world import World
@@ -28,6 +31,8 @@ _MORE_COLORS = (
     "#117733",
     "#777777",
 )
+_RESERVED = ("mother", "father", "died", "cause", "deaths", "time", "offsets")  # beside columns, in run files
+_MOST_OWN_COLUMNS = 64
 
 
 class Scenario(Section):
@@ -43,6 +48,8 @@ class Scenario(Section):
     rules: Rules = key(DEFAULTS, "")
     food: Food = key(DEFAULTS, "")
     species: Named[Species] = key({}, "")
+    columns: Named[OwnColumn] = key({}, "")
+    interventions: Several[Intervention] = key((), "changes at set times")
 
     # A stored run brings its landscape along, so that its scenario needs no raster files.
     _terrain: "Terrain | None" = PrivateAttr(None)
@@ -70,12 +77,20 @@ class Scenario(Section):
         return {name: species.color or (_OWN_COLORS | spare)[name] for name, species in self.species.items()}
 
     def gene_names(self) -> list[str]:
-        """The model's eight genes, then those that some species has besides, then the markers."""
+        """The model's eight genes, those that some species has besides, markers, and heritable columns."""
         markers = {name: None for species in self.species.values() for name in species.markers}
         held = {name for species in self.species.values() for name in species.all_genes()}
-        return [name for name, field in Genes.model_fields.items() if field.is_required() or name in held] + [
-            *markers
-        ]
+        built_in = [name for name, field in Genes.model_fields.items() if field.is_required() or name in held]
+        return [*built_in, *markers, *(name for name, column in self.columns.items() if column.heritable)]
+
+    def kinds(self) -> dict[str, tuple[str, int]]:
+        """What can be spawned and killed by name: its table, and its code there or -1."""
+        food = {name: (name, -1) for name in ("bushes", "carrots")}
+        return food | {name: ("animals", code) for code, name in enumerate(self.species)}
+
+    def schedule(self) -> list[tuple[int, int]]:
+        """The step and the index of each intervention, in the order in which they happen."""
+        return sorted((round(one.at / self.dt), index) for index, one in enumerate(self.interventions))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Scenario):
@@ -84,6 +99,11 @@ class Scenario(Section):
 
     def __hash__(self) -> int:
         return hash(tuple(self.__dict__.values()))
+
+    def _repr_html_(self) -> str:
+        from ecosim.report.cards import scenario_card
+
+        return scenario_card(self)
 
     def __repr__(self) -> str:
         founders = ", ".join(f"{species.count} {name}" for name, species in self.species.items())
@@ -139,13 +159,36 @@ class Scenario(Section):
 
     def _check_marker_names(self, name: str, species: Species) -> None:
         for marker in species.markers:
-            taken = marker in ("mother", "father", "died", "cause", "deaths", "time") or _is_animal_column(
-                marker
-            )
-            if taken or not marker.isidentifier() or len(marker.encode()) >= lib.ES_NAME_BYTES:
-                raise problem(
-                    f"species.{name}.markers.{marker}", "must be a short identifier, and no column's name"
-                )
+            _check_column_name(f"species.{name}.markers.{marker}", "animals", marker)
+            if marker in self.columns:
+                raise problem(f"columns.{marker}", f"is also a marker of {name}")
+
+    @model_validator(mode="after")
+    def _check_columns(self) -> Self:
+        for name, column in self.columns.items():
+            _check_column_name(f"columns.{name}", column.table, name)
+        if len(self.columns) > _MOST_OWN_COLUMNS:
+            raise problem("columns", f"there can be {_MOST_OWN_COLUMNS} at most")
+        return self
+
+    @model_validator(mode="after")
+    def _check_interventions(self) -> Self:
+        for index, one in enumerate(self.interventions):
+            named = {
+                "spawn": (one.spawn.species,) if one.spawn else (),
+                "kill": one.kill and one.kill.species,
+            }
+            for part, names in named.items():
+                for name in set(names or ()) - set(self.kinds()):
+                    hint = suggest(name, self.kinds())
+                    raise problem(
+                        f"interventions[{index}].{part}.species", f"unknown species '{name}'; {hint}"
+                    )
+            try:
+                Journal().cause_code(one.kill.cause if one.kill else "removed")
+            except ScenarioError as error:
+                raise problem(f"interventions[{index}].kill", str(error)) from None
+        return self
 
     @model_validator(mode="after")
     def _check_totals(self) -> Self:
@@ -161,10 +204,7 @@ class Scenario(Section):
         return self
 
 
-def _is_animal_column(name: str) -> bool:
-    index = 0
-    while column := lib.es_animal_column(index):
-        if text(column.name) == name:
-            return True
-        index += 1
-    return False
+def _check_column_name(where: str, table: str, name: str) -> None:
+    fits = name.isidentifier() and len(name.encode()) < lib.ES_NAME_BYTES
+    if not fits or name in _RESERVED or lib.es_is_built_in(table.encode(), name.encode()):
+        raise problem(where, "must be a short identifier, and no column's name")

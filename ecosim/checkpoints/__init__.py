@@ -1,0 +1,1 @@
+"""A simulation's whole state: in memory, and in a file."""

@@ -1,0 +1,82 @@
+"""The `[columns.NAME]` tables: columns of the user's own."""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BeforeValidator, StrictBool, model_validator
+
+from ecosim.scenarios.fields import Amount, Number, Section, Several, Share, Span, key, problem
+
+_INHERITANCE = ("values", "mutation", "mutation_rate", "mutation_sd")
+
+
+def _flag_as_number(value: Any) -> Any:
+    return int(value) if isinstance(value, bool) else value
+
+
+class OwnColumn(Section):
+    """A column that no built-in rule reads. It is saved and recorded like the rest."""
+
+    dtype: Literal["bool", "uint8", "int32", "int64", "float32", "float64"] = key("float32", "NumPy's type")
+    table: Literal["animals", "bushes", "carrots", "carcasses", "grass"] = key(
+        "animals", "whose column it is"
+    )
+    default: Annotated[Number, BeforeValidator(_flag_as_number)] = key(0.0, "of every new row")
+    range: Span[Number] | None = key(None, "lowest and highest value that it can take")
+    labels: Several[str] | None = key(None, "of a uint8 column: the names of 0, 1, 2, ...", max_length=255)
+    unit: str = key("", "for plots and files")
+    meaning: str = key("", "for plots and files")
+
+    heritable: StrictBool = key(False, "a child takes it from either parent, like a gene; needs float32")
+    values: Several[Number] | None = key(
+        None, "heritable: founders draw evenly from these; unset, `default`", min_length=1, max_length=64
+    )
+    mutation_rate: Share | None = key(None, "heritable: chance that a child's mutates; unset, 0")
+    mutation: Literal["gaussian", "uniform", "values"] | None = key(
+        None, 'heritable: a "gaussian" step (unset), or a new draw, "uniform" over `range` or from "values"'
+    )
+    mutation_sd: Amount | None = key(None, "heritable: of a Gaussian step, as a share of `range`; unset, 0.1")
+
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and highest value that it can take."""
+        if self.labels or self.dtype == "bool":
+            return 0, len(self.labels or "01") - 1
+        limits = np.finfo(self.dtype) if self.dtype.startswith("float") else np.iinfo(self.dtype)
+        return self.range or (float(limits.min), float(limits.max))
+
+    @model_validator(mode="after")
+    def _check_inheritance(self) -> Self:
+        for name in _INHERITANCE:
+            if not self.heritable and getattr(self, name) is not None:
+                raise problem(name, "has no effect unless heritable = true")
+        if self.heritable and (self.dtype, self.table) != ("float32", "animals"):
+            raise problem(
+                "heritable", 'needs a float32 column of the animals; for alleles, use mutation = "values"'
+            )
+        if self.mutation_rate and self.mutation != "values" and self.range is None:
+            raise problem("range", "is required, since mutations keep within it")
+        return self
+
+    @model_validator(mode="after")
+    def _check_values(self) -> Self:
+        if self.labels is not None:
+            plain = all(
+                label.isprintable() and label.strip("* ") and "," not in label for label in self.labels
+            )
+            if (
+                self.dtype != "uint8"
+                or self.range
+                or not plain
+                or len(set(self.labels)) < max(2, len(self.labels))
+            ):
+                raise problem("labels", 'need dtype = "uint8", no range, and two or more names with no comma')
+        low, high = self.bounds()
+        for value in self.values or (self.default,):
+            if not low <= value <= high or (value % 1 and not self.dtype.startswith("float")):
+                where = "values" if self.values else "default"
+                raise problem(where, f"{value:g} is no {self.dtype} from {low:g} to {high:g}")
+        if self.range and not self.dtype.startswith("float"):
+            limits = (0, 1) if self.dtype == "bool" else (np.iinfo(self.dtype).min, np.iinfo(self.dtype).max)
+            if not limits[0] <= self.range[0] <= self.range[1] <= limits[1]:
+                raise problem("range", f"must lie within that of {self.dtype}")
+        return self

@@ -1,0 +1,160 @@
+import signal
+
+import numpy as np
+import pandas as pd
+import pytest
+from steered import HOOKS, assert_same_files, disease, eventful, small
+
+import ecosim
+
+RECORD = ecosim.Record(frames=2, columns="all", events="all")
+
+
+class Trip:
+    """A hook that does something at one step."""
+
+    def __init__(self, step=None, action=None):
+        self.step, self.action = step, action
+
+    def __call__(self, sim):
+        if sim.steps == self.step:
+            self.action()
+
+
+def ctrl_c():
+    signal.raise_signal(signal.SIGINT)
+
+
+def start(path, trip=None, sim=None, **options):
+    sim = sim or ecosim.Simulation(eventful(), seed=3)
+    hooks = [*HOOKS, ecosim.every(trip or Trip(), steps=1)]
+    sim.run(**{"seconds": 90, "out": path, "record": RECORD, "hooks": hooks} | options).close()
+    return sim
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    path = tmp_path_factory.mktemp("unbroken") / "run.h5"
+    return path, start(path).digest()
+
+
+def test_a_run_interrupted_at_many_steps_ends_as_an_unbroken_one(tmp_path, unbroken):
+    path = tmp_path / "run.h5"
+    for step in (1, 20, 120, 203, 310, 311, 500, 899):
+        with pytest.raises(KeyboardInterrupt):
+            start(path, Trip(step, ctrl_c), resume=True)
+        with ecosim.open(path) as run:
+            assert (run.status, run.frame(index=-1).steps) == ("interrupted", step)
+    assert start(path, resume=True).digest() == unbroken[1]
+    assert_same_files(path, unbroken[0])
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_interrupted_simulation_itself_can_resume(tmp_path, unbroken):
+    sim = ecosim.Simulation(eventful(), seed=3)
+    animals = sim.animals
+    with pytest.raises(KeyboardInterrupt):
+        start(tmp_path / "run.h5", Trip(555, ctrl_c), sim)
+    assert ecosim.Simulation.load(tmp_path / "run.h5.checkpoint").digest() == sim.digest()
+    start(tmp_path / "run.h5", sim=sim, resume=True, record=None, seconds=None)
+    assert_same_files(tmp_path / "run.h5", unbroken[0])
+    assert len(animals) == sum(sim.counts().values())
+
+
+@pytest.mark.parametrize(
+    ("every", "step"), [(0, 3), (None, 400)], ids=["from a checkpoint", "from the start"]
+)
+def test_a_run_resumes_after_a_hook_has_failed(tmp_path, unbroken, every, step):
+    with pytest.raises(ZeroDivisionError):
+        start(tmp_path / "run.h5", Trip(step, lambda: 1 / 0), checkpoint_every=every)
+    start(tmp_path / "run.h5", resume=True)
+    assert_same_files(tmp_path / "run.h5", unbroken[0])
+
+
+def test_a_run_from_an_edited_burn_in_resumes(tmp_path):
+    def burnt_in():
+        sim = ecosim.Simulation(eventful(), seed=3)
+        sim.step(255)
+        sim.kill(sim.animals["id"][:5], cause="setup")
+        sim.log("before", 1)
+        return sim
+
+    start(tmp_path / "whole.h5", sim=burnt_in(), seconds=30)
+    with pytest.raises(ZeroDivisionError):
+        start(tmp_path / "run.h5", Trip(300, lambda: 1 / 0), burnt_in(), seconds=30)
+    with pytest.raises(KeyboardInterrupt):
+        start(tmp_path / "run.h5", Trip(400, ctrl_c), burnt_in(), seconds=30, resume=True)
+    start(tmp_path / "run.h5", sim=burnt_in(), seconds=30, resume=True)
+    assert_same_files(tmp_path / "run.h5", tmp_path / "whole.h5")
+
+
+def test_resuming_a_complete_run_leaves_it_alone_and_brings_the_simulation_to_its_end(unbroken):
+    before = unbroken[0].stat()
+    assert start(unbroken[0], resume=True).digest() == unbroken[1]
+    assert unbroken[0].stat().st_mtime_ns == before.st_mtime_ns
+    with pytest.raises(ecosim.ScenarioError, match="another end"):
+        start(unbroken[0], resume=True, seconds=100)
+
+
+def test_resuming_another_run_is_refused(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        start(path := tmp_path / "run.h5", Trip(50, ctrl_c))
+    before = path.read_bytes()
+    for message, options in {
+        r"without the hooks that it had \(disease every 7 steps, Trip every 1 steps\)": {"hooks": None},
+        "seed 3, not 4": {"sim": ecosim.Simulation(eventful(), seed=4)},
+        "differs in rules.eat_rate": {
+            "sim": ecosim.Simulation(eventful().replace({"rules.eat_rate": 1}), seed=3)
+        },
+        "another record": {"record": ecosim.Record()},
+        "earlier time": {"seconds": 2},
+        "not both": {"overwrite": True},
+    }.items():
+        with pytest.raises(ecosim.Error, match=message):
+            start(path, resume=True, **options)
+    assert path.read_bytes() == before
+    assert start(path, sim=ecosim.Simulation(eventful()), resume=True, seconds=6).seed == 3
+
+
+def test_a_foreign_checkpoint_is_refused(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        start(tmp_path / "run.h5", Trip(50, ctrl_c))
+    ecosim.Simulation(eventful(), seed=3).save(tmp_path / "run.h5.checkpoint", overwrite=True)
+    with pytest.raises(ecosim.FileError, match="no checkpoint of this run"):
+        start(tmp_path / "run.h5", resume=True)
+
+
+@pytest.mark.parametrize("burn_in", [0, 130])
+def test_a_replay_shows_the_same_stretch_in_finer_detail(tmp_path, burn_in):
+    sim = ecosim.Simulation(eventful(), seed=3)
+    sim.step(burn_in)
+    with sim.run(until=60, hooks=HOOKS, out=tmp_path / "run.h5") as run:
+        close_up = run.replay(30, 50, hooks=HOOKS)
+        assert len(close_up.frame_times) == 201
+        for time in (30, 31, 48, 50):
+            then, again = run.frame(time=time), close_up.frame(time=time)
+            assert all(np.array_equal(then.animals[name], again.animals[name]) for name in then.animals)
+            assert np.array_equal(then.terrain.ground, again.terrain.ground)
+        events = run.events.query("30 < time <= 50").reset_index(drop=True)
+        pd.testing.assert_frame_equal(close_up.events, events, check_categorical=False)
+
+
+def test_a_replay_needs_the_same_hooks():
+    run = ecosim.Simulation(eventful(), seed=3).run(seconds=40, hooks=HOOKS)
+    with pytest.raises(ecosim.StateError, match="cannot replay this run without the hooks"):
+        run.replay(10, 20)
+    with pytest.raises(ecosim.StateError, match="without the hooks"):
+        run.replay(10, 20, hooks=ecosim.every(disease, steps=8))
+    for begin in (0, 30):
+        with pytest.raises(ecosim.StateError, match="animals differ"):
+            run.replay(begin, 40, hooks=ecosim.every(lambda sim: None, steps=7, name="disease"))
+    with pytest.raises(ecosim.ScenarioError, match="from 0 to 40 s"):
+        run.replay(30, 41, hooks=HOOKS)
+
+
+def test_a_run_with_changes_at_time_zero_replays():
+    scenario = small(interventions=[{"at": 0, "set": {"rules.idle_time": 0}, "spawn": {"species": "deer"}}])
+    run = ecosim.Simulation(scenario, seed=1).run(seconds=5)
+    assert run.scenario == scenario
+    assert run.frame(index=0).scenario.rules.idle_time == 0
+    assert np.array_equal(run.replay(4, 5).frame(time=5).animals["x"], run.frame(time=5).animals["x"])
