@@ -209,6 +209,8 @@ def _taken_over(sim: ecosim.Simulation) -> Start:
     )
     at_table = np.isin(animals["state"], (State.EATING, State.DRINKING))
     animals["feeding"] = at_table & (animals["aim"] != _AIM_NONE)
+    for timer in ("until", "due"):
+        animals[timer] -= 1  # ecosim numbers its steps from 1
     animals["wandering"] = animals["aim"] == _AIM_WANDER
     animals["genes"] = np.column_stack([animals[name] for name in Genes._fields])
     animals["sire_genes"] = animals["sire_genes"][:, : len(Genes._fields)]

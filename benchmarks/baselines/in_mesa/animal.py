@@ -28,13 +28,15 @@ class Animal(Thing):
         self.rules, self.land, self.dt = model.rules, model.land, model.dt
         self.metabolism = kind.metabolism(genes)
         self.female = self.random.random() < 0.5
-        self.alive, self.born = True, model.now
+        self.alive, self.born = True, model.now + 1  # births come at the end of a step
         self.hunger, self.thirst, self.stamina = 0.0, 0.0, self.rules.start_stamina
         self.heading, self.velocity, self.sprinting = turn(self.random.uniform(0, 360)), 0j, False
+        self.was_sprinting = False
+        self.shores: list[complex] = []  # those in view, nearest first
         self.water_memory: deque[complex] = deque(maxlen=self.species.water_memory)
 
         self.state = State.IDLE
-        self.until = model.after(self.rules.idle_time)  # the step at which the state's timer runs out
+        self.until = model.after(self.rules.idle_time) + 1  # the step at which the state's timer runs out
         self.target: Any = None  # the animal, food or shore point that it wants to touch
         self.threat = 0j  # where it last saw a predator
         self.stroll: complex | None = None  # where this leg of a wander ends

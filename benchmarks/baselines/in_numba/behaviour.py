@@ -18,6 +18,7 @@ from benchmarks.baselines.in_numba.space import (
 
 ESCAPES = np.exp(1j * np.radians([0, 45, -45, 90, -90, 135, -135, 180]))
 NOTHING, FOOD, WATER = range(3)
+LOOK_AHEAD = 6.0  # m past its vision: a wider look for a shore buys more steps without one
 
 
 @kernel
@@ -25,7 +26,8 @@ def decide_all(w: World) -> None:
     for row in range(w.n.animals):
         i = index(row)
         x, y = np.float64(w.real[c.X, i]), np.float64(w.real[c.Y, i])
-        remember(w, i, x, y)
+        if w.real[c.SHORE_LEEWAY, i] < 0:
+            remember(w, i, x, y)
         if not flee(w, i, x, y):
             decide(w, i, x, y)
 
@@ -114,18 +116,25 @@ def closest_memory(w: World, i: int, x: float, y: float) -> tuple[int, float]:
 
 @inlined
 def remember(w: World, i: int, x: float, y: float) -> None:
-    vision = np.float64(w.real[c.VISION, i])
-    if shore_distance(w, x, y) > vision:
-        return
-    slack = w.n.memory_spacing - vision
-    if slack > 0 and closest_memory(w, i, x, y)[1] <= slack * slack:
-        return  # whatever is in view lies near that memory
-    shore_x, shore_y = nearest_shore(w.n, w.land, x, y, vision, False)
-    end = c.MEMORY + 2 * w.kinds[w.small[c.SPECIES, i]].memory
-    if end > c.MEMORY and shore_x >= 0 and closest_memory(w, i, shore_x, shore_y)[1] > w.n.memory_spacing**2:
-        for slot in range(end - 1, c.MEMORY + 1, -1):
-            w.real[slot, i] = w.real[slot - 2, i]
-        w.real[c.MEMORY, i], w.real[c.MEMORY + 1, i] = shore_x, shore_y
+    """Store the nearest shore in view if it is new, and work out how far it can go before one can be."""
+    vision, spacing = np.float64(w.real[c.VISION, i]), w.n.memory_spacing
+    spare = spacing - math.sqrt(closest_memory(w, i, x, y)[1])  # all within this lies near a memory
+    leeway = max(shore_distance(w, x, y), spare) - vision
+    if leeway <= 0:
+        shore_x, shore_y = nearest_shore(w.n, w.land, x, y, vision + LOOK_AHEAD, False)
+        distance = math.sqrt((shore_x - x) ** 2 + (shore_y - y) ** 2)
+        leeway = LOOK_AHEAD if math.isnan(distance) else max(distance - vision, (spare - distance) / 2)
+        if distance <= vision and closest_memory(w, i, shore_x, shore_y)[1] > spacing**2:
+            store(w, i, shore_x, shore_y)
+    w.real[c.SHORE_LEEWAY, i] = max(leeway, 0.0)
+
+
+@inlined
+def store(w: World, i: int, x: float, y: float) -> None:
+    for slot in range(c.MEMORY + 2 * w.kinds[w.small[c.SPECIES, i]].memory - 2, c.MEMORY - 1, -2):
+        newest = slot == c.MEMORY
+        w.real[slot, i] = x if newest else w.real[slot - 2, i]
+        w.real[slot + 1, i] = y if newest else w.real[slot - 1, i]
 
 
 @inlined
@@ -173,47 +182,43 @@ def sprint(w: World, i: int, was_sprinting: int) -> float:
 
 @inlined
 def go_to_water(w: World, i: int, x: float, y: float) -> bool:
-    """TARGET is 0 if the goal is a shore, else -1."""
-    vision, goal_x, goal_y = np.float64(w.real[c.VISION, i]), np.nan, np.nan
-    if shore_distance(w, x, y) <= vision:
-        goal_x, goal_y = nearest_shore(w.n, w.land, x, y, vision, True)
-    if math.isnan(goal_x):
-        return go_to_remembered_water(w, i, x, y)
-    w.small[c.STATE, i], w.small[c.AIM, i], w.whole[c.TARGET, i] = c.GOING_TO_WATER, c.NO_AIM, 0
-    w.real[c.GOAL_X, i], w.real[c.GOAL_Y, i] = goal_x, goal_y
-    go_to(w, i, goal_x - x, goal_y - y, w.real[c.SPEED, i])
+    """The nearest shore stays the nearest to one who walks straight at it. TARGET is 0 if the goal is one."""
+    if w.small[c.AIM, i] != c.SHORE:
+        vision, shore_x, shore_y = np.float64(w.real[c.VISION, i]), np.nan, np.nan
+        if shore_distance(w, x, y) <= vision:
+            shore_x, shore_y = nearest_shore(w.n, w.land, x, y, vision, True)
+        if not math.isnan(shore_x):
+            w.small[c.AIM, i], w.whole[c.TARGET, i] = c.SHORE, 0
+            w.real[c.GOAL_X, i], w.real[c.GOAL_Y, i] = shore_x, shore_y
+        elif w.small[c.AIM, i] != c.WAYPOINT and not plan_route(w, i, x, y):
+            return False
+    w.small[c.STATE, i] = c.GOING_TO_WATER
+    if go_to(w, i, w.real[c.GOAL_X, i] - x, w.real[c.GOAL_Y, i] - y, w.real[c.SPEED, i]):
+        w.small[c.AIM, i] = c.NO_AIM
     return True
 
 
 @inlined
-def go_to_remembered_water(w: World, i: int, x: float, y: float) -> bool:
-    """UNTIL holds the column of the memory that the waypoint leads to."""
+def plan_route(w: World, i: int, x: float, y: float) -> bool:
+    """Aim at the next waypoint to the nearest remembered shore, if there is one."""
     while True:
         slot = closest_memory(w, i, x, y)[0]
         if slot < 0:
             return False
         shore_x, shore_y = np.float64(w.real[slot, i]), np.float64(w.real[slot + 1, i])
-        if w.small[c.AIM, i] != c.WAYPOINT or w.whole[c.UNTIL, i] != slot:
-            goal_x, goal_y = waypoint(w.n, w.land, x, y, shore_x, shore_y)
-            if math.isnan(goal_x):
-                forget(w, i, slot)
-                continue
-            w.real[c.GOAL_X, i], w.real[c.GOAL_Y, i], w.whole[c.UNTIL, i] = goal_x, goal_y, slot
-        goal_x, goal_y = w.real[c.GOAL_X, i], w.real[c.GOAL_Y, i]
-        arrives = go_to(w, i, goal_x - x, goal_y - y, w.real[c.SPEED, i])
-        w.small[c.STATE, i], w.small[c.AIM, i] = (
-            c.GOING_TO_WATER,
-            c.NO_AIM if arrives else c.WAYPOINT,
-        )
-        w.whole[c.TARGET, i] = 0 if goal_x == shore_x and goal_y == shore_y else -1
-        return True
+        goal_x, goal_y = waypoint(w.n, w.land, x, y, shore_x, shore_y)
+        if not math.isnan(goal_x):
+            w.real[c.GOAL_X, i], w.real[c.GOAL_Y, i], w.small[c.AIM, i] = goal_x, goal_y, c.WAYPOINT
+            w.whole[c.TARGET, i] = 0 if goal_x == shore_x and goal_y == shore_y else -1
+            return True
+        forget(w, i, slot)
 
 
 @inlined
 def forget(w: World, i: int, slot: int) -> None:
     for later in range(slot, len(w.real)):
         w.real[later, i] = w.real[later + 2, i] if later + 2 < len(w.real) else np.nan
-    w.small[c.AIM, i] = c.NO_AIM
+    w.real[c.SHORE_LEEWAY, i] = -1
 
 
 @inlined

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from benchmarks.baselines.baseline import CAUSES, Genes
 
 # Without Numba's runtime a kernel cannot allocate, and counts no references to the arrays that it is passed.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 entry = njit(**_OPTIONS)
 kernel = njit(**_OPTIONS, no_cpython_wrapper=True)
 inlined = njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)
@@ -28,7 +28,9 @@ HUNGER_RATE, HUNGER_THRESHOLD, THIRST_RATE, THIRST_THRESHOLD, VISION, SPEED, GES
     GENE, GENE + GENES
 )
 RECOVERY, EXERTION = GENE + GENES, GENE + GENES + 1  # stamina a second
-SIRE_GENE = EXERTION + 1
+# Metres that it can move before it must test the ground, and before a shore can be worth storing.
+LEEWAY, SHORE_LEEWAY = EXERTION + 1, EXERTION + 2
+SIRE_GENE = SHORE_LEEWAY + 1
 MEMORY = SIRE_GENE + GENES  # x, y, x, y, ..., newest first; NaN where unused
 
 # Columns of `small`, then of `whole`.
@@ -36,7 +38,7 @@ SPECIES, SEX, STATE, AIM, PREGNANT, SPRINTING = range(6)
 MATURE_FROM, UNTIL, DUE, TARGET = range(4)
 
 FEMALE = 0
-NO_AIM, STROLL, WAYPOINT, FEEDING = range(4)
+NO_AIM, STROLL, WAYPOINT, SHORE, FEEDING = range(5)
 STARVATION, DEHYDRATION, PREDATION, BIRTHS = range(len(CAUSES) + 1)  # columns of `tallies`
 IDLE, LOOKING_FOR_MATE, LOOKING_FOR_FOOD, LOOKING_FOR_WATER, GOING_TO_FOOD = range(5)  # as in `State`
 GOING_TO_WATER, CHASING_PREY, ATTACKING, EATING, DRINKING, FLEEING, DEAD = range(5, 12)
@@ -106,4 +108,4 @@ class World(NamedTuple):
     food_grid: Grid
     land: Land
     queue: NDArray[np.int32]
-    spare: NDArray[np.float64]
+    spare: NDArray[np.float32]

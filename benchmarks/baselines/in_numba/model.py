@@ -10,13 +10,14 @@ import ecosim
 from benchmarks.baselines import baseline
 from benchmarks.baselines.baseline import CAUSES, Baseline, Columns, Start
 from benchmarks.baselines.in_numba import layout as c
+from benchmarks.baselines.in_numba.behaviour import LOOK_AHEAD
 from benchmarks.baselines.in_numba.layout import Grid, Land, World
 from benchmarks.baselines.in_numba.step import advance, express_all_genes
 from benchmarks.baselines.survey import survey
 from ecosim.errors import LimitError, ScenarioError
 from ecosim.terrain import Terrain
 
-SHORE_BIN = 8.0  # m
+SHORE_BIN, SMALLEST_BIN = 8.0, 16.0  # m
 
 
 class Model(Baseline):
@@ -27,7 +28,9 @@ class Model(Baseline):
         if len(scenario.species) > c.MOST_SPECIES:
             raise ScenarioError(f"species: the Numba baseline has room for {c.MOST_SPECIES}")
         kinds = _kinds(scenario)
-        vision = np.concatenate([kinds["high"], start.animals["genes"]])[:, c.VISION - c.GENE].max()
+        mutants = kinds["high"][kinds["mutation_rate"] > 0]
+        genes = np.concatenate([mutants, start.animals["genes"], start.animals["sire_genes"]])
+        vision = np.nanmax(genes[:, c.VISION - c.GENE], initial=1)
         n = _numbers(scenario, terrain, vision)
         food, tags, bushes = _food(scenario, start)
         real, small, whole = _animals(scenario, start.animals, bushes, kinds["memory"].max())
@@ -84,13 +87,13 @@ def _with_room(w: World) -> World:
         animal_grid=Grid(w.animal_grid.bins, np.zeros((rows, 2), np.int64)),
         food_grid=Grid(w.food_grid.bins, np.pad(w.food_grid.links[:foods], ((0, food_rows - foods), (0, 0)))),
         queue=np.zeros(rows, np.int32),
-        spare=np.zeros(rows),
+        spare=np.zeros(rows, np.float32),
     )
 
 
 def _numbers(scenario: ecosim.Scenario, terrain: Terrain, vision: float) -> Any:
     rules, food, dt, (width, height) = scenario.rules, scenario.food, scenario.dt, terrain.size
-    bin_size = 2 * vision + 1
+    bin_size = max(2 * vision + 1, SMALLEST_BIN)
     numbers = {name: value for name, value in rules if name in c.NUMBERS.names} | {
         "dt": dt,
         "max_animals": scenario.max_animals,
@@ -144,7 +147,7 @@ def _land(n: Any, terrain: Terrain, vision: float) -> Land:
     found = survey(terrain)
     layers = np.where(found.walkable, found.clearance + 1, 0), found.shore_distance
     ground = np.stack([np.clip(layer, 0, 255).astype(np.uint8) for layer in layers], axis=-1)
-    east, north = (int((side + vision) / SHORE_BIN) + 2 for side in terrain.size)
+    east, north = (int((side + vision + LOOK_AHEAD) / SHORE_BIN) + 2 for side in terrain.size)
     n["shore_bins_east"] = east
     bins = (found.shores[:, :2] // SHORE_BIN).astype(np.int64) @ (1, east)
     starts = np.bincount(bins + 1, minlength=east * north + 1).cumsum().astype(np.int32)
@@ -194,6 +197,7 @@ def _animals(
         "bout",
     ):
         real[getattr(c, name.upper())] = a[name]
+    real[c.LEEWAY] = real[c.SHORE_LEEWAY] = -1
     real[c.VX], real[c.VY] = a["heading_x"] * a["pace"], a["heading_y"] * a["pace"]
     for first, name in ((c.GENE, "genes"), (c.SIRE_GENE, "sire_genes"), (c.MEMORY, "water_memory")):
         real[first : first + a[name].shape[1]] = a[name].T

@@ -10,7 +10,7 @@ from benchmarks.baselines.in_numba import layout as c
 from benchmarks.baselines.in_numba.layout import Grid, Land, inlined, kernel
 
 STRAIGHT, DIAGONAL = 70, 99  # costs of a step between cells
-CELL_BITS = 31  # a frontier key is an estimate, then a cell
+CELL_BITS = 31  # a frontier key is an estimate, then the way left, to break ties, then a cell
 
 
 @inlined
@@ -177,8 +177,9 @@ def route(n: Any, land: Land, start: int, end: int) -> bool:
                 if free and (visits[beside, 0] != n.searches or cost < visits[beside, 1]):
                     visits[beside, 0], visits[beside, 1], visits[beside, 2] = n.searches, cost, cell
                     north, east = abs(r - end_row), abs(k - end_column)
-                    estimate = cost + STRAIGHT * max(north, east) + (DIAGONAL - STRAIGHT) * min(north, east)
-                    size = push(land.frontier, size, estimate << CELL_BITS | beside)
+                    left = STRAIGHT * max(north, east) + (DIAGONAL - STRAIGHT) * min(north, east)
+                    rank = (cost + left) << 8 | min(left // STRAIGHT, 255)
+                    size = push(land.frontier, size, rank << CELL_BITS | beside)
     return False
 
 

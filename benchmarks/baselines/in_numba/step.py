@@ -29,7 +29,8 @@ def advance(w: World, steps: int) -> int:
         n.animal_steps += n.animals
         bin_animals(w)
         decide_all(w)
-        settle_contacts(w, move_all(w))
+        move_all(w)
+        settle_contacts(w, queue_contacts(w))
         raise_needs(w)
         die_and_bear(w)
         n.now += 1
@@ -61,9 +62,9 @@ def sort_animals(w: World) -> None:
         row = w.animal_grid.bins[at, 1]
         while row >= 0:
             w.queue[count], count, row = row, count + 1, w.animal_grid.links[row, 1]
-    permute(w.real, w.queue, count, w.spare)
-    permute(w.small, w.queue, count, w.spare)
-    permute(w.whole, w.queue, count, w.spare)
+    permute(w.real, w.queue, w.n.animals, w.spare)
+    permute(w.small, w.queue, w.n.animals, w.spare.view(np.uint8))
+    permute(w.whole, w.queue, w.n.animals, w.spare.view(np.int32))
 
 
 @kernel
@@ -92,18 +93,41 @@ def sweep_food(w: World) -> None:
 
 
 @kernel
-def move_all(w: World) -> int:
-    """Move, and queue those that may have a contact. Returns the length of the queue."""
-    queued, dt, real = 0, np.float32(w.n.dt), w.real
+def move_all(w: World) -> None:
+    """In short loops, of which all but the test of the ground are vectorised."""
+    dt, real, count, strides = np.float32(w.n.dt), w.real, w.n.animals, w.spare
+    for i in range(count):
+        strides[i] = np.sqrt(real[c.VX, i] * real[c.VX, i] + real[c.VY, i] * real[c.VY, i]) * dt
+    for column in (c.LEEWAY, c.SHORE_LEEWAY):
+        for i in range(count):
+            real[column, i] -= strides[i]
+    for i in range(count):
+        if real[c.LEEWAY, i] < 0:
+            test_ground(w, index(i), real[c.X, i] + real[c.VX, i] * dt, real[c.Y, i] + real[c.VY, i] * dt)
+    for axis in range(2):
+        for i in range(count):
+            real[c.X + axis, i] += real[c.VX + axis, i] * dt
+        for i in range(count):
+            old, new = real[c.HEADING_X + axis, i], real[c.VX + axis, i] * dt / strides[i]
+            real[c.HEADING_X + axis, i] = new if strides[i] > 0 else old
+
+
+@inlined
+def test_ground(w: World, i: int, x: float, y: float) -> None:
+    """The line was clear, but rounding can clip a corner, and a stride can outrun the look ahead."""
+    if is_walkable(w.n, w.land.ground, x, y):
+        clearance = w.land.ground[index(y * w.n.per_cell), index(x * w.n.per_cell), c.CLEARANCE] - 1.0
+        w.real[c.LEEWAY, i] = 0.9 * clearance  # the rest is for rounding
+    else:
+        w.real[c.VX, i], w.real[c.VY, i], w.spare[i], w.small[c.AIM, i] = 0.0, 0.0, 0.0, c.NO_AIM
+
+
+@kernel
+def queue_contacts(w: World) -> int:
+    """Queue those that may touch something, and return their number."""
+    queued = 0
     for i in range(w.n.animals):
-        east, north, state = real[c.VX, i], real[c.VY, i], w.small[c.STATE, i]
-        x, y, squared = real[c.X, i] + east * dt, real[c.Y, i] + north * dt, east * east + north * north
-        if not is_walkable(w.n, w.land.ground, x, y):  # by rounding at a corner, or a very long stride
-            real[c.VX, i], real[c.VY, i], w.small[c.AIM, i] = 0.0, 0.0, c.NO_AIM
-        elif squared > 0:
-            scale = np.float32(1) / np.sqrt(squared)
-            real[c.X, i], real[c.Y, i] = x, y
-            real[c.HEADING_X, i], real[c.HEADING_Y, i] = east * scale, north * scale
+        state = w.small[c.STATE, i]
         w.queue[index(queued)] = i
         meeting = (state == c.LOOKING_FOR_MATE) & (w.whole[c.TARGET, i] >= 0)
         queued += meeting | ((state >= c.GOING_TO_FOOD) & (state <= c.DRINKING))
@@ -287,6 +311,7 @@ def give_birth(w: World, mother: int) -> None:
             real[c.GENE + gene, child] = real[c.SIRE_GENE + gene, mother]
     for slot in range(c.MEMORY, len(real)):
         real[slot, child] = np.nan
+    real[c.SHORE_LEEWAY, child] = -1
     express_genes(n, kind, real, child)
     nursing, angle = n.pregnancy_factor * real[c.GESTATION, mother], uniform(n, 0.0, 2 * math.pi)
     real[c.HUNGER, child] = max(0.0, FATAL_NEED - nursing * real[c.METABOLISM, mother])
@@ -299,8 +324,8 @@ def give_birth(w: World, mother: int) -> None:
         0,
     )
     w.small[c.SEX, child] = random(n) < 0.5
-    w.whole[c.UNTIL, child] = n.now + n.idle_steps
-    w.whole[c.MATURE_FROM, child] = n.now + int(real[c.MATURITY, child] / n.dt + 0.5)
+    w.whole[c.UNTIL, child] = n.now + 1 + n.idle_steps
+    w.whole[c.MATURE_FROM, child] = n.now + 1 + int(real[c.MATURITY, child] / n.dt + 0.5)
 
 
 @inlined
