@@ -15,6 +15,7 @@ from ecosim.terrain import Terrain, terrain_of
 
 FATAL_NEED = FULL_STAMINA = 100.0
 CAUSES = ("starvation", "thirst", "predation")
+BODY = ("x", "y", "state", "hunger", "thirst", "stamina")
 
 Columns = dict[str, NDArray[Any]]
 
@@ -114,6 +115,10 @@ class Baseline(ABC):
     @abstractmethod
     def counts(self) -> dict[str, int]:
         """The living animals of each species."""
+
+    @abstractmethod
+    def bodies(self) -> NDArray[np.float64]:
+        """A row for each living animal, in any order, with the columns of `BODY`."""
 
     @abstractmethod
     def births(self) -> dict[str, int]:

@@ -32,7 +32,6 @@ class Animal(Thing):
         self.hunger, self.thirst, self.stamina = 0.0, 0.0, self.rules.start_stamina
         self.heading, self.velocity, self.sprinting = turn(self.random.uniform(0, 360)), 0j, False
         self.was_sprinting = False
-        self.shores: list[complex] = []  # those in view, nearest first
         self.water_memory: deque[complex] = deque(maxlen=self.species.water_memory)
 
         self.state = State.IDLE
@@ -55,8 +54,8 @@ class Animal(Thing):
         for space in spaces:
             if space.active_agents:
                 distances, things = space.calculate_distances(self.position)
-                near = (distances <= self.genes.vision).nonzero()[0]
-                seen += [(distances[i], things[i].unique_id, things[i]) for i in near]
+                for i in (distances <= self.genes.vision).nonzero()[0].tolist():
+                    seen.append((distances.item(i), things[i].unique_id, things[i]))
         return [thing for _, _, thing in sorted(seen) if thing is not self]
 
     def nearest(self, spaces: Iterable[ContinuousSpace], wanted: Callable[[Any], bool] = bool) -> Any:
@@ -69,8 +68,9 @@ class Animal(Thing):
     def distance_to(self, place: complex) -> float:
         return abs(place - self.place)
 
-    def remember(self, shore: complex) -> None:
-        if all(abs(shore - known) > self.rules.memory_spacing for known in self.water_memory):
+    def notice_shore(self) -> None:
+        shore = self.land.nearest_shore(self.place, self.genes.vision)
+        if shore and all(abs(shore - known) > self.rules.memory_spacing for known in self.water_memory):
             self.water_memory.append(shore)
 
     def pressing_need(self) -> str | None:
@@ -83,9 +83,7 @@ class Animal(Thing):
 
     def decide(self) -> None:
         """Take the first line of the state table that applies."""
-        self.shores = self.land.shores_near(self.place, self.genes.vision)
-        if self.shores:
-            self.remember(self.shores[0])
+        self.notice_shore()
         self.was_sprinting, self.sprinting = self.sprinting, False
         for line in (self.flee, self.pause, self.keep_feeding, self.carry_on, self.serve_need, self.court):
             if line():
@@ -139,7 +137,8 @@ class Animal(Thing):
         return False
 
     def go_to_water(self) -> bool:
-        if (shore := next(filter(self.can_walk_to, self.shores), None)) is not None:
+        shores = self.land.shores_near(self.place, self.genes.vision)
+        if shore := next(filter(self.can_walk_to, shores), None):
             self.enter(State.GOING_TO_WATER, shore)
             self.waypoint = None
             self.go_to(shore, self.genes.speed)

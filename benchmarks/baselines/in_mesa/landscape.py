@@ -11,7 +11,19 @@ from benchmarks.baselines.survey import survey
 from ecosim.terrain import Terrain
 
 Cell = tuple[int, int]  # row, column
+Stretch = list[float]  # of shore: its west, south, east and north end
 NEIGHBOURS = [(north, east) for north in (-1, 0, 1) for east in (-1, 0, 1) if north or east]
+
+
+def nearest_points(stretches: list[Stretch], to: complex, radius: float) -> list[complex]:
+    x, y = to.real, to.imag
+    points = [
+        complex(
+            west if x < west else east if x > east else x, south if y < south else north if y > north else y
+        )
+        for west, south, east, north in stretches
+    ]
+    return sorted([point for point in points if abs(point - to) <= radius], key=lambda point: abs(point - to))
 
 
 class Landscape:
@@ -24,6 +36,7 @@ class Landscape:
         self.rows, self.columns = terrain.ground.shape
         self.shores = self.survey.shores.tolist()
         self.shore_tree = KDTree((self.survey.shores[:, :2] + self.survey.shores[:, 2:]) / 2)
+        self.contenders: dict[Cell, list[Stretch]] = {}  # those that can be the nearest from a cell
 
     def cell(self, point: complex) -> Cell:
         return int(point.imag // self.cell_size), int(point.real // self.cell_size)
@@ -63,16 +76,26 @@ class Landscape:
                 row += north
             yield row, column
 
+    def nearest_shore(self, point: complex, radius: float) -> complex | None:
+        """The nearest point of any shore, if it lies within `radius`."""
+        cell = self.cell(point)
+        if radius < self.survey.shore_distance[cell]:
+            return None
+        if cell not in self.contenders:
+            centre = self.centre(cell)
+            distance, _ = self.shore_tree.query((centre.real, centre.imag))
+            self.contenders[cell] = self.stretches_near(centre, distance + math.sqrt(2) * self.cell_size)
+        return next(iter(nearest_points(self.contenders[cell], point, radius)), None)
+
     def shores_near(self, point: complex, radius: float) -> list[complex]:
         """The nearest point of each stretch of shore within `radius`, nearest first."""
         if radius < self.survey.shore_distance[self.cell(point)]:
             return []
-        x, y = point.real, point.imag
-        stretches = (
-            self.shores[i] for i in self.shore_tree.query_ball_point((x, y), radius + self.cell_size / 2)
-        )
-        points = (complex(min(max(x, w), e), min(max(y, s), n)) for w, s, e, n in stretches)
-        return sorted((p for p in points if abs(p - point) <= radius), key=lambda p: abs(p - point))
+        return nearest_points(self.stretches_near(point, radius), point, radius)
+
+    def stretches_near(self, point: complex, radius: float) -> list[Stretch]:
+        found = self.shore_tree.query_ball_point((point.real, point.imag), radius + self.cell_size / 2)
+        return [self.shores[i] for i in found]
 
     def waypoint(self, start: complex, end: complex) -> complex | None:
         """Where to walk straight to on the way to `end`; None if there is no way."""

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 
 import mesa
+import numpy as np
 from mesa.experimental.continuous_space import ContinuousSpace
+from numpy.typing import NDArray
 
 import ecosim
 from benchmarks.baselines import baseline
@@ -120,6 +122,10 @@ class Model(Baseline):
 
     def counts(self) -> dict[str, int]:
         return {name: len(kind.space.active_agents) for name, kind in self.world.kinds.items()}
+
+    def bodies(self) -> NDArray[np.float64]:
+        rows = [(*a.position, a.state, a.hunger, a.thirst, a.stamina) for a in self.world.all(Animal)]
+        return np.reshape(rows, (-1, len(baseline.BODY)))
 
     def births(self) -> dict[str, int]:
         return {name: kind.births for name, kind in self.world.kinds.items()}

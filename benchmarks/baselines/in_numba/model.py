@@ -59,6 +59,11 @@ class Model(Baseline):
         species = self.world.small[c.SPECIES, : self.world.n["animals"]]
         return self._by_species(np.bincount(species, minlength=len(self.scenario.species)).tolist())
 
+    def bodies(self) -> NDArray[np.float64]:
+        real, state = self.world.real, self.world.small[c.STATE]
+        columns = real[c.X], real[c.Y], state, real[c.HUNGER], real[c.THIRST], real[c.STAMINA]
+        return np.column_stack(columns)[: self.world.n["animals"]].astype(float)
+
     def births(self) -> dict[str, int]:
         return self._by_species(self.world.tallies[:, c.BIRTHS].tolist())
 
