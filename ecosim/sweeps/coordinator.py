@@ -7,8 +7,9 @@ from itertools import islice
 from typing import Any
 
 from ecosim.errors import Error, StateError
-from ecosim.sweeps.engines import Engine, WorkerLostError
+from ecosim.sweeps.engines import Engine
 from ecosim.sweeps.halt import Halt
+from ecosim.sweeps.job import RunLostError
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import FAILED, LIMIT, LOST, Row, RowWriter
 
@@ -82,7 +83,7 @@ class Coordinator:
             number = self._under_way.pop(future)
             try:
                 self._write(number, self._engine.result(future))
-            except WorkerLostError:
+            except RunLostError:
                 lost.append(number)
         return lost
 

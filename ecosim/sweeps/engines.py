@@ -10,15 +10,13 @@ from abc import ABC, abstractmethod
 from concurrent.futures import BrokenExecutor, Future
 from typing import Any
 
+from tqdm import tqdm
+
 from ecosim.errors import ScenarioError
-from ecosim.sweeps.job import Job
+from ecosim.sweeps.job import Job, RunLostError
 from ecosim.sweeps.rows import Row
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-class WorkerLostError(Exception):
-    """The process that had a run died."""
 
 
 class Engine(ABC):
@@ -30,7 +28,7 @@ class Engine(ABC):
     def submit(self, number: int) -> Any: ...
 
     def result(self, future: Any) -> Row:
-        """The row of a future that is done; or raises `WorkerLostError`."""
+        """The row of a future that is done; or raises `RunLostError`."""
         row: Row = future.result()
         return row
 
@@ -49,7 +47,10 @@ class InProcess(Engine):
 
     def submit(self, number: int) -> Future[Row]:
         future: Future[Row] = Future()
-        future.set_result(self._job.run(number))
+        try:
+            future.set_result(self._job.run(number))
+        except RunLostError as error:
+            future.set_exception(error)
         return future
 
     def close(self, unfinished: list[Any]) -> None:
@@ -75,6 +76,7 @@ def _serve(coordinator: int) -> None:
             time.sleep(1)
         os._exit(1)
 
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed worker would leak
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
@@ -112,7 +114,7 @@ class Processes(Engine):
         pool = self._busy.pop(future)
         if isinstance(future.exception(), TerminatedWorkerError):
             pool.shutdown()
-            raise WorkerLostError
+            raise RunLostError
         self._idle.append(pool)
         return super().result(future)
 
@@ -161,7 +163,7 @@ class Dask(Engine):
         try:
             return super().result(future)
         except KilledWorker:
-            raise WorkerLostError from None
+            raise RunLostError from None
         finally:
             future.release()
 

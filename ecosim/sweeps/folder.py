@@ -10,11 +10,11 @@ from pathlib import Path
 from ecosim.errors import FileError, OutputExistsError
 from ecosim.sweeps.manifest import FORMAT, FORMAT_VERSION, Manifest
 from ecosim.sweeps.rows import STATUSES, Row, read_rows
-from ecosim.sweeps.start import LANDSCAPE, Start
+from ecosim.sweeps.start import CHECKPOINT, LANDSCAPE, Start
 
 MANIFEST, ROWS, RUNS, LOGS = "manifest.json", "rows", "runs", "logs"
 _ROW_FILES = f"{ROWS}/[!.]*.jsonl"
-_CONTENTS = (_ROW_FILES, f"{RUNS}/point-*-replicate-*.h5", LANDSCAPE)
+_CONTENTS = (_ROW_FILES, f"{RUNS}/point-*-replicate-*.h5", LANDSCAPE, CHECKPOINT)
 
 
 def read_manifest(folder: Path) -> Manifest:

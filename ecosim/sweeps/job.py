@@ -1,10 +1,12 @@
 """One run, as a worker does it."""
 
+import math
 import pickle
 import time
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +14,23 @@ import cloudpickle
 
 from ecosim._native import lib
 from ecosim.errors import ScenarioError, StateError
+from ecosim.hooks import every
 from ecosim.runs import store
 from ecosim.simulation import Simulation
 from ecosim.sweeps.caught_warnings import caught_warnings
 from ecosim.sweeps.measures import default_measures, own_measures
 from ecosim.sweeps.plan import Plan
-from ecosim.sweeps.rows import COMPLETE, FAILED, LIMIT, Row
+from ecosim.sweeps.rows import COMPLETE, FAILED, LIMIT, STOPPED, Row
 from ecosim.sweeps.start import Start
 
 _MOST_WARNINGS = 5  # kept of one run
 
 
-def pack_functions(functions: Mapping[str, Callable[..., Any]]) -> bytes:
+class RunLostError(Exception):
+    """A run was cut off through no fault of its own: its worker died, or was told to end."""
+
+
+def pack_functions(functions: Mapping[str, Any]) -> bytes:
     """Each run unpacks its own copy, so that no state passes from one run to a worker's next."""
     try:
         return bytes(cloudpickle.dumps(dict(functions)))
@@ -53,23 +60,43 @@ class Job:
             try:
                 changes, seed = self.plan.design.changes(point), self.plan.seed_of(replicate)
                 with self.start.simulation(changes, seed) as sim:
-                    self._simulate(sim, number, functions, row)
+                    self._simulate(sim, number, functions, row, messages)
+            except RunLostError:
+                raise
             except (Exception, SystemExit) as error:
                 row |= {"status": FAILED, "reason": f"{type(error).__name__}: {error}"}
                 row["traceback"] = traceback.format_exc()
         news = [text for text in messages if row["status"] == COMPLETE or row["reason"] not in text]
         return row | {"warnings": news[:_MOST_WARNINGS], "wall": round(time.perf_counter() - began, 4)}
 
-    def _simulate(self, sim: Simulation, number: int, functions: dict[str, Any], row: Row) -> None:
+    def _simulate(
+        self, sim: Simulation, number: int, functions: dict[str, Any], row: Row, messages: list[str]
+    ) -> None:
         plan = self.plan
         if "setup" in functions:
             functions["setup"](sim)
-        out = self.folder / plan.run_file(number) if plan.keep_runs else None
-        with sim.run(
-            seconds=plan.seconds, out=out, record=plan.record, overwrite=True, progress=False
-        ) as run:
+        hooks = functions.get("hooks", [])
+        if "stop" in functions:
+            hooks.append(every(partial(_ask, functions["stop"]), seconds=plan.stop_every, name="stop"))
+        file: dict[str, Any] = {}
+        if plan.keep_runs:
+            file = {
+                "out": self.folder / plan.run_file(number),
+                "overwrite": True,
+                "checkpoint_every": math.inf,
+            }
+        with sim.run(seconds=plan.seconds, record=plan.record, hooks=hooks, progress=False, **file) as run:
+            if run.status == store.INTERRUPTED:
+                raise RunLostError
             complete = run.status == store.COMPLETE
-            row |= {"status": COMPLETE, "reason": ""} if complete else {"status": LIMIT, "reason": run.status}
-            row |= {"digest": sim.digest(), "measures": default_measures(run, complete=complete)}
+            warned = any(run.status in text for text in messages)  # of an end that nobody asked for
+            status = COMPLETE if complete else LIMIT if warned else STOPPED
+            row |= {"status": status, "reason": "" if complete else run.status, "digest": sim.digest()}
+            row["measures"] = default_measures(run, complete=complete)
             if "measure" in functions:
                 row["own_measures"] = own_measures(functions["measure"](run))
+
+
+def _ask(stop: Callable[[Simulation], object], sim: Simulation) -> None:
+    if answer := stop(sim):
+        sim.stop(answer if isinstance(answer, str) else "stop returned true")

@@ -1,12 +1,13 @@
 """From the arguments of `sweep` to a folder whose manifest agrees with them."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ecosim import arguments
 from ecosim.errors import OutputExistsError, ScenarioError
+from ecosim.hooks import Hooks
 from ecosim.progress import progress_bar
 from ecosim.runs.record import Record
 from ecosim.sweeps import folder as folders
@@ -20,10 +21,13 @@ MOST_RUNS = 100_000_000
 _WORTH_A_BAR = 500  # points to check
 
 
-def given_functions(**functions: Any) -> dict[str, Callable[..., Any]]:
+def given_functions(hooks: Any, **functions: Any) -> dict[str, Any]:
     for name, function in functions.items():
         if function is not None and not callable(function):
             raise ScenarioError(f"{name} must be a function, not {function!r}")
+    listed = list(hooks) if isinstance(hooks, Iterable) else [] if hooks is None else [hooks]
+    Hooks(listed, dt=1)  # refuses what is no hook
+    functions["hooks"] = listed or None
     return {name: function for name, function in functions.items() if function is not None}
 
 
@@ -58,7 +62,7 @@ def _check_points(start: Start, plan: Plan, progress: bool | None) -> None:
     with progress_bar(len(design), label="check", unit="points", show=show) as bar:
         for number in range(len(design)):
             try:
-                start.check(design.changes(number))
+                start.check(design.changes(number), plan.seconds)
             except ScenarioError as error:
                 raise ScenarioError(f"{design.origin(number)}: {error}") from None
             bar.update()

@@ -22,7 +22,7 @@ from ecosim.sweeps.folder import read_manifest, rows_of, statuses_of
 from ecosim.sweeps.gathering import Gathered, gather, is_series, measures_of
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import STATUSES, Row
-from ecosim.sweeps.start import Start
+from ecosim.sweeps.start import Start, load_start
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -49,7 +49,7 @@ class Sweep:
 
     @cached_property
     def _start(self) -> Start:
-        return Start.load(self._folder, self._manifest["scenario"])
+        return load_start(self._folder, self._manifest)
 
     @property
     def scenario(self) -> Scenario:

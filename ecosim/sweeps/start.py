@@ -1,6 +1,7 @@
 """What every run of a sweep starts from."""
 
 import hashlib
+import threading
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from ecosim.errors import FileError, ScenarioError
+from ecosim.intervening import check_places
 from ecosim.outputs import atomic_output
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.loading import validate
@@ -15,7 +18,8 @@ from ecosim.scenarios.world import ArrayRaster
 from ecosim.simulation import Simulation, _require_memory
 from ecosim.terrain import Terrain, terrain_of
 
-LANDSCAPE = "landscape.npz"
+LANDSCAPE, CHECKPOINT = "landscape.npz", "start.h5"
+_forking = threading.Lock()  # a simulation serves one thread at a time, and a Dask worker may have several
 _RASTERS = ("elevation", "ground")
 
 
@@ -43,13 +47,13 @@ class Start:
             self._latest = repr(changes), scenario
         return Simulation(scenario, seed=seed, threads=threads)
 
-    def check(self, changes: Mapping[str, Any]) -> None:
+    def check(self, changes: Mapping[str, Any], seconds: float | None) -> None:
         """Raise what making the simulation would. Maps that differ only in their seed count as one."""
         scenario = self.scenario.replace(changes)
         _require_memory(scenario)
         world = hash(scenario.world.model_copy(update={"seed": 0}).model_dump_json())
-        if world not in self._worlds_built:
-            terrain_of(scenario)
+        if world not in self._worlds_built or scenario.interventions:
+            check_places(scenario, terrain_of(scenario))
             self._worlds_built.add(world)
 
     def share_map(self) -> None:
@@ -80,7 +84,8 @@ class Start:
                 np.savez_compressed(scratch, **arrays)
 
     @classmethod
-    def load(cls, folder: Path, values: dict[str, Any]) -> Self:
+    def load(cls, folder: Path, manifest: dict[str, Any]) -> Self:
+        values = manifest["scenario"]
         parts: dict[str, Any] = {}
         if (folder / LANDSCAPE).exists():
             with np.load(folder / LANDSCAPE) as saved:
@@ -91,3 +96,46 @@ class Start:
             parts["transform"] = tuple(parts["transform"].tolist())
         scenario._terrain = Terrain(**parts) if parts else None
         return cls(scenario)
+
+
+class Branch(Start):
+    """A burnt-in simulation. Each run is a fork of it with another seed, and its point applies from then on."""
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim.scenario)
+        self._sim = sim
+
+    def simulation(self, changes: Mapping[str, Any], seed: int, threads: int | None = 1) -> Simulation:
+        with _forking:
+            sim = self._sim.fork(seed=seed, threads=threads)
+        if changes:
+            sim.set(changes)
+        return sim
+
+    def check(self, changes: Mapping[str, Any], seconds: float | None) -> None:
+        with self.simulation(changes, 0) as sim:
+            if seconds is None and sim.time >= (duration := sim.scenario.duration):
+                raise ScenarioError(
+                    f"the simulation is already at {sim.time:g} s, and its duration is {duration:g} s;"
+                    " give seconds="
+                )
+
+    def share_map(self) -> None:
+        """The simulation carries its own."""
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"burn-in": self._sim.digest()}
+
+    def save(self, folder: Path) -> None:
+        self._sim.save(folder / CHECKPOINT, overwrite=True)
+
+    @classmethod
+    def load(cls, folder: Path, manifest: dict[str, Any]) -> Self:
+        sim = Simulation.load(folder / CHECKPOINT)
+        if sim.digest() != manifest["identity"]["burn-in"]:
+            raise FileError(f"{folder / CHECKPOINT} is not the state that this sweep began from")
+        return cls(sim)
+
+
+def load_start(folder: Path, manifest: dict[str, Any]) -> Start:
+    return (Branch if "burn-in" in manifest["identity"] else Start).load(folder, manifest)

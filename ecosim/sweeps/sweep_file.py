@@ -11,10 +11,12 @@ from ecosim.errors import ScenarioError, suggest
 from ecosim.runs.record import Record
 from ecosim.scenarios import scenario as load_scenario
 from ecosim.scenarios.loading import _read_toml
+from ecosim.simulation import Simulation
 from ecosim.sweeps.design import make_design
 
 _KINDS: dict[str, tuple[Any, str]] = {
     "scenario": (str | dict, "a preset's name, a file's name or a table"),
+    "checkpoint": (str, "the name of a saved simulation"),
     "grid": (dict, "a table of lists"),
     "design": (str, "the name of a CSV file"),
     "out": (str, "the name of a folder"),
@@ -22,9 +24,9 @@ _KINDS: dict[str, tuple[Any, str]] = {
     "slurm": (dict, "a table"),
     "keep_runs": (bool, "true or false"),
 }
-_FUNCTIONS = ("measure", "setup")
+_FUNCTIONS = ("measure", "setup", "stop")
 _KINDS |= dict.fromkeys(_FUNCTIONS, (str, 'a function, as in "my_file.py:my_function"'))
-_KINDS |= dict.fromkeys(("replicates", "seed", "seconds"), (int | float, "a number"))
+_KINDS |= dict.fromkeys(("replicates", "seed", "seconds", "stop_every"), (int | float, "a number"))
 
 
 @dataclass(frozen=True)
@@ -51,13 +53,17 @@ def _check_keys(values: dict[str, Any]) -> None:
             raise ScenarioError(f"{key}: must be {_KINDS[key][1]}, not {value!r}")
     if "grid" in values and "design" in values:
         raise ScenarioError("give grid or design, not both")
-    if "scenario" not in values:
-        raise ScenarioError("scenario: is required")
+    if ("scenario" in values) == ("checkpoint" in values):
+        raise ScenarioError("give scenario or checkpoint, and not both")
 
 
 def _arguments(values: dict[str, Any], path: Path) -> dict[str, Any]:
     with chdir(path.parent):
-        values["scenario"] = scenario = load_scenario(values["scenario"])
+        if "checkpoint" in values:
+            values["scenario"] = Simulation.load(values.pop("checkpoint"))
+            scenario = values["scenario"].scenario
+        else:
+            values["scenario"] = scenario = load_scenario(values["scenario"])
         values["design"] = make_design(values.pop("grid", values.get("design")), scenario)
     values["out"] = path.parent / Path(values.get("out", f"{path.stem}-results")).expanduser()
     if "record" in values:

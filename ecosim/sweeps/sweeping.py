@@ -5,13 +5,14 @@ import shutil
 import tempfile
 import warnings
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecosim import arguments, machine
 from ecosim.errors import ScenarioError
+from ecosim.hooks import Hook
 from ecosim.outputs import PathLike
 from ecosim.progress import progress_bar
 from ecosim.runs.record import Record
@@ -28,14 +29,14 @@ from ecosim.sweeps.manifest import Manifest, describe
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.results import Sweep
 from ecosim.sweeps.rows import FAILED, LOST, STATUSES, RowWriter
-from ecosim.sweeps.start import Start
+from ecosim.sweeps.start import Branch, Start
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
 
 
 def sweep(
-    scenario: ScenarioSource,
+    scenario: ScenarioSource | Simulation,
     design: Any = None,
     *,
     replicates: int = 1,
@@ -44,6 +45,9 @@ def sweep(
     out: PathLike | None = None,
     measure: "Callable[[Run], Mapping[str, Any]] | None" = None,
     setup: Callable[[Simulation], object] | None = None,
+    stop: Callable[[Simulation], object] | None = None,
+    stop_every: float = 1.0,
+    hooks: Hook | Iterable[Hook] | None = None,
     record: Record | None = None,
     keep_runs: bool = False,
     workers: int | None = None,
@@ -58,13 +62,15 @@ def sweep(
     """Run each point of a design `replicates` times. The results do not depend on where it runs.
 
     Args:
-        scenario: What the points change.
+        scenario: What the points change; or a simulation, from whose present state each run branches.
         design: A grid, as `{key: values}`; or a DataFrame, a list of dicts or a CSV file with a point a row.
         seed: With the replicate's number it gives a run's seed. By default the folder's, or a new one.
         seconds: Simulated in each run; by default until the scenario's duration.
         out: A folder for the results. Calling again does only the runs that it lacks.
         measure: Takes the finished `Run` and returns a dict of numbers, text, arrays, Series or DataFrames.
         setup: Takes the `Simulation` before it runs.
+        stop: Takes the `Simulation` every `stop_every` simulated seconds; True, or a reason, ends the run.
+        hooks: As for `Simulation.run`.
         record: What each run records. By default counts and genes; with `measure`, also events and pedigree.
         keep_runs: Also write each run's file, by default with frames.
         workers: Local processes, by default one a core; 0 runs in this process.
@@ -80,8 +86,8 @@ def sweep(
     make_engine, share = _engine(workers, executor), _share(shard, overwrite)
     if out is None and (shard is not None or keep_runs):
         raise ScenarioError(f"{'keep_runs' if keep_runs else 'shard'} needs out=, a folder")
-    start = Start(load_scenario(scenario))
-    functions = preparing.given_functions(measure=measure, setup=setup)
+    start = Branch(scenario.fork()) if isinstance(scenario, Simulation) else Start(load_scenario(scenario))
+    functions = preparing.given_functions(hooks, measure=measure, setup=setup, stop=stop)
     packed = pack_functions(functions)
     folder = None if out is None else Path(out).expanduser().absolute()
     plan = Plan(
@@ -90,7 +96,7 @@ def sweep(
         seed=preparing.chosen_seed(seed, None if overwrite else folder),
         seconds=None if seconds is None else arguments.number("seconds", seconds),
         record=preparing.chosen_record(record, measured=measure is not None, keep_runs=keep_runs),
-        stop_every=None,
+        stop_every=None if stop is None else arguments.number("stop_every", stop_every, low=1e-9, high=1e12),
         keep_runs=bool(keep_runs),
     )
     folder = folder or Path(tempfile.mkdtemp(prefix="ecosim-sweep-"))
@@ -157,11 +163,12 @@ def _complete(
     if job.plan.keep_runs:
         (job.folder / RUNS).mkdir(exist_ok=True)
     writer = RowWriter(job.folder / ROWS, "shard-{}-of-{}".format(*share))
-    with halt, progress_bar(total, label="sweep", unit="runs", show=progress) as bar:
-        coordinator = Coordinator(manifest["id"], job.plan, make_engine(job), writer, halt, bar)
-        coordinator.run(missing())
-    notes = coordinator.notes()
-    if left := total - coordinator.written.total():
-        notes.append(f"the sweep stopped with {left:,} runs to do; run it again to go on")
-    for note in notes:
-        warnings.warn(note, RuntimeWarning, stacklevel=3)
+    with halt:
+        with progress_bar(total, label="sweep", unit="runs", show=progress) as bar:
+            coordinator = Coordinator(manifest["id"], job.plan, make_engine(job), writer, halt, bar)
+            coordinator.run(missing())
+        notes = coordinator.notes()
+        if left := total - coordinator.written.total():
+            notes.append(f"the sweep stopped with {left:,} of {total:,} runs to do; run it again to go on")
+        for note in notes:
+            warnings.warn(note, RuntimeWarning, stacklevel=3)

@@ -39,7 +39,7 @@ def test_a_cancelled_job_stops_cleanly(slurm, tmp_path):
     slurm("scancel", job)
     wait_for(lambda: not slurm("squeue", "--noheader"))
     assert ecosim.open(out).to_pandas().status.tolist() == ["complete", "pending"]
-    assert "1 runs to do" in (out / "logs/shard-1.log").read_text()
+    assert "1 of 2 runs to do" in (out / "logs/shard-1.log").read_text()
 
 
 def test_dask_jobqueue(slurm, tmp_path):

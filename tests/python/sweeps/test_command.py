@@ -66,7 +66,7 @@ def test_failed_runs_show_in_the_summary_and_the_exit_status(tmp_path, capsys):
         (SWEEP + 'slurm.comment = "a\\nb"', "one line"),
         (SWEEP + 'slurm."a b" = 1', "long name"),
         (SWEEP + "grid.dt = [-1]", "point 0"),
-        ("seed = 1", "scenario: is required"),
+        ("seed = 1", "give scenario or checkpoint"),
     ],
 )
 def test_a_bad_file_gets_one_message_and_nothing_is_written(tmp_path, capsys, text, message):

@@ -76,7 +76,7 @@ def test_max_wall_gives_up_the_runs_under_way(tmp_path):
             time.sleep(0.05)
 
     options = {"out": tmp_path / "out", "setup": setup}
-    with pytest.warns(RuntimeWarning, match="12 runs to do"):
+    with pytest.warns(RuntimeWarning, match="12 of 12 runs to do"):
         small_sweep(workers=1, max_wall=0.5, **options)
     (tmp_path / "go").touch()
     assert_same(small_sweep(**options), small_sweep())
