@@ -10,7 +10,7 @@ from pathlib import Path
 from ecosim.errors import FileError, OutputExistsError
 from ecosim.sweeps.manifest import FORMAT, FORMAT_VERSION, Manifest
 from ecosim.sweeps.rows import STATUSES, Row, read_rows
-from ecosim.sweeps.start import CHECKPOINT, LANDSCAPE, Start
+from ecosim.sweeps.start import CHECKPOINT, LANDSCAPE
 
 MANIFEST, ROWS, RUNS, LOGS = "manifest.json", "rows", "runs", "logs"
 _ROW_FILES = f"{ROWS}/[!.]*.jsonl"
@@ -35,23 +35,22 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def existing_manifest(folder: Path) -> Manifest | None:
-    """None where a new sweep can go. Hidden files and a landscape may be from a shard that is starting."""
+    """None where a new sweep can go. A hidden file may be from a shard that is starting."""
     if folder.exists() and not folder.is_dir():
         raise OutputExistsError(f"{folder} is a file, and a sweep needs a folder")
     names = {path.name for path in folder.glob("[!.]*")}
     if MANIFEST in names:
         return read_manifest(folder)
-    if names - {LANDSCAPE}:
+    if names:
         raise OutputExistsError(f"{folder} holds other files and no sweep; choose a new or an empty folder")
     return None
 
 
-def create(folder: Path, manifest: Manifest, start: Start) -> Manifest:
+def create(folder: Path, manifest: Manifest) -> Manifest:
     """Return the manifest that holds: of shards that start together, the first one's."""
     scratch = folder / f".{secrets.token_hex(8)}.part"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        start.save(folder)
         with scratch.open("x", encoding="utf-8") as file:
             json.dump(manifest, file, indent=1)
             file.flush()

@@ -86,7 +86,7 @@ def settle(
     _check_points(start, plan, progress)
     if found:
         folders.clear(folder)
-    return folders.create(folder, manifests.describe(start, plan, functions), start)
+    return folders.create(folder, manifests.describe(start, plan, functions))
 
 
 def require_same(folder: Path, found: Manifest, wanted: Manifest, *, trust_functions: bool) -> None:

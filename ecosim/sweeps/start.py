@@ -68,7 +68,7 @@ class Start:
         return {"scenario": values, "order of species": list(self.scenario.species)}
 
     def save(self, folder: Path) -> None:
-        """Keep what the manifest's copy of the scenario only names."""
+        """Keep what the manifest's copy of the scenario only names, unless another call has."""
         world, terrain = self.scenario.world, self.scenario._terrain
         sources = {name: getattr(world, name) for name in _RASTERS}
         arrays: dict[str, Any] = {
@@ -79,7 +79,7 @@ class Start:
         if world.imported and terrain is not None:
             parts = {field.name: getattr(terrain, field.name) for field in fields(terrain)}
             arrays |= {name: part for name, part in parts.items() if part is not None}
-        if arrays:
+        if arrays and not (folder / LANDSCAPE).exists():
             with atomic_output(folder / LANDSCAPE, overwrite=True) as scratch:
                 np.savez_compressed(scratch, **arrays)
 
@@ -127,7 +127,8 @@ class Branch(Start):
         return super().identity() | {"burn-in": self._sim.digest()}
 
     def save(self, folder: Path) -> None:
-        self._sim.save(folder / CHECKPOINT, overwrite=True)
+        if not (folder / CHECKPOINT).exists():
+            self._sim.save(folder / CHECKPOINT, overwrite=True)
 
     @classmethod
     def load(cls, folder: Path, manifest: dict[str, Any]) -> Self:

@@ -106,6 +106,7 @@ def sweep(
             plan = replace(plan, seed=manifest["plan"]["seed"])
         wanted = describe(start, plan, functions)
         preparing.require_same(folder, manifest, wanted, trust_functions=trust_functions)
+        start.save(folder)
         job = Job(start, plan, packed, folder, manifest["model_version"])
         if max_wall != 0:
             _complete(job, manifest, make_engine, share, halt, retry_failed, progress)
