@@ -10,20 +10,23 @@ import typer
 import ecosim
 from ecosim.cli.demo import demo
 from ecosim.cli.doctor import doctor
+from ecosim.cli.export import export
 from ecosim.cli.info import info
 from ecosim.cli.plot import plot
 from ecosim.cli.recover import recover
 from ecosim.cli.render import render
+from ecosim.cli.report import report
 from ecosim.cli.run import run
 from ecosim.cli.scenario import scenario
 from ecosim.cli.sweep import sweep
+from ecosim.cli.thesis import thesis
 
 _BAD_INPUT = 2
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (run, sweep, info, recover, plot, render, scenario, doctor, demo):
+for command in (run, sweep, info, recover, plot, report, export, render, scenario, thesis, doctor, demo):
     app.command()(command)
 
 

@@ -27,6 +27,8 @@ from ecosim.sweeps.start import Start, load_start
 if TYPE_CHECKING:
     import xarray as xr
 
+    from ecosim.plots import SweepPlots
+
 
 class Sweep:
     """The results of a sweep. Each call reads its folder afresh, so it follows one that is still running."""
@@ -162,6 +164,25 @@ class Sweep:
             )
         return open_run(self._folder / self._plan.run_file(self._number(point, replicate)))
 
+    @property
+    def plot(self) -> "SweepPlots":
+        """Plots of the results."""
+        from ecosim.plots import SweepPlots
+
+        return SweepPlots(self)
+
+    def export(self, folder: PathLike, **options: Any) -> list[Path]:
+        """Write its tables as CSV or JSON. For the options, see `ecosim.analysis.export`."""
+        from ecosim.analysis import export
+
+        return export(self, folder, **options)
+
+    def report(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write one self-contained HTML page."""
+        from ecosim.report import write_report
+
+        write_report(self, path, overwrite=overwrite)
+
     def save(self, folder: PathLike) -> None:
         """Copy the sweep to a new folder."""
         target = Path(folder).expanduser()
@@ -174,6 +195,11 @@ class Sweep:
 
     def __exit__(self, *_: object) -> None:
         """No file stays open; this lets `with ecosim.open(path)` take a run or a sweep."""
+
+    def _repr_html_(self) -> str:
+        from ecosim.report.cards import sweep_card
+
+        return sweep_card(self)
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {status}" for status, count in self.counts().items() if count)
