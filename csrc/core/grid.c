@@ -92,6 +92,8 @@ static void fill_part(void *context, int part, int parts) {
     for (int32_t first = rows.begin; first < rows.end; first += BATCH) {
         int32_t cells[BATCH], count = es_min_int(BATCH, rows.end - first);
         find_cells_on(grid.vector, &grid, points.x + first, points.y + first, count, cells);
+        float ahead = (float)(first + BATCH) / (float)points.count + 4 / (float)grid.strips;
+        es_grid_prefetch(&grid, ahead, ahead + BATCH / (float)points.count);
         /* Two loops: in one, each count would wait for the addresses of the last point's stores. */
         int32_t entries[BATCH];
         for (int i = 0; i < count; i++)

@@ -44,6 +44,10 @@ void es_grid_free(es_grid *grid);
 /* The rows, cell by cell and rising within each, and 8 spare bytes a row. Spoils the grid. */
 const int32_t *es_grid_take_order(es_grid *grid, void **spare);
 
+/* Starts loading the stretch between two shares (0 to 1) of the way through the grid, for a caller that
+ * sweeps the world in grid order. */
+void es_grid_prefetch(const es_grid *grid, float from, float to);
+
 ES_INLINE int32_t es_grid_column(const es_grid *grid, float x) {
     return (int32_t)es_clamp(x * grid->columns_per_metre, 0, (float)(grid->columns - 1));
 }

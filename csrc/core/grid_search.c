@@ -160,6 +160,14 @@ static ES_AVX2 void glance_avx2(const es_grid *shared, int count, const float *x
 }
 #endif
 
+void es_grid_prefetch(const es_grid *grid, float from, float to) {
+    es_prefetch_share(grid->start, sizeof *grid->start * grid->columns * grid->strips, from, to);
+    es_prefetch_share(grid->x, sizeof *grid->x * grid->count, from, to);
+    es_prefetch_share(grid->y, sizeof *grid->y * grid->count, from, to);
+    es_prefetch_share(grid->row, sizeof *grid->row * grid->count, from, to);
+    es_prefetch_share(grid->tag, sizeof *grid->tag * grid->count, from, to);
+}
+
 es_hit es_grid_nearest(const es_grid *grid, const es_search *search, es_hit previous) {
 #if ES_HAS_AVX2
     if (grid->vector && previous.row < 0)

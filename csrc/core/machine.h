@@ -37,6 +37,19 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define ES_UNPACK(...) __VA_ARGS__
 
+/* The empty statement keeps GCC from dropping a function that does nothing but prefetch. */
+ES_INLINE void es_prefetch(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
+/* Likewise the items of an array that lie between two shares of its length. */
+ES_INLINE void es_prefetch_share(const void *items, size_t bytes, float from, float to) {
+    for (size_t at = (size_t)((float)bytes * from), end = (size_t)((float)bytes * to); at < end && at < bytes;
+         at += 64)
+        es_prefetch((const char *)items + at);
+}
+
 typedef struct {
     int32_t begin, end;
 } es_range;

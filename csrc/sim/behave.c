@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { BLOCK = ES_BLOCK, ALL_FOODS = 0xff };
+enum { BLOCK = ES_BLOCK, ALL_FOODS = 0xff, PREFETCH_FROM_ROWS = 16384 };
 
 typedef struct {
     int32_t first;
@@ -170,6 +170,13 @@ static void stir_everyone(const es_sim *sim, block *b) {
 static void decide_rows(const es_sim *sim, es_worker *worker, block *b, const es_subset *rows) {
     const es_animals *a = &sim->animals;
     for (int k = 0; k < rows->count; k++) {
+        int32_t row = b->first + rows->index[k];
+        es_prefetch(a->id + row);
+        es_prefetch(a->stamina + row);
+        if (a->leeway[row] < a->vision[row])
+            es_prefetch_gaps(sim->terrain, es_place_of(a, row), sim->terrain->obstacle_gap, 1);
+    }
+    for (int k = 0; k < rows->count; k++) {
         int32_t i = rows->index[k], row = b->first + i;
         es_actor self = {.sim = sim,
                          .animals = a,
@@ -199,6 +206,19 @@ static void drink_rows(const es_sim *sim, const block *b) {
         es_drink(sim, b->first + rows.index[k]);
 }
 
+/* Rows, grids and food all run from south to north, so what a later block will search can be guessed. */
+static void prefetch_ahead(const es_sim *sim, const block *b) {
+    const es_grid *grid = &sim->animal_index.grid;
+    if (grid->count < PREFETCH_FROM_ROWS)
+        return;
+    float from = (float)(b->first + 4 * BLOCK) / (float)grid->count + 4 / (float)grid->strips;
+    float to = from + (float)b->count / (float)grid->count;
+    es_grid_prefetch(grid, from, to);
+    es_grid_prefetch(&sim->bush_index.grid, from, to);
+    es_grid_prefetch(&sim->carcass_index.grid, from, to);
+    es_prefetch_share(sim->bushes.berries, sizeof(float) * sim->bushes.table.count, from, to);
+}
+
 static void behave_part(void *context, int part, int parts) {
     const es_sim *sim = context;
     es_worker *worker = &sim->workers[part];
@@ -207,6 +227,8 @@ static void behave_part(void *context, int part, int parts) {
     block b;
     for (b.first = rows.begin; b.first < rows.end; b.first += BLOCK) {
         b.count = es_min_int(BLOCK, rows.end - b.first);
+        size_t earlier_meals = worker->meals.count;
+        prefetch_ahead(sim, &b);
         apply_timers(sim, &b);
         triage_on(sim->execution.vector, sim, &b);
         if (sim->execution.shortcuts)
@@ -218,6 +240,7 @@ static void behave_part(void *context, int part, int parts) {
         decide_rows(sim, worker, &b, &deciders);
         es_move_rows(sim, b.first, b.count, b.stride);
         drink_rows(sim, &b);
+        es_keep_touching_food(sim, &worker->meals, earlier_meals);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Who touches its target once all have moved, and who goes first. */
-#include "sim/sim.h"
+#include "sim/actor.h"
 
 static bool within(es_vec a, es_vec b, float reach) {
     return es_distance2(a, b) <= reach * reach;
@@ -17,11 +17,10 @@ static void keep_touching_animals(const es_sim *sim, es_claims *claims) {
     claims->count = kept;
 }
 
-/* Food keeps still, so it lies at the goal. */
-static void keep_touching_food(const es_sim *sim, es_claims *claims) {
+void es_keep_touching_food(const es_sim *sim, es_claims *claims, size_t first) {
     const es_animals *a = &sim->animals;
-    size_t kept = 0;
-    for (size_t i = 0; i < claims->count; i++) {
+    size_t kept = first;
+    for (size_t i = first; i < claims->count; i++) {
         int32_t row = claims->items[i].row;
         claims->items[kept] = claims->items[i];
         kept += within(es_place_of(a, row), (es_vec){a->goal_x[row], a->goal_y[row]},
@@ -36,7 +35,6 @@ static void touch_part(void *context, int part, int parts) {
     (void)parts;
     keep_touching_animals(sim, &sim->workers[part].attacks);
     keep_touching_animals(sim, &sim->workers[part].matings);
-    keep_touching_food(sim, &sim->workers[part].meals);
 }
 
 void es_find_touches(es_sim *sim) {

@@ -60,18 +60,12 @@ static inline void allow_leeway(const es_sim *sim, int32_t row, float metres) {
     sim->animals.shore_leeway[row] = es_max(0.9999f * metres - 4 * sim->terrain->blur, 0);
 }
 
-static inline es_survey survey_by(const es_sim *sim, int32_t row, memory m) {
-    es_vec at = es_place_of(&sim->animals, row);
-    int slot = nearest_slot(m, at);
-    return (es_survey){at, sim->animals.vision[row] + LOOK_AHEAD,
-                       slot < 0 ? (es_vec){NAN, NAN} : recall(m, slot),
-                       0.9999f * sim->config.rules.memory_spacing};
-}
-
 /* Stores the nearest shore in view if it is news, and returns whether there is one in view. */
-static bool notice_shore(const es_sim *sim, int32_t row) {
+static bool notice_shore(const es_sim *sim, int32_t row, es_survey survey) {
     memory m = water_memory(sim, row);
-    es_survey survey = survey_by(sim, row, m);
+    int slot = nearest_slot(m, survey.at);
+    survey.known = slot < 0 ? (es_vec){NAN, NAN} : recall(m, slot);
+    survey.known_radius = 0.9999f * sim->config.rules.memory_spacing;
     float vision = sim->animals.vision[row], spacing = sim->config.rules.memory_spacing, news2;
     es_hit shore = es_shore_nearest(sim->terrain, &survey, &news2, sim->execution.vector);
     bool in_view = (shore.row >= 0) & (shore.distance2 <= vision * vision);
@@ -88,23 +82,43 @@ static bool notice_shore(const es_sim *sim, int32_t row) {
 
 void es_notice_shores(const es_sim *sim, int32_t first, const es_subset *rows, uint8_t *restless) {
     const es_animals *a = &sim->animals;
+    for (int k = 0; k < rows->count; k++)
+        es_prefetch_gaps(sim->terrain, es_place_of(a, first + rows->index[k]), sim->terrain->water_gap, 0);
     es_subset near = {.count = 0};
     for (int k = 0; k < rows->count; k++) {
         int32_t row = first + rows->index[k];
         float unseen = es_shore_bound(sim->terrain, es_place_of(a, row)) - a->vision[row];
         allow_leeway(sim, row, unseen);
         es_subset_add_if(&near, rows->index[k], (unseen < NEAR) | !sim->execution.shortcuts);
-        __builtin_prefetch(water_memory(sim, row).points);
     }
+    if (near.count <= 0)
+        return;
+    es_survey surveys[ES_BLOCK];
+    for (int k = 0; k < near.count; k++) {
+        int32_t row = first + near.index[k];
+        surveys[k] = (es_survey){.at = es_place_of(a, row), .radius = a->vision[row] + LOOK_AHEAD};
+        memory m = water_memory(sim, row);
+        for (int slot = 0; slot < m.slots; slot += 4)
+            es_prefetch(m.points + 2 * slot);
+    }
+    es_shore_prefetch(sim->terrain, surveys, near.count);
     for (int k = 0; k < near.count; k++) {
         int32_t i = near.index[k];
-        restless[i] |= notice_shore(sim, first + i) & es_is_after_water(a->state[first + i]);
+        restless[i] |= notice_shore(sim, first + i, surveys[k]) & es_is_after_water(a->state[first + i]);
     }
 }
 
 static bool is_on_route(const es_actor *self, int first_aim) {
     int aim = self->animals->aim[self->row];
     return aim >= first_aim && aim < first_aim + ES_MAX_MEMORY;
+}
+
+/* The thirsty make no detour round water: they walk on until they see its shore. */
+static bool find_waypoint(const es_actor *self, es_vec place, bool thirsty, es_vec *waypoint) {
+    const es_terrain *terrain = self->sim->terrain;
+    bool will_see_it = self->vision > terrain->rasters.cell_size / 4;
+    return (thirsty && will_see_it && es_route_to_bank(terrain, self->at, place, waypoint)) ||
+           es_route_next(&self->worker->router, terrain, self->at, place, waypoint);
 }
 
 /* Makes for the nearest place in a memory, and keeps to that one until it is there. A place that it has
@@ -118,7 +132,7 @@ static bool follow_memory(const es_actor *self, memory m, int first_aim) {
     for (; slot >= 0; slot = nearest_slot(m, self->at)) {
         es_vec place = recall(m, slot), waypoint = place;
         if (es_distance2(place, self->at) > 0 &&
-            es_route_next(&self->worker->router, self->sim->terrain, self->at, place, &waypoint)) {
+            find_waypoint(self, place, first_aim == ES_AIM_WATER_MEMORY, &waypoint)) {
             es_aim_at(self, first_aim + slot, waypoint);
             return true;
         }

@@ -52,6 +52,9 @@ void es_move_rows(const es_sim *sim, int32_t first, int count, const float *stri
     walk_on(sim->execution.vector, sim, first, count, strides, &before);
     es_subset unsure;
     es_subset_negative(&unsure, a->leeway + first, count, sim->execution.vector);
+    for (int k = 0; k < unsure.count; k++)
+        es_prefetch_gaps(sim->terrain, (es_vec){before.x[unsure.index[k]], before.y[unsure.index[k]]},
+                         sim->terrain->obstacle_gap, 0);
     for (int k = 0; k < unsure.count; k++) {
         int32_t i = unsure.index[k], row = first + i;
         a->leeway[row] = es_terrain_leeway(sim->terrain, es_place_of(a, row));

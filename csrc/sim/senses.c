@@ -45,7 +45,7 @@ es_hit es_see_partner(const es_actor *self) {
 typedef struct {
     es_hit hit;
     es_food food;
-    int64_t id;
+    const int64_t *id; /* read only in a tie */
 } choice;
 
 static void consider(const es_actor *self, choice *best, es_food food, const es_index *index,
@@ -56,13 +56,13 @@ static void consider(const es_actor *self, choice *best, es_food food, const es_
     es_hit hit =
         nearest_reachable(self, index, &search, food == ES_FOOD_BERRIES ? self->sim->bushes.berries : NULL);
     if (hit.row >= 0 && (best->hit.row < 0 || hit.distance2 < best->hit.distance2 ||
-                         (hit.distance2 == best->hit.distance2 && search.ids[hit.row] < best->id)))
-        *best = (choice){hit, food, search.ids[hit.row]};
+                         (hit.distance2 == best->hit.distance2 && search.ids[hit.row] < *best->id)))
+        *best = (choice){hit, food, &search.ids[hit.row]};
 }
 
 es_hit es_see_food(const es_actor *self, es_food *food) {
     const es_sim *sim = self->sim;
-    choice best = {ES_NO_HIT, ES_FOOD_NONE, 0};
+    choice best = {ES_NO_HIT, ES_FOOD_NONE, NULL};
     consider(self, &best, ES_FOOD_BERRIES, &sim->bush_index, &sim->bushes.table, self->species->eats_berries);
     consider(self, &best, ES_FOOD_CARROT, &sim->carrot_index, &sim->carrots.table,
              self->species->eats_carrots);

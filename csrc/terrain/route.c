@@ -141,6 +141,24 @@ bool es_route_next(es_router *router, const es_terrain *terrain, es_vec from, es
     return last >= 0;
 }
 
+/* The share of a move along one axis that is left behind on entering a cell. */
+static float share_before(float from, float move, int32_t index, float size) {
+    return move == 0 ? 0 : ((float)(index + (move < 0)) * size - from) / move;
+}
+
+bool es_route_to_bank(const es_terrain *terrain, es_vec from, es_vec to, es_vec *bank) {
+    const es_rasters *r = &terrain->rasters;
+    int32_t cell = es_terrain_first_obstacle(terrain, from, to);
+    if (cell < 0 || r->ground[cell] != ES_GROUND_WATER)
+        return false;
+    es_vec move = es_sub(to, from);
+    float share = es_max(share_before(from.x, move.x, cell % r->columns, r->cell_size),
+                         share_before(from.y, move.y, cell / r->columns, r->cell_size));
+    share -= r->cell_size / 8 / sqrtf(es_length2(move));
+    *bank = es_add(from, es_scale(move, share));
+    return share > 0 && es_terrain_clear(terrain, from, *bank);
+}
+
 void es_router_free(es_router *router) {
     free(router->nodes.items);
     free(router->open.items);

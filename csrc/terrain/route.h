@@ -21,6 +21,8 @@ typedef struct {
 /* Finds the next point to walk straight to on a shortest way to `to`; both ends are within the world.
  * False if there is no way, or none among the first million cells searched. */
 bool es_route_next(es_router *router, const es_terrain *terrain, es_vec from, es_vec to, es_vec *waypoint);
+/* If the first thing in the straight way to `to` is water, finds the point of its bank just short of it. */
+bool es_route_to_bank(const es_terrain *terrain, es_vec from, es_vec to, es_vec *bank);
 void es_router_free(es_router *router);
 
 #endif

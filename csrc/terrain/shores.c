@@ -59,6 +59,24 @@ ES_INLINE es_window shore_window(const es_terrain *terrain, es_vec at, float rad
     return es_grid_window(&terrain->shores, at, radius + terrain->rasters.cell_size / 2);
 }
 
+void es_shore_prefetch(const es_terrain *terrain, const es_survey *surveys, int count) {
+    const es_grid *shores = &terrain->shores;
+    int32_t cells[2 * ES_BLOCK];
+    for (int i = 0; i < count; i++) {
+        es_window window = shore_window(terrain, surveys[i].at, surveys[i].radius);
+        es_prefetch(shores->start + (cells[2 * i] = window.first));
+        es_prefetch(shores->start + (cells[2 * i + 1] = window.last));
+    }
+    for (int i = 0; i < 2 * count; i++) {
+        int32_t entry = shores->start[cells[i]];
+        for (int ahead = 0; ahead <= 15; ahead += 15) {
+            es_prefetch(shores->x + entry + ahead);
+            es_prefetch(shores->y + entry + ahead);
+        }
+        es_prefetch(shores->tag + entry);
+    }
+}
+
 /* The nearest point of one stretch. */
 ES_INLINE es_hit nearest_point(const es_terrain *terrain, int32_t entry, es_vec at) {
     const es_grid *shores = &terrain->shores;

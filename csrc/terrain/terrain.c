@@ -59,10 +59,10 @@ static void measure_gaps(es_terrain *terrain) {
     spread_gaps(terrain->water_gap, r.columns, r.rows);
 }
 
-/* Animals read these rasters all over, so large pages save most of their page-table walks. */
+/* Animals read the terrain all over, so large pages save most of their page-table walks. */
 static uint8_t *create_gaps(size_t cells) {
     uint8_t *gaps = es_buffer_create(cells);
-    if (gaps && cells > (size_t)4 << 20)
+    if (gaps && cells > (size_t)2 << 20)
         (void)madvise(gaps + (-(uintptr_t)gaps) % 4096, cells - 4096, MADV_HUGEPAGE);
     return gaps;
 }
@@ -123,9 +123,13 @@ ES_INLINE crossing start_crossing(float from, float to, int32_t first, int32_t l
 int32_t es_terrain_first_obstacle(const es_terrain *terrain, es_vec from, es_vec to) {
     float size = terrain->rasters.cell_size;
     int32_t column = es_terrain_column(terrain, from.x), row = es_terrain_row(terrain, from.y);
-    crossing x = start_crossing(from.x, to.x, column, es_terrain_column(terrain, to.x), size, 1);
-    crossing y =
-        start_crossing(from.y, to.y, row, es_terrain_row(terrain, to.y), size, terrain->rasters.columns);
+    int32_t last_column = es_terrain_column(terrain, to.x), last_row = es_terrain_row(terrain, to.y);
+    /* Most lines lie within the free square round their middle. */
+    int32_t middle = ((row + last_row) >> 1) * terrain->rasters.columns + ((column + last_column) >> 1);
+    if (2 * terrain->obstacle_gap[middle] > es_max_int(abs(last_column - column), abs(last_row - row)) + 1)
+        return -1;
+    crossing x = start_crossing(from.x, to.x, column, last_column, size, 1);
+    crossing y = start_crossing(from.y, to.y, row, last_row, size, terrain->rasters.columns);
     float lead = x.next * y.length - y.next * x.length; /* negative: an east-west crossing comes first */
     for (int32_t cell = row * terrain->rasters.columns + column;;) {
         int gap = terrain->obstacle_gap[cell];

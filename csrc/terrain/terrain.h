@@ -36,6 +36,15 @@ static inline int32_t es_terrain_cell(const es_terrain *terrain, es_vec at) {
     return es_terrain_row(terrain, at.y) * terrain->rasters.columns + es_terrain_column(terrain, at.x);
 }
 
+/* A large world's rasters do not fit in the cache. This starts loading the gaps in the rows round `at`. */
+static inline void es_prefetch_gaps(const es_terrain *terrain, es_vec at, const uint8_t *gaps,
+                                    int rows_each_way) {
+    const es_rasters *r = &terrain->rasters;
+    int32_t column = es_terrain_column(terrain, at.x), row = es_terrain_row(terrain, at.y);
+    for (int offset = -rows_each_way; offset <= rows_each_way; offset++)
+        es_prefetch(gaps + es_min_int(es_max_int(row + offset, 0), r->rows - 1) * r->columns + column);
+}
+
 /* Metres from `at` to the nearest cell whose gap is 0, or a little less. */
 static inline float es_gap_metres(const es_terrain *terrain, es_vec at, const uint8_t *gaps) {
     float size = terrain->rasters.cell_size;
@@ -82,6 +91,8 @@ typedef struct {
     float known_radius;
 } es_survey;
 
+/* Starts loading what some surveys will read, so that their waits for memory overlap. */
+void es_shore_prefetch(const es_terrain *terrain, const es_survey *surveys, int count);
 /* The nearest point of any shore within the radius. `news2` gets a squared distance within which all shores
  * are old news, unless they are past the radius. */
 es_hit es_shore_nearest(const es_terrain *terrain, const es_survey *survey, float *news2, bool vector);
