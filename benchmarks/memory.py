@@ -1,0 +1,37 @@
+"""Bytes an animal: how far a fresh process's resident memory rises above that of the terrain alone."""
+
+import ctypes
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import ecosim
+from benchmarks.workloads import WARM_UP, figure_4_16
+from ecosim.terrain import terrain_of
+
+
+def _resident(field: str) -> int:
+    return 1024 * int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def _measure_here(animals: int) -> float:
+    ecosim.Simulation(figure_4_16(5000), seed=1).step(10)  # the library's code and threads are no animal's
+    scenario = figure_4_16(animals)
+    terrain = terrain_of(scenario)
+    assert terrain._handle
+    ctypes.CDLL(None).malloc_trim(0)  # or what building the terrain freed would be reused unseen
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = _resident("VmRSS")
+    sim = ecosim.Simulation(scenario, seed=1)
+    sim.step(round((WARM_UP + 15) / scenario.dt))
+    return (_resident("VmHWM") - before) / len(sim.animals)
+
+
+def bytes_an_animal(animals: int) -> float:
+    """At the peak, with the food, the grids and all scratch."""
+    return float(subprocess.check_output([sys.executable, "-m", "benchmarks.memory", str(animals)]))
+
+
+if __name__ == "__main__":
+    print(_measure_here(int(sys.argv[1])))
