@@ -17,7 +17,9 @@ def main() -> None:
         parser.error(f"unknown benchmark {', '.join(unknown)}")
     commands = {name: [sys.executable, "-m", f"benchmarks.{name}"] for name in options.names or NAMES}
     if options.json:
-        results = {name: json.loads(subprocess.check_output([*line, "--json"])) for name, line in commands.items()}
+        results = {
+            name: json.loads(subprocess.check_output([*line, "--json"])) for name, line in commands.items()
+        }
         print(json.dumps(results, indent=1))
         return
     for name, line in commands.items():

@@ -61,7 +61,13 @@ def build_time_in_steps(step_nanoseconds: float) -> Row:
 
 
 def targets(rounds: int, largest: bool) -> Iterator[Row]:
-    yield ratio("Mesa / one thread, 1e3", baseline("Mesa", 1_000, WINDOW // rounds), core(1_000), rounds, at_least=1000)
+    yield ratio(
+        "Mesa / one thread, 1e3",
+        baseline("Mesa", 1_000, WINDOW // rounds),
+        core(1_000),
+        rounds,
+        at_least=1000,
+    )
     yield ratio("Mesa / one thread, 1e4", baseline("Mesa", 10_000, 2), core(10_000), rounds, at_least=1000)
     numba = baseline("Numba", 100_000, WINDOW // rounds)
     yield ratio("Numba / one thread, 1e5", numba, core(100_000), rounds, at_least=4)
@@ -82,7 +88,12 @@ def throughput(largest: bool) -> Iterator[Row]:
     for name, animals in worlds.items():
         rounds = 1 if animals == LARGEST else 3
         _, *costs = side_by_side(core(animals), core(animals, threads=2), rounds)
-        yield {"name": f"million animal-steps/s, {name}", "value": 1e3 / costs[0], "nanoseconds": costs, "animals": animals}
+        yield {
+            "name": f"million animal-steps/s, {name}",
+            "value": 1e3 / costs[0],
+            "nanoseconds": costs,
+            "animals": animals,
+        }
 
 
 def line(row: Row) -> str:
@@ -102,11 +113,17 @@ def plot(rows: list[Row], path: str) -> None:
 
     ax = Figure(figsize=FIGURE_SIZE, layout="constrained").subplots()
     sizes = [row for row in rows if row["name"].endswith("animals")]
-    for index, (name, color) in enumerate((("ecosim, one thread", "#0072b2"), ("ecosim, two threads", "#56b4e9"))):
+    for index, (name, color) in enumerate(
+        (("ecosim, one thread", "#0072b2"), ("ecosim, two threads", "#56b4e9"))
+    ):
         speeds = [1e9 / row["nanoseconds"][index] for row in sizes]
         ax.loglog([row["animals"] for row in sizes], speeds, "o-", color=color, label=name)
     for name, color in (("Numba", "#009e73"), ("Mesa", "#d55e00")):
-        points = [(float(row["name"].split()[-1]), 1e9 / row["nanoseconds"][0]) for row in rows if name in row["name"]]
+        points = [
+            (float(row["name"].split()[-1]), 1e9 / row["nanoseconds"][0])
+            for row in rows
+            if name in row["name"]
+        ]
         ax.loglog(*zip(*points, strict=True), "s-", color=color, label=name)
     label(ax, "Founders (animals)", "Animal-steps a second")
     ax.legend(frameon=False, loc="lower right")

@@ -135,7 +135,7 @@ static void share_cells(es_grid *grid, const es_points *points, int parts) {
 }
 
 static void choose_shape(es_grid *grid, const es_points *points) {
-    float cells = (float)points->count + 1;
+    float cells = (float)(points->count >> points->thrifty) + 1;
     float spacing = sqrtf(points->width * points->height / cells);
     float strip_height = es_max(2.0001f * points->radius, spacing / 2);
     grid->strips = (int32_t)es_clamp(points->height / strip_height, 1, es_min(cells, MAX_SIDE));

@@ -20,6 +20,7 @@ typedef struct {
     int32_t count;
     float width, height; /* of the world; points outside it are found too, only more slowly */
     float radius;        /* of a usual search */
+    bool thrifty;        /* half as many cells: less memory, and slightly longer runs */
 } es_points;
 
 typedef struct es_grid_part es_grid_part;

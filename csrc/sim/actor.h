@@ -86,6 +86,8 @@ void es_move_rows(const es_sim *sim, int32_t first, int count, const float *stri
 /* contacts.c: food keeps still and lies at the goal, so these claims need not wait for others to move. */
 void es_keep_touching_food(const es_sim *sim, es_claims *claims, size_t first);
 /* feeding.c */
+/* Sets aside a worker's bids for food that is not its own to serve. */
+void es_hand_over_meals(const es_sim *sim, int part, int parts);
 /* Bids for the next mouthful of a meal under way. False if the meal is over. */
 bool es_keep_eating(const es_sim *sim, es_worker *worker, int32_t row);
 void es_drink(const es_sim *sim, int32_t row);

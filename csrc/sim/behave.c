@@ -50,9 +50,10 @@ static void apply_timers(const es_sim *sim, block *b) {
     memset(b->senses, 1, BLOCK);
     for (int i = 0; a->mates_from && i < b->count; i++)
         b->may_mate[i] = es_now(sim) >= a->mates_from[b->first + i];
-    for (int i = 0; !sim->all_sense_always && i < b->count; i++)
-        b->senses[i] =
-            (a->id[b->first + i] + es_now(sim)) % es_species_of(sim, b->first + i)->sense_every == 0;
+    /* One that is closing on a target keeps watching it, or sensing less would mean catching less. */
+    for (int32_t i = 0, row = b->first; !sim->all_sense_always && i < b->count; i++, row++)
+        b->senses[i] = a->aim[row] == ES_AIM_TARGET ||
+                       (a->id[row] + es_now(sim)) % es_species_of(sim, row)->sense_every == 0;
 }
 
 static void glance(const es_sim *sim, const block *b, const es_subset *rows, const es_index *index,

@@ -32,7 +32,7 @@ void es_keep_touching_food(const es_sim *sim, es_claims *claims, size_t first) {
 
 static void touch_part(void *context, int part, int parts) {
     const es_sim *sim = context;
-    (void)parts;
+    es_hand_over_meals(sim, part, parts);
     keep_touching_animals(sim, &sim->workers[part].attacks);
     keep_touching_animals(sim, &sim->workers[part].matings);
 }
@@ -42,7 +42,7 @@ void es_find_touches(es_sim *sim) {
 }
 
 uint64_t es_lot(const es_sim *sim, int32_t row) {
-    return es_random_for(sim, sim->animals.id[row], ES_FOR_LOT).counter;
+    return es_random_for(sim, sim->animals.id[row], ES_FOR_LOT).counter >> 3;
 }
 
 static int compare_lots(const void *a, const void *b) {

@@ -192,8 +192,6 @@ void es_carry_on(es_actor *self) {
     es_aim aim = self->animals->aim[self->row];
     if (state_of(self) == ES_FLEEING)
         es_flee(self, es_goal(self));
-    else if (state_of(self) == ES_CHASING_PREY)
-        es_sprint(self);
     else if (state_of(self) == ES_EATING && !keep_eating(self))
         es_stand(self->animals, self->row, ES_AIM_NONE);
     else if (aim == ES_AIM_WANDER)

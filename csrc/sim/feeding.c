@@ -115,21 +115,40 @@ static void serve(es_sim *sim, es_worker *worker, const es_claim *claims, size_t
 }
 
 /* Each piece of food belongs to one worker, which serves all who bid for it. Food and animals are both in
- * the order of their places, so most bids stay with the worker that made them. */
+ * the order of their places, so most bids stay with the worker that made them. The grids' counts are those
+ * from before this step's kills. */
+static void share_food(const es_sim *sim, int part, int parts, es_range owned[ES_FOOD_PREY]) {
+    int32_t grass = sim->grass.table.count ? sim->grass.table.count : sim->animals.table.count;
+    owned[ES_FOOD_BERRIES] = es_share(sim->bush_index.grid.count, part, parts);
+    owned[ES_FOOD_CARROT] = es_share(sim->carrot_index.grid.count, part, parts);
+    owned[ES_FOOD_CARCASS] = es_share(sim->carcass_index.grid.count, part, parts);
+    owned[ES_FOOD_GRASS] = es_share(grass, part, parts);
+}
+
+void es_hand_over_meals(const es_sim *sim, int part, int parts) {
+    es_worker *worker = &sim->workers[part];
+    es_range owned[ES_FOOD_PREY];
+    share_food(sim, part, parts, owned);
+    worker->served.count = 0;
+    for (size_t i = parts > 1 ? worker->meals.count : 0; i-- > 0;) {
+        es_claim claim = worker->meals.items[i];
+        if (!es_range_holds(owned[claim.food], claim.target)) {
+            ES_NOTE(worker, served, claim);
+            worker->meals.items[i] = worker->meals.items[--worker->meals.count];
+        }
+    }
+}
+
 static void collect_meals(const es_sim *sim, es_worker *worker, int part, int parts) {
     es_range owned[ES_FOOD_PREY];
-    owned[ES_FOOD_BERRIES] = es_share(sim->bushes.table.count, part, parts);
-    owned[ES_FOOD_CARROT] = es_share(sim->carrots.table.count, part, parts);
-    owned[ES_FOOD_CARCASS] = es_share(sim->carcasses.table.count, part, parts);
-    owned[ES_FOOD_GRASS] =
-        es_share(sim->grass.table.count ? sim->grass.table.count : sim->animals.table.count, part, parts);
-    worker->served.count = 0;
+    share_food(sim, part, parts, owned);
     for (const es_worker *from = sim->workers; from < sim->workers + parts; from++)
-        for (size_t i = 0; i < from->meals.count; i++) {
-            es_claim claim = from->meals.items[i];
-            if (es_range_holds(owned[claim.food], claim.target) && sim->animals.state[claim.row] != ES_DEAD)
-                ES_NOTE(worker, served, claim);
-        }
+        for (size_t i = 0; i < from->served.count; i++)
+            if (es_range_holds(owned[from->served.items[i].food], from->served.items[i].target))
+                ES_NOTE(worker, meals, from->served.items[i]);
+    for (size_t i = worker->meals.count; i-- > 0;)
+        if (sim->animals.state[worker->meals.items[i].row] == ES_DEAD)
+            worker->meals.items[i] = worker->meals.items[--worker->meals.count];
 }
 
 /* Those who dine alone need no lots and no sorting. This moves them to the front and returns their number.
@@ -155,7 +174,7 @@ static void serve_part(void *context, int part, int parts) {
     es_sim *sim = context;
     es_worker *worker = &sim->workers[part];
     collect_meals(sim, worker, part, parts);
-    es_claims *meals = &worker->served;
+    es_claims *meals = &worker->meals;
     size_t alone = pick_out_lone_diners(meals);
     for (size_t i = alone; i < meals->count; i++)
         meals->items[i].lot = es_lot(sim, meals->items[i].row);

@@ -13,8 +13,8 @@ static float usual_radius(const es_sim *sim) {
 }
 
 static es_status build(es_sim *sim, es_index *index, const es_table *table, const uint8_t *tags, int parts) {
-    es_points points = {es_xs(table),         es_ys(table),     tags, table->count, sim->terrain->width,
-                        sim->terrain->height, usual_radius(sim)};
+    es_points points = {es_xs(table),         es_ys(table),      tags, table->count, sim->terrain->width,
+                        sim->terrain->height, usual_radius(sim), true};
     ES_TRY(es_grid_build(&index->grid, &points, parts, sim->execution.vector));
     index->fresh = true;
     return ES_OK;

@@ -17,8 +17,8 @@ typedef enum {
 /* An animal's bid for a target, which holds if they touch once all have moved. */
 typedef struct {
     int32_t row, target;
-    es_food food;
-    uint64_t lot; /* the lowest goes first; no two animals draw the same */
+    uint64_t food : 3; /* an es_food */
+    uint64_t lot : 61; /* the lowest goes first */
 } es_claim;
 typedef ES_LIST(es_claim) es_claims;
 
@@ -36,7 +36,8 @@ typedef ES_LIST(int32_t) es_rows;
 
 /* One thread's results. They are merged in an order that does not depend on the number of threads. */
 typedef struct {
-    es_claims attacks, matings, meals, served;
+    es_claims attacks, matings, meals;
+    es_claims served; /* bids for food that is another worker's to serve; later, the mothers who give birth */
     es_rows dying, due, gone_carrots, gone_carcasses;
     ES_LIST(es_event) events;
     es_router router;

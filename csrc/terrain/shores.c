@@ -41,7 +41,7 @@ es_status es_shores_build(es_terrain *terrain) {
     /* It only shapes the grid: fine cells make many stretches, which pays for more strips. */
     float search_radius = es_clamp(5 * r->cell_size, 9, 18);
     es_points points = {found.x.items,  found.y.items,   found.tag.items, (int32_t)found.tag.count,
-                        terrain->width, terrain->height, search_radius};
+                        terrain->width, terrain->height, search_radius,   false};
     es_status status = found.failed || found.tag.count > ES_MAX_ROWS
                            ? es_fail(ES_ERROR_MEMORY, "out of memory for the shores")
                            : es_grid_build(&terrain->shores, &points, 1, true);

@@ -24,7 +24,7 @@ static es_points scatter(int count, bool in_order) {
         tags[i] = (uint8_t)es_below(&random, 256);
         ids[i] = (int64_t)(es_random_bits(&random) >> 1);
     }
-    return (es_points){xs, ys, tags, count, WIDTH, HEIGHT, 6};
+    return (es_points){xs, ys, tags, count, WIDTH, HEIGHT, 6, in_order};
 }
 
 static es_hit brute_nearest(int count, const es_search *s, es_hit after) {

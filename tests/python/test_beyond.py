@@ -118,6 +118,14 @@ def test_sense_every_delays_the_alarm_by_up_to_k_steps():
     assert fleeing == [10, 20, 30, 40, 50, 50]
 
 
+def test_one_that_senses_rarely_still_tracks_the_prey_that_it_is_chasing():
+    sim = stage({"species.wolf.sense_every": 50})
+    rabbit, wolf = Animal(sim, "rabbit", 55, 50, speed=0), Animal(sim, "wolf", 50, 50, hunger=50, speed=1)
+    step_until(sim, lambda: wolf.state == "ChasingPrey")
+    rabbit.set(x=wolf.x, y=wolf.y + 1.2)
+    assert step_until(sim, lambda: not rabbit.alive) == 2
+
+
 def test_a_food_memory_leads_back_to_a_bush_and_is_dropped_when_that_is_bare():
     sim = stage({"species.rabbit.food_memory": 2, "food.bushes.growth": [0, 0]}, bushes=[(20, 20)])
     rabbit = Animal(sim, "rabbit", 20, 20, hunger=40, thirst_rate=0)

@@ -22,6 +22,15 @@ def test_an_animal_behind_a_u_shaped_wall_reaches_remembered_water(cell_size):
     assert 0.9 * shortest < steps * 0.3 < 1.1 * shortest
 
 
+def test_on_the_way_to_remembered_water_it_drinks_at_the_first_that_it_meets():
+    ground = meadow()
+    ground[5:95, 30] = WATER
+    rabbit = Animal(stage(ground=ground), "rabbit", 70, 50, thirst=31)
+    rabbit.remember((1.01, 50))
+    step_until(rabbit.sim, lambda: rabbit.state == "Drinking")
+    assert rabbit.place == pytest.approx([31.3, 50], abs=0.3)
+
+
 def test_water_that_cannot_be_reached_is_forgotten():
     ground = walled_in()
     ground[30:70, 59] = BLOCKED
