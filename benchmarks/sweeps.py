@@ -2,36 +2,34 @@
 
 import json
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import ecosim
 from benchmarks.workloads import BUSHES, MIX
 from ecosim import machine
 
 RUNS, SECONDS, POINTS = 1000, 100, 10
+SAMPLE_EVERY = 3  # of the runs, for the bare stepping; it has no factor in common with the replicates
 
 
-def _scenario() -> ecosim.Scenario:
-    """Figure 4.16 on the preset's own map, in cells of 1 m."""
+def _figure_4_16() -> ecosim.Scenario:
+    """On the preset's own map, in cells of 1 m."""
     counts = {f"species.{name}.count": count for name, count in MIX.items()}
-    return ecosim.scenario("dynamic").replace(counts | {"food.bushes.count": BUSHES, "food.carrots.count": 0})
+    return ecosim.scenario("dynamic").replace(counts | {"food.carrots.count": 0})
 
 
-def _design(points: int) -> dict[str, list[int]]:
-    return {"food.bushes.count": list(range(BUSHES, BUSHES + points))}
-
-
-def _coordinate(runs: int, seconds: float, folder: str) -> None:
+def _coordinate(small: bool, runs: int, folder: str) -> None:
     """In a process of its own, so that its start is timed and its peak memory is its own."""
-    results = ecosim.sweep(
-        _scenario(), _design(POINTS), replicates=runs // POINTS, seed=1, seconds=seconds, out=folder
-    )
-    with open("/proc/self/status") as status:  # noqa: PTH123
-        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-    print(json.dumps({"peak_mb": peak / 1024, "complete": results.counts()["complete"]}))
+    scenario, bushes = ("testing-ground", 1) if small else (_figure_4_16(), BUSHES)
+    design = {"food.bushes.count": range(bushes, bushes + POINTS)}
+    ecosim.sweep(scenario, design, replicates=runs // POINTS, seed=1, seconds=SECONDS, out=folder)
+    status = Path("/proc/self/status").read_text()
+    print(int(status.partition("VmHWM:")[2].split()[0]) / 1024)
 
 
 def _children_cpu() -> float:
@@ -39,36 +37,35 @@ def _children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _sweep(runs: int, seconds: float, folder: str) -> dict[str, float]:
-    code = f"from benchmarks.sweeps import _coordinate; _coordinate({runs}, {seconds}, {folder!r})"
+def _sweep(runs: int, folder: str, *, small: bool) -> dict[str, float]:
+    code = f"from benchmarks.sweeps import _coordinate; _coordinate({small}, {runs}, {folder!r})"
     began, cpu = time.perf_counter(), _children_cpu()
-    report = json.loads(
-        subprocess.run([sys.executable, "-c", code], check=True, stdout=subprocess.PIPE).stdout
-    )
-    if report["complete"] != runs:
-        raise RuntimeError(f"only {report['complete']} of {runs} runs are complete")
-    return report | {"wall": time.perf_counter() - began, "cpu": _children_cpu() - cpu}
+    peak = subprocess.run([sys.executable, "-c", code], check=True, stdout=subprocess.PIPE).stdout
+    figures = {"wall": time.perf_counter() - began, "cpu": _children_cpu() - cpu, "peak_mb": float(peak)}
+    if (complete := ecosim.open(folder).counts()["complete"]) != runs:
+        raise RuntimeError(f"only {complete} of {runs} runs are complete")
+    return figures
 
 
 def _bare_stepping(results: ecosim.Sweep) -> float:
-    """CPU seconds inside `step` alone, for the very same runs, one after the other."""
-    total = 0.0
-    for run in results.to_pandas().itertuples():
+    """CPU seconds inside `step` alone, from a sample of the very same runs, one after the other."""
+    times = []
+    for run in results.to_pandas()[::SAMPLE_EVERY].itertuples():
         with results.simulation(run.point, run.replicate, threads=1) as sim:
             began = time.process_time()
             sim.step(round(SECONDS / sim.scenario.dt))
-            total += time.process_time() - began
+            times.append(time.process_time() - began)
             if sim.digest() != run.digest:
                 raise RuntimeError("a run alone differs from the same run in the sweep")
-    return total
+    return statistics.mean(times) * len(results)
 
 
 def measure() -> dict[str, float]:
     workers = machine.default_threads()
     with tempfile.TemporaryDirectory() as scratch:
-        timed = _sweep(RUNS, SECONDS, f"{scratch}/timed")
+        timed = _sweep(RUNS, f"{scratch}/timed", small=False)
         bare = _bare_stepping(ecosim.open(f"{scratch}/timed"))
-        few, many = (_sweep(runs, 1, f"{scratch}/{runs}")["peak_mb"] for runs in (RUNS, 10 * RUNS))
+        few, many = (_sweep(runs, f"{scratch}/{runs}", small=True)["peak_mb"] for runs in (RUNS, 10 * RUNS))
     return {
         "workers": workers,
         "bare_stepping_s": bare,
@@ -87,10 +84,10 @@ def main() -> None:
         print(json.dumps(figures))
         return
     print(
-        "1,000 runs of 100 s on {workers} workers: {sweep_wall_s:.1f} s; bare stepping {bare_stepping_s:.1f} s\n"
+        "1,000 runs of 100 s on {workers} workers: {sweep_wall_s:.1f} s; bare {bare_stepping_s:.1f} s\n"
         "wall time against bare stepping / workers: {wall_ratio:.2f}x (target 1.2x)\n"
         "CPU time of all processes against bare stepping: {cpu_ratio:.2f}x\n"
-        "coordinator's peak memory: {peak_mb_1000_runs:.1f} MB for 1,000 runs of 1 s,"
+        "coordinator's peak memory: {peak_mb_1000_runs:.1f} MB for 1,000 small runs,"
         " {peak_mb_10000_runs:.1f} MB for 10,000".format(**figures)
     )
 

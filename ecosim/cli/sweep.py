@@ -31,7 +31,8 @@ def _write_script(path: Path, file: "SweepFile", shards: int, options: dict[str,
     if not options["overwrite"] and script.is_file() and script.read_bytes() != text.encode():
         raise ecosim.OutputExistsError(f"{script} exists and differs; remove it to have it written anew")
     check_output(script, overwrite=True)
-    results = ecosim.sweep(**file.arguments | options | {"max_wall": 0})
+    options["max_wall"] = 0
+    results = ecosim.sweep(**file.arguments | options)
     (out / LOGS).mkdir(exist_ok=True)
     with atomic_output(script, overwrite=True) as scratch:
         scratch.write_text(text, encoding="utf-8")

@@ -59,7 +59,8 @@ class Coordinator:
 
     def _attempt(self, numbers: Iterable[int], *, retrying: bool) -> list[int]:
         """Do each run once, and return those whose worker died."""
-        waiting, lost = iter(numbers), []
+        waiting = iter(numbers)
+        lost: list[int] = []
         while not self._halt.due():
             room = self._engine.room(retrying=retrying) - len(self._under_way)
             for number in islice(waiting, max(0, room)):

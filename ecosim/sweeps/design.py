@@ -96,7 +96,7 @@ def _columns(table: Any) -> list[tuple[Any, Any]]:
 
 def _dotted(grid: Mapping[Any, Any], prefix: str = "") -> list[tuple[Any, Any]]:
     """TOML reads an unquoted dotted key as nested tables."""
-    pairs = []
+    pairs: list[tuple[Any, Any]] = []
     for key, values in grid.items():
         name = f"{prefix}{key}"
         pairs += _dotted(values, f"{name}.") if isinstance(values, Mapping) and values else [(name, values)]
@@ -115,7 +115,7 @@ def _distinct(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
 
 def _axis(key: str, values: Any) -> list[Any]:
     ordered = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | set | frozenset)
-    listed: list[Any] = _plain(key, list(values)) if ordered and getattr(values, "ndim", 1) else []
+    listed: list[Any] = _plain(key, list(values)) if ordered and getattr(values, "ndim", None) != 0 else []
     if not listed:
         raise ScenarioError(f"{key}: a grid needs a list of values, not {values!r}")
     seen = set()

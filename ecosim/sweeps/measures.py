@@ -90,7 +90,7 @@ def _stored(name: str, value: Any) -> Any:
         return value if isinstance(value, str | int) else float(value)
     if isinstance(value, pd.Series) and value.index.nlevels == 2:
         value = value.unstack(sort=False)
-    values = np.ma.asarray(value.to_numpy() if isinstance(value, pd.Series | pd.DataFrame) else value)
+    values: Any = np.ma.asarray(value.to_numpy() if isinstance(value, pd.Series | pd.DataFrame) else value)
     if values.dtype.kind not in "biuf":
         raise ScenarioError(
             f"measure {name!r} must be a number, text, or a list, array, Series or DataFrame of numbers,"

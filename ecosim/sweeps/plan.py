@@ -39,4 +39,5 @@ class Plan:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
-        return cls(**values | {"design": Design(**values["design"]), "record": Record(**values["record"])})
+        parts: dict[str, Any] = {"design": Design(**values["design"]), "record": Record(**values["record"])}
+        return cls(**values | parts)

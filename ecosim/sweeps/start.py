@@ -99,7 +99,7 @@ class Start:
 
 
 class Branch(Start):
-    """A burnt-in simulation. Each run is a fork of it with another seed, and its point applies from then on."""
+    """A burnt-in simulation. Each run is a fork with another seed, and its point applies from then on."""
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim.scenario)

@@ -79,8 +79,9 @@ def _record(values: dict[str, Any]) -> Record:
     names = [field.name for field in fields(Record)]
     for name in values.keys() - names:
         raise ScenarioError(f"record.{name}: unknown key; {suggest(name, names)}")
-    chosen = {name: value if name == "pedigree" else value or None for name, value in values.items()}
-    return Record(**{"frames": None} | chosen)
+    chosen: dict[str, Any] = {"frames": None}
+    chosen |= {name: value if name == "pedigree" else value or None for name, value in values.items()}
+    return Record(**chosen)
 
 
 def _function(key: str, reference: str, folder: Path, scripts: dict[Path, dict[str, Any]]) -> Any:
