@@ -27,6 +27,18 @@ def _no_text_or_flag(value: Any) -> Any:
     return value
 
 
+def _within(low: float, high: float) -> AfterValidator:
+    """Not `Field(ge=, le=)`, which would take the place of a key's own, narrower bounds."""
+
+    def check(value: float) -> float:
+        if not low <= value <= high:
+            bound = f"at least {low:g}" if value < low else f"at most {high:g}"
+            raise problem("", f"must be {bound}, not {value!r}")
+        return value
+
+    return AfterValidator(check)
+
+
 def _ordered(pair: tuple[T, T]) -> tuple[T, T]:
     if pair[0] > pair[1]:  # type: ignore[operator]
         raise problem("", f"must be [low, high], not {list(pair)}")
@@ -52,12 +64,13 @@ class FrozenDict(dict[str, T]):
         return FrozenDict, (dict(self),)
 
 
-Number = Annotated[float, Field(ge=-1e9, le=1e9), BeforeValidator(_no_text_or_flag)]
-Amount = Annotated[float, Field(ge=0, le=1e9), BeforeValidator(_no_text_or_flag)]
-Positive = Annotated[float, Field(ge=1e-6, le=1e9), BeforeValidator(_no_text_or_flag)]
-Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_no_text_or_flag)]
 Whole = Annotated[int, BeforeValidator(_no_text_or_flag)]
-Count = Annotated[int, Field(ge=0, le=1_000_000_000), BeforeValidator(_no_text_or_flag)]
+_Real = Annotated[float, BeforeValidator(_no_text_or_flag)]
+Number = Annotated[_Real, _within(-1e9, 1e9)]
+Amount = Annotated[_Real, _within(0, 1e9)]
+Positive = Annotated[_Real, _within(1e-6, 1e9)]
+Share = Annotated[_Real, _within(0, 1)]
+Count = Annotated[Whole, _within(0, 1e9)]
 Span = Annotated[tuple[T, T], AfterValidator(_ordered)]
 Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 Named = Annotated[dict[str, T], AfterValidator(FrozenDict)]
