@@ -6,11 +6,11 @@ export PATH := $(BIN):$(PATH)
 
 RUN_PACKAGES := gcc libc6-dev libegl1 libegl-mesa0 libgl1-mesa-dri
 TEST_PACKAGES := $(RUN_PACKAGES) check pkg-config
-LINT_PACKAGES := $(TEST_PACKAGES) clang-format clang-tidy libomp-dev
+LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy libomp-dev
 C_FILES = $(shell find csrc tests/c -name '*.[ch]')
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(BIN)/python
 
-.PHONY: demo test test-c test-python library lint sanitize format benchmarks clean
+.PHONY: demo test test-c test-python library lint sanitize clang wheel format benchmarks clean
 .PHONY: run-packages test-packages lint-packages
 .NOTPARALLEL:
 
@@ -46,6 +46,19 @@ sanitize: test-packages $(VENV)/.ready
 	$(CONFIGURE) -B build/sanitize -DECOSIM_TESTS=ON -DECOSIM_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo
 	cmake --build build/sanitize
 	ctest --test-dir build/sanitize --output-on-failure
+
+# The pinned digests, from the other compiler.
+clang: lint-packages $(VENV)/.ready
+	$(CONFIGURE) -B build/clang -DCMAKE_C_COMPILER=clang
+	cmake --build build/clang
+	cmake --install build/clang --prefix build/clang/installed
+	ECOSIM_LIBRARY=build/clang/installed/ecosim pytest tests/python/test_model_version.py
+
+# Builds the sdist, then the wheel from that, and tries the wheel in an empty environment.
+wheel: run-packages $(VENV)/.ready
+	rm -rf dist
+	python -m build --quiet
+	scripts/check-install $(PYTHON) dist/*.whl
 
 format: lint-packages $(VENV)/.ready
 	ruff format .
