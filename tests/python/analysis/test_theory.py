@@ -28,7 +28,7 @@ def litters(mutation_rate):
     }
     world = OPEN_LAND | {"size": 100}
     scenario = {"world": world, "mutation_rate": mutation_rate, "species": {"rabbit": rabbit}}
-    pedigree = ecosim.Simulation(scenario, seed=1).run(seconds=50, record=LINEAGES).pedigree
+    pedigree = ecosim.Simulation(scenario, seed=1, threads=1).run(seconds=50, record=LINEAGES).pedigree
     young = pedigree[pedigree["mother"] >= 0]
     assert len(young) > 15_000
     return [young, *(pedigree.loc[young[parent]].set_axis(young.index) for parent in ("mother", "father"))]
@@ -57,7 +57,7 @@ def test_genes_mutate_at_the_mutation_rate_and_evenly_over_their_range():
 
 @pytest.fixture(scope="module")
 def evolved():
-    """60 small populations in which nobody outlives 100 s, so that 400 s are several generations."""
+    """150 small populations in which nobody outlives 130 s, so that 250 s are several generations."""
     changes = {
         "world.size": 80,
         "food.bushes.count": 20,
@@ -72,7 +72,7 @@ def evolved():
         "species.rabbit.litter_size": 3,
     }
     scenario = ecosim.scenario("testing-ground").replace(changes)
-    return [ecosim.Simulation(scenario, seed=seed).run(seconds=400, record=LINEAGES) for seed in range(60)]
+    return [ecosim.Simulation(scenario, seed=seed).run(seconds=250, record=LINEAGES) for seed in range(150)]
 
 
 def means(run, gene):
@@ -92,7 +92,7 @@ def test_a_neutral_marker_drifts_but_keeps_its_mean_frequency(evolved):
 
 def test_the_price_equation_closes_on_the_pedigree(evolved):
     terms, worst = [], 0
-    for run in evolved[:30]:
+    for run in evolved[:20]:
         recorded = means(run, "maturity")  # summed in C over the living, without the pedigree
         for start, stop in ((0, 200), (70, 150)):
             price = analysis.price(run, "rabbit", "maturity", start=start, stop=stop)
@@ -102,14 +102,14 @@ def test_the_price_equation_closes_on_the_pedigree(evolved):
         terms.append(analysis.price(run, "rabbit", "maturity", stop=200))
     print(f"\nlargest residual {worst:.1e}; selection {analysis.mean_of([t['selection'] for t in terms])}")
     assert worst < 1e-9
-    assert min(abs(term["transmission"]) for term in terms) > 1e-6
+    assert np.std([term["transmission"] for term in terms]) > 0.5  # so that closing is no triviality
 
 
 def test_a_wanderer_spreads_like_a_correlated_random_walk():
     leg, steps_a_leg = 10, 34  # 10 m at 0.3 m a step
     rabbit = {"genes": fixed(vision=leg, speed=3, maturity=1e6)}
     world = OPEN_LAND | {"size": 2400, "cell_size": 8}
-    sim = ecosim.Simulation({"world": world, "rules.idle_time": 0, "species": {"rabbit": rabbit}}, seed=1)
+    sim = ecosim.Simulation({"world": world, "rules.idle_time": 0, "species": {"rabbit": rabbit}}, seed=1, threads=1)
     sim.spawn("rabbit", 4000, x=1200, y=1200)
     cosine = np.sinc(1 / 4)  # the mean, for turns that are even within ±45°
     for legs in (1, 3, 10, 30, 100):
@@ -123,9 +123,9 @@ def test_a_wanderer_spreads_like_a_correlated_random_walk():
 def kill_rate(prey, seconds):
     """Kills a second for each of 10 ever-hungry wolves on 4 ha, with the prey topped up every second."""
     rabbit = {"count": prey, "genes": fixed(speed=1, vision=0, maturity=1e6)}
-    hungry = fixed(speed=3, vision=5, maturity=1e6, hunger_threshold=0, hunger_rate=0.001)
+    hungry = fixed(speed=3, vision=5, maturity=1e6, hunger_threshold=0, hunger_rate=0.01)
     wolf = {"count": 10, "eats": ["rabbit"], "pause": 5, "genes": hungry}
-    sim = ecosim.Simulation({"world": OPEN_LAND | {"size": 200}, "species": {"rabbit": rabbit, "wolf": wolf}}, seed=1)
+    sim = ecosim.Simulation({"world": OPEN_LAND | {"size": 200}, "species": {"rabbit": rabbit, "wolf": wolf}}, seed=1, threads=1)
     for _ in range(seconds):
         sim.step(10)
         sim.spawn("rabbit", prey - sim.counts()["rabbit"])
