@@ -29,7 +29,7 @@ def grid(tmp_path_factory):
         {"species.wolf.count": [0, 1, 3], "species.wolf.pause": [1, 5]},
         replicates=3,
         seed=1,
-        seconds=30,
+        seconds=250,
         measure=lambda run: {"kills": run.deaths.iloc[-1]["rabbit", "predation"]},
         out=tmp_path_factory.mktemp("analysis") / "grid",
         workers=0,

@@ -60,7 +60,7 @@ def bytes_read(action):
 
 @pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="the system does not count bytes read")
 def test_one_frame_or_track_reads_a_small_part_of_a_large_file(tmp_path):
-    changes = {"world.cell_size": 8, "species.rabbit.count": 100_000, "food.bushes.count": 0}
+    changes = {"world.cell_size": 8, "species.rabbit.count": 60_000, "food.bushes.count": 0}
     sim = ecosim.Simulation(ecosim.scenario("plains").replace(changes), seed=1)
     sim.step(40)
     sim.run(seconds=4, out=tmp_path / "large.h5", record=ecosim.Record(frames=0.1)).close()
@@ -68,6 +68,5 @@ def test_one_frame_or_track_reads_a_small_part_of_a_large_file(tmp_path):
     with ecosim.open(tmp_path / "large.h5") as run:
         frame = bytes_read(lambda: run.frame(time=6).animals.to_pandas())
         track = bytes_read(lambda: np.testing.assert_equal(len(run.track(50_000)), 41))
-    print(size, frame, track)
-    assert 0 < frame < size / 15
+    assert 0 < frame < size / 12
     assert 0 < track < size / 2

@@ -72,11 +72,12 @@ def evolved():
         "species.rabbit.litter_size": 3,
     }
     scenario = ecosim.scenario("testing-ground").replace(changes)
-    return [ecosim.Simulation(scenario, seed=seed).run(seconds=250, record=LINEAGES) for seed in range(150)]
+    return [ecosim.Simulation(scenario, seed=seed, threads=1).run(seconds=250, record=LINEAGES) for seed in range(150)]
 
 
 def means(run, gene):
-    return run.genes.query("species == 'rabbit' and gene == @gene").set_index("time")["mean"]
+    genes = run.genes
+    return genes["mean"].set_axis(genes["time"])[((genes["species"] == "rabbit") & (genes["gene"] == gene)).to_numpy()]
 
 
 def test_a_neutral_marker_drifts_but_keeps_its_mean_frequency(evolved):

@@ -1,0 +1,93 @@
+"""The kernel's half of the viewer, given the requests that the page sends."""
+
+import io
+from contextlib import closing
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import ecosim
+
+SIZE = {"width": 240, "height": 160}
+
+
+def ask(viewer, *actions):
+    viewer._serve(viewer, {"page": 1, "actions": list(actions)}, [])
+    return viewer.readout
+
+
+def pixels(viewer):
+    return np.asarray(Image.open(io.BytesIO(viewer.picture)), float)
+
+
+def counts(readout):
+    return {name: int(count) for name, count, color in readout["counters"] if color}
+
+
+@pytest.fixture
+def viewer(forest):
+    with closing(forest.view(**SIZE)) as viewer:
+        yield viewer
+
+
+def test_a_run_plays_to_its_end_and_then_from_its_start(forest, viewer):
+    assert ask(viewer, ["tick", 1])["time"] == 0
+    readout = ask(viewer, ["play", True], ["speed", 100], ["tick", 1.505])
+    assert readout["time"] == pytest.approx(150.5)
+    assert counts(readout) == forest.populations.loc[150].to_dict()
+    assert ask(viewer, ["tick", 9]).items() >= {"time": 300, "playing": False}.items()
+    assert ask(viewer, ["play", True]).items() >= {"time": 0, "playing": True}.items()
+
+
+def test_every_switch_and_mouse_move_changes_the_picture(viewer):
+    viewer.seek(100)
+    viewer.select(80, follow=True)
+    ask(viewer, ["zoom", 2], ["turn", 0, -0.15])
+    switches = [["switch", name, not on] for name, on in viewer.readout["switches"].items()]
+    switches.sort(key=lambda action: action[1] == "toon shading")  # outlines need it
+    for action in [["turn", 0.1, 0], ["zoom", 0.5], *switches, ["color", "age"], ["pan", 0.1, 0], ["home"]]:
+        before = pixels(viewer)
+        assert ask(viewer, action)["error"] == ""
+        assert (pixels(viewer) != before).any(), action
+
+
+def test_a_click_shows_state_and_genes_and_following_outlasts_death(forest, viewer):
+    victim = forest.pedigree.query("cause == 'predation' and born == 0").iloc[0]
+    viewer.select(victim["id"], follow=True)
+    viewer.select(None)
+    details = dict(ask(viewer, ["pick", 0.5, 0.5], ["follow", True])["details"])
+    assert viewer.selected == victim["id"]
+    assert (details["state"], details["speed"]) == ("Idle", f"{victim['speed']:g} m/s")
+    viewer.seek(np.floor(victim["died"]))
+    last = forest.track(victim["id"]).iloc[-1]
+    assert viewer.camera.view(forest.frame(time=viewer.time), 1).target[:2] == (last["x"], last["y"])
+    assert ask(viewer, ["seek", 300])["error"] == ""
+
+
+def test_playing_a_simulation_steps_it_exactly_as_step_does():
+    sim, twin = (ecosim.Simulation("forest", seed=1) for _ in range(2))
+    with closing(sim.view(**SIZE)) as viewer:
+        first = pixels(viewer)
+        ask(viewer, ["play", True], *[["tick", 0.0625]] * 4)
+        assert sim.steps == 2  # parts of a step add up
+        readout = ask(viewer, ["tick", 150])
+        twin.step(sim.steps)
+        assert sim.digest() == twin.digest()
+        assert counts(readout) == sim.counts()
+        ask(viewer, ["seek", 0])
+        assert (pixels(viewer) == first).all()
+        assert sim.steps == twin.steps
+        sim.close()
+        assert "closed" in ask(viewer, ["seek", 0])["error"]
+
+
+def test_bad_arguments_are_named(forest, viewer):
+    with pytest.raises(ecosim.Error, match="time must be from"):
+        viewer.seek(301)
+    with pytest.raises(ecosim.Error, match="nothing has that id"):
+        viewer.select(10**6)
+    with pytest.raises(ecosim.Error, match="speed must be"):
+        forest.view(speed=0)
+    with pytest.raises(ecosim.Error, match="frames"):
+        ecosim.Simulation("testing-ground").run(seconds=1, record=ecosim.Record(frames=None)).view()
