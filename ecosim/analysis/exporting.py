@@ -31,7 +31,7 @@ def make_folder(path: PathLike) -> Path:
 def _by_time(run: Run, name: str) -> pd.DataFrame:
     table: pd.DataFrame = getattr(run, name)
     if table.columns.nlevels == 1:
-        return table.rename(columns={"time": "species.time"}).reset_index()
+        return table.rename(columns={"time": "time."}).reset_index()
     return table.melt(value_name="count", ignore_index=False).sort_index(kind="stable").reset_index()
 
 
@@ -48,6 +48,8 @@ def _tables_of_run(run: Run) -> _Tables:
     for name in ("events", "genes", "pedigree"):
         if getattr(record, name):
             tables[name] = partial(getattr, run, name)
+    if not run.series.empty:
+        tables["series"] = partial(_by_time, run, "series")
     if record.frames:
         tables[_ON_REQUEST] = partial(_animals, run)
     return tables
@@ -75,8 +77,8 @@ def export(
 ) -> list[Path]:
     """Write a file a table into a folder, and return their paths. JSON is a list with an object a row.
 
-    A run has those that it recorded of populations, births, deaths, states, food, events, genes and
-    pedigree; `tables` may also name "animals", which holds every frame. A sweep has runs, population and
+    A run has those that it recorded of populations, births, deaths, states, food, events, genes, pedigree
+    and series; `tables` may also name "animals", which holds every frame. A sweep has runs, population and
     gene_mean.
     """
     if not isinstance(source, Run | Sweep):

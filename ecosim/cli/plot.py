@@ -14,8 +14,8 @@ from ecosim.errors import suggest
 RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file or a sweep's folder.")]
 
 _KINDS = (
-    "For a run: populations, deaths, food, states, phase, gene_mean, gene_boxes, gene_carriers, map, heatmap,"
-    " family_tree or descendants. For a sweep: populations, deaths, bands, response or heatmap."
+    "For a run: populations, deaths, food, states, series, phase, gene_mean, gene_boxes, gene_carriers, map,"
+    " heatmap, family_tree or descendants. For a sweep: populations, deaths, bands, response or heatmap."
 )
 
 

@@ -110,6 +110,19 @@ class CountPlots(PlotsOfRun):
             axes.label(ax, "Share of time (%)", "Species", grid=False)
         return ax
 
+    def series(self, names: Names = None, *, ax: Axes | None = None) -> Axes:
+        """What `sim.log` was given, over time; by default every series."""
+        logged = self._run.series
+        if logged.empty:
+            raise ScenarioError("this run has no series; add to one with sim.log(name, value) in a hook")
+        chosen = list(logged.columns) if names is None else listed("series", names, logged.columns)
+        ax, colors = axes.axes_or_new(ax), axes.category_colors(logged.columns)
+        kept = {name: logged[name].dropna() for name in chosen}  # each has times of its own
+        drawn = [ax.plot(v, color=colors[name], marker="." * (len(v) == 1))[0] for name, v in kept.items()]
+        axes.legend(ax, drawn, chosen)
+        axes.label(ax, axes.TIME, chosen[0] if len(chosen) == 1 else "Logged value")
+        return ax
+
     def phase(self, *, prey: Names = None, predator: Names = None, ax: Axes | None = None) -> Axes:
         """Predators against prey, coloured by time. By default all hunters against all that they hunt."""
         diets = {name: self._run.scenario.species[name].eats for name in self._chosen(None)}

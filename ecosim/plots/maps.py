@@ -54,7 +54,7 @@ class MapPlots(PlotsOfRun):
         frame = run.frame(index=-1) if time is None else run.frame(time=time)
         paths = {id: run.track(id) for id in (tracks if isinstance(tracks, Iterable) else [tracks])}
         ax, animals = axes.axes_or_new(ax, MAP_SIZE), frame.animals
-        draw_landscape(ax, run.terrain)
+        draw_landscape(ax, frame.terrain)
         look: dict[str, Any] = {
             "markersize": float(np.clip(120 / math.sqrt(len(animals) + 1), 0.5, 5)),
             "markeredgewidth": 0,

@@ -61,6 +61,8 @@ def run_sections(run: Run) -> Iterator[Section]:
         return
     if record.counts:
         yield from _counts(run, present_species(run))
+    if logged := list(run.series.columns):
+        yield Section("Logged series", {name: partial(run.plot.series, name) for name in logged})
     if record.genes:
         yield _genes(run)
     if maps := _maps(run):

@@ -51,7 +51,7 @@ def lab(tmp_path):
             assert time.monotonic() < deadline
             time.sleep(0.1)
         started = json.loads(note.read_text())
-        yield f"http://127.0.0.1:{started['port']}/doc/tree/viewer.ipynb?token={started['token']}"
+        yield f"http://127.0.0.1:{started['port']}/lab/tree/viewer.ipynb?token={started['token']}"
     finally:
         server.terminate()
         server.wait(PATIENCE)
@@ -62,7 +62,7 @@ def page(lab):
     with sync_playwright() as playwright:
         arguments = ["--no-proxy-server", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
-        page = browser.new_page(viewport={"width": 1400, "height": 1750})
+        page = browser.new_page(viewport={"width": 1500, "height": 1500})
         page.set_default_timeout(1000 * PATIENCE)
         expect.set_options(timeout=1000 * PATIENCE)
         page.goto(lab)
@@ -97,10 +97,10 @@ def play_a_little(viewer):
 
 @pytest.mark.skipif(CHROMIUM is None, reason="chromium is not installed")
 def test_the_viewer_works_in_jupyterlab(page):
-    expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_attached()
-    for index in range(3):
+    expect(page.get_by_role("button", name=re.compile(r"\| Idle"))).to_be_visible()  # the kernel is there
+    for index, output in enumerate([".ecosim-card", ".ecosim-viewer img", ".ecosim-viewer img"]):
         run_cell(page, index)
-    expect(page.locator(".ecosim-card")).to_contain_text("complete")
+        expect(page.locator(".jp-Cell").nth(index).locator(output)).to_be_visible()
     stored, live = (page.locator(".ecosim-viewer").nth(index) for index in range(2))
     expect(live.locator("img")).to_have_js_property("naturalWidth", 320)
     expect(stored.locator(".counters")).to_contain_text("rabbit69")

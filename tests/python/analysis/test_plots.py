@@ -150,3 +150,15 @@ def test_a_map_of_kills_is_refused_where_deaths_were_not_recorded():
     run = ecosim.Simulation("testing-ground", seed=1).run(seconds=1, record=ecosim.Record(events=["birth"]))
     with pytest.raises(ecosim.Error, match=r'"death" in Record\.events'):
         run.plot.heatmap("kills")
+
+
+def test_logged_series_keep_their_own_times(forest, tmp_path):
+    hooks = [
+        ecosim.every(lambda sim: sim.log("often", sim.time), seconds=1),
+        ecosim.every(lambda sim: sim.log("seldom", -sim.time), seconds=2),
+    ]
+    run = ecosim.Simulation("testing-ground", seed=1).run(seconds=6, hooks=hooks)
+    assert run.plot.series("seldom").lines[0].get_xydata()[-2:].tolist() == [[4, -4], [6, -6]]
+    assert tmp_path / "series.csv" in run.export(tmp_path)
+    with pytest.raises(ecosim.Error, match="no series"):
+        forest.plot.series()

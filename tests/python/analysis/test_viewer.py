@@ -45,7 +45,9 @@ def test_every_switch_and_mouse_move_changes_the_picture(viewer):
     viewer.select(80, follow=True)
     ask(viewer, ["zoom", 2], ["turn", 0, -0.15])
     switches = [["switch", name, not on] for name, on in viewer.readout["switches"].items()]
-    switches.sort(key=lambda action: action[1] == "toon shading")  # outlines need it
+    switches.sort(key=lambda action: action[1] == "toon shading")  # last, since outlines need it
+    switches.insert(-1, ["zoom", 0.3])
+    switches.sort(key=lambda action: action[1] == "grass")  # which shows only from near
     for action in [["turn", 0.1, 0], ["zoom", 0.5], *switches, ["color", "age"], ["pan", 0.1, 0], ["home"]]:
         before = pixels(viewer)
         assert ask(viewer, action)["error"] == ""
@@ -56,6 +58,7 @@ def test_a_click_shows_state_and_genes_and_following_outlasts_death(forest, view
     victim = forest.pedigree.query("cause == 'predation' and born == 0").iloc[0]
     viewer.select(victim["id"], follow=True)
     viewer.select(None)
+    ask(viewer, ["switch", "trees", False])
     details = dict(ask(viewer, ["pick", 0.5, 0.5], ["follow", True])["details"])
     assert viewer.selected == victim["id"]
     assert (details["state"], details["speed"]) == ("Idle", f"{victim['speed']:g} m/s")
