@@ -163,11 +163,12 @@ class SweepPlots:
         finished = runs[runs["status"].isin(FINISHED)]
         valued = finished[finished[measure].notna()].astype({measure: float})
         pooled = [key for key in self._results.parameters if key not in shown and runs[key].nunique() > 1]
-        lacking = len(finished) - len(valued)
+        lacking, stopped = len(finished) - len(valued), int((valued["status"] == "stopped").sum())
         notes = [
             f"pooled over {', '.join(pooled)}" * bool(pooled),
             f"left out, {unfinished}" if (unfinished := self._unfinished(where)) else "",
             f"{lacking} of {len(finished)} finished runs have no value" * bool(lacking),
+            f"with {stopped} runs that were stopped early" * bool(stopped),
         ]
         return valued, notes
 

@@ -7,7 +7,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ecosim.plots import SweepPlots, axes
+from ecosim.plots import axes
 from ecosim.plots.bands import band
 from ecosim.plots.units import gene_label
 from ecosim.sweeps.results import Sweep
@@ -25,8 +25,8 @@ def _figure(rows: int, columns: int) -> tuple[Figure, list[list[Axes]]]:
 def _populations(preset: str, results: Results) -> Figure:
     figure, rows = _figure(2, 2)
     for mode, (left, right) in zip(modes_of(preset), rows, strict=True):
-        SweepPlots(results[preset]).populations(where={"founders": mode}, ax=left)
-        SweepPlots(results[preset]).deaths(where={"founders": mode}, ax=right)
+        results[preset].plot.populations(where={"founders": mode}, ax=left)
+        results[preset].plot.deaths(where={"founders": mode}, ax=right)
     return figure
 
 
@@ -54,7 +54,7 @@ def _gene(ax: Axes, gene: str, presets: tuple[str, ...], results: Results) -> No
 def _evolution(gene: str, presets: tuple[str, ...], results: Results) -> Figure:
     figure, (top, bottom) = _figure(2, 2)
     for preset, ax in zip(presets, top, strict=True):
-        SweepPlots(results[preset]).populations(ax=ax)
+        results[preset].plot.populations(ax=ax)
         axes.title(ax, preset.rpartition("-")[2])
     for name, ax in zip((gene, "marker"), bottom, strict=True):
         _gene(ax, name, presets, results)

@@ -4,13 +4,12 @@ import pytest
 from scipy import stats
 
 import ecosim
-from ecosim.plots import SweepPlots
 
 WOLVES, PAUSE = "species.wolf.count", "species.wolf.pause"
 
 
 def test_bands_span_the_replicates_of_each_point(grid):
-    ax = SweepPlots(grid).populations(where={PAUSE: 5})
+    ax = grid.plot.populations(where={PAUSE: 5})
     runs = grid.to_pandas("population").query("species == 'rabbit'")
     for line, area, point in zip(ax.lines, ax.collections, (1, 3, 5), strict=True):
         by_time = runs[runs["point"] == point].groupby("time")["population"]
@@ -20,14 +19,14 @@ def test_bands_span_the_replicates_of_each_point(grid):
 
 
 def test_any_series_has_bands(grid):
-    ax = SweepPlots(grid).bands("gene_mean", species="rabbit", gene="speed", where={"point": 4})
+    ax = grid.plot.bands("gene_mean", species="rabbit", gene="speed", where={"point": 4})
     expected = grid.to_pandas().query("point == 4")["final_gene_mean.rabbit.speed"].mean()
     assert ax.lines[0].get_ydata()[-1] == pytest.approx(expected)
     assert ax.get_ylabel().endswith("speed (m/s)")
 
 
 def test_a_response_curve_has_means_with_t_intervals(grid):
-    ax, runs = SweepPlots(grid).response("kills", x=WOLVES, by=PAUSE), grid.to_pandas()
+    ax, runs = grid.plot.response("kills", x=WOLVES, by=PAUSE), grid.to_pandas()
     kills = runs[(runs[WOLVES] == 3) & (runs[PAUSE] == 1)]["kills"]
     line, _, (bars,) = ax.containers[0].lines
     assert line.get_xydata()[-1].tolist() == pytest.approx([3, kills.mean()])
@@ -36,7 +35,7 @@ def test_a_response_curve_has_means_with_t_intervals(grid):
 
 
 def test_a_plot_says_what_it_pools_and_leaves_out(grid):
-    title = SweepPlots(grid).response("extinction_time.rabbit").get_title("left")
+    title = grid.plot.response("extinction_time.rabbit").get_title("left")
     assert f"pooled over {PAUSE}" in title
     assert f"{grid.to_pandas()['extinction_time.rabbit'].isna().sum()} of 18 finished runs have no value" in title
 
@@ -47,13 +46,13 @@ def test_runs_that_failed_count_in_no_mean():
 
     with pytest.warns(RuntimeWarning):
         results = ecosim.sweep("testing-ground", {WOLVES: [1, 2]}, seconds=1, measure=fail_with_wolves, workers=0)
-    ax = SweepPlots(results).response("final_population.rabbit")
+    ax = results.plot.response("final_population.rabbit")
     assert ax.containers[0].lines[0].get_xdata().tolist() == [1]
     assert "1 failed" in ax.get_title("left")
 
 
 def test_a_heat_map_has_x_across_and_y_up(grid):
-    cells = SweepPlots(grid).heatmap("kills", x=WOLVES, y=PAUSE).collections[0].get_array()
+    cells = grid.plot.heatmap("kills", x=WOLVES, y=PAUSE).collections[0].get_array()
     expected = grid.to_pandas().pivot_table("kills", PAUSE, WOLVES).to_numpy()
     assert np.asarray(cells) == pytest.approx(expected)
     assert expected.any()
@@ -61,7 +60,7 @@ def test_a_heat_map_has_x_across_and_y_up(grid):
 
 def test_tables_of_points_and_words_as_values_are_drawn():
     design = pd.DataFrame({WOLVES: [4, 1, 2], PAUSE: [1.5, 2.5, 3.5], "founders": ["single", "sets", "single"]})
-    plot = SweepPlots(ecosim.sweep("testing-ground", design, seconds=0, workers=0))
+    plot = ecosim.sweep("testing-ground", design, seconds=0, workers=0).plot
     dots = plot.heatmap("final_population.wolf").collections[0]
     assert dots.get_offsets()[:, 0].tolist() == dots.get_array().tolist() == [4, 1, 2]
     ax = plot.response("final_population.wolf", x="founders")
@@ -84,4 +83,4 @@ def test_tables_of_points_and_words_as_values_are_drawn():
 )
 def test_bad_arguments_are_named(grid, draw, message):
     with pytest.raises(ecosim.Error, match=message):
-        draw(SweepPlots(grid))
+        draw(grid.plot)
