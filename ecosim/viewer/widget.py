@@ -169,7 +169,9 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
 
     def _follow(self, on: bool) -> None:
         self._following = on and self._selected is not None
-        self._pose = self._pose.close_up() if self._following else self._pose
+        state = self._timeline.state(self._time)
+        if self._following and (subject := self._subject(state)) is not None:
+            self._pose = self._pose.no_wider_than(Camera.follow(subject, fov=55).view(state, 1))
 
     _on_follow = _follow
 
@@ -211,7 +213,7 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
             (x, y, _), *_ = locate(state, self._selected)
         except UnknownNameError:
             return None
-        self._pose = replace(self._pose, x=x, y=y) if self._following else self._pose
+        self._pose = replace(self._pose, target=(x, y)) if self._following else self._pose
         return self._selected
 
     def _draw(self) -> tuple[bytes, dict[str, Any]]:

@@ -18,9 +18,9 @@ import ecosim
 CHROMIUM = shutil.which("chromium")
 PATIENCE = 120  # s; a limit for a hang, not a measure of speed
 CELLS = [
-    "import ecosim\nsim = ecosim.Simulation('forest', seed=1, threads=1)\nrun = sim.run(seconds=60, progress=False)\nrun",
-    "run.view(width=640, height=360, camera=ecosim.Camera.orbit(run.track(80)[['x', 'y']].iloc[0], distance=16))",
-    "sim.view(width=320, height=180, speed=10)",
+    "import ecosim\nsim = ecosim.Simulation('forest', seed=1, threads=1)\nrun = sim.run(seconds=60)\nrun",
+    "wolf = run.track(80).iloc[0]\nrun.view(camera=ecosim.Camera.orbit((wolf.x, wolf.y), distance=16))",
+    "sim.view(width=640, height=360, speed=10)",
     "print('stepped to', sim.time)",
 ]
 
@@ -60,9 +60,13 @@ def lab(tmp_path):
 @pytest.fixture
 def page(lab):
     with sync_playwright() as playwright:
-        arguments = ["--no-proxy-server", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        arguments = [
+            "--no-proxy-server",
+            "--disable-gpu",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ]
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
-        page = browser.new_page(viewport={"width": 1500, "height": 1500})
+        page = browser.new_page(viewport={"width": 1500, "height": 1800})
         page.set_default_timeout(1000 * PATIENCE)
         expect.set_options(timeout=1000 * PATIENCE)
         page.goto(lab)
@@ -102,7 +106,7 @@ def test_the_viewer_works_in_jupyterlab(page):
         run_cell(page, index)
         expect(page.locator(".jp-Cell").nth(index).locator(output)).to_be_visible()
     stored, live = (page.locator(".ecosim-viewer").nth(index) for index in range(2))
-    expect(live.locator("img")).to_have_js_property("naturalWidth", 320)
+    expect(live.locator("img")).to_have_js_property("naturalWidth", 640)
     expect(stored.locator(".counters")).to_contain_text("rabbit69")
 
     stored.locator("img").click()

@@ -37,7 +37,9 @@ def test_descendants_equal_a_plain_search(forest):
 
 
 def test_the_price_equation_refuses_an_extinct_species():
-    run = ecosim.Simulation(ecosim.scenario("forest").replace({"species.bear.count": 0}), seed=1).run(seconds=1)
+    run = ecosim.Simulation(ecosim.scenario("forest").replace({"species.bear.count": 0}), seed=1).run(
+        seconds=1
+    )
     with pytest.raises(ecosim.Error, match="no bear was alive"):
         analysis.price(run, "bear", "speed")
 

@@ -88,7 +88,10 @@ def test_users_text_stays_text_and_what_was_not_recorded_is_left_out(tmp_path):
     sim = ecosim.Simulation(ecosim.scenario("testing-ground").replace(changes), seed=1)
     run = sim.run(seconds=2, record=ecosim.Record(frames=None, genes=None, events=None, pedigree=False))
     write_report(run, tmp_path / "run.html")
-    for html in (*(thing._repr_html_() for thing in (sim, sim.scenario, run)), (tmp_path / "run.html").read_text()):
+    for html in (
+        *(thing._repr_html_() for thing in (sim, sim.scenario, run)),
+        (tmp_path / "run.html").read_text(),
+    ):
         page = Page(html)
         assert "script" not in page.tags
         assert MARKUP in page.text
@@ -96,7 +99,10 @@ def test_users_text_stays_text_and_what_was_not_recorded_is_left_out(tmp_path):
 
 
 def test_reprs_give_the_numbers_and_outlast_closing(forest):
-    numbers = [int(n) for n in re.findall(r"<td>(\d+)</td>", forest._repr_html_().split("rabbit")[1].split("</tr>")[0])]
+    numbers = [
+        int(n)
+        for n in re.findall(r"<td>(\d+)</td>", forest._repr_html_().split("rabbit")[1].split("</tr>")[0])
+    ]
     first, born, *died, last = numbers
     assert (first, last) == (69, forest.populations["rabbit"].iloc[-1])
     assert first + born - sum(died) == last
@@ -110,7 +116,9 @@ def test_the_plot_command_draws_any_kind(forest, grid, tmp_path, capsys):
     out = tmp_path / "plot.svg"
     assert command("plot", forest.path, "-o", out, "--kind", "gene-mean", "--with", "gene=vision") == 0
     assert "vision (m)" in out.read_text()
-    assert command("plot", grid.path, "-o", out, "--kind", "heatmap", "--with", "measure=kills", "--force") == 0
+    assert (
+        command("plot", grid.path, "-o", out, "--kind", "heatmap", "--with", "measure=kills", "--force") == 0
+    )
     assert "mean kills" in out.read_text()
     for arguments, message in [
         (["--kind", "death"], "did you mean 'deaths'"),

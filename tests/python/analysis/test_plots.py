@@ -38,7 +38,9 @@ def widths(ax):
 @pytest.fixture(scope="module")
 def odd():
     """One instant, with a species whose name matplotlib would take for markup."""
-    scenario = ecosim.scenario("testing-ground").replace({"species": {"_$\\x$": {"like": "deer", "count": 9}}})
+    scenario = ecosim.scenario("testing-ground").replace(
+        {"species": {"_$\\x$": {"like": "deer", "count": 9}}}
+    )
     return ecosim.Simulation(scenario, seed=1).run(seconds=0)
 
 
@@ -104,7 +106,9 @@ def test_maps_put_things_where_they_are(forest):
     track = next(line for line in forest.plot.map(tracks=80).lines if line.get_label() == "track 80")
     assert track.get_xydata().tolist() == forest.track(80)[["x", "y"]].to_numpy().tolist()
     kills = forest.events.query("cause == 'predation' and time >= 100")
-    quarters = forest.plot.heatmap("kills", cell=100, start=100).collections[0].get_array().filled(0)  # 1 ha each
+    quarters = (
+        forest.plot.heatmap("kills", cell=100, start=100).collections[0].get_array().filled(0)
+    )  # 1 ha each
     expected = [[((kills.y // 100 == r) & (kills.x // 100 == c)).sum() for c in (0, 1)] for r in (0, 1)]
     assert quarters.tolist() == expected != np.transpose(expected).tolist()
     density = forest.plot.heatmap(species="rabbit", cell=200).collections[0].get_array()

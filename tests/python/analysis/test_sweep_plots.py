@@ -30,14 +30,19 @@ def test_a_response_curve_has_means_with_t_intervals(grid):
     kills = runs[(runs[WOLVES] == 3) & (runs[PAUSE] == 1)]["kills"]
     line, _, (bars,) = ax.containers[0].lines
     assert line.get_xydata()[-1].tolist() == pytest.approx([3, kills.mean()])
-    assert bars.get_segments()[-1][:, 1] == pytest.approx(stats.t.interval(0.95, 2, kills.mean(), kills.sem()))
+    assert bars.get_segments()[-1][:, 1] == pytest.approx(
+        stats.t.interval(0.95, 2, kills.mean(), kills.sem())
+    )
     assert ax.get_legend().get_title().get_text() == f"{PAUSE} (s)"
 
 
 def test_a_plot_says_what_it_pools_and_leaves_out(grid):
     title = grid.plot.response("extinction_time.rabbit").get_title("left")
     assert f"pooled over {PAUSE}" in title
-    assert f"{grid.to_pandas()['extinction_time.rabbit'].isna().sum()} of 18 finished runs have no value" in title
+    assert (
+        f"{grid.to_pandas()['extinction_time.rabbit'].isna().sum()} of 18 finished runs have no value"
+        in title
+    )
 
 
 def test_runs_that_failed_count_in_no_mean():
@@ -45,7 +50,9 @@ def test_runs_that_failed_count_in_no_mean():
         return {"share": 1 / (run.scenario.species["wolf"].count - 2)}
 
     with pytest.warns(RuntimeWarning):
-        results = ecosim.sweep("testing-ground", {WOLVES: [1, 2]}, seconds=1, measure=fail_with_wolves, workers=0)
+        results = ecosim.sweep(
+            "testing-ground", {WOLVES: [1, 2]}, seconds=1, measure=fail_with_wolves, workers=0
+        )
     ax = results.plot.response("final_population.rabbit")
     assert ax.containers[0].lines[0].get_xdata().tolist() == [1]
     assert "1 failed" in ax.get_title("left")
@@ -59,7 +66,9 @@ def test_a_heat_map_has_x_across_and_y_up(grid):
 
 
 def test_tables_of_points_and_words_as_values_are_drawn():
-    design = pd.DataFrame({WOLVES: [4, 1, 2], PAUSE: [1.5, 2.5, 3.5], "founders": ["single", "sets", "single"]})
+    design = pd.DataFrame(
+        {WOLVES: [4, 1, 2], PAUSE: [1.5, 2.5, 3.5], "founders": ["single", "sets", "single"]}
+    )
     plot = ecosim.sweep("testing-ground", design, seconds=0, workers=0).plot
     dots = plot.heatmap("final_population.wolf").collections[0]
     assert dots.get_offsets()[:, 0].tolist() == dots.get_array().tolist() == [4, 1, 2]

@@ -72,12 +72,17 @@ def evolved():
         "species.rabbit.litter_size": 3,
     }
     scenario = ecosim.scenario("testing-ground").replace(changes)
-    return [ecosim.Simulation(scenario, seed=seed, threads=1).run(seconds=250, record=LINEAGES) for seed in range(150)]
+    return [
+        ecosim.Simulation(scenario, seed=seed, threads=1).run(seconds=250, record=LINEAGES)
+        for seed in range(150)
+    ]
 
 
 def means(run, gene):
     genes = run.genes
-    return genes["mean"].set_axis(genes["time"])[((genes["species"] == "rabbit") & (genes["gene"] == gene)).to_numpy()]
+    return genes["mean"].set_axis(genes["time"])[
+        ((genes["species"] == "rabbit") & (genes["gene"] == gene)).to_numpy()
+    ]
 
 
 def test_a_neutral_marker_drifts_but_keeps_its_mean_frequency(evolved):
@@ -85,7 +90,9 @@ def test_a_neutral_marker_drifts_but_keeps_its_mean_frequency(evolved):
         np.array([means(run, gene).dropna().iloc[[0, -1]].diff().iloc[-1] for run in evolved])
         for gene in ("marker", "maturity")
     )
-    print(f"\nmarker {analysis.mean_of(marker)}, SD {marker.std():.3f}; maturity {analysis.mean_of(maturity)}")
+    print(
+        f"\nmarker {analysis.mean_of(marker)}, SD {marker.std():.3f}; maturity {analysis.mean_of(maturity)}"
+    )
     assert marker.std() > 0.05
     assert abs(marker.mean()) < 3 * stats.sem(marker) < 0.1
     assert maturity.mean() < -3 * stats.sem(maturity)  # the same test does see selection
@@ -110,7 +117,9 @@ def test_a_wanderer_spreads_like_a_correlated_random_walk():
     leg, steps_a_leg = 10, 34  # 10 m at 0.3 m a step
     rabbit = {"genes": fixed(vision=leg, speed=3, maturity=1e6)}
     world = OPEN_LAND | {"size": 2400, "cell_size": 8}
-    sim = ecosim.Simulation({"world": world, "rules.idle_time": 0, "species": {"rabbit": rabbit}}, seed=1, threads=1)
+    sim = ecosim.Simulation(
+        {"world": world, "rules.idle_time": 0, "species": {"rabbit": rabbit}}, seed=1, threads=1
+    )
     sim.spawn("rabbit", 4000, x=1200, y=1200)
     cosine = np.sinc(1 / 4)  # the mean, for turns that are even within ±45°
     for legs in (1, 3, 10, 30, 100):
@@ -126,7 +135,9 @@ def kill_rate(prey, seconds):
     rabbit = {"count": prey, "genes": fixed(speed=1, vision=0, maturity=1e6)}
     hungry = fixed(speed=3, vision=5, maturity=1e6, hunger_threshold=0, hunger_rate=0.01)
     wolf = {"count": 10, "eats": ["rabbit"], "pause": 5, "genes": hungry}
-    sim = ecosim.Simulation({"world": OPEN_LAND | {"size": 200}, "species": {"rabbit": rabbit, "wolf": wolf}}, seed=1, threads=1)
+    sim = ecosim.Simulation(
+        {"world": OPEN_LAND | {"size": 200}, "species": {"rabbit": rabbit, "wolf": wolf}}, seed=1, threads=1
+    )
     for _ in range(seconds):
         sim.step(10)
         sim.spawn("rabbit", prey - sim.counts()["rabbit"])

@@ -65,7 +65,9 @@ def test_a_verdict_needs_the_whole_interval(text, low, high, verdict):
 def test_only_a_rise_and_then_a_fall_is_an_overshoot(rabbits, overshoot):
     labels = {"replicate": [0, 1], "time": [0, 400, 800, 1000], "species": ["rabbit"]}
     counts = xr.DataArray(np.tile(rabbits, (2, 1))[..., None], labels)
-    assert claim("rabbits overshoot").estimate(Outcome(counts.to_dataset(name="population"))).value == overshoot
+    assert (
+        claim("rabbits overshoot").estimate(Outcome(counts.to_dataset(name="population"))).value == overshoot
+    )
 
 
 def test_a_figure_is_replicated_in_both_gene_modes(tmp_path):

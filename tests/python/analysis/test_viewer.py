@@ -43,7 +43,7 @@ def test_a_run_plays_to_its_end_and_then_from_its_start(forest, viewer):
 def test_every_switch_and_mouse_move_changes_the_picture(viewer):
     viewer.seek(100)
     viewer.select(80, follow=True)
-    ask(viewer, ["zoom", 2], ["turn", 0, -0.15])
+    ask(viewer, ["zoom", 3], ["turn", 0, -0.15])
     switches = [["switch", name, not on] for name, on in viewer.readout["switches"].items()]
     switches.sort(key=lambda action: action[1] == "toon shading")  # last, since outlines need it
     switches.insert(-1, ["zoom", 0.3])

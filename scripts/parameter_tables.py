@@ -1,0 +1,70 @@
+"""Rewrites the parameter tables of docs/model.md from the scenario schema and the built-in species."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic.fields import FieldInfo
+
+import ecosim
+from ecosim.scenarios.describe import toml_value, unit_of
+from ecosim.scenarios.reference import ANY_NAME, keys
+from ecosim.scenarios.species import Gene
+
+PAGE = Path(__file__).parents[1] / "docs" / "model.md"
+BEGIN, END = "<!-- written by: python -m scripts.parameter_tables -->\n", "<!-- end of the written part -->\n"
+_OF_SPECIES = f"species.{ANY_NAME}."
+_ELSEWHERE = ("description", "columns", "interventions")
+
+
+def _table(heading: str, columns: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [columns, ["---"] * len(columns), *rows]
+    return f"\n### {heading}\n\n" + "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_value, value))
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "" if value in (None, {}) else value if isinstance(value, str) else toml_value(value)
+
+
+def _row(key: str, values: Iterable[str], field: FieldInfo) -> list[str]:
+    return [f"`{key}`", *values, unit_of(field), field.description or ""]
+
+
+def _gene(gene: Gene | None, founders: Any) -> str:
+    if gene is None:
+        return ""
+    values, span = gene.pool(founders)
+    return f"{_value(values)} [{_value(span)}]"
+
+
+def _tables() -> Iterator[str]:
+    species = ecosim.scenario({"species": {name: {} for name in ("rabbit", "deer", "wolf", "bear")}}).species
+    fields = {key: field for key, field in keys().items() if key.split(".")[0] not in _ELSEWHERE}
+    shared = {key: field for key, field in fields.items() if not key.startswith(_OF_SPECIES)}
+    rows = (_row(key, ["" if f.is_required() else _value(f.default)], f) for key, f in shared.items())
+    yield _table("Shared by all species", ["Key", "Default", "Unit", "Meaning"], rows)
+    own = {key.removeprefix(_OF_SPECIES): field for key, field in fields.items() if key not in shared}
+    genes = {key.removeprefix("genes."): field for key, field in own.items() if key.startswith("genes.")}
+    columns = ["Key", *species, "Unit", "Meaning"]
+    traits = {key: field for key, field in own.items() if not key.startswith("genes.")}
+    rows = (_row(key, (_value(getattr(s, key)) for s in species.values()), f) for key, f in traits.items())
+    yield _table("Under `species.NAME`", columns, rows)
+    for mode in ("sets", "single"):
+        rows = (
+            _row(name, (_gene(getattr(s.genes, name), mode) for s in species.values()), field)
+            for name, field in genes.items()
+        )
+        yield _table(f"Under `species.NAME.genes`, with {mode}: founders' values [range]", columns, rows)
+
+
+def current(page: str) -> str:
+    """The page, with its tables as the code has them now."""
+    return f"{page[: page.index(BEGIN)]}{BEGIN}{''.join(_tables())}\n{page[page.index(END) :]}"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(current(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
