@@ -2,20 +2,21 @@
 
 import queue
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from ecosim.errors import Error, StateError
 from ecosim.sweeps.engines import Engine
 from ecosim.sweeps.halt import Halt
-from ecosim.sweeps.job import RunLostError
+from ecosim.sweeps.job import BATCH_WALL, RunLostError
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import FAILED, LIMIT, LOST, Row, RowWriter
 
 ATTEMPTS = 3
 _PATIENCE = 0.1  # wall-clock seconds between two looks at whether to halt
 _MOST_NOTES = 10
+_LARGEST_BATCH = 12
 _TROUBLES = {FAILED: "failed", LIMIT: "reached a limit", LOST: "lost their worker"}
 
 
@@ -25,7 +26,9 @@ class Coordinator:
     ) -> None:
         self._id, self._plan, self._engine = sweep_id, plan, engine
         self._writer, self._halt, self._bar = writer, halt, bar
-        self._under_way: dict[Any, int] = {}
+        self._under_way: dict[Any, list[int]] = {}
+        self._handed_back: list[int] = []
+        self._latest_wall = BATCH_WALL
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._first_trouble: dict[str, str] = {}
         self._warnings: dict[str, None] = {}
@@ -57,15 +60,25 @@ class Coordinator:
         ]
         return [*self._warnings, *troubles]
 
+    def _batch_size(self, *, retrying: bool) -> int:
+        """Sending a run costs about 2 ms. Retries go alone, so that a death has one suspect."""
+        fit = min(_LARGEST_BATCH, int(BATCH_WALL / max(self._latest_wall, 1e-3)), self.written.total() // 8)
+        return 1 if retrying else max(1, fit)
+
+    def _next_batch(self, fresh: Iterator[int], size: int) -> list[int]:
+        batch, self._handed_back = self._handed_back[:size], self._handed_back[size:]
+        return [*batch, *islice(fresh, size - len(batch))]
+
     def _attempt(self, numbers: Iterable[int], *, retrying: bool) -> list[int]:
         """Do each run once, and return those whose worker died."""
-        waiting = iter(numbers)
+        fresh = iter(numbers)
         lost: list[int] = []
         while not self._halt.due():
-            room = self._engine.room(retrying=retrying) - len(self._under_way)
-            for number in islice(waiting, max(0, room)):
-                future = self._engine.submit(number)
-                self._under_way[future] = number
+            for _ in range(self._engine.room(retrying=retrying) - len(self._under_way)):
+                if not (batch := self._next_batch(fresh, self._batch_size(retrying=retrying))):
+                    break
+                future = self._engine.submit(batch)
+                self._under_way[future] = batch
                 future.add_done_callback(self._done.put)
             if not self._under_way:
                 return lost
@@ -81,11 +94,16 @@ class Coordinator:
             return []
         lost = []
         for future in futures + [self._done.get() for _ in range(self._done.qsize())]:
-            number = self._under_way.pop(future)
+            batch = self._under_way.pop(future)
             try:
-                self._write(number, self._engine.result(future))
+                rows = self._engine.result(future)
             except RunLostError:
-                lost.append(number)
+                lost += batch
+                continue
+            for number, row in zip(batch, rows, strict=False):
+                self._write(number, row)
+            self._handed_back += batch[len(rows) :]
+            self._latest_wall = max(row["wall"] for row in rows)
         return lost
 
     def _write(self, number: int, row: Row) -> None:

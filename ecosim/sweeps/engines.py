@@ -1,4 +1,4 @@
-"""Where runs are done. An engine turns a run's number into a future of its row."""
+"""Where runs are done. An engine turns the numbers of runs into a future of their rows."""
 
 import os
 import pickle
@@ -22,15 +22,15 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 class Engine(ABC):
     @abstractmethod
     def room(self, *, retrying: bool) -> int:
-        """How many runs may be under way at once."""
+        """How many batches may be under way at once."""
 
     @abstractmethod
-    def submit(self, number: int) -> Any: ...
+    def submit(self, numbers: list[int]) -> Any: ...
 
-    def result(self, future: Any) -> Row:
-        """The row of a future that is done; or raises `RunLostError`."""
-        row: Row = future.result()
-        return row
+    def result(self, future: Any) -> list[Row]:
+        """The rows of a future that is done; or raises `RunLostError`."""
+        rows: list[Row] = future.result()
+        return rows
 
     @abstractmethod
     def close(self, unfinished: list[Any]) -> None: ...
@@ -45,10 +45,10 @@ class InProcess(Engine):
     def room(self, *, retrying: bool) -> int:
         return 1
 
-    def submit(self, number: int) -> Future[Row]:
-        future: Future[Row] = Future()
+    def submit(self, numbers: list[int]) -> Future[list[Row]]:
+        future: Future[list[Row]] = Future()
         try:
-            future.set_result(self._job.run(number))
+            future.set_result(self._job.run_batch(numbers))
         except RunLostError as error:
             future.set_exception(error)
         return future
@@ -60,12 +60,12 @@ class InProcess(Engine):
 _latest: dict[str, Job] = {}  # in a worker: the job that it last unpacked
 
 
-def _work(token: str, packed: bytes | None, number: int) -> Row:
+def _work(token: str, packed: bytes | None, numbers: list[int]) -> list[Row]:
     if (job := _latest.get(token)) is None:
         job = pickle.loads(packed or b"")
         _latest.clear()
         _latest[token] = job
-    return job.run(number)
+    return job.run_batch(numbers)
 
 
 def _serve(coordinator: int) -> None:
@@ -82,7 +82,7 @@ def _serve(coordinator: int) -> None:
 
 
 class Processes(Engine):
-    """Local processes. A death breaks a whole loky pool, so each has its own: only one run is then lost."""
+    """Local processes. A death breaks a whole loky pool, so each has its own: only one batch is then lost."""
 
     def __init__(self, job: Job, workers: int) -> None:
         self._packed, self._workers = pickle.dumps(job), workers
@@ -92,7 +92,7 @@ class Processes(Engine):
     def room(self, *, retrying: bool) -> int:
         return self._workers
 
-    def submit(self, number: int) -> Any:
+    def submit(self, numbers: list[int]) -> Any:
         import loky
 
         if self._idle:
@@ -101,14 +101,14 @@ class Processes(Engine):
             pool = loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
             packed = self._packed
         try:
-            future = pool.submit(_work, "", packed, number)
+            future = pool.submit(_work, "", packed, numbers)
         except BrokenExecutor:  # it died between two runs
             pool.shutdown()
-            return self.submit(number)
+            return self.submit(numbers)
         self._busy[future] = pool
         return future
 
-    def result(self, future: Any) -> Row:
+    def result(self, future: Any) -> list[Row]:
         from loky.process_executor import TerminatedWorkerError
 
         pool = self._busy.pop(future)
@@ -153,11 +153,11 @@ class Dask(Engine):
             self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         return max(self._LEAST_ROOM, 3 * self._threads)
 
-    def submit(self, number: int) -> Any:
+    def submit(self, numbers: list[int]) -> Any:
         key = f"ecosim-{secrets.token_hex(16)}"
-        return self._client.submit(_work, self._token, self._packed, number, key=key)
+        return self._client.submit(_work, self._token, self._packed, numbers, key=key)
 
-    def result(self, future: Any) -> Row:
+    def result(self, future: Any) -> list[Row]:
         from distributed import KilledWorker
 
         try:

@@ -23,6 +23,7 @@ from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import COMPLETE, FAILED, LIMIT, STOPPED, Row
 from ecosim.sweeps.start import Start
 
+BATCH_WALL = 0.5  # wall-clock seconds of short runs that travel together
 _MOST_WARNINGS = 5  # kept of one run
 
 
@@ -47,6 +48,13 @@ class Job:
     functions: bytes
     folder: Path
     model_version: int
+
+    def run_batch(self, numbers: list[int]) -> list[Row]:
+        """The rows of the first of the runs, and of as many more as start in time."""
+        rows, deadline = [self.run(numbers[0])], time.monotonic() + BATCH_WALL
+        while len(rows) < len(numbers) and time.monotonic() + rows[-1]["wall"] < deadline:
+            rows.append(self.run(numbers[len(rows)]))
+        return rows
 
     def run(self, number: int) -> Row:
         """A run's fault goes into its row. Only a worker that can do no run at all raises."""

@@ -70,6 +70,20 @@ def test_a_run_that_always_kills_its_worker_is_lost_alone(tmp_path):
     assert (tmp_path / "killed").read_text() == "xxx"
 
 
+def test_batches_of_short_runs_lose_and_repeat_none(tmp_path, monkeypatch):
+    options = {"replicates": 12, "seconds": 1}
+    expected = small_sweep(**options)
+    kill, seed = killer(tmp_path / "killed", always=True), int(expected.to_pandas().seed[5])
+    with pytest.warns(RuntimeWarning, match="1 of the runs lost"):
+        table = small_sweep(
+            workers=1, setup=lambda sim: sim.seed == seed and kill(sim), **options
+        ).to_pandas()
+    assert (table.digest != expected.to_pandas().digest).tolist() == [run == 41 for run in range(72)]
+    monkeypatch.setattr("ecosim.sweeps.job.BATCH_WALL", 0)  # every batch hands back all but one run
+    assert_same(small_sweep(out=tmp_path / "out", **options), expected)
+    assert row_count(tmp_path / "out") == 72
+
+
 def test_max_wall_gives_up_the_runs_under_way(tmp_path):
     def setup(sim):
         while not (tmp_path / "go").exists():
