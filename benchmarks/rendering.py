@@ -31,6 +31,7 @@ TURNS = itertools.count(step=0.002)
 VIEWS: dict[str, Callable[[float], Camera]] = {
     "overview": lambda turn: Camera.orbit(azimuth=turn, elevation=46, fov=28),
     "close": lambda turn: Camera.orbit((300, 520), distance=20, elevation=25, azimuth=turn),
+    "horizon": lambda turn: Camera.orbit((300, 520), distance=20, elevation=10, azimuth=180 + turn),
 }
 
 
@@ -130,10 +131,10 @@ def against_itself(renderer: Renderer, worlds: dict[int, ecosim.Simulation], rou
 
     for view in VIEWS:
         yield compare(f"100,000 / 100 animals, {view}", job(100_000, view), job(100, view), rounds, at_most=3)
-    still = job(100_000, "close", FAST.replace(animate=False))
-    yield compare(
-        "animation on / off, 100,000 animals, close", job(100_000, "close"), still, 2 * rounds, at_most=1.1
-    )
+    for view in ("close", "horizon"):  # in an overview nothing is near enough to be animated
+        moving, still = job(100_000, view), job(100_000, view, FAST.replace(animate=False))
+        yield compare(f"animation on / off, 100,000 animals, {view}", moving, still, 2 * rounds, at_most=1.1)
+        yield {"name": f"animated models in view, {view}", "value": sum(renderer.stats.bands[:2])}
     for view in VIEWS:
         yield compare(f"default / fast, {view}", job(1000, view, Style()), job(1000, view), rounds, at_most=3)
     for view in VIEWS:

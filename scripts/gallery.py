@@ -219,7 +219,7 @@ def trails() -> Picture:
 
 
 def elevation() -> Picture:
-    """Hills near Jacksboro, Tennessee, flooded to 320 m: the elevation grid among Matplotlib's sample data."""
+    """Hills near Jacksboro, Tennessee, flooded to 320 m: a grid from Matplotlib's sample data."""
     with cbook.get_sample_data("jacksboro_fault_dem.npz") as sample:
         heights, degrees, latitude = sample["elevation"][::-1], float(sample["dy"]), float(sample["ymin"])
     cell = 111_000 * degrees

@@ -66,7 +66,9 @@ static void paint(const es_tile_pixels *tile, const stamp *disc, const es_dot *d
 /* As is_hidden in trails.glsl. */
 static bool is_hidden(const es_frustum *view, float stored, float depth, float scale) {
     float range = view->far - view->near;
-    float slack = view->orthographic ? ES_MARK_SLACK_METRES : es_min(ES_MARK_SLACK_METRES, 0.2f * depth);
+    float slack = view->orthographic
+                      ? ES_MARK_SLACK_METRES
+                      : es_min(ES_MARK_SLACK_METRES, 0.03f * depth + 0.3f * es_max(depth - 30, 0));
     float surface = view->orthographic ? view->near + stored * range
                                        : view->near * view->far / (view->far - stored * range);
     return surface < depth - slack - 4 / scale;

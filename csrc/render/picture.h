@@ -51,7 +51,7 @@ typedef struct {
     const float *depths;   /* the depth buffer, with the margin */
 } es_tile_pixels;
 
-/* The world hides a dot or a trail only from this far in front: a hill does, but not the tree over it. */
+/* The world hides a distant dot or trail only from this far in front: a hill does, not the tree over it. */
 #define ES_MARK_SLACK_METRES 25.f
 
 typedef struct {

@@ -72,6 +72,6 @@ void es_relief_draw(es_relief *land, es_gpu *gpu, const es_frustum *view, const 
 #define ES_DETAIL_PIXELS 2.f
 #define ES_RIPPLE_PIXELS 4.f
 /* Rise over run, up to which no rock shows through the grass. */
-#define ES_GRASSY_SLOPE 0.3f
+#define ES_GRASSY_SLOPE 0.45f
 
 #endif

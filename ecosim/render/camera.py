@@ -90,7 +90,7 @@ class Camera:
         *,
         distance: float | None = None,
         azimuth: float = 20,
-        elevation: float = 22,
+        elevation: float = 16,
         turn: bool = False,
         eyes: bool = False,
         fov: float | None = None,
@@ -167,8 +167,11 @@ def _framed(view: View, points: Floats, aspect: float, *, recenter: bool) -> Vie
     low = (local[:, :2] + slopes * local[:, 2:]).min(axis=0)
     shift = (high + low) / 2 * recenter
     distance = float((np.maximum(high - shift, shift - low) / slopes).max())
-    x, y, z = view.target + shift @ view.axes[:2]
-    return replace(view, target=(x, y, z), distance=distance)
+    target = view.target + shift @ view.axes[:2]
+    # Back along the line of sight to the target's own height, where the scale bar holds.
+    slide = (view.target[2] - target[2]) / view.axes[2, 2] if view.elevation >= 5 else 0
+    x, y, z = target + slide * view.axes[2]
+    return replace(view, target=(x, y, z), distance=distance + slide)
 
 
 def _above_ground(view: View, terrain: Any) -> View:

@@ -124,6 +124,6 @@ def annotate(image: NDArray[np.uint8], source: Source, style: Style, scene: Scen
     if legend and not (style.panel and legend.title == "species"):
         card = _legend(legend, em)
         paste(image, card, width - em - card.width, em)
-    if style.scale_bar:
+    if style.scale_bar and scene.view.hidden_id < 0:  # through an animal's eyes there is no one scale
         card = _scale_bar(scene.view, width, height, em)
         paste(image, card, width - em - card.width, height - em - card.height)

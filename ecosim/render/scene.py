@@ -16,7 +16,7 @@ from ecosim.render.style import ANTIALIASING, Style
 from ecosim.render.trails import trail_segments
 
 REFERENCE_HEIGHT = 720  # the picture for which a style's sizes in pixels hold
-_WIDE_VIEW_METRES = 45  # a picture that is higher than this at its target gets dots
+_WIDE_VIEW_METRES = 25  # a picture that is higher than this at its target gets dots
 
 
 def _bearing(degrees: float) -> tuple[float, float]:
@@ -47,7 +47,7 @@ def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
         "toon": style.shading == "toon",
         "outline_pixels": style.outlines * max(zoom, 0.7) * (style.shading == "toon"),
         "dot_pixels": max(1.5, (style.dot_size or _dot_size(source)) * zoom),
-        "trail_pixels": max(1, 2 * zoom),
+        "trail_pixels": max(1.5, 2 * zoom),
         # Where flowers are simulated, none may be mere decoration.
         "wildflowers": not getattr(source, "flowers", None),
     }

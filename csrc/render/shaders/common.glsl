@@ -109,7 +109,7 @@ vec4 screen_corner() {
     return vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 1.0, 1.0);
 }
 #elif PASS == ID_PASS
-out uvec2 id_and_depth;
+layout(location = 0) out uvec2 id_and_depth;
 #elif PASS != SHADOW_PASS
-out vec4 result;
+layout(location = 0) out vec4 result;
 #endif

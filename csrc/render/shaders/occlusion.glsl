@@ -44,12 +44,15 @@ void main() {
         direction = GOLDEN_TURN * direction;
     }
     sum *= ramp(30.0, 8.0, texels / scale); // from far away it would only streak the hills
-    result = vec4(stored < 1.0 ? 1.0 - min(0.85, 0.75 * arguments.x * sum / pairs) : 1.0);
+    result = vec4(stored < 1.0 ? 1.0 - min(0.85, 0.65 * arguments.x * sum / pairs) : 1.0);
 }
 
 #elif STEP == 1
 void main() {
-    result = textureLod(source, (gl_FragCoord.xy - 0.5) / vec2(textureSize(source, 0)), 0.0);
+    vec2 texel = 1.0 / vec2(textureSize(source, 0)), corner = (gl_FragCoord.xy - 0.5) * texel;
+    vec2 slant = vec2(texel.x, -texel.y);
+    result = 0.25 * (textureLod(source, corner + texel, 0.0) + textureLod(source, corner - texel, 0.0) +
+                     textureLod(source, corner + slant, 0.0) + textureLod(source, corner - slant, 0.0));
 }
 
 #else

@@ -85,14 +85,13 @@ vec3 grass_color(float lushness, vec4 detail) {
 }
 
 vec3 with_sand_and_rock(vec3 color, vec4 ground, vec4 detail) {
-    float softness = min(0.34, 0.04 + 0.5 / facts.x);
+    float softness = min(0.34, 0.04 + 0.7 * fwidth(ground.g + ground.b + 2.2 * min(ground.r, SHORE)));
     vec3 sand = vec3(0.84, 0.77, 0.58) * (1.0 + 0.16 * detail.g);
     vec3 rock = vec3(0.62, 0.60, 0.54) * (1.0 + 0.45 * detail.b);
-    float steep = ramp(0.92, 0.72, facts.y); // begins past ES_GRASSY_SLOPE
+    float steep = ramp(0.86, 0.66, facts.y + 0.06 * detail.b); // begins past ES_GRASSY_SLOPE
     color = mix(color, mix(vec3(0.56, 0.53, 0.38), rock, steep), 0.75 * steep);
     color = mix(color, sand, beyond(0.47, ground.g + 2.2 * min(ground.r, SHORE) + 0.25 * detail.r, softness));
-    color = mix(color, rock, beyond(0.5, ground.b + 0.3 * detail.b, softness));
-    return mix(color, vec3(0.80, 0.80, 0.79), ramp(0.5, 0.5 + softness, min(ground.g, ground.b)));
+    return mix(color, rock, beyond(0.5, ground.b + 0.3 * detail.b, softness));
 }
 
 #if WATER
@@ -128,6 +127,10 @@ void main() {
     vec3 color = grass_color(ground.a, detail), light = in_sun;
 #if STEP > 0
     color = with_sand_and_rock(color, ground, detail);
+    // Where there are no data the heights are made up, so they get no shading.
+    float unknown = ramp(0.5, 0.52 + fwidth(ground.g), min(ground.g, ground.b));
+    color = mix(color, vec3(0.83, 0.82, 0.80), unknown);
+    light = mix(light, vec3(1.45 * in_shade.g), unknown);
 #endif
 #if WATER
     float wet = ground.r + 0.03 * detail.g * min(1.0, 8.0 * ground.r);

@@ -31,7 +31,8 @@ void main() {
 // Whether the world hides a mark at this pixel. Trees over it do not; a hill before it does.
 bool is_hidden(vec2 pixel, float depth) {
     float surface = metres_from_depth(fetch(depth_map, ivec2(pixel * supersample)).r);
-    float slack = min(arguments.y, mix(arguments.y, 0.2 * depth, perspective)) + 4.0 / pixels_a_metre(depth);
+    float slack = perspective > 0.0 ? min(arguments.y, 0.03 * depth + 0.3 * max(depth - 30.0, 0.0)) : arguments.y;
+    slack += 4.0 / pixels_a_metre(depth);
     return surface < depth - slack;
 }
 

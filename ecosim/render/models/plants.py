@@ -103,8 +103,8 @@ def _blade(plant: Sculpture, angle: float, size: Point, paints: tuple[Paint, Pai
 def grass(plant: Sculpture) -> None:
     """A tuft, 0.3 m tall."""
     for index in range((7, 4, 2)[plant.lod]):
-        size = (0.09 + 0.045 * (index % 3), 0.011 + 0.003 * plant.lod, 0.3 - 0.024 * index)
-        _blade(plant, GOLDEN_ANGLE * index, size, (coat(0.88), coat(1.14)))
+        size = (0.09 + 0.045 * (index % 3), 0.011 + 0.006 * plant.lod, 0.3 - 0.024 * index)
+        _blade(plant, GOLDEN_ANGLE * index, size, (coat(0.92), coat(1.2)))
 
 
 def _blossom(plant: Sculpture, center: Point, radius: float) -> None:

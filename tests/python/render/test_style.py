@@ -20,6 +20,7 @@ from scipy import ndimage
 
 import ecosim
 from ecosim.render import Camera, Renderer, Style, coloring, indicators
+from ecosim.render.overlay import scale_bar_length
 
 SIDE = Camera.look_at((32, 27, 1.5), (32, 32, 0.6))
 MAP = Camera.top_down(width=64)
@@ -238,6 +239,13 @@ def test_the_scale_bar_is_true(renderer):
     image = renderer.render(world(), camera=Camera.top_down(width=160), style=PLAIN.replace(scale_bar=True))
     bar = (image == (28, 34, 42)).all(axis=-1).sum(axis=1).max()
     assert bar == 20 * 2  # 20 m is the longest round length under a seventh of the width
+
+
+def test_in_perspective_the_scale_bar_holds_for_the_ground_at_the_centre(renderer):
+    source = world()
+    metres, pixels = scale_bar_length(Camera().view(source, 4 / 3), 320, 240)
+    depth = renderer.render_depth(source, style=PLAIN)[119:121, 160].mean()
+    assert pixels == pytest.approx(metres * 120 / (depth * np.tan(np.radians(14))), rel=1e-3)
 
 
 def test_trails_cover_the_path_of_the_last_seconds(renderer):
