@@ -16,7 +16,10 @@ typedef struct {
     blend *blends; /* PHASES x PHASES x side x side */
 } stamp;
 
-static stamp make_stamp(float diameter) {
+/* A dot too small for the pixels is drawn larger and fainter, so that a vast herd shows as its density. */
+static stamp make_stamp(float wanted, es_draw_pass pass) {
+    float diameter = es_max(wanted, 1.5f),
+          opacity = pass == ES_PASS_ID ? 1 : wanted * wanted / (diameter * diameter);
     float radius = diameter / 2, rim = diameter > 3.5f ? 0.15f * diameter : -1;
     stamp made = {.reach = (int32_t)ceilf(radius)};
     made.side = 2 * made.reach + 1;
@@ -27,9 +30,9 @@ static stamp make_stamp(float diameter) {
         for (int32_t y = -made.reach; y <= made.reach; y++)
             for (int32_t x = -made.reach; x <= made.reach; x++) {
                 float inside = radius - v3_length((es_v3){(float)x - shift_x, (float)y - shift_y, 0});
-                float cover = 256 * es_clamp(inside + 0.5f, 0, 1);
+                float cover = 256 * opacity * es_clamp(inside + 0.5f, 0, 1);
                 float brightness = 0.25f + 0.75f * es_clamp(inside - rim + 0.5f, 0, 1);
-                *next++ = (blend){(uint16_t)(256 - (int)cover), (uint16_t)((int)cover * brightness)};
+                *next++ = (blend){(uint16_t)(256 - (int)cover), (uint16_t)(floorf(cover) * brightness)};
             }
     }
     return made;
@@ -37,9 +40,9 @@ static stamp make_stamp(float diameter) {
 
 /* Two channels at a time, each with 16 bits of room. */
 static inline uint32_t mix_colors(uint32_t below, uint32_t above, blend share) {
-    const uint32_t even = 0x00ff00ff;
-    uint32_t low = (below & even) * share.kept + (above & even) * share.taken;
-    uint32_t high = (below >> 8 & even) * share.kept + (above >> 8 & even) * share.taken;
+    const uint32_t even = 0x00ff00ff, halves = 0x00800080;
+    uint32_t low = (below & even) * share.kept + (above & even) * share.taken + halves;
+    uint32_t high = (below >> 8 & even) * share.kept + (above >> 8 & even) * share.taken + halves;
     return (low >> 8 & even) | (high & ~even);
 }
 
@@ -79,7 +82,7 @@ bool es_dots_paint(const es_renderer *renderer, const es_tile_pixels *tile, floa
     const es_frustum *view = &renderer->view;
     const es_target *depths = &renderer->depth;
     const es_dot *dots = renderer->instances.dots.items;
-    stamp disc = make_stamp(diameter);
+    stamp disc = make_stamp(diameter, pass);
     float texels = (float)depths->width / (float)tile->whole.width, margin = (float)tile->whole.margin;
     float center_x = (float)renderer->options.width / 2 - (float)tile->whole.x;
     float center_y = (float)renderer->options.height / 2 - (float)tile->whole.y;

@@ -16,6 +16,7 @@ from ecosim.render.style import ANTIALIASING, Style
 from ecosim.render.trails import trail_segments
 
 REFERENCE_HEIGHT = 720  # the picture for which a style's sizes in pixels hold
+_DOT_INK = 250_000  # the most that all dots cover, in such pixels
 _WIDE_VIEW_METRES = 25  # a picture that is higher than this at its target gets dots
 
 
@@ -23,10 +24,13 @@ def _bearing(degrees: float) -> tuple[float, float]:
     return math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
 
 
-def _dot_size(source: Source) -> float:
-    """The more dots, the smaller, so that they cover about the same share of the picture."""
-    count = len(source.animals) + len(getattr(source, "bees", None) or ())
-    return min(7.0, max(1.6, 6 * (1000 / max(count, 1)) ** 0.28))
+def _dot_pixels(source: Source, style: Style, zoom: float) -> float:
+    """The more dots, the smaller, so that together they never hide the land."""
+    if style.dot_size is not None:
+        return style.dot_size * zoom
+    count = max(1, len(source.animals) + len(getattr(source, "bees", None) or ()))
+    legible = max(2.0, zoom * min(7.0, 6 * (1000 / count) ** 0.28))
+    return float(min(legible, zoom * math.sqrt(_DOT_INK / count)))
 
 
 def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
@@ -46,7 +50,7 @@ def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
         "wind_direction": _bearing(style.wind_direction),
         "toon": style.shading == "toon",
         "outline_pixels": style.outlines * max(zoom, 0.7) * (style.shading == "toon"),
-        "dot_pixels": max(1.5, (style.dot_size or _dot_size(source)) * zoom),
+        "dot_pixels": _dot_pixels(source, style, zoom),
         "trail_pixels": max(1.5, 2 * zoom),
         # Where flowers are simulated, none may be mere decoration.
         "wildflowers": not getattr(source, "flowers", None),

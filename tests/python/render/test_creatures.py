@@ -119,6 +119,15 @@ def test_the_farthest_band_is_dots_or_nothing(renderer):
     assert "#" + dot.tobytes().hex() == SCENARIO.palette()["rabbit"].lower()
 
 
+def test_a_vast_herd_shows_as_its_density_and_leaves_the_land_visible(renderer):
+    x, y = np.random.default_rng(0).uniform(0, 1, (2, 500_000))
+    terrain, camera = land(np.zeros((64, 64)), cell_size=100), Camera.top_down(width=6400)
+    herd = table(species=np.full(len(x), SPECIES.index("wolf"), np.uint8), x=6400 * np.sqrt(x), y=6400 * y)
+    bare = renderer.render(world(terrain=terrain), camera=camera, style=PLAIN)[..., 0]
+    shown = (renderer.render(world(herd, terrain), camera=camera, style=PLAIN)[..., 0] / bare).mean(axis=0)
+    assert 0.95 > shown[40] > shown[160] > shown[280] > 0.3
+
+
 def test_a_hill_hides_dots_and_a_tree_does_not(renderer):
     height, cover = np.zeros((2, 300, 300))
     height[140:150, :150], cover[198:203, 198:203] = 60, 1

@@ -170,7 +170,7 @@ def test_tiles_join_without_seams(renderer, changes):
         image, ids = tiled.render(source, **options), tiled.render_ids(source, **options)
         assert tiled.stats.tiles > 1
     inside = np.s_[12:-12, 12:-12]  # at the border, tiles let filters see beyond the picture
-    assert changed(image, renderer.render(source, **options), 12)[inside].mean() < 0.001
+    assert changed(image, renderer.render(source, **options), 5)[inside].sum() < 20
     assert (ids != renderer.render_ids(source, **options)).mean() < 0.001
 
 

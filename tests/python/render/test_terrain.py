@@ -116,17 +116,14 @@ def test_the_mesh_ends_exactly_at_the_edges_of_the_world(renderer, shape):
     assert np.isfinite(depth).sum() == round(shape[0] * scale) * round(shape[1] * scale)
 
 
-def test_mipmaps_show_texture_near_and_no_shimmer_far(renderer):
-    def grain(width):
-        source, camera = (
-            world(terrain=land(np.zeros((64, 64)), ground=BARE, cell_size=20)),
-            Camera.top_down(width=width),
-        )
-        flat = renderer.render(source, camera=camera, style=PLAIN).astype(int)
-        return (renderer.render(source, camera=camera, style=PLAIN.replace(textures=True)) - flat).std()
+def test_ground_is_textured_near_and_mipmaps_keep_it_from_shimmering_far(renderer):
+    def sand(width, **changes):
+        source, camera = world(terrain=land(np.zeros((64, 64)), ground=BARE)), Camera.top_down(width=width)
+        return renderer.render(source, camera=camera, style=PLAIN.replace(**changes))[..., 0].astype(float)
 
-    assert grain(6) > 3
-    assert grain(1000) < 0.7
+    assert sand(6, textures=True).std() > 3 > sand(6).std()
+    shimmer = (sand(50, textures=True) - sand(50, textures=True, supersample=4)).std()
+    assert shimmer < 1.5
 
 
 def test_near_water_ripples_with_time(renderer):
