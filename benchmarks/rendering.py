@@ -5,7 +5,6 @@ import itertools
 import json
 import math
 import os
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -35,30 +34,38 @@ VIEWS: dict[str, Callable[[float], Camera]] = {
 }
 
 
-def populated(count: int) -> ecosim.Simulation:
-    """The dynamic scene with this many animals, one step into their lives."""
-    changes = {f"species.{name}.count": round(count * n / sum(MIX.values())) for name, n in MIX.items()}
-    simulation = ecosim.Simulation(ecosim.scenario("dynamic").replace(changes), seed=1)
+def grown(scenario: ecosim.Scenario) -> ecosim.Simulation:
+    """Founders are newborn, and at half size they would be cheaper to draw."""
+    simulation = ecosim.Simulation(scenario, seed=1)
+    with simulation.animals.edit("age") as age:
+        age[:] = simulation.animals["maturity"]
     simulation.step(1)
     return simulation
 
 
+def populated(count: int) -> ecosim.Simulation:
+    """The dynamic scene, 750 m across, with this many animals."""
+    changes = {f"species.{name}.count": round(count * n / sum(MIX.values())) for name, n in MIX.items()}
+    return grown(ecosim.scenario("dynamic").replace(changes))
+
+
+def _seconds(work: Work) -> np.ndarray:
+    """On the clock, and on the processor over all threads."""
+    start = np.array([time.perf_counter(), time.process_time()])
+    work()
+    return np.array([time.perf_counter(), time.process_time()]) - start
+
+
 def compare(name: str, top: Work, bottom: Work, rounds: int, *, factor: float = 1, **reach: float) -> Row:
     """The median ratio of two jobs' times. They alternate, so that a busy machine slows both alike."""
-    pairs = []
-    for _ in range(rounds + 1):
-        marks = [time.perf_counter()]
-        for work in (top, bottom):
-            work()
-            marks.append(time.perf_counter())
-        pairs.append((factor * (marks[1] - marks[0]), marks[2] - marks[1]))
-    del pairs[0]  # which compiled shaders and meshed chunks
-    ratio = statistics.median(first / second for first, second in pairs)
-    met = reach.get("at_least", 0) <= ratio <= reach.get("at_most", math.inf)
-    milliseconds = [round(1000 * statistics.median(times), 1) for times in zip(*pairs, strict=True)]
-    return {"name": name, "value": round(ratio, 2), "milliseconds": milliseconds, **reach} | (
-        {"met": met} if reach else {}
-    )
+    pairs = [(factor * _seconds(top), _seconds(bottom)) for _ in range(rounds + 1)]
+    times = np.array(pairs[1:])  # the first compiled shaders and meshed chunks
+    ratio, cpu_ratio = np.median(times[:, 0] / times[:, 1], axis=0).tolist()
+    row = {"name": name, "value": round(ratio, 2), "cpu_ratio": round(cpu_ratio, 2), **reach}
+    row["milliseconds"] = np.median(1000 * times[..., 0], axis=0).round(1).tolist()
+    if reach:
+        row["met"] = reach.get("at_least", 0) <= ratio <= reach.get("at_most", math.inf)
+    return row
 
 
 def frames(renderer: Renderer, source: ecosim.Simulation, view: str, style: Style) -> Work:
@@ -189,15 +196,15 @@ def measure(rounds: int = 15) -> Iterator[Row]:
         yield from against_pyvista(renderer, worlds, rounds)
         yield from against_itself(renderer, worlds, rounds)
     yield rays("NumPy scan / raycast, 100,000 animals on 750 m", worlds[100_000], rounds)
-    spread = ecosim.Simulation(figure_4_16(100_000), seed=1)  # at the thesis's density
+    spread = grown(figure_4_16(100_000))  # at the thesis's density
     yield rays("NumPy scan / raycast, 100,000 animals on 9 km", spread, rounds)
 
 
 def _line(row: Row) -> str:
-    times = "{} / {} ms".format(*row["milliseconds"]) if "milliseconds" in row else ""
+    times = "{} / {} ms, CPU {}".format(*row["milliseconds"], row["cpu_ratio"]) if "cpu_ratio" in row else ""
     reach = "".join(f"{key.replace('_', ' ')} {row[key]}" for key in ("at_least", "at_most") if key in row)
     verdict = {True: ": met", False: ": MISSED", None: ""}[row.get("met")]
-    return f"{row['name']:<50}{row['value']!s:>9}  {times:<22}{reach}{verdict}".rstrip()
+    return f"{row['name']:<50}{row['value']!s:>9}  {times:<32}{reach}{verdict}".rstrip()
 
 
 def main() -> None:

@@ -154,7 +154,7 @@ def creatures() -> Picture:
 
 
 def overview() -> Picture:
-    return draw(history(), 1920, 1080, Camera.orbit(azimuth=14, elevation=38, fov=26), PRINT)
+    return draw(history(), 1920, 1080, Camera.orbit(azimuth=-14, elevation=38, fov=26), PRINT)
 
 
 def chases(frame: ecosim.Frame) -> list[tuple[float, list[int]]]:
@@ -228,7 +228,7 @@ def elevation() -> Picture:
     world = {"elevation": heights[30:160, 120:290], "cell_size": cell, "resolution": 15}
     world |= {"water_level": 320, "slope_limit": 30}
     source = ecosim.Simulation(history().scenario.replace({"world": world}), seed=1)
-    style = PRINT.replace(sun_elevation=27, sun_azimuth=250, dot_size=4, haze=0.6)
+    style = PRINT.replace(sun_elevation=27, sun_azimuth=250, dot_size=5, haze=0.6)
     return draw(source, 1920, 1080, Camera.orbit(azimuth=-18, elevation=33, fov=26), style)
 
 
