@@ -57,7 +57,7 @@ START_TEST(a_word_holds_the_height_normal_and_lod) {
 
 START_TEST(the_chosen_chunks_cover_every_cell_once) {
     static const double altitudes[] = {300, 700, 5000};
-    static uint8_t times[ROWS * COLUMNS];
+    uint8_t times[ROWS * COLUMNS] = {0};
     tilt_plane();
     es_relief land = {0};
     ck_assert_int_eq(es_relief_survey(&land, &rasters), ES_OK);
