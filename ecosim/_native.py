@@ -72,6 +72,11 @@ def text(characters: Any) -> str:
     return "" if characters == NULL else bytes(_ffi.string(characters)).decode(errors="replace")  # type: ignore[arg-type]
 
 
+def raw(value: Any) -> bytes:
+    """The bytes of what a pointer points to."""
+    return bytes(_ffi.buffer(value))
+
+
 def new(ctype: str, value: Any = None) -> Any:
     """Allocate a zeroed C value such as "es_rasters *" or "float[]". It keeps no pointer's target alive."""
     return _ffi.new(ctype, value)

@@ -21,6 +21,7 @@ class Engine:
     def __init__(self, scenario: Scenario, terrain: Terrain, seed: int) -> None:
         config = NativeConfig(scenario)
         self.scenario, self.seed = scenario, seed
+        self.gene_names = tuple(config.gene_names)
         self.terrain = terrain  # C points into it
         self.ground_changed = False
         self.origin: Scenario | None = None

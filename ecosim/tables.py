@@ -26,6 +26,8 @@ _CODES = {
     lib.ES_BOOL: "?",
 }
 DTYPES = {code: np.dtype(name) for code, name in _CODES.items()}
+_POINTER_BYTES = np.dtype(np.uintp).itemsize
+_described: dict[Any, "Column"] = {}
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class NativeTable:
         self.name = _native.text(lib.es_table_name(pointer))
         self.columns: dict[str, Column] = {}
         self.numbers: dict[str, int] = {}
-        self._species = species
+        self._species = tuple(species)
         self.refresh()
 
     def refresh(self, pointer: Any = None) -> None:
@@ -71,7 +73,18 @@ class NativeTable:
             info = lib.es_table_column(self.pointer, number)
             if not info.scratch:
                 self.numbers[name := _native.text(info.name)] = number
-                self.columns[name] = describe_column(info, self._species)
+                self.columns[name] = self._describe(info)
+
+    def _describe(self, info: Any) -> Column:
+        """A sweep sets up the same columns thousands of times. A built-in one's texts never move."""
+        if info.own:
+            return describe_column(info, self._species)
+        key = _native.raw(info)[_POINTER_BYTES:], self._species  # all but its name
+        if key not in _described:
+            if len(_described) > 10_000:
+                _described.clear()
+            _described[key] = describe_column(info, self._species)
+        return _described[key]
 
     def __len__(self) -> int:
         return int(lib.es_table_rows(self.pointer))

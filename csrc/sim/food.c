@@ -195,6 +195,8 @@ static void clear_away(es_table *table, es_index *index, const es_rows *gone) {
 
 es_status es_tend_food(es_sim *sim) {
     es_parallel(sim->parts, tend_part, sim);
+    if (events_in_step(sim, 1.0 / sim->config.bushes.interval))
+        sim->bush_index.fresh = false; /* it knows which bushes are empty */
     for (int part = sim->parts - 1; part >= 0; part--) {
         clear_away(&sim->carrots.table, &sim->carrot_index, &sim->workers[part].gone_carrots);
         clear_away(&sim->carcasses.table, &sim->carcass_index, &sim->workers[part].gone_carcasses);

@@ -87,6 +87,7 @@ es_status es_settle_births(es_sim *sim) {
         for (int32_t left = litter_size(sim, mother); left > 0; left--)
             ES_TRY(bear_child(sim, mother, child++));
         a->pregnant[mother] = 0;
+        a->tag[mother] = es_animal_tag(a->species[mother], a->sex[mother], a->state[mother], 0);
         a->sire[mother] = -1;
         start_cooldown(sim, mother);
     }

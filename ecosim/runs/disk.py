@@ -14,8 +14,12 @@ from ecosim.errors import FileError
 _MARGIN = 1 << 20  # bytes for HDF5's own structures
 
 
+class NoRoomError(OSError):
+    """A write would fail, and has not been tried."""
+
+
 class Room:
-    """Creates a file, and asks for space before each write: HDF5 cannot close a file after a failed one."""
+    """Creates a file, and asks for space before each write: HDF5 cannot close it well after a failed one."""
 
     def __init__(self, path: Path) -> None:
         self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
@@ -23,9 +27,9 @@ class Room:
     def require(self, size: int) -> None:
         disk, (limit, _) = os.fstatvfs(self._descriptor), resource.getrlimit(resource.RLIMIT_FSIZE)
         if disk.f_blocks and disk.f_bavail * disk.f_frsize < size + _MARGIN:
-            raise OSError(errno.ENOSPC, "")
+            raise NoRoomError(errno.ENOSPC, "")
         if limit != resource.RLIM_INFINITY and os.fstat(self._descriptor).st_size + size + _MARGIN > limit:
-            raise OSError(f"it would pass the limit on the size of files (ulimit -f), {limit:,} bytes")
+            raise NoRoomError(f"it would pass the limit on the size of files (ulimit -f), {limit:,} bytes")
 
     def sync(self) -> None:
         os.fsync(self._descriptor)

@@ -51,7 +51,8 @@ class FileSink(Sink):
         self._growing: dict[str, Any] = {}
         self._chunk_bytes: dict[str, int] = {}
         self.lengths: dict[str, int] = {}
-        self._file: Any = None
+        self._descriptor: int | None = None
+        self._failed = False
         with self._writing():
             self._room = disk.Room(self._scratch)
         try:
@@ -66,6 +67,7 @@ class FileSink(Sink):
                     track_order=True,
                     locking=False,
                 )
+                self._descriptor = self._file.id.get_vfd_handle()
         except BaseException:
             self.abandon()
             raise
@@ -79,14 +81,32 @@ class FileSink(Sink):
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
+        if self._failed:
+            raise FileError(f"cannot write {self.path}: an earlier write failed")
         try:
             yield
         except Error:
             raise
         except (OSError, RuntimeError) as error:
+            if not isinstance(error, disk.NoRoomError):
+                self._cut_off()
             code = getattr(error, "errno", None)
             cause = "the disk is full" if code == errno.ENOSPC else os.strerror(code) if code else error
             raise FileError(f"cannot write {self.path}: {cause}") from None
+
+    def _cut_off(self) -> None:
+        """Leave the file as a kill would. HDF5's close would go on to describe rows that it never wrote."""
+        self._failed = True
+        if self._descriptor is not None:
+            nowhere = os.memfd_create("ecosim")
+            os.dup2(nowhere, self._descriptor, inheritable=False)
+            os.close(nowhere)
+
+    def _close(self) -> None:
+        """Once only: after a close that failed, any use of the file crashes HDF5."""
+        if self._descriptor is not None:
+            self._descriptor = None
+            self._file.close()
 
     def _group(self, name: str) -> Any:
         if name not in self._groups:
@@ -174,20 +194,19 @@ class FileSink(Sink):
     def finish(self, status: str) -> None:
         with self._writing():
             _overwrite(self._status, np.array(status.encode(errors="replace"), f"S{_STATUS_BYTES}"))
-            self._file.close()
+            self._close()
 
     def seal(self) -> None:
         """Close a file that will not grow, and give it its name."""
         with self._writing():
-            self._file.close()
+            self._close()
         self.sync()
         self.publish()
 
     def abandon(self) -> None:
         """Close the file if it is open, and remove it if it never got its name."""
         with suppress(OSError, RuntimeError):
-            if self._file:
-                self._file.close()
+            self._close()
         self._room.close()
         self._scratch.unlink(missing_ok=True)
 

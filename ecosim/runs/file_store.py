@@ -1,5 +1,7 @@
 """Reads a run file, closed or still being written."""
 
+import ctypes
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,18 +17,32 @@ from ecosim.runs.store import CHECKPOINT_FORMAT, FORMAT, FORMAT_VERSION, Store
 from ecosim.tables import Column
 
 _KINDS = {FORMAT: "an ecosim run", CHECKPOINT_FORMAT: "an ecosim checkpoint"}
+_READ_ATTEMPTS = 31  # two seconds in all
 _HINTS = {FORMAT: "ecosim.open", CHECKPOINT_FORMAT: "Simulation.load"}
 
 
-def _open_either_way(path: Path, **options: Any) -> Any:
+def _open_unclosed(path: Path, *, locking: bool | None) -> Any:
+    """As a SWMR reader. That retries a bad checksum with pauses that double from 1 ns, by default 100 times,
+    so a damaged file would hang it; h5py does not wrap the setting."""
+    access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
+    access.set_cache(0, 521, 0, 0.75)
+    if locking is not None:
+        access.set_file_locking(locking, False)
+    hdf5 = ctypes.CDLL(h5py.h5p.__file__)
+    with h5py._objects.phil:
+        hdf5.H5Pset_metadata_read_attempts(ctypes.c_int64(access.id), ctypes.c_uint(_READ_ATTEMPTS))
+    flags = h5py.h5f.ACC_RDONLY | h5py.h5f.ACC_SWMR_READ
+    return h5py.File(h5py.h5f.open(os.fsencode(path), flags, access))
+
+
+def _open_either_way(path: Path, *, locking: bool | None = None) -> Any:
     try:
-        return h5py.File(path, "r", rdcc_nbytes=0, **options)
+        return h5py.File(path, "r", rdcc_nbytes=0, locking=locking)
     except OSError as error:
-        if "already open for write" not in str(error) and "SWMR" not in str(error):
+        marked = "already open for write" in str(error) or "SWMR" in str(error)
+        if not marked and not ("truncated" in str(error) and _is_unclosed(path)):
             raise
-        return h5py.File(
-            path, "r", swmr=True, rdcc_nbytes=0, **options
-        )  # its writer is at work, or was killed
+        return _open_unclosed(path, locking=locking)  # its writer is at work, or was killed
 
 
 def _open(path: Path, kind: str) -> Any:
@@ -42,9 +58,7 @@ def _open(path: Path, kind: str) -> Any:
     except OSError as error:
         if "signature not found" in str(error):
             raise FileError(f"{path} is not {_KINDS[kind]}: it is no HDF5 file") from None
-        if "truncated" not in str(error) or not _is_unclosed(path):
-            raise
-    return h5py.File(path, "r", swmr=True, rdcc_nbytes=0, locking=False)
+        raise
 
 
 def _is_unclosed(path: Path) -> bool:
@@ -77,6 +91,7 @@ class FileStore(Store):
         with self._reading():
             self._file = _open(self.path, kind)
             try:
+                self.plain = not _is_unclosed(self.path)
                 self._check_format(kind)
                 if kind == FORMAT:
                     self._read_commit()
@@ -88,11 +103,6 @@ class FileStore(Store):
         self.status = self._file["status"][()].decode(errors="replace")
         commit = self._file["commit"]
         self.lengths = dict(zip(commit.attrs["datasets"], commit[()].tolist(), strict=True))
-
-    @property
-    def plain(self) -> bool:
-        """Whether its writer closed it."""
-        return not _is_unclosed(self.path)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -141,11 +151,21 @@ class FileStore(Store):
                 }
         return dict(self._columns[group])
 
+    def _is_cut_short(self, dataset: Any, rows: int) -> bool:
+        """Past the end of a file that was never closed, HDF5 reads zeros and says nothing."""
+        if self.plain:
+            return False
+        first = (rows - 1) // dataset.chunks[0] * dataset.chunks[0]
+        start = dataset.id.get_chunk_info_by_coord((first,) + (0,) * (dataset.ndim - 1)).byte_offset
+        size = os.fstat(self._file.id.get_vfd_handle()).st_size
+        return start is None or bool(start + (rows - first) * dataset.nbytes // len(dataset) > size)
+
     def _dataset(self, path: str) -> Any:
         if path not in self._datasets:
-            dataset = self._datasets[path] = self._file[path]
-            if len(dataset) < self.lengths.get(path, 0):
+            dataset, rows = self._file[path], self.lengths.get(path, 0)
+            if len(dataset) < rows or (rows and dataset.size and self._is_cut_short(dataset, rows)):
                 raise FileError(f"{self.path} is damaged or cut short: {path} lacks rows")
+            self._datasets[path] = dataset
         return self._datasets[path]
 
     def pick(self, path: str, rows: NDArray[np.int64]) -> NDArray[Any]:

@@ -1,7 +1,7 @@
 """Moves a simulation's logs into a store, in the layout of the run file."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -129,7 +129,7 @@ class Recorder:
         """The labels of a group's axes, and the axes of each of its datasets that has more than time."""
         labels: dict[str, Any] = {"species": tuple(self._sim.scenario.species)}
         if log.name == "genes":
-            labels["gene"] = tuple(self._sim.scenario.gene_names())
+            labels["gene"] = self._engine.gene_names
             return labels, dict.fromkeys(("mean", "sd", "min", "max"), ("species", "gene"))
         if log.name != "counts":
             return {}, {}
@@ -197,4 +197,4 @@ def _reshape(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
 
 
 def _as_json(record: Record) -> str:
-    return json.dumps(asdict(record), default=lambda value: value.item())
+    return json.dumps(vars(record), default=lambda value: value.item())

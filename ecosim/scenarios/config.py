@@ -59,7 +59,7 @@ class NativeConfig:
     """Owns an `es_config` and what it points to."""
 
     def __init__(self, scenario: Scenario) -> None:
-        names = scenario.gene_names()
+        self.gene_names = names = scenario.gene_names()
         self._genes = _gene_table(scenario, names)
         self.pointer = config = _native.new("es_config *")
         config.dt, config.max_animals = scenario.dt, scenario.max_animals

@@ -1,0 +1,118 @@
+"""Kills a run again and again with SIGKILL, and counts the committed frames that are then lost or wrong."""
+
+import argparse
+import json
+import os
+import random
+import signal
+import tempfile
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+import ecosim
+from ecosim.runs import file_sink, resuming, runner
+
+SCENARIO = {"base": "forest", "species.rabbit.count": 200, "food.bushes.count": 100}
+SECONDS, KILLS_A_RUN = 150, 10
+
+
+@dataclass
+class Result:
+    kills: int = 0
+    from_checkpoints: int = 0
+    unreadable: int = 0
+    frames_checked: int = 0
+    frames_lost: int = 0
+    frames_wrong: int = 0
+
+
+def _pause(sim: ecosim.Simulation) -> None:
+    """Its calls cut the run into slices, after each of which the child commits."""
+
+
+def _run(path: Path, seed: int, **options: float) -> None:
+    sim = ecosim.Simulation(SCENARIO, seed=seed, threads=1)
+    sim.run(seconds=SECONDS, out=path, resume=True, hooks=ecosim.every(_pause, seconds=1), **options).close()
+
+
+def _child(path: Path, seed: int, report: int) -> None:
+    """Spends nearly all of its time writing, and reports the frames of each commit once it is made."""
+    append, runner._COMMIT_EVERY = file_sink.FileSink.append, 0
+
+    def reporting(sink: file_sink.FileSink, batch: dict[str, np.ndarray]) -> None:
+        append(sink, batch)
+        if not sink._scratch.exists():
+            os.write(report, b"%d\n" % sink.lengths["frames/time"])
+
+    file_sink.FileSink.append = reporting
+    try:
+        _run(path, seed, checkpoint_every=0.03)
+    finally:
+        os._exit(0)
+
+
+def _kill_once(path: Path, seed: int, chance: random.Random) -> int | None:
+    """The frames that the child last reported; None if it reached its end first."""
+    read, write = os.pipe()
+    if (child := os.fork()) == 0:
+        _child(path, seed, write)
+    os.close(write)
+    with os.fdopen(read) as reports:
+        lines = [reports.readline() for _ in range(chance.randint(1, 12))]
+        time.sleep(chance.uniform(0, 0.01))
+        os.kill(child, signal.SIGKILL)
+        killed = os.WIFSIGNALED(os.waitpid(child, 0)[1])
+        return int("".join([*lines, *reports]).split()[-1]) if killed and lines[-1] else None
+
+
+def _inspect(path: Path, truth: ecosim.Run, committed: int, result: Result) -> None:
+    try:
+        with ecosim.open(path) as run:
+            frames, store = len(run.frame_times), run._store
+            result.frames_lost += max(0, committed - frames)
+            result.frames_checked += frames
+            for name, (length, _) in store.growth().items():
+                if store.read(name).tobytes() != truth._store.read(name, slice(length)).tobytes():
+                    result.frames_wrong += frames
+                    break
+    except ecosim.FileError:
+        result.unreadable += 1
+
+
+def trial(folder: Path, *, kills: int, seed: int, result: Result | None = None) -> Result:
+    """Kill and resume one run, then let it finish as `killed.h5` beside `unbroken.h5`."""
+    result, chance, path = result or Result(), random.Random(seed), folder / "killed.h5"
+    _run(folder / "unbroken.h5", seed)
+    goal = result.kills + kills
+    while result.kills < goal:
+        checkpointed = resuming.checkpoint_path(path).exists()
+        if (committed := _kill_once(path, seed, chance)) is None:
+            path.unlink()
+            continue
+        result.kills += 1
+        result.from_checkpoints += checkpointed
+        with ecosim.open(folder / "unbroken.h5") as truth:
+            _inspect(path, truth, committed, result)
+    _run(path, seed)
+    with ecosim.open(folder / "unbroken.h5") as truth:
+        _inspect(path, truth, len(truth.frame_times), result)
+    return result
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--json", action="store_true")
+    options, result = parser.parse_args(), Result()
+    while (left := options.kills - result.kills) > 0:
+        with tempfile.TemporaryDirectory() as folder:
+            trial(Path(folder), kills=min(left, KILLS_A_RUN), seed=result.kills, result=result)
+    lines = (f"{name.replace('_', ' '):<18}{count:>8,}" for name, count in asdict(result).items())
+    print(json.dumps(asdict(result)) if options.json else "\n".join(lines))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""What recording costs: `run` with the default record, to a file, against bare stepping."""
+
+import argparse
+import json
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import ecosim
+from benchmarks.workloads import WARM_UP, figure_4_16
+
+SECONDS = {1_000: 880, 10_000: 200, 100_000: 40}  # the smallest runs to the end of the thesis's 1000 s
+
+
+def costs(
+    sim: ecosim.Simulation, ways: dict[str, Callable[[ecosim.Simulation], object]], repeats: int
+) -> dict:
+    """The median wall-clock and processor seconds of each way, taken in turn on forks of `sim`."""
+    taken: dict[str, list[tuple[float, float]]] = {name: [] for name in ways}
+    for _ in range(repeats):
+        for name, way in ways.items():
+            with sim.fork() as fork:
+                wall, processor = time.perf_counter(), time.process_time()
+                way(fork)
+                taken[name].append((time.perf_counter() - wall, time.process_time() - processor))
+    return {
+        name: [statistics.median(part) for part in zip(*pairs, strict=True)] for name, pairs in taken.items()
+    }
+
+
+def warmed_up(scenario: ecosim.Scenario) -> ecosim.Simulation:
+    sim = ecosim.Simulation(scenario, seed=1, threads=1)
+    sim.step(round(WARM_UP / scenario.dt))
+    return sim
+
+
+def recording(animals: int, repeats: int) -> dict:
+    sim, seconds = warmed_up(figure_4_16(animals)), SECONDS[animals]
+    with tempfile.TemporaryDirectory() as folder:
+        names = (Path(folder, f"{number}.h5") for number in range(repeats + 1))
+        sim.fork().run(seconds=1, out=next(names), progress=False).close()  # imports
+        ways = {
+            "bare": lambda fork: fork.step(round(seconds / sim.scenario.dt)),
+            "recorded": lambda fork: fork.run(seconds=seconds, out=next(names), progress=False).close(),
+        }
+        bare, recorded = costs(sim, ways, repeats).values()
+        size = Path(folder, "1.h5").stat().st_size
+    ratios = {"wall_ratio": recorded[0] / bare[0], "processor_ratio": recorded[1] / bare[1]}
+    return {"animals": animals, "seconds": seconds, "bare_s": bare[1], "file_mb": size / 1e6} | ratios
+
+
+def set_up_milliseconds() -> float:
+    """Of a run in memory with no frames, as a sweep makes."""
+    taken, record, scenario = [], ecosim.Record(frames=None), ecosim.scenario("forest")
+    for seed in range(200):
+        sim, start = ecosim.Simulation(scenario, seed=seed, threads=1), time.perf_counter()
+        sim.run(seconds=0, record=record, progress=False)
+        taken.append(time.perf_counter() - start)
+    return 1e3 * statistics.median(taken)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--animals", type=int, nargs="+", choices=list(SECONDS), default=list(SECONDS))
+    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    rows, set_up = [recording(animals, options.repeats) for animals in options.animals], set_up_milliseconds()
+    if options.json:
+        print(json.dumps({"recording": rows, "set_up_ms": set_up}))
+        return
+    print(" animals  simulated s  bare s  file MB  recorded/bare: wall clock  processor")
+    for row in rows:
+        print("{:>8,} {:>12} {:>7.2f} {:>8.0f} {:>26.2f} {:>10.2f}".format(*row.values()))
+    print(f"setting up a run in memory with no frames: {set_up:.2f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,237 @@
+import errno
+import os
+import signal
+import subprocess
+
+import h5py
+import numpy as np
+import pytest
+from steered import assert_same_files, finished, python, small
+
+import ecosim
+from benchmarks import kills
+from ecosim.cli import main
+
+LONG = ["run", "forest", "--seed", "1", "--seconds", "1e6", "--frames", "50", "--set", "max_animals=9999"]
+
+
+def test_killed_runs_keep_every_committed_frame_and_resume_exactly(tmp_path):
+    result = kills.trial(tmp_path, kills=10, seed=0)
+    assert (result.kills, result.unreadable, result.frames_lost, result.frames_wrong) == (10, 0, 0, 0)
+    assert result.frames_checked > 100
+    assert result.from_checkpoints > 0
+    assert_same_files(tmp_path / "killed.h5", tmp_path / "unbroken.h5")
+
+
+WAITING = """
+import sys, ecosim
+from ecosim.runs import runner
+runner._COMMIT_EVERY = 0
+def wait(sim):
+    print(flush=True)
+    sys.stdin.readline()
+ecosim.Simulation("forest", seed=1).run(seconds=30, out=sys.argv[1], hooks=ecosim.every(wait, seconds=10))
+"""
+
+
+def test_a_run_can_be_read_while_it_is_written_and_recovered_after_a_kill(tmp_path, capsys):
+    path = tmp_path / "run.h5"
+    with python(WAITING, path, stdin=subprocess.PIPE) as writer:
+        writer.stdout.readline()
+        writer.stdin.write("\n")
+        writer.stdin.flush()
+        writer.stdout.readline()
+        with ecosim.open(path) as run:
+            assert run.status == "running"
+            frames = len(run.frame_times)
+            assert frames >= 10
+            places = run.frame(time=9).animals["x"]
+        for intruder in (
+            lambda: ecosim.recover(path),
+            lambda: ecosim.Simulation("forest").run(out=path, overwrite=True),
+        ):
+            with pytest.raises(ecosim.FileError, match="still going"):
+                intruder()
+        writer.kill()
+    with pytest.raises(OSError, match="already open"):
+        h5py.File(path)
+    with h5py.File(path, swmr=True) as file:
+        last = file["frames/animals/x"].id.get_chunk_info(0).byte_offset
+        (tmp_path / "cut.h5").write_bytes(path.read_bytes()[: last + 2])
+    with pytest.raises(ecosim.FileError, match="cut short"):
+        ecosim.recover(tmp_path / "cut.h5")
+    main_says = []
+    for _ in range(2):
+        with pytest.raises(SystemExit, match="0"):
+            main(["recover", str(path)])
+        main_says.append(capsys.readouterr().out.splitlines()[0][:13])
+    assert main_says == ["recovered", "nothing to do"]
+    with h5py.File(path) as file:
+        assert (file["status"][()], len(file["frames/time"])) == (b"killed", frames)
+        assert np.array_equal(file["frames/animals/x"][slice(*file["frames/animals/offsets"][9:11])], places)
+
+
+def test_a_hook_can_read_its_own_run(tmp_path):
+    seen = []
+
+    def look(sim):
+        with ecosim.open(tmp_path / "run.h5") as run:
+            seen.append((run.status, run.frame(index=0).time))
+
+    sim = ecosim.Simulation(small(), seed=1)
+    sim.run(seconds=2, out=tmp_path / "run.h5", hooks=ecosim.every(look, seconds=1)).close()
+    assert seen == [("running", 0)] * 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_the_command_checkpoints_on_a_signal_and_resumes(tmp_path, number):
+    path, whole = tmp_path / "run.h5", tmp_path / "whole.h5"
+    with python("from ecosim.cli import main; main()", *LONG, "-o", path) as process:
+        while not path.exists():
+            assert process.poll() is None
+            os.sched_yield()
+        process.send_signal(number)
+        assert "--resume" in finished(process, 128 + number)[1]
+    with ecosim.open(path) as run:
+        assert run.status == "interrupted"
+        time = run.frame_times[-1]
+    assert ecosim.Simulation.load(f"{path}.checkpoint").time == time
+    for options in (["-o", str(path), "--resume"], ["-o", str(whole)], ["-o", str(path), "--resume"]):
+        with pytest.raises(SystemExit, match="0"):
+            main([*LONG, "--seconds", str(time + 30), *options])
+    assert_same_files(path, whole)
+
+
+def test_sigterm_still_ends_a_script_once_its_run_is_closed(tmp_path):
+    code = """import os, sys, ecosim
+hook = ecosim.every(lambda sim: os.kill(os.getpid(), 15), seconds=2)
+ecosim.Simulation("forest").run(out=sys.argv[1], hooks=hook)"""
+    finished(python(code, tmp_path / "run.h5"), -signal.SIGTERM)
+    with h5py.File(tmp_path / "run.h5") as file:
+        assert (file["status"][()], file["frames/time"][-1]) == (b"interrupted", 2)
+
+
+def test_a_full_disk_is_named_and_the_run_resumes_once_there_is_room(tmp_path, monkeypatch):
+    real, full = os.fstatvfs, []
+    monkeypatch.setattr(
+        os,
+        "fstatvfs",
+        lambda file: os.statvfs_result((*real(file)[:4], 0, *real(file)[5:])) if full else real(file),
+    )
+
+    def go(name, at=None, **options):
+        hook = ecosim.every(lambda sim: sim.time == at and full.append(1), seconds=2)
+        ecosim.Simulation(small(), seed=1).run(seconds=8, out=tmp_path / name, hooks=hook, **options).close()
+
+    with pytest.raises(ecosim.FileError, match=r"run\.h5: the disk is full"):
+        go("run.h5", at=6, checkpoint_every=0)
+    with pytest.raises(ecosim.FileError, match="the disk is full"):
+        ecosim.Simulation(small()).save(tmp_path / "state.h5")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["run.h5", "run.h5.checkpoint"]
+    with ecosim.open(tmp_path / "run.h5") as run:
+        assert (run.status.endswith("the disk is full"), run.frame_times[-1]) == (True, 4)
+    full.clear()
+    go("run.h5", resume=True)
+    go("whole.h5")
+    assert_same_files(tmp_path / "run.h5", tmp_path / "whole.h5")
+
+
+FAILING_WRITES = """
+import resource, sys, ecosim
+from ecosim.runs import disk, runner
+from ecosim.cli import main
+runner._COMMIT_EVERY = 0
+if sys.argv[1] == "unforeseen":  # as with a quota, which the file system does not report
+    disk.Room.require = lambda *_: None
+resource.setrlimit(resource.RLIMIT_FSIZE, (4_000_000, 4_000_000))
+main(["run", "forest", "--seed", "1", "--frames", "0.1", "-o", sys.argv[2]])
+"""
+
+
+@pytest.mark.parametrize(("how", "cause"), [("foreseen", "ulimit -f"), ("unforeseen", "File too large")])
+def test_a_write_that_fails_is_named_and_leaves_the_run_readable(tmp_path, how, cause):
+    _, message = finished(python(FAILING_WRITES, how, tmp_path / "run.h5"), 2)
+    assert cause in message
+    assert "Traceback" not in message
+    with ecosim.open(tmp_path / "run.h5") as run:
+        assert sum(run.frame(index=-1).counts().values()) > 0
+
+
+def test_a_missing_folder_is_named_before_any_step(tmp_path):
+    sim = ecosim.Simulation(small())
+    with pytest.raises(ecosim.FileError, match=r"the folder .*absent does not exist"):
+        sim.run(out=tmp_path / "absent" / "run.h5")
+    assert sim.steps == 0
+
+
+def test_a_file_system_without_locks_gets_a_warning_and_a_whole_run(tmp_path):
+    source = f"#include <errno.h>\nint flock(int file, int how) {{ errno = {errno.ENOLCK}; return -1; }}"
+    library = tmp_path / "no_locks.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=source, text=True, check=True)
+    preload = {"LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {library}"}
+    arguments = "run", "forest", "--seconds", 3, "-o", tmp_path / "run.h5"
+    out, err = finished(python("from ecosim.cli import main; main()", *arguments, env=preload))
+    assert "has no locks" in err
+    assert "complete" in out
+
+
+def test_a_forked_child_does_not_hang_after_threads_and_rendering(tmp_path):
+    code = """import os, signal, sys, ecosim
+crowded = {"base": "plains", "world.cell_size": 8, "species.rabbit.count": 9000}
+sim = ecosim.Simulation(crowded, seed=1, threads=2)
+sim.step(5)
+with ecosim.Renderer(64, 48) as renderer:
+    renderer.render(sim)
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        sim.fork().run(seconds=1, out=sys.argv[1])
+        sim.step(10)
+        print(sim.digest(), flush=True)
+        try:
+            renderer.render(sim)
+        except ecosim.RenderError:
+            pass
+        os._exit(0)
+    assert os.waitpid(child, 0)[1] == 0
+    sim.step(10)
+    print(sim.digest())"""
+    child, parent = finished(python(code, tmp_path / "run.h5"))[0].split()
+    assert child == parent
+
+
+MEMORY = """
+import gc, sys, ecosim
+from steered import COLUMNS
+def megabytes():
+    gc.collect()
+    return int(open("/proc/self/statm").read().split()[1]) * 4096 / 1e6
+steady = {f"species.{name}.genes.{gene}": {"values": [value], "range": [value, value]}
+          for name in ("rabbit", "deer")
+          for gene, value in (("maturity", 1e8), ("hunger_rate", 0), ("thirst_rate", 0))}
+steady |= {"base": "forest", "columns": COLUMNS, "species.wolf.count": 0, "species.bear.count": 0}
+"""
+
+
+def test_memory_is_flat_over_a_run_of_ten_times_the_usual_length(tmp_path):
+    code = """
+def busy(sim):
+    sim.kill(sim.spawn("rabbit", 2), cause="churn")
+    sim.log("series", 1)
+hooks = [ecosim.every(busy, seconds=5), ecosim.every(lambda sim: print(megabytes()), seconds=1000)]
+ecosim.Simulation(steady, seed=1).run(seconds=10_000, out=sys.argv[1], hooks=hooks)"""
+    used = np.float64(finished(python(MEMORY + code, tmp_path / "run.h5"))[0].split())
+    assert (tmp_path / "run.h5").stat().st_size > 80e6
+    assert used[3:].max() - used[:3].max() < 6
+
+
+def test_memory_is_flat_over_a_thousand_simulations():
+    code = """
+scenario = ecosim.scenario(steady)
+for seed in range(500):
+    sim = ecosim.Simulation(scenario, seed=seed)
+    held = sim.animals["x"]
+    sim.fork().run(seconds=0.3)
+    if seed in (99, 499):
+        print(megabytes())"""
+    early, late = np.float64(finished(python(MEMORY + code))[0].split())
+    assert late - early < 2
