@@ -62,46 +62,64 @@ ES_INLINE ES_AVX2 __m256i inside(__m256 distance2, const circle *around) {
     return _mm256_castps_si256(_mm256_cmp_ps(distance2, around->radius2, _CMP_LE_OQ));
 }
 
-/* All ones in the lanes that `counts` would refuse. */
-ES_INLINE ES_AVX2 __m256i refused(const es_grid *grid, const es_search *search, int32_t entry) {
-    __m256i tag = es_lanes_bytes(grid->tag + entry), kind = _mm256_srli_epi32(tag, 2);
-    __m256i low = _mm256_srlv_epi32(_mm256_set1_epi32((int32_t)search->kinds), kind);
-    __m256i high = _mm256_srlv_epi32(_mm256_set1_epi32((int32_t)(search->kinds >> 32)),
-                                     _mm256_sub_epi32(kind, _mm256_set1_epi32(32)));
-    __m256i variant = _mm256_and_si256(tag, _mm256_set1_epi32(search->variant ? 3 : 0));
-    __m256i wanted = _mm256_and_si256(_mm256_or_si256(low, high),
-                                      _mm256_cmpeq_epi32(variant, _mm256_set1_epi32(search->variant)));
-    __m256i rows = _mm256_loadu_si256((const __m256i *)(grid->row + entry));
-    return _mm256_or_si256(_mm256_cmpeq_epi32(_mm256_slli_epi32(wanted, 31), _mm256_setzero_si256()),
-                           _mm256_cmpeq_epi32(rows, _mm256_set1_epi32(search->self)));
+/* A bit for each of the 256 tags that the search refuses. */
+ES_INLINE ES_AVX2 __m256i refused_tags(const es_search *search) {
+    __m256i bits = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)search->kinds));
+    bits =
+        _mm256_and_si256(_mm256_or_si256(bits, _mm256_slli_epi32(bits, 12)), _mm256_set1_epi32(0x000f000f));
+    bits = _mm256_and_si256(_mm256_or_si256(bits, _mm256_slli_epi32(bits, 6)), _mm256_set1_epi32(0x03030303));
+    bits = _mm256_and_si256(_mm256_or_si256(bits, _mm256_slli_epi32(bits, 3)), _mm256_set1_epi32(0x11111111));
+    __m256i variants = _mm256_set1_epi32(search->variant ? 1 << search->variant : 15);
+    return _mm256_xor_si256(_mm256_mullo_epi32(bits, variants), _mm256_set1_epi32(-1));
 }
 
 /* Squared distances order as their bits do. Each lane keeps its two least, so that ties show. */
-static ES_AVX2 es_hit nearest_avx2(const es_grid *grid, const es_search *search) {
-    es_window window = es_grid_window(grid, search->at, search->radius);
-    circle around = make_circle(search->at.x, search->at.y, search->radius);
-    __m256i least = _mm256_set1_epi32(-1), second = least, where = least;
-    for (int32_t cell = window.first; cell <= window.last; cell += grid->columns) {
-        int32_t entry = grid->start[cell], end = grid->start[cell + window.span];
+typedef struct {
+    circle around;
+    __m256i refused, least, second, where;
+} contest;
+
+ES_INLINE ES_AVX2 void enter_eight(const es_grid *grid, int32_t entry, int32_t end, contest *c) {
+    __m256i tag = es_lanes_bytes(grid->tag + entry), entries = es_lanes_from(entry);
+    __m256i word = _mm256_permutevar8x32_epi32(c->refused, _mm256_srli_epi32(tag, 5));
+    __m256i refused = _mm256_sllv_epi32(word, _mm256_andnot_si256(tag, _mm256_set1_epi32(31)));
+    __m256i out = _mm256_srai_epi32(
+        _mm256_or_si256(refused, _mm256_sub_epi32(_mm256_set1_epi32(end - 1), entries)), 31);
+    __m256i key = _mm256_or_si256(_mm256_castps_si256(distances2(grid, entry, &c->around)), out);
+    c->second = _mm256_min_epu32(c->second, _mm256_max_epu32(c->least, key));
+    c->least = _mm256_min_epu32(c->least, key);
+    c->where = _mm256_blendv_epi8(c->where, entries, _mm256_cmpeq_epi32(c->least, key));
+}
+
+/* Two strips share a loop, whose end is the one branch that the processor cannot foresee. */
+ES_INLINE ES_AVX2 void enter_window(const es_grid *grid, es_window window, contest *c) {
+    for (int32_t cell = window.first; cell <= window.last; cell += 2 * grid->columns) {
+        int32_t next = es_min_int(cell + grid->columns, window.last);
+        int32_t south = grid->start[cell], south_end = grid->start[cell + window.span];
+        int32_t north = grid->start[next], north_end = grid->start[next + (next > cell) * window.span];
+        int32_t longest = es_max_int(south_end - south, north_end - north), done = 0;
         do {
-            __m256i entries = es_lanes_from(entry),
-                    past = _mm256_cmpgt_epi32(entries, _mm256_set1_epi32(end - 1));
-            __m256i key = _mm256_or_si256(_mm256_castps_si256(distances2(grid, entry, &around)),
-                                          _mm256_or_si256(past, refused(grid, search, entry)));
-            second = _mm256_min_epu32(second, _mm256_max_epu32(least, key));
-            least = _mm256_min_epu32(least, key);
-            where = _mm256_blendv_epi8(where, entries, _mm256_cmpeq_epi32(least, key));
-        } while ((entry += 8) < end);
+            enter_eight(grid, es_min_int(south + done, south_end), south_end, c);
+            enter_eight(grid, es_min_int(north + done, north_end), north_end, c);
+        } while ((done += 8) < longest);
     }
-    __m256i best = es_lanes_least(least);
+}
+
+static ES_AVX2 es_hit nearest_avx2(const es_grid *grid, const es_search *search) {
+    __m256i none = _mm256_set1_epi32(-1);
+    contest c = {make_circle(search->at.x, search->at.y, search->radius), refused_tags(search), none, none,
+                 none};
+    enter_window(grid, es_grid_window(grid, search->at, search->radius), &c);
+    __m256i best = es_lanes_least(c.least);
     float distance2 = _mm256_cvtss_f32(_mm256_castsi256_ps(best));
     if (!(distance2 <= search->radius * search->radius))
         return ES_NO_HIT;
-    unsigned winners = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(least, best)));
-    if ((winners & (winners - 1)) || _mm256_movemask_epi8(_mm256_cmpeq_epi32(second, best)))
-        return nearest_plain(grid, search, ES_NO_HIT);
+    unsigned winners = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(c.least, best)));
     int32_t entry =
-        _mm256_cvtsi256_si32(_mm256_permutevar8x32_epi32(where, _mm256_set1_epi32(__builtin_ctz(winners))));
+        _mm256_cvtsi256_si32(_mm256_permutevar8x32_epi32(c.where, _mm256_set1_epi32(__builtin_ctz(winners))));
+    bool tie = (winners & (winners - 1)) || _mm256_movemask_epi8(_mm256_cmpeq_epi32(c.second, best));
+    if (tie || grid->row[entry] == search->self)
+        return nearest_plain(grid, search, ES_NO_HIT);
     return (es_hit){grid->row[entry], distance2, entry_place(grid, entry)};
 }
 

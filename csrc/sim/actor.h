@@ -21,7 +21,7 @@ typedef struct {
     /* What a glance has left possible, so that most searches can be skipped. */
     uint32_t tags;
     uint8_t foods; /* a bit an es_food */
-    float stride;  /* how far it will walk towards its goal in this step, or ES_MOVED */
+    float stride;  /* how far it will walk towards its goal in this step */
 } es_actor;
 
 /* Lines 5 to 7 of the state table, as the state in which it would wander. */
@@ -51,10 +51,14 @@ static inline void es_aim_at(const es_actor *self, int aim, es_vec goal) {
     self->animals->goal_y[self->row] = goal.y;
 }
 
+static inline bool es_can_walk_to(const es_sim *sim, int32_t row, es_vec to) {
+    es_vec at = es_place_of(&sim->animals, row);
+    float leeway = sim->animals.leeway[row];
+    return es_distance2(at, to) < leeway * fabsf(leeway) || es_terrain_clear(sim->terrain, at, to);
+}
+
 static inline bool es_way_clear(const es_actor *self, es_vec to) {
-    float leeway = self->animals->leeway[self->row];
-    return (leeway > 0 && es_distance2(self->at, to) < leeway * leeway) ||
-           es_terrain_clear(self->sim->terrain, self->at, to);
+    return es_can_walk_to(self->sim, self->row, to);
 }
 
 /* decide.c */
@@ -78,9 +82,10 @@ bool es_head_for_remembered_food(const es_actor *self);
 
 /* steering.c */
 void es_wander(const es_actor *self);
-void es_flee(es_actor *self, es_vec threat);
 void es_sprint(es_actor *self);
 
+/* flight.c: moves those of a block that flee, and sets their strides to ES_MOVED. */
+void es_flee(const es_sim *sim, int32_t first, int count, float *strides);
 /* move.c */
 void es_move_rows(const es_sim *sim, int32_t first, int count, const float *strides);
 /* contacts.c: food keeps still and lies at the goal, so these claims need not wait for others to move. */

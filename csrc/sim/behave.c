@@ -71,19 +71,23 @@ static void glance(const es_sim *sim, const block *b, const es_subset *rows, con
     es_grid_glance(&index->grid, rows->count, x, y, vision, tags);
 }
 
+/* Those who flee will search in any case, so in a panic it pays to leave them out. */
 static void glance_at_animals(const es_sim *sim, block *b) {
     const es_animals *a = &sim->animals;
-    if (sim->all_sense_always) {
+    es_subset rows;
+    es_subset_equal(&rows, a->state + b->first, ES_FLEEING, b->count, sim->execution.vector);
+    if (sim->all_sense_always && 4 * rows.count < b->count) {
         es_grid_glance(&sim->animal_index.grid, b->count, a->x + b->first, a->y + b->first,
                        a->vision + b->first, b->tags);
         return;
     }
-    es_subset rows = {.count = 0};
+    rows.count = 0;
+    for (int i = 0; i < b->count; i++) {
+        es_subset_add_if(&rows, i, b->senses[i] & (a->state[b->first + i] != ES_FLEEING));
+        b->tags[i] = b->senses[i] ? UINT32_MAX : 0;
+    }
     uint32_t tags[BLOCK];
-    for (int i = 0; i < b->count; i++)
-        es_subset_add_if(&rows, i, b->senses[i]);
     glance(sim, b, &rows, &sim->animal_index, tags);
-    memset(b->tags, 0, sizeof b->tags);
     for (int k = 0; k < rows.count; k++)
         b->tags[rows.index[k]] = tags[k];
 }
@@ -117,7 +121,8 @@ static void glance_at_foods(const es_sim *sim, block *b) {
     es_subset_equal(&driven, b->drive, ES_LOOKING_FOR_FOOD, b->count, sim->execution.vector);
     for (int k = 0; k < driven.count; k++) {
         int i = driven.index[k];
-        bool looks = b->senses[i] & (sim->animals.state[b->first + i] != ES_EATING);
+        bool looks = b->senses[i] & (sim->animals.state[b->first + i] != ES_EATING) &
+                     (sim->animals.state[b->first + i] != ES_FLEEING);
         b->foods[i] = looks ? 0 : ALL_FOODS;
         es_subset_add_if(&hungry, i, looks);
     }
@@ -239,6 +244,7 @@ static void behave_part(void *context, int part, int parts) {
         es_subset deciders;
         es_subset_equal(&deciders, b.restless, true, b.count, sim->execution.vector);
         decide_rows(sim, worker, &b, &deciders);
+        es_flee(sim, b.first, b.count, b.stride);
         es_move_rows(sim, b.first, b.count, b.stride);
         drink_rows(sim, &b);
         es_keep_touching_food(sim, &worker->meals, earlier_meals);

@@ -30,7 +30,8 @@ static bool take_flight(es_actor *self) {
             es_later(self->sim, es_now(self->sim) + 1, self->sim->config.rules.alarm_time);
     } else if (state_of(self) != ES_FLEEING || !timer_running(self))
         return false;
-    es_flee(self, predator.row >= 0 ? predator.at : es_goal(self));
+    es_aim_at(self, ES_AIM_THREAT, predator.row >= 0 ? predator.at : es_goal(self));
+    es_sprint(self);
     return true;
 }
 
@@ -191,7 +192,7 @@ void es_decide(es_actor *self) {
 void es_carry_on(es_actor *self) {
     es_aim aim = self->animals->aim[self->row];
     if (state_of(self) == ES_FLEEING)
-        es_flee(self, es_goal(self));
+        es_sprint(self);
     else if (state_of(self) == ES_EATING && !keep_eating(self))
         es_stand(self->animals, self->row, ES_AIM_NONE);
     else if (aim == ES_AIM_WANDER)
