@@ -84,12 +84,13 @@ def _interpolate(values: NDArray[Any], centres: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(values[below] + (values[above] - values[below]) * share)
 
 
-def _fill_along_rows(values: NDArray[Any]) -> NDArray[Any]:
-    columns = np.arange(values.shape[1], dtype=np.int32)
-    for _ in range(2):
-        latest = np.maximum.accumulate(np.where(np.isnan(values), 0, columns), axis=1)
-        values = np.take_along_axis(values, latest, axis=1)[:, ::-1]
-    return values
+def _fill_gaps(values: NDArray[Any]) -> NDArray[Any]:
+    """With the nearest height, smoothed away from the data so that pictures show no streaks."""
+    from scipy import ndimage
+
+    distance, nearest = ndimage.distance_transform_edt(np.isnan(values), return_indices=True)
+    filled = values[tuple(nearest)]
+    return np.where(distance < 2, filled, ndimage.uniform_filter(filled, 5))
 
 
 def _heights(world: World, grid: _Grid) -> tuple[NDArray[Any], NDArray[np.bool_]]:
@@ -106,7 +107,7 @@ def _heights(world: World, grid: _Grid) -> tuple[NDArray[Any], NDArray[np.bool_]
             " declare it in the file or make it NaN, and if they are not metres, set world.height_scale"
         )
     if np.isnan(values).any():
-        values = _fill_along_rows(_fill_along_rows(values).T).T
+        values = _fill_gaps(values)
     return _interpolate(_interpolate(values, y).T, x).T, gaps
 
 
