@@ -176,7 +176,31 @@ static ES_AVX2 void glance_avx2(const es_grid *shared, int count, const float *x
         seen[i] |= glance_further(&grid, (es_window){first[i], last[i], span[i]}, &around);
     }
 }
+
+/* A bit for each of eight entries that has the tag and lies on the spot. */
+static ES_AVX2 unsigned matches_avx2(const es_grid *grid, int32_t entry, es_vec at, uint8_t tag) {
+    circle spot = make_circle(at.x, at.y, 0);
+    __m256i tagged = _mm256_cmpeq_epi32(es_lanes_bytes(grid->tag + entry), _mm256_set1_epi32(tag));
+    return _mm256_movemask_ps(
+        _mm256_castsi256_ps(_mm256_and_si256(tagged, inside(distances2(grid, entry, &spot), &spot))));
+}
 #endif
+
+int32_t es_grid_entry_at(const es_grid *grid, es_vec at, uint8_t tag, const int64_t *ids) {
+    const int32_t *start =
+        grid->start + es_grid_strip(grid, at.y) * grid->columns + es_grid_column(grid, at.x);
+#if ES_HAS_AVX2
+    unsigned matches = grid->vector && start[1] - start[0] <= 8 ? matches_avx2(grid, start[0], at, tag) : 0;
+    if (matches && !(matches & (matches - 1)))
+        return start[0] + __builtin_ctz(matches);
+#endif
+    int32_t found = -1;
+    for (int32_t entry = start[0]; entry < start[1]; entry++)
+        if (es_distance2(entry_place(grid, entry), at) == 0 && grid->tag[entry] == tag &&
+            (found < 0 || ids[grid->row[entry]] < ids[grid->row[found]]))
+            found = entry;
+    return found;
+}
 
 void es_grid_prefetch(const es_grid *grid, float from, float to) {
     es_prefetch_share(grid->start, sizeof *grid->start * grid->columns * grid->strips, from, to);

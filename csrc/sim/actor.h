@@ -8,6 +8,9 @@
 
 #define ES_MOVED (-1.0f)
 
+/* The tags of bushes in their grid. */
+enum { ES_STOCKED = ES_TAG(0, 0), ES_EMPTY = ES_TAG(1, 0) };
+
 typedef struct {
     const es_sim *sim;
     const es_animals *animals;

@@ -222,7 +222,6 @@ static void prefetch_ahead(const es_sim *sim, const block *b) {
     es_grid_prefetch(grid, from, to);
     es_grid_prefetch(&sim->bush_index.grid, from, to);
     es_grid_prefetch(&sim->carcass_index.grid, from, to);
-    es_prefetch_share(sim->bushes.berries, sizeof(float) * sim->bushes.table.count, from, to);
 }
 
 static void behave_part(void *context, int part, int parts) {

@@ -14,14 +14,8 @@ void es_drink(const es_sim *sim, int32_t row) {
 /* The bush with berries that stands on a spot, or -1. Of two that share it, the lower id. */
 static int32_t bush_at(const es_sim *sim, es_vec at) {
     const es_grid *grid = &sim->bush_index.grid;
-    int32_t cell = es_grid_strip(grid, at.y) * grid->columns + es_grid_column(grid, at.x), found = -1;
-    for (int32_t entry = grid->start[cell]; entry < grid->start[cell + 1]; entry++) {
-        int32_t row = grid->row[entry];
-        if (grid->x[entry] == at.x && grid->y[entry] == at.y && sim->bushes.berries[row] > 0 &&
-            (found < 0 || sim->bushes.id[row] < sim->bushes.id[found]))
-            found = row;
-    }
-    return found;
+    int32_t entry = es_grid_entry_at(grid, at, ES_STOCKED, sim->bushes.id);
+    return entry < 0 ? -1 : grid->row[entry];
 }
 
 bool es_keep_eating(const es_sim *sim, es_worker *worker, int32_t row) {
@@ -50,11 +44,23 @@ static float mouthful(const es_sim *sim, int32_t row) {
     return es_min(sim->config.rules.eat_rate * sim->dt, sim->animals.hunger[row]);
 }
 
+/* Only this bush's own entry is written, since other workers serve its neighbours. */
+static void mark_empty(const es_sim *sim, int32_t bush) {
+    const es_grid *grid = &sim->bush_index.grid;
+    int32_t entry =
+        grid->start[es_grid_window(grid, (es_vec){sim->bushes.x[bush], sim->bushes.y[bush]}, 0).first];
+    while (grid->row[entry] != bush)
+        entry++;
+    grid->tag[entry] = ES_EMPTY;
+}
+
 static void eat_berries(es_sim *sim, es_worker *worker, es_claim claim) {
     const es_animals *a = &sim->animals;
     float *berries = &sim->bushes.berries[claim.target], worth = sim->config.bushes.berry_value;
     float stock = *berries * worth, eaten = es_min(mouthful(sim, claim.row), stock);
     *berries = eaten < stock ? es_max(*berries - eaten / worth, 0) : 0;
+    if (*berries <= 0)
+        mark_empty(sim, claim.target);
     a->hunger[claim.row] -= eaten;
     if (a->aim[claim.row] != ES_AIM_BUSH)
         es_remember_food(sim, claim.row, (es_vec){a->goal_x[claim.row], a->goal_y[claim.row]});

@@ -1,5 +1,5 @@
 /* The grids that the senses search, and the order of rows that makes them cheap. */
-#include "sim/sim.h"
+#include "sim/actor.h"
 
 enum { SORT_EVERY = 128, SORT_FROM_ROWS = 2048 };
 
@@ -20,6 +20,14 @@ static es_status build(es_sim *sim, es_index *index, const es_table *table, cons
     return ES_OK;
 }
 
+static es_status index_bushes(es_sim *sim) {
+    const es_grid *grid = &sim->bush_index.grid;
+    ES_TRY(build(sim, &sim->bush_index, &sim->bushes.table, NULL, sim->parts));
+    for (int32_t entry = 0; entry < grid->count; entry++)
+        grid->tag[entry] = sim->bushes.berries[grid->row[entry]] > 0 ? ES_STOCKED : ES_EMPTY;
+    return ES_OK;
+}
+
 static bool anyone_scavenges(const es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++)
         if (sim->counters.species[s].alive && sim->config.species[s].scavenges)
@@ -29,7 +37,7 @@ static bool anyone_scavenges(const es_sim *sim) {
 
 es_status es_index_world(es_sim *sim) {
     if (!sim->bush_index.fresh)
-        ES_TRY(build(sim, &sim->bush_index, &sim->bushes.table, NULL, sim->parts));
+        ES_TRY(index_bushes(sim));
     if (!sim->carrot_index.fresh)
         ES_TRY(build(sim, &sim->carrot_index, &sim->carrots.table, NULL, sim->parts));
     if (!sim->carcass_index.fresh && anyone_scavenges(sim))

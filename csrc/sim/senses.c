@@ -6,13 +6,11 @@ static inline es_search in_view(const es_actor *self, const es_table *table, uin
         .at = self->at, .radius = self->vision, .kinds = kinds, .self = own_row, .ids = es_ids(table)};
 }
 
-/* With `stock`, rows that have none are passed over. */
-static es_hit nearest_reachable(const es_actor *self, const es_index *index, const es_search *search,
-                                const float *stock) {
+static es_hit nearest_reachable(const es_actor *self, const es_index *index, const es_search *search) {
     es_hit hit = ES_NO_HIT;
     do
         hit = es_grid_nearest(&index->grid, search, hit);
-    while (hit.row >= 0 && ((stock && stock[hit.row] <= 0) || !es_way_clear(self, hit.at)));
+    while (hit.row >= 0 && !es_way_clear(self, hit.at));
     return hit;
 }
 
@@ -29,7 +27,7 @@ es_hit es_see_prey(const es_actor *self) {
     if (!(self->tags & self->traits->prey_tags))
         return ES_NO_HIT;
     es_search search = in_view(self, &self->animals->table, self->species->hunts);
-    return nearest_reachable(self, &self->sim->animal_index, &search, NULL);
+    return nearest_reachable(self, &self->sim->animal_index, &search);
 }
 
 es_hit es_see_partner(const es_actor *self) {
@@ -39,7 +37,7 @@ es_hit es_see_partner(const es_actor *self) {
         return ES_NO_HIT;
     es_search search = in_view(self, &self->animals->table, UINT64_C(1) << species);
     search.variant = variant;
-    return nearest_reachable(self, &self->sim->animal_index, &search, NULL);
+    return nearest_reachable(self, &self->sim->animal_index, &search);
 }
 
 typedef struct {
@@ -53,8 +51,7 @@ static void consider(const es_actor *self, choice *best, es_food food, const es_
     if (!kinds || !(self->foods >> food & 1) || table->count == 0)
         return;
     es_search search = in_view(self, table, kinds);
-    es_hit hit =
-        nearest_reachable(self, index, &search, food == ES_FOOD_BERRIES ? self->sim->bushes.berries : NULL);
+    es_hit hit = nearest_reachable(self, index, &search);
     if (hit.row >= 0 && (best->hit.row < 0 || hit.distance2 < best->hit.distance2 ||
                          (hit.distance2 == best->hit.distance2 && search.ids[hit.row] < *best->id)))
         *best = (choice){hit, food, &search.ids[hit.row]};
