@@ -40,7 +40,9 @@ lint: lint-packages $(VENV)/.ready
 	clang-format --dry-run --Werror $(C_FILES)
 	$(CONFIGURE) -B build/release -DECOSIM_TESTS=ON
 	cmake --build build/release --target ecosim
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 clang-tidy --quiet -p build/release
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 \
+		clang-tidy --quiet -p build/release --extra-arg=-Wno-ignored-optimization-argument \
+		--extra-arg=-Wno-bitwise-instead-of-logical
 
 sanitize: test-packages $(VENV)/.ready
 	$(CONFIGURE) -B build/sanitize -DECOSIM_TESTS=ON -DECOSIM_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo

@@ -191,13 +191,14 @@ void es_decide(es_actor *self) {
 
 void es_carry_on(es_actor *self) {
     es_aim aim = self->animals->aim[self->row];
-    if (state_of(self) == ES_FLEEING)
-        es_sprint(self);
-    else if (state_of(self) == ES_EATING && !keep_eating(self))
+    bool lost = state_of(self) == ES_EATING ? !keep_eating(self)
+                                            : aim >= ES_AIM_WATER_MEMORY && aim < ES_AIM_FOOD_MEMORY &&
+                                                  !es_head_for_remembered_water(self);
+    if (lost)
         es_stand(self->animals, self->row, ES_AIM_NONE);
+    else if (state_of(self) == ES_FLEEING)
+        es_sprint(self);
     else if (aim == ES_AIM_WANDER)
         es_wander(self);
-    else if (aim >= ES_AIM_WATER_MEMORY && aim < ES_AIM_FOOD_MEMORY && !es_head_for_remembered_water(self))
-        es_stand(self->animals, self->row, ES_AIM_NONE);
     end_sprint(self);
 }

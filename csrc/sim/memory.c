@@ -12,14 +12,17 @@ typedef struct {
     int slots;
 } memory;
 
+static inline memory memory_in(float *column, int32_t row_slots, int32_t row, int slots) {
+    static float unused[2]; /* where no species has such a memory, there is no column */
+    return column ? (memory){column + (size_t)row * 2 * row_slots, slots} : (memory){unused, 0};
+}
+
 static memory water_memory(const es_sim *sim, int32_t row) {
-    int slots = es_species_of(sim, row)->water_memory;
-    return (memory){slots ? sim->animals.water_memory + (size_t)row * 2 * sim->water_slots : NULL, slots};
+    return memory_in(sim->animals.water_memory, sim->water_slots, row, es_species_of(sim, row)->water_memory);
 }
 
 static memory food_memory(const es_sim *sim, int32_t row) {
-    int slots = es_species_of(sim, row)->food_memory;
-    return (memory){slots ? sim->animals.food_memory + (size_t)row * 2 * sim->food_slots : NULL, slots};
+    return memory_in(sim->animals.food_memory, sim->food_slots, row, es_species_of(sim, row)->food_memory);
 }
 
 static inline es_vec recall(memory m, int slot) {

@@ -59,21 +59,25 @@ ES_INLINE es_window shore_window(const es_terrain *terrain, es_vec at, float rad
     return es_grid_window(&terrain->shores, at, radius + terrain->rasters.cell_size / 2);
 }
 
+ES_INLINE void prefetch_run(const es_grid *shores, int32_t entry) {
+    for (int ahead = 0; ahead <= 15; ahead += 15) {
+        es_prefetch(shores->x + entry + ahead);
+        es_prefetch(shores->y + entry + ahead);
+    }
+    es_prefetch(shores->tag + entry);
+}
+
 void es_shore_prefetch(const es_terrain *terrain, const es_survey *surveys, int count) {
     const es_grid *shores = &terrain->shores;
-    int32_t cells[2 * ES_BLOCK];
+    int32_t cells[ES_BLOCK][2];
     for (int i = 0; i < count; i++) {
         es_window window = shore_window(terrain, surveys[i].at, surveys[i].radius);
-        es_prefetch(shores->start + (cells[2 * i] = window.first));
-        es_prefetch(shores->start + (cells[2 * i + 1] = window.last));
+        es_prefetch(shores->start + (cells[i][0] = window.first));
+        es_prefetch(shores->start + (cells[i][1] = window.last));
     }
-    for (int i = 0; i < 2 * count; i++) {
-        int32_t entry = shores->start[cells[i]];
-        for (int ahead = 0; ahead <= 15; ahead += 15) {
-            es_prefetch(shores->x + entry + ahead);
-            es_prefetch(shores->y + entry + ahead);
-        }
-        es_prefetch(shores->tag + entry);
+    for (int i = 0; i < count; i++) {
+        prefetch_run(shores, shores->start[cells[i][0]]);
+        prefetch_run(shores, shores->start[cells[i][1]]);
     }
 }
 

@@ -9,7 +9,7 @@ START_TEST(directions_and_logarithms_match_libm) {
     double worst = 0;
     for (int i = -1000; i <= 1000; i++) {
         float angle = ES_PI * (float)i / 1000;
-        worst = fmax(worst, hypot(es_direction(angle).x - cosf(angle), es_direction(angle).y - sinf(angle)));
+        worst = fmax(worst, hypotf(es_direction(angle).x - cosf(angle), es_direction(angle).y - sinf(angle)));
         worst = fmax(worst, fabs(es_log(pow(1.02, i)) - log(pow(1.02, i))));
     }
     ck_assert_double_lt(worst, 1e-6);

@@ -55,7 +55,7 @@ static const es_config *busy_config(void) {
                                               "tint"}};
     for (int i = 0; i < SPECIES * GENES; i++) {
         const float *range = RANGES[i % GENES];
-        genes[i] = (es_gene){range[0], range[1], 2, {range[0], range[1]}};
+        genes[i] = (es_gene){.low = range[0], .high = range[1], .count = 2, .values = {range[0], range[1]}};
     }
     config.species[0] = species(3500, 0);
     config.species[1] = species(1200, 0);
