@@ -152,3 +152,9 @@ def test_a_run_stops_at_max_animals_and_says_why():
     assert run.populations.iloc[-1].sum() > 110
     with pytest.raises(ecosim.LimitError, match="max_animals"):
         sim.step()
+
+
+def test_a_bush_that_was_eaten_bare_attracts_again_once_it_has_regrown():
+    sim = stage({"food.bushes.start": 0.1}, bushes=[(50, 50)])
+    rabbit = Animal(sim, "rabbit", 50, 50, hunger=60, speed=0)
+    assert rabbit.states(101) == ["Eating"] + ["LookingForFood"] * 99 + ["Eating"]

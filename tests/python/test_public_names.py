@@ -1,0 +1,46 @@
+"""What has been released keeps working. released.json may gain entries, and never loses one."""
+
+import inspect
+import json
+from pathlib import Path
+
+import ecosim
+from ecosim.scenarios.reference import keys
+from scripts import reference
+
+RELEASED = Path(__file__).with_name("released.json")
+
+
+def public_names():
+    for name, value in reference.public_objects().items():
+        yield name, value
+        if inspect.isclass(value):
+            yield from ((f"{name}.{member}", item) for member, item in reference.members(value).items())
+
+
+def promises():
+    """A line for each name, argument, command, flag, scenario key and preset."""
+    for name, value in public_names():
+        yield f"name {name}"
+        for place, parameter in enumerate(reference.parameters(value) or ()):
+            position = (
+                "" if parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD) else f" at {place}"
+            )
+            yield f"argument {name}({parameter}){position}"
+    for name, command in reference.commands().items():
+        yield f"command {name}"
+        yield from (f"flag {name} {flag}" for p in command.params for flag in p.opts if flag.startswith("-"))
+    yield from (f"key {key}" for key in keys())
+    yield from (f"preset {name}" for name in ecosim.presets())
+
+
+def test_everything_released_is_still_there():
+    assert set(json.loads(RELEASED.read_text())) - set(promises()) == set()
+
+
+def test_everything_public_is_listed():
+    assert set(promises()) - set(json.loads(RELEASED.read_text())) == set(), f"add these to {RELEASED.name}"
+
+
+def test_every_public_name_has_a_docstring():
+    assert [name for name, value in public_names() if not inspect.getdoc(value)] == []
