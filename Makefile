@@ -48,6 +48,7 @@ sanitize: test-packages $(VENV)/.ready
 	$(CONFIGURE) -B build/sanitize -DECOSIM_TESTS=ON -DECOSIM_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo
 	cmake --build build/sanitize
 	ctest --test-dir build/sanitize --output-on-failure
+	scripts/sanitize-python
 
 # The pinned digests, from the other compiler.
 clang: lint-packages $(VENV)/.ready

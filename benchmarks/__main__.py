@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 
-NAMES = ("stepping", "recording", "steering", "sweeps", "rendering")
+NAMES = ("stepping", "recording", "disease", "sweeps", "rendering")
 
 
 def main() -> None:
