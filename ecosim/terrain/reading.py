@@ -1,6 +1,7 @@
 """Raster files and arrays, as values with row 0 at the south edge and NaN for NODATA."""
 
 import math
+import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from ecosim.terrain.draft import check_size
 from ecosim.terrain.terrain import Transform
 
 _EQUATOR_RADIUS, _ECCENTRICITY2 = 6378137.0, 0.00669438  # WGS 84
+_ASCII_HEADER = re.compile(r"\s*(ncols|nrows|[xy]ll|cellsize|d[xy]|nodata)", re.IGNORECASE)
 _BYTES_A_CELL = 32  # while it is read and resampled
 
 
@@ -89,12 +91,29 @@ def _read_gis(key: str, path: Path, band: int | None) -> Raster:
         with rasterio.open(path) as file:
             values = _read_band(key, file, band)
             transform, crs = file.transform, file.crs
+            if file.driver == "AAIGrid":
+                _check_ascii_grid(path, values.size)
     if transform.is_identity:  # a plain picture, top row first
         return Raster(values[::-1])
     values, south_up = _south_up(values, transform)
     return Raster(
         values, _cell_in_metres(key, south_up, crs, values.shape), south_up, crs.to_wkt() if crs else ""
     )
+
+
+def _check_ascii_grid(path: Path, cells: int) -> None:
+    """GDAL reads a word as 0, and drops the numbers that the header has no room for."""
+    found = 0
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            if not found and _ASCII_HEADER.match(line):
+                continue
+            try:
+                found += len([float(word) for word in line.replace(",", ".").split()])
+            except ValueError as error:
+                raise ValueError(f"line {number}: {error}") from None
+    if found != cells:
+        raise ValueError(f"it has {found} values, but ncols and nrows make {cells}")
 
 
 def _read_band(key: str, file: Any, band: int | None) -> NDArray[Any]:

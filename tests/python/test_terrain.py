@@ -81,6 +81,13 @@ def write_ascii_grid(path):
             5.004,
         ),
         ("vallée.asc", write_ascii_grid, 10),
+        (
+            "comma.asc",
+            lambda path: (
+                write_ascii_grid(path) or path.write_text(path.read_text().replace("21", "21,0"), "utf-8")
+            ),
+            10,
+        ),
         ("grey.png", lambda path: Image.fromarray(NORTH_UP.astype("u1")).save(path), 1),
         ("deep.PNG", lambda path: Image.fromarray(NORTH_UP.astype("u2")).save(path), 1),
         ("rgb.png", lambda path: Image.fromarray(NORTH_UP.astype("u1")).convert("RGB").save(path), 1),
@@ -182,6 +189,17 @@ def test_a_bad_raster_is_refused_by_its_key(tmp_path, monkeypatch, world, messag
     geotiff("bands.tif", np.zeros((2, 3, 3), "u1"))
     with pytest.raises(ecosim.ScenarioError, match=message):
         terrain(**world)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("21", "n/a", "line 8: .*'n/a'"), ("NCOLS 4", "NCOLS 3", "12 values, but .* 9")],
+)
+def test_an_ascii_grid_with_a_word_or_a_wrong_header_is_refused(tmp_path, old, new, message):
+    write_ascii_grid(path := tmp_path / "h.asc")
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(ecosim.ScenarioError, match=message):
+        terrain(elevation=path)
 
 
 def test_a_landscape_with_no_water_warns():
