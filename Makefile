@@ -25,7 +25,7 @@ test-c: test-packages $(VENV)/.ready
 	ctest --test-dir build/release --output-on-failure
 
 test-python: library
-	pytest
+	pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Leaves the library beside the Python sources, where the editable install finds it.
 library: run-packages $(VENV)/.ready

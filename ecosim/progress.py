@@ -4,18 +4,23 @@ import sys
 from typing import Any
 
 
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
 def progress_bar(total: float, *, label: str, unit: str, show: bool | None = None, scale: float = 1) -> Any:
     """Return a tqdm bar. With `show=None` it appears in a terminal or a notebook, but not in a log."""
     from tqdm import tqdm
 
     if show is None:
-        show = "ipykernel" in sys.modules or sys.stderr.isatty()
+        show = _in_notebook() or sys.stderr.isatty()
     return tqdm(
         total=total,
         desc=label,
         unit=unit,
         unit_scale=scale != 1 and scale,
         disable=not show,
-        file=sys.stdout if "ipykernel" in sys.modules else sys.stderr,  # notebooks paint stderr red
+        file=sys.stdout if _in_notebook() else sys.stderr,  # notebooks paint stderr red
         bar_format="{l_bar}{bar}| {n:.0f}/{total:.0f} {unit} [{elapsed}<{remaining}{postfix}]",
     )
