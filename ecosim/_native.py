@@ -44,8 +44,7 @@ def _brief_spinning() -> Iterator[None]:
 def _load() -> tuple[cffi.FFI, Any]:
     folder = _library_folder()
     ffi = cffi.FFI()
-    for header in sorted(folder.glob("ecosim*.h")):
-        ffi.cdef(re.sub(r"(?m)^#.*$", "", header.read_text(encoding="utf-8")))
+    ffi.cdef(re.sub(r"(?m)^#.*$", "", (folder / "ecosim.h").read_text(encoding="utf-8")))
     # Never unloaded: OpenMP's idle threads and the finalisers of views outlive this module.
     with _brief_spinning():
         return ffi, ffi.dlopen(str(folder.resolve() / _LIBRARY), os.RTLD_NOW | os.RTLD_NODELETE)

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim import _native, arguments, ground, machine
+from ecosim import _native, arguments, ground, machine, placing
 from ecosim._native import lib
 from ecosim.engine import Engine
 from ecosim.errors import ScenarioError, UnknownNameError, suggest
@@ -19,7 +20,14 @@ from ecosim.scenarios.merging import nest
 from ecosim.scenarios.midway import changed_midway, check_settings_to_come
 
 BYTES_AN_ANIMAL = 256
-_KILLABLE = ("animals", "bushes", "carrots")
+_KILLABLE = (
+    "animals",
+    "bushes",
+    "carrots",
+    "hives",
+    "flowers",
+    "bees",
+)  # killed in reverse, since bushes and hives take others along
 
 
 def random(engine: Engine, purpose: str, ids: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -42,6 +50,7 @@ def coordinates(name: str, values: ArrayLike, count: int) -> NDArray[np.float32]
 
 def _places(
     engine: Engine,
+    species: str,
     ids: NDArray[np.int64],
     x: ArrayLike | None,
     y: ArrayLike | None,
@@ -49,6 +58,9 @@ def _places(
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]] | tuple[None, None]:
     if (x is None) != (y is None) or (x is not None and area is not None):
         raise ScenarioError("give both x and y, or area, or none of them")
+    kind = engine.scenario.plants.get(species) or engine.scenario.hives.get(species)
+    if kind is not None and x is None:
+        return placing.places(engine.terrain, kind, area, ids, partial(random, engine))
     if area is not None:
         draws = [random(engine, f"spawn {part}", ids) for part in ("cell", "x", "y")]
         return ground.places_within(engine.terrain, area, *draws)
@@ -73,11 +85,14 @@ def spawn(
         raise UnknownNameError(f"unknown species {species!r}; {suggest(species, kinds)}")
     table, code = kinds[species]
     count = arguments.whole("count", count, high=lib.ES_MAX_ROWS)
-    machine.require_memory({"count": BYTES_AN_ANIMAL * count})
+    if table == "bees":
+        raise ScenarioError(f"bees come with a hive; spawn one of {', '.join(engine.scenario.hives)}")
+    each = 1 + engine.scenario.hives[species].bees if table == "hives" else 1
+    machine.require_memory({"count": BYTES_AN_ANIMAL * count * each})
     with engine as handle:
         first = lib.es_sim_next_id(handle, engine.number(table))
         ids = np.arange(first, first + count, dtype=np.int64)
-        places = _places(engine, ids, x, y, area)
+        places = _places(engine, species, ids, x, y, area)
         where = [_native.pointer(values, "float") for values in places]
         if table == "animals":
             _native.check(lib.es_sim_spawn(handle, code, count, *where))
@@ -86,6 +101,18 @@ def spawn(
         if count:
             engine.changed("spawn", species=species, count=count, first_id=first)
     return ids
+
+
+def place_for_bees(engine: Engine) -> None:
+    """The scenario's plants and hives. They are no change, so they are not logged."""
+    for table in ("plants", "hives"):
+        for name, kind in getattr(engine.scenario, table).items():
+            try:
+                if kind.count:
+                    spawn(engine, name, kind.count, x=kind.x, y=kind.y, area=None)
+            except ScenarioError as error:
+                raise ScenarioError(f"{table}.{name}: {error}") from None
+    engine.journal.changes.clear()
 
 
 def kill(engine: Engine, ids: ArrayLike, *, cause: str, carcass: bool) -> None:
@@ -97,7 +124,9 @@ def kill(engine: Engine, ids: ArrayLike, *, cause: str, carcass: bool) -> None:
             doomed[table], left = np.sort(rows[rows >= 0]).astype(np.int32), left[rows < 0]
         if len(left):
             raise UnknownNameError(f"nothing alive has the id {left[0]}, so nothing was killed")
-        for table, found in doomed.items():
+        if (engine.tables["flowers"].view("bush")[doomed["flowers"]] >= 0).any():
+            raise ScenarioError("a bush's blossoms go only with their bush, so nothing was killed")
+        for table, found in reversed(doomed.items()):
             if not len(found):
                 continue
             where = engine.number(table), len(found), _native.pointer(found, "int32_t")

@@ -36,9 +36,7 @@ class Engine:
         self._handle = _native.create(
             "es_sim", lib.es_sim_create, lib.es_sim_destroy, config.pointer, terrain._handle, seed
         )
-        self.tables = {
-            t.name: t for t in native_tables(lib.es_sim_table, self._handle, list(scenario.species))
-        }
+        self.tables = {t.name: t for t in native_tables(lib.es_sim_table, self._handle, scenario.labels())}
         self._own_columns = [OwnColumnInfo(*item) for item in scenario.columns.items()]  # C points into them
         for own in self._own_columns:
             _native.check(lib.es_sim_add_column(self._handle, self.number(own.table), own.pointer))

@@ -17,7 +17,7 @@ from ecosim.terrain import Terrain
 Mask = NDArray[np.bool_]
 
 
-def _centres(terrain: Terrain) -> tuple[NDArray[Any], NDArray[Any]]:
+def centres(terrain: Terrain) -> tuple[NDArray[Any], NDArray[Any]]:
     """Of the cells: x as a row and y as a column."""
     rows, columns = terrain.ground.shape
     return (np.arange(columns) + 0.5) * terrain.cell_size, (
@@ -35,7 +35,7 @@ def within_area(area: Sequence[float], x: NDArray[Any], y: NDArray[Any]) -> Mask
 def _along_path(terrain: Terrain, path: Sequence[tuple[float, float]], width: float) -> Mask:
     """At least a cell wide, so that a thin fence has no gaps."""
     near, reach = np.zeros(terrain.ground.shape, bool), max(width / 2, 0.7072 * terrain.cell_size)
-    x, y = _centres(terrain)
+    x, y = centres(terrain)
     for (x0, y0), (x1, y1) in itertools.pairwise([*path, path[-1]]):
         columns = slice(*np.searchsorted(x, (min(x0, x1) - reach, max(x0, x1) + reach + 1e-6)))
         rows = slice(*np.searchsorted(y[:, 0], (min(y0, y1) - reach, max(y0, y1) + reach + 1e-6)))
@@ -51,7 +51,7 @@ def chosen_by(terrain: Terrain, change: Ground) -> Mask:
     if change.only is not None:
         chosen &= np.isin(terrain.ground, [Terrain.GROUND.index(kind) for kind in change.only])
     if change.area is not None:
-        chosen &= within_area(change.area, *_centres(terrain))
+        chosen &= within_area(change.area, *centres(terrain))
     if change.path is not None:
         chosen &= _along_path(terrain, change.path, change.width)
     if change.above is not None:
@@ -87,9 +87,17 @@ def places_within(
     terrain: Terrain, area: Sequence[float], cell: NDArray[Any], east: NDArray[Any], north: NDArray[Any]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Points in the walkable cells of an area, from three draws in [0, 1) for each."""
-    land = np.flatnonzero(within_area(area, *_centres(terrain)) & (terrain.ground <= lib.ES_GROUND_BARE))
-    if not len(land):
+    land = within_area(area, *centres(terrain)) & (terrain.ground <= lib.ES_GROUND_BARE)
+    if not land.any():
         raise ScenarioError(f"the area {list(area)} has no walkable ground")
+    return places_on(terrain, land, cell, east, north)
+
+
+def places_on(
+    terrain: Terrain, mask: Mask, cell: NDArray[Any], east: NDArray[Any], north: NDArray[Any]
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Likewise in the cells of a mask."""
+    land = np.flatnonzero(mask)
     rows, columns = np.divmod(land[(cell * len(land)).astype(np.intp)], terrain.ground.shape[1])
     x, y = (
         (whole + 0.01 + 0.98 * part) * terrain.cell_size for whole, part in ((columns, east), (rows, north))

@@ -59,6 +59,7 @@ def populated(scenario: Scenario, terrain: Terrain, seed: int, threads: int = 1)
     engine.execute_with(threads=threads, vector=machine.vector_path())
     with engine as handle:
         _native.check(lib.es_sim_populate(handle))
+    changes.place_for_bees(engine)
     intervening.intervene(engine)
     engine.origin = scenario
     return engine
@@ -75,6 +76,9 @@ class Simulation:
     bushes: LiveTable
     carrots: LiveTable
     carcasses: LiveTable
+    bees: LiveTable
+    hives: LiveTable
+    flowers: LiveTable
     grass: LiveTable
     """The patches of finite grass; empty where grass is unlimited."""
 
@@ -146,6 +150,12 @@ class Simulation:
         with self._engine as handle:
             return int(lib.es_sim_counters(handle).animal_steps)
 
+    @property
+    def bee_steps(self) -> int:
+        """Likewise for the bees."""
+        with self._engine as handle:
+            return int(lib.es_sim_counters(handle).bee_steps)
+
     def step(self, steps: int = 1) -> None:
         """Take steps of `scenario.dt` seconds. Other threads run meanwhile, and Ctrl-C stops it between two.
 
@@ -188,14 +198,14 @@ class Simulation:
         y: ArrayLike | None = None,
         area: Sequence[float] | None = None,
     ) -> NDArray[np.int64]:
-        """Add animals like founders, or "bushes" or "carrots", and return their ids.
+        """Add animals like founders, plants, hives, "bushes" or "carrots", and return their ids.
 
         They appear at `x` and `y` (m), at random in an `area` (west, south, east, north), or anywhere.
         """
         return changes.spawn(self._engine, species, count, x=x, y=y, area=area)
 
     def kill(self, ids: ArrayLike, *, cause: str = "removed", carcass: bool = True) -> None:
-        """Kill animals, or remove bushes or carrots. If an id is not alive, nothing changes.
+        """Kill animals or bees, or remove food, flowers or hives. If an id is not alive, nothing changes.
 
         Events and the pedigree keep the `cause`; counts put those of your own naming under "removed".
         """
@@ -349,5 +359,6 @@ class Simulation:
     def __repr__(self) -> str:
         if self._engine.closed:
             return "<Simulation: closed>"
-        alive = ", ".join(f"{count} {name}" for name, count in self.counts().items())
+        counts = self.counts() | ({"bees": len(self.bees)} if self.scenario.hives else {})
+        alive = ", ".join(f"{count} {name}" for name, count in counts.items())
         return f"<Simulation at {self.time:g} s, seed {self.seed}: {alive}>"

@@ -3,7 +3,7 @@
 import itertools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,7 @@ _CODES = {
     lib.ES_BOOL: "?",
 }
 DTYPES = {code: np.dtype(name) for code, name in _CODES.items()}
+Names = Mapping[str, tuple[str, ...]]
 _POINTER_BYTES = np.dtype(np.uintp).itemsize
 _described: dict[Any, "Column"] = {}
 
@@ -57,12 +58,12 @@ class Column:
 class NativeTable:
     """The columns of an `es_table`. Its owner keeps the table alive and locked."""
 
-    def __init__(self, pointer: Any, species: Sequence[str]) -> None:
+    def __init__(self, pointer: Any, names: Names) -> None:
         self.pointer = pointer
         self.name = _native.text(lib.es_table_name(pointer))
         self.columns: dict[str, Column] = {}
         self.numbers: dict[str, int] = {}
-        self._species = tuple(species)
+        self._names, self._key = names, tuple(names.values())
         self.refresh()
 
     def refresh(self, pointer: Any = None) -> None:
@@ -78,12 +79,12 @@ class NativeTable:
     def _describe(self, info: Any) -> Column:
         """A sweep sets up the same columns thousands of times. A built-in one's texts never move."""
         if info.own:
-            return describe_column(info, self._species)
-        key = _native.raw(info)[_POINTER_BYTES:], self._species  # all but its name
+            return describe_column(info, self._names)
+        key = _native.raw(info)[_POINTER_BYTES:], self._key  # all but its name
         if key not in _described:
             if len(_described) > 10_000:
                 _described.clear()
-            _described[key] = describe_column(info, self._species)
+            _described[key] = describe_column(info, self._names)
         return _described[key]
 
     def __len__(self) -> int:
@@ -94,7 +95,7 @@ class NativeTable:
         return _native.view(data, lib.es_view_release, column.dtype, (len(self), *column.shape))
 
 
-def describe_column(info: Any, species: Sequence[str]) -> Column:
+def describe_column(info: Any, names: Names) -> Column:
     """Translate an `es_column_info`."""
     labels = _native.text(info.labels)
     return Column(
@@ -102,16 +103,20 @@ def describe_column(info: Any, species: Sequence[str]) -> Column:
         (info.width,) if info.width > 1 else (),
         _native.text(info.unit),
         _native.text(info.meaning),
-        tuple(species) if labels == "*species" else tuple(labels.split(",")) if labels else None,
+        names[labels[1:]]
+        if labels in ("*species", "*plants", "*hives")
+        else tuple(labels.split(","))
+        if labels
+        else None,
     )
 
 
 def native_tables(
-    getter: Any, handle: Any, species: Sequence[str], wanted: Callable[[str], object] = bool
+    getter: Any, handle: Any, names: Names, wanted: Callable[[str], object] = bool
 ) -> list[NativeTable]:
     """Every table that `getter(handle, index)` gives, if its name is wanted."""
     pointers = itertools.takewhile(bool, (getter(handle, index) for index in itertools.count()))
-    return [NativeTable(p, species) for p in pointers if wanted(_native.text(lib.es_table_name(p)))]
+    return [NativeTable(p, names) for p in pointers if wanted(_native.text(lib.es_table_name(p)))]
 
 
 class Table(ABC):
@@ -161,7 +166,7 @@ class Table(ABC):
         for label in labels:
             if label not in known:
                 raise UnknownNameError(f"{self.name}.{name} has no value {label!r}; {suggest(label, known)}")
-        return np.array([label in labels for label in known], bool).take(self[name])
+        return np.isin(self[name], [known.index(label) for label in labels])
 
     def rows(self, ids: ArrayLike) -> NDArray[np.int64]:
         """The row that each id has now, or -1 if it is not in the table."""

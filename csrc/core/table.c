@@ -76,6 +76,12 @@ int es_table_find(const es_table *table, const char *name) {
     return -1;
 }
 
+bool es_is_listed(const char *list, const char *name) {
+    char entry[ES_NAME_BYTES + 2];
+    (void)snprintf(entry, sizeof entry, ",%s,", name);
+    return strstr(list, entry) != NULL;
+}
+
 es_status es_table_unshare(es_table *table) {
     for (int c = 0; c < table->column_count; c++)
         if (es_buffer_shared(table->columns[c].data))

@@ -53,6 +53,9 @@ es_status es_table_enable(es_table *table, const es_declaration *declarations, c
 /* -1 if there is none. */
 int es_table_find(const es_table *table, const char *name);
 
+/* Whether a name is in a list such as ",id,x,y,". */
+bool es_is_listed(const char *list, const char *name);
+
 /* Gives each column that a view holds a buffer of its own. Call it before any change. */
 es_status es_table_unshare(es_table *table);
 es_status es_table_reserve(es_table *table, int64_t rows);

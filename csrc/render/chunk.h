@@ -6,7 +6,7 @@
 #ifndef ES_RENDER_CHUNK_H
 #define ES_RENDER_CHUNK_H
 
-#include "ecosim_render.h"
+#include "ecosim.h"
 
 enum {
     ES_CHUNK_STEPS = 32,

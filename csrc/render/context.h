@@ -3,7 +3,7 @@
 #ifndef ES_RENDER_CONTEXT_H
 #define ES_RENDER_CONTEXT_H
 
-#include "ecosim_render.h"
+#include "ecosim.h"
 
 typedef struct {
     void *display, *context, *draw, *read;

@@ -3,7 +3,7 @@
 #ifndef ES_RENDER_VIEW_H
 #define ES_RENDER_VIEW_H
 
-#include "ecosim_render.h"
+#include "ecosim.h"
 #include "render/support.h"
 
 typedef struct {

@@ -40,6 +40,7 @@ static bool food_valid(const es_config *c) {
 }
 
 static es_status check_config(const es_config *c) {
+    ES_TRY(es_check_bee_config(c));
     if (!within(c->dt, 1e-6, 1e6) || !amounts(&c->rules.metabolic_cost, &c->rules.idle_time) ||
         !food_valid(c) || c->rules.wander_spread > 180)
         return es_fail(ES_ERROR_VALUE, "dt, a rule or a number of the food is out of range");
@@ -168,7 +169,8 @@ es_status es_configure(es_sim *sim, const es_config *config) {
 
 static bool same_layout(const es_config *a, const es_config *b) {
     bool same = a->dt == b->dt && a->species_count == b->species_count && a->gene_count == b->gene_count &&
-                a->grass.patch_size == b->grass.patch_size;
+                a->grass.patch_size == b->grass.patch_size && a->plant_count == b->plant_count &&
+                a->hive_count == b->hive_count;
     for (int g = 0; same && g < a->gene_count; g++)
         same = strcmp(a->gene_names[g], b->gene_names[g]) == 0;
     for (int s = 0; same && s < a->species_count; s++)
@@ -182,7 +184,8 @@ static es_status fit_to_config(es_sim *sim) {
     for (int32_t row = 0; row < sim->animals.table.count; row++)
         es_set_metabolism(sim, row);
     es_forget_caches(sim);
-    return es_refit_food(sim);
+    ES_TRY(es_refit_food(sim));
+    return es_refit_bees(sim);
 }
 
 es_status es_sim_reconfigure(es_sim *sim, const es_config *config) {

@@ -84,8 +84,10 @@ es_status es_sim_kill(es_sim *sim, int32_t table, int64_t count, const int32_t *
     ES_TRY(es_begin_change(sim));
     if (from == &sim->animals.table)
         return es_end_change(sim, kill_animals(sim, count, rows, cause, carcass));
+    if (from == &sim->bees.table)
+        es_mourn_bees(sim, count, rows);
     while (count > 0)
         es_table_remove(sim->tables[table], rows[--count]);
     es_forget_caches(sim);
-    return ES_OK;
+    return es_end_change(sim, es_refit_bees(sim));
 }

@@ -24,11 +24,21 @@ static const void *edited(const edit *e, const char *name) {
     return column < 0 ? NULL : e->table->columns[column].data;
 }
 
+/* Of some tables only a few columns can be written. */
+static bool is_open(const es_sim *sim, const es_table *table, const char *name) {
+    const char *few = table == &sim->grass.table     ? ",amount,"
+                      : table == &sim->bees.table    ? ",patch_x,patch_y,plant,task,"
+                      : table == &sim->hives.table   ? ",honey,pollen,"
+                      : table == &sim->flowers.table ? ",x,y,nectar,pollen,pollinated,"
+                                                     : NULL;
+    return few == NULL || es_is_listed(few, name);
+}
+
 static es_status check_column(const es_sim *sim, const edit *e, int32_t i) {
     const es_column_info *info = es_table_column(e->table, e->columns[i]);
     if (info == NULL || info->scratch || e->values[i] == NULL)
         return es_fail(ES_ERROR_VALUE, "%s has no column %d", e->table->name, e->columns[i]);
-    bool fixed = e->table == &sim->grass.table && strcmp(info->name, "amount") != 0 && !info->own;
+    bool fixed = !info->own && !is_open(sim, e->table, info->name);
     for (size_t k = 0; k < sizeof FIXED / sizeof *FIXED && !info->own; k++)
         fixed |= strcmp(info->name, FIXED[k]) == 0;
     if (fixed)
@@ -125,7 +135,8 @@ es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t 
         es_set_metabolism(sim, row);
     if (touches_rules(&e))
         es_forget_caches(sim);
-    return ES_OK;
+    bool moved = e.table == &sim->bushes.table || e.table == &sim->flowers.table;
+    return moved && touches_rules(&e) ? es_end_change(sim, es_refit_bees(sim)) : ES_OK;
 }
 
 /* The goal or, if something is in the way, a point just short of that. */

@@ -122,11 +122,14 @@ es_status es_plant_food(es_sim *sim) {
 es_status es_sim_plant(es_sim *sim, int32_t table, int32_t species, int64_t count, const float *x,
                        const float *y) {
     const es_table *target = es_sim_table(sim, table);
-    if (species != -1 || (target != &sim->bushes.table && target != &sim->carrots.table))
-        return es_fail(ES_ERROR_VALUE, "only bushes and carrots can be planted");
     ES_TRY(es_check_walkable(sim, count, x, y));
+    if (target == &sim->hives.table || target == &sim->flowers.table)
+        return es_place_for_bees(sim, target, species, count, x, y);
+    if (species != -1 || (target != &sim->bushes.table && target != &sim->carrots.table))
+        return es_fail(ES_ERROR_VALUE, "only bushes, carrots, flowers and hives can be planted");
     ES_TRY(es_begin_change(sim));
     ES_TRY((target == &sim->bushes.table ? plant_bushes : plant_carrots)(sim, count, x, y));
+    ES_TRY(es_end_change(sim, es_refit_bees(sim)));
     return es_end_change(sim, es_record_events(sim));
 }
 
@@ -145,7 +148,7 @@ static void grow_berries(const es_sim *sim, es_worker *worker, es_range rows) {
         float *berries = &sim->bushes.berries[row], before = *berries;
         uint64_t gain =
             rules->growth[0] + es_below(&random, (uint64_t)rules->growth[1] - rules->growth[0] + 1);
-        *berries = es_min(before + (float)(gain * crops), rules->capacity);
+        *berries = es_min(before + (float)(gain * crops) * es_berry_yield(sim, row), rules->capacity);
         if (*berries > before)
             log_food(sim, worker, ES_EVENT_GROWTH, &sim->bushes.table, row,
                      (*berries - before) * rules->berry_value);

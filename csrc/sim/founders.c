@@ -75,5 +75,6 @@ es_status es_sim_populate(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++)
         ES_TRY(es_sim_spawn(sim, s, sim->config.species[s].count, NULL, NULL));
     ES_TRY(es_plant_food(sim));
-    return es_sort_rows(sim, true);
+    ES_TRY(es_sort_rows(sim, true));
+    return es_refit_bees(sim);
 }

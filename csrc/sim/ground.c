@@ -75,6 +75,9 @@ es_status es_sim_set_terrain(es_sim *sim, const es_terrain *terrain) {
     bury(terrain, &sim->bushes.table);
     bury(terrain, &sim->carrots.table);
     bury(terrain, &sim->carcasses.table);
+    bury(terrain, &sim->flowers.table);
+    bury(terrain, &sim->hives.table);
     es_forget_caches(sim);
+    ES_TRY(es_end_change(sim, es_refit_bees(sim)));
     return es_end_change(sim, es_refit_food(sim));
 }

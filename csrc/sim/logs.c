@@ -24,6 +24,12 @@ static const es_declaration FATES[] = {ES_FATE_COLUMNS(ES_DECLARE) ES_END_OF_COL
 #define ES_OWNER es_frame_log
 static const es_declaration FRAMES[] = {ES_FRAME_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
 #undef ES_OWNER
+#define ES_OWNER es_trip_log
+static const es_declaration TRIPS[] = {ES_TRIP_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
+#undef ES_OWNER
+#define ES_OWNER es_pollination_log
+static const es_declaration POLLINATION[] = {ES_POLLINATION_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
+#undef ES_OWNER
 
 static es_status init_wide(es_table *log, const char *name, const es_declaration *declarations, int width) {
     ES_TRY(es_table_init(log, name, declarations));
@@ -37,25 +43,46 @@ static es_status init_wide(es_table *log, const char *name, const es_declaration
     return ES_OK;
 }
 
-static bool is_listed(const char *list, const char *name) {
-    char entry[ES_NAME_BYTES + 2];
-    (void)snprintf(entry, sizeof entry, ",%s,", name);
-    return strstr(list, entry) != NULL;
-}
-
-/* With NULL for `wanted`, all columns. */
-static es_status init_table_log(es_table_log *log, const es_table *source, const char *wanted) {
-    char name[ES_NAME_BYTES + 8];
-    (void)snprintf(name, sizeof name, "frames/%s", source->name);
+/* With NULL for `wanted`, all columns that are not internal. The user's own are added to a fixed list. */
+static es_status init_table_log(es_table_log *log, const char *name, const es_table *source,
+                                const char *wanted, bool with_own) {
     ES_TRY(es_table_init(&log->table, name, NULL));
     for (int c = 0; c < source->column_count; c++) {
         const es_column_info *info = &source->columns[c].info;
-        if (!info->scratch && (wanted == NULL || is_listed(wanted, info->name))) {
+        bool listed = wanted ? es_is_listed(wanted, info->name) : strncmp(info->meaning, "internal", 8) != 0;
+        if (!info->scratch && (listed || (info->own && with_own))) {
             log->sources[log->table.column_count] = c;
             ES_TRY(es_table_add(&log->table, *info, NULL));
         }
     }
     return ES_OK;
+}
+
+static es_status init_frame_log(const es_sim *sim, es_table_log *log, const es_table *source,
+                                const char *columns) {
+    char name[ES_NAME_BYTES + 8];
+    (void)snprintf(name, sizeof name, "frames/%s", source->name);
+    bool animals = source == &sim->animals.table;
+    const char *wanted = animals ? columns
+                         : source == &sim->bees.table
+                             ? ",id,x,y,z,heading_x,heading_y,state,hive,plant,dusting,"
+                         : source == &sim->flowers.table ? ",id,x,y,species,nectar,visits,pollinated,"
+                                                         : NULL;
+    return init_table_log(log, name, source, wanted, !animals);
+}
+
+/* A table's rows at several times. */
+static es_status init_census(es_table_log *log, const char *name, const es_table *source) {
+    ES_TRY(init_table_log(log, name, source, NULL, true));
+    log->sources[log->table.column_count] = -1;
+    return es_table_add(&log->table, COUNTS[0].info, NULL);
+}
+
+static es_status init_bee_logs(const es_sim *sim, es_recorder *r) {
+    ES_TRY(es_table_init(&r->trips.table, "bees/trips", TRIPS));
+    ES_TRY(es_table_init(&r->pollination.table, "bees/pollination", POLLINATION));
+    ES_TRY(init_census(&r->colonies, "bees/colonies", &sim->hives.table));
+    return init_census(&r->plants, "bees/plants", &sim->flowers.table);
 }
 
 static es_status init_logs(const es_sim *sim, es_recorder *r, const char *columns) {
@@ -68,10 +95,9 @@ static es_status init_logs(const es_sim *sim, es_recorder *r, const char *column
     ES_TRY(es_table_init(&r->origins.table, "pedigree", ORIGINS));
     for (int g = 0; g < config->gene_count; g++)
         ES_TRY(es_table_add(&r->origins.table, sim->animals.table.columns[sim->gene_columns[g]].info, NULL));
-    for (int t = 0; t < ES_FRAME_TABLES; t++)
-        ES_TRY(init_table_log(&r->tables[t], sim->tables[t],
-                              sim->tables[t] == &sim->animals.table ? columns : NULL));
-    return ES_OK;
+    for (int t = 0; t < (config->plant_count ? ES_FRAME_TABLES : 4); t++)
+        ES_TRY(init_frame_log(sim, &r->tables[t], es_frame_table(sim, t), columns));
+    return config->plant_count ? init_bee_logs(sim, r) : ES_OK;
 }
 
 es_status es_record_start(es_sim *sim, const es_recording *recording) {
@@ -80,15 +106,20 @@ es_status es_record_start(es_sim *sim, const es_recording *recording) {
     es_recorder *r = sim->recorder = calloc(1, sizeof *r);
     if (r == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for a recording");
-    es_table *logs[ES_LOGS] = {&r->counts.table,  &r->genes.table, &r->events.table,
-                               &r->origins.table, &r->fates.table, &r->frames.table};
+    es_table *logs[ES_LOGS] = {&r->counts.table,   &r->genes.table,  &r->events.table, &r->origins.table,
+                               &r->fates.table,    &r->frames.table, &r->trips.table,  &r->pollination.table,
+                               &r->colonies.table, &r->plants.table};
     for (int t = 0; t < ES_FRAME_TABLES; t++)
         logs[ES_LOGS - ES_FRAME_TABLES + t] = &r->tables[t].table;
     memcpy(r->logs, logs, sizeof logs);
     r->counts_due = (es_schedule){recording->counts, recording->sampled};
     r->genes_due = (es_schedule){recording->genes, recording->sampled};
     r->frames_due = (es_schedule){recording->frames, recording->sampled};
+    bool counts_bees = recording->counts && sim->config.plant_count;
+    r->colonies_due = (es_schedule){counts_bees ? recording->counts : 0, recording->sampled};
+    r->plants_due = (es_schedule){counts_bees ? INT64_MAX : 0, recording->sampled}; /* only at the two ends */
     r->pedigree = recording->pedigree;
+    r->keeps_trips = recording->trips;
     sim->logged_events = recording->events;
     es_status status = init_logs(sim, r, recording->columns);
     if (status != ES_OK)

@@ -2,6 +2,7 @@
 #ifndef ES_LOGS_H
 #define ES_LOGS_H
 
+#include "sim/bees/logs.h"
 #include "sim/sim.h"
 
 /* clang-format off */
@@ -74,11 +75,16 @@ typedef struct { es_table table; ES_FATE_COLUMNS(ES_COLUMN_POINTER) } es_fate_lo
 typedef struct { es_table table; ES_FRAME_COLUMNS(ES_COLUMN_POINTER) } es_frame_log;
 /* clang-format on */
 
-enum { ES_FRAME_TABLES = 4, ES_LOGS = 6 + ES_FRAME_TABLES }; /* frames leave out the grass */
+enum { ES_FRAME_TABLES = ES_TABLES - 1, ES_LOGS = 10 + ES_FRAME_TABLES };
+
+/* Frames leave out the grass. */
+static inline const es_table *es_frame_table(const es_sim *sim, int index) {
+    return sim->tables[index < 4 ? index : index + 1];
+}
 
 typedef struct {
     es_table table;
-    int sources[ES_MAX_COLUMNS]; /* of each column, in the live table */
+    int sources[ES_MAX_COLUMNS]; /* of each column, in the live table; -1 for the time */
 } es_table_log;
 
 typedef struct {
@@ -86,15 +92,17 @@ typedef struct {
 } es_schedule;
 
 struct es_recorder {
-    es_schedule counts_due, genes_due, frames_due;
-    bool pedigree;
+    es_schedule counts_due, genes_due, frames_due, colonies_due, plants_due;
+    bool pedigree, keeps_trips;
     es_count_log counts;
     es_gene_log genes;
     es_event_log events;
     es_origin_log origins;
     es_fate_log fates;
     es_frame_log frames;
-    es_table_log tables[ES_FRAME_TABLES];
+    es_trip_log trips;
+    es_pollination_log pollination;
+    es_table_log colonies, plants, tables[ES_FRAME_TABLES];
     es_table *logs[ES_LOGS];
     size_t bytes; /* appended since the last clearing */
 };
@@ -105,5 +113,9 @@ es_status es_log_append(es_recorder *recorder, es_table *log, int64_t rows, int3
 es_status es_sample_counts(const es_sim *sim);
 es_status es_sample_genes(const es_sim *sim);
 es_status es_sample_frame(const es_sim *sim);
+es_status es_sample_colonies(const es_sim *sim);
+es_status es_sample_plants(const es_sim *sim);
+/* Appends the rows of a live table to its log. */
+es_status es_log_table(const es_sim *sim, es_table_log *log, const es_table *source);
 
 #endif

@@ -91,6 +91,8 @@ static es_status record(es_sim *sim, bool now) {
         return ES_OK;
     ES_TRY(sample_if_due(sim, &r->counts_due, now, es_sample_counts));
     ES_TRY(sample_if_due(sim, &r->genes_due, now, es_sample_genes));
+    ES_TRY(sample_if_due(sim, &r->colonies_due, now, es_sample_colonies));
+    ES_TRY(sample_if_due(sim, &r->plants_due, now, es_sample_plants));
     return sample_if_due(sim, &r->frames_due, now, es_sample_frame);
 }
 
@@ -113,4 +115,5 @@ void es_record_continue(es_sim *sim) {
     pass_over(sim, &sim->recorder->counts_due);
     pass_over(sim, &sim->recorder->genes_due);
     pass_over(sim, &sim->recorder->frames_due);
+    pass_over(sim, &sim->recorder->colonies_due);
 }

@@ -46,7 +46,8 @@ static int compare_ids(const void *a, const void *b) {
 }
 
 static es_status check_entities(const es_sim *sim, const es_table *table, int64_t first_id, int64_t made) {
-    ES_TRY(es_check_walkable(sim, table->count, es_xs(table), es_ys(table)));
+    if (table != &sim->bees.table)
+        ES_TRY(es_check_walkable(sim, table->count, es_xs(table), es_ys(table)));
     int64_t *ids = malloc(table->count * sizeof *ids + 1);
     if (ids == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for the ids of %s", table->name);
@@ -98,7 +99,11 @@ static es_status check_state(const es_sim *sim) {
     ES_TRY(check_counters(&sim->counters));
     ES_TRY(check_entities(sim, &sim->animals.table, 0, sim->counters.animals_made));
     ES_TRY(check_animals(sim));
-    return check_food(sim);
+    ES_TRY(check_food(sim));
+    ES_TRY(check_entities(sim, &sim->bees.table, ES_FIRST_BEE_ID, sim->counters.bees_made));
+    ES_TRY(check_entities(sim, &sim->hives.table, ES_FIRST_HIVE_ID, sim->counters.hives_made));
+    ES_TRY(check_entities(sim, &sim->flowers.table, ES_FIRST_FLOWER_ID, sim->counters.flowers_made));
+    return es_check_bee_state(sim);
 }
 
 es_status es_restore_finish(es_sim *sim, const es_counters *counters) {
@@ -106,5 +111,5 @@ es_status es_restore_finish(es_sim *sim, const es_counters *counters) {
     sim->counters = *counters;
     ES_TRY(es_end_change(sim, check_state(sim)));
     es_forget_caches(sim);
-    return ES_OK;
+    return es_end_change(sim, es_refit_bees(sim));
 }

@@ -86,13 +86,17 @@ es_status es_sample_genes(const es_sim *sim) {
     return ES_OK;
 }
 
-static es_status copy_table(es_recorder *recorder, es_table_log *log, const es_table *source) {
+es_status es_log_table(const es_sim *sim, es_table_log *log, const es_table *source) {
     int32_t first;
-    ES_TRY(es_log_append(recorder, &log->table, source->count, &first));
+    ES_TRY(es_log_append(sim->recorder, &log->table, source->count, &first));
     for (int c = 0; c < log->table.column_count; c++) {
-        const es_column *from = &source->columns[log->sources[c]];
-        memcpy(log->table.columns[c].data + first * from->row_bytes, from->data,
-               source->count * from->row_bytes);
+        const es_column *to = &log->table.columns[c];
+        if (log->sources[c] >= 0)
+            memcpy(to->data + first * to->row_bytes, source->columns[log->sources[c]].data,
+                   source->count * to->row_bytes);
+        else
+            for (int32_t row = first; row < log->table.count; row++)
+                ((double *)to->data)[row] = es_time(sim);
     }
     return ES_OK;
 }
@@ -101,7 +105,7 @@ es_status es_sample_frame(const es_sim *sim) {
     es_recorder *recorder = sim->recorder;
     es_frame_log *log = &recorder->frames;
     for (int t = 0; t < ES_FRAME_TABLES; t++)
-        ES_TRY(copy_table(recorder, &recorder->tables[t], sim->tables[t]));
+        ES_TRY(es_log_table(sim, &recorder->tables[t], es_frame_table(sim, t)));
     int32_t row;
     ES_TRY(es_log_append(recorder, &log->table, 1, &row));
     log->time[row] = es_time(sim);
@@ -115,6 +119,6 @@ es_status es_sample_frame(const es_sim *sim) {
         log->kills[row] += tally->deaths[ES_CAUSE_PREDATION];
     }
     for (int t = 0; t < ES_FRAME_TABLES; t++)
-        log->rows[row * ES_FRAME_TABLES + t] = sim->tables[t]->count;
+        log->rows[row * ES_FRAME_TABLES + t] = es_frame_table(sim, t)->count;
     return ES_OK;
 }

@@ -10,15 +10,20 @@ int32_t es_model_version(void) {
 }
 
 static es_status set_up(es_sim *sim, const es_config *config) {
-    es_table *tables[ES_TABLES] = {&sim->animals.table, &sim->bushes.table, &sim->carrots.table,
-                                   &sim->carcasses.table, &sim->grass.table};
+    es_table *tables[ES_TABLES] = {&sim->animals.table,   &sim->bushes.table, &sim->carrots.table,
+                                   &sim->carcasses.table, &sim->grass.table,  &sim->bees.table,
+                                   &sim->hives.table,     &sim->flowers.table};
     memcpy(sim->tables, tables, sizeof tables);
     ES_TRY(es_table_init(&sim->animals.table, "animals", ES_ANIMALS));
     ES_TRY(es_table_init(&sim->bushes.table, "bushes", ES_BUSHES));
     ES_TRY(es_table_init(&sim->carrots.table, "carrots", ES_CARROTS));
     ES_TRY(es_table_init(&sim->carcasses.table, "carcasses", ES_CARCASSES));
     ES_TRY(es_table_init(&sim->grass.table, "grass", ES_GRASS));
+    ES_TRY(es_table_init(&sim->bees.table, "bees", ES_BEES));
+    ES_TRY(es_table_init(&sim->hives.table, "hives", ES_HIVES));
+    ES_TRY(es_table_init(&sim->flowers.table, "flowers", ES_FLOWERS));
     ES_TRY(es_configure(sim, config));
+    ES_TRY(es_refit_bees(sim));
     return es_sim_set_execution(sim, &(es_execution){.threads = 1, .vector = true, .shortcuts = true});
 }
 
@@ -55,6 +60,7 @@ void es_sim_destroy(es_sim *sim) {
     es_grid_free(&sim->carrot_index.grid);
     es_grid_free(&sim->carcass_index.grid);
     free_workers(sim);
+    es_apiary_free(&sim->apiary);
     free(sim->dead.items);
     free((void *)sim->config.genes);
     free(sim);
@@ -71,6 +77,7 @@ es_status es_sim_set_execution(es_sim *sim, const es_execution *execution) {
     sim->workers = workers;
     sim->execution = *execution;
     sim->execution.vector &= es_vector_available();
+    sim->apiary.grid.vector = sim->execution.vector;
     sim->bush_index.fresh = sim->carrot_index.fresh = sim->carcass_index.fresh = false;
     return ES_OK;
 }
@@ -125,6 +132,8 @@ int64_t es_sim_next_id(const es_sim *sim, int32_t table) {
     const es_counters *c = &sim->counters;
     return owner == &sim->bushes.table    ? ES_FIRST_BUSH_ID + c->bushes_made
            : owner == &sim->carrots.table ? ES_FIRST_CARROT_ID + c->carrots_made
+           : owner == &sim->hives.table   ? ES_FIRST_HIVE_ID + c->hives_made
+           : owner == &sim->flowers.table ? ES_FIRST_FLOWER_ID + c->flowers_made
                                           : c->animals_made;
 }
 
@@ -132,6 +141,7 @@ uint64_t es_sim_digest(const es_sim *sim) {
     const es_counters *c = &sim->counters;
     uint64_t digest =
         es_key(es_key(es_key(es_mix(c->steps), c->animals_made), c->bushes_made), c->carrots_made);
+    digest += es_mix(c->bees_made + es_mix(c->hives_made + es_mix(c->flowers_made)));
     for (int t = 0; t < ES_TABLES; t++)
         digest += es_mix(es_table_digest(sim->tables[t])) * (2 * t + 1);
     return digest;

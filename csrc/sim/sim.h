@@ -2,7 +2,7 @@
 #ifndef ES_SIM_H
 #define ES_SIM_H
 
-#include "sim/tables.h"
+#include "sim/bees/tables.h"
 #include "sim/worker.h"
 
 /* Part of the key of every random number, so never renumber them. */
@@ -20,6 +20,10 @@ typedef enum {
     ES_FOR_LIFESPAN,
     ES_FOR_BOUT,
     ES_FOR_USER,
+    ES_FOR_BEE,
+    ES_FOR_RISK,
+    ES_FOR_ERRAND,
+    ES_FOR_RECRUIT,
 } es_purpose;
 
 /* What follows from a species' numbers. */
@@ -36,7 +40,7 @@ typedef struct {
 } es_index;
 
 typedef struct es_recorder es_recorder;
-enum { ES_TABLES = 5 };
+enum { ES_TABLES = 8 };
 
 struct es_sim {
     es_config config;
@@ -49,6 +53,9 @@ struct es_sim {
     es_carrots carrots;
     es_carcasses carcasses;
     es_grass grass;
+    es_bees bees;
+    es_hives hives;
+    es_flowers flowers;
     es_table *tables[ES_TABLES];
 
     /* From the config. */
@@ -62,6 +69,7 @@ struct es_sim {
     /* Scratch. */
     uint64_t step_key;
     es_index animal_index, bush_index, carrot_index, carcass_index;
+    es_apiary apiary;
     es_worker *workers;
     int parts; /* workers in this step */
     es_rows dead;
@@ -142,6 +150,7 @@ es_status es_tend_food(es_sim *sim);
 es_status es_settle_deaths(es_sim *sim);
 es_status es_settle_births(es_sim *sim);
 void es_remove_dead(es_sim *sim);
+es_status es_step_bees(es_sim *sim);
 es_status es_keep_order(es_sim *sim);
 es_status es_record_events(es_sim *sim);
 
@@ -184,6 +193,20 @@ es_status es_refit_food(es_sim *sim);
 int32_t es_grass_patches(const es_sim *sim);
 /* The row of the patch of finite grass at a point. */
 int32_t es_grass_patch(const es_sim *sim, es_vec at);
+
+/* ---- What the rest needs of the bees ---- */
+
+/* The share of its full regrowth that a bush yields. */
+float es_berry_yield(const es_sim *sim, int32_t bush);
+/* Follows any change from outside to the bushes, flowers, hives, bees or their numbers. */
+es_status es_refit_bees(es_sim *sim);
+es_status es_place_for_bees(es_sim *sim, const es_table *table, int32_t species, int64_t count,
+                            const float *x, const float *y);
+/* Books the deaths of bees that are about to be removed. */
+void es_mourn_bees(const es_sim *sim, int64_t count, const int32_t *rows);
+es_status es_check_bee_config(const es_config *config);
+es_status es_check_bee_state(const es_sim *sim);
+void es_apiary_free(es_apiary *apiary);
 
 static inline void es_log_event(const es_sim *sim, es_worker *worker, es_event event) {
     if (sim->logged_events >> event.kind & 1)

@@ -24,6 +24,7 @@ static es_status step(es_sim *sim) {
     ES_TRY(es_settle_deaths(sim));
     ES_TRY(es_settle_births(sim));
     es_remove_dead(sim);
+    ES_TRY(es_step_bees(sim));
     ES_TRY(es_keep_order(sim));
 
     ES_TRY(check_workers(sim));

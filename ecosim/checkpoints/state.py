@@ -17,6 +17,10 @@ from ecosim.tables import Column
 from ecosim.terrain import Terrain
 
 
+def _is_kept(table: str, scenario: Scenario) -> bool:
+    return table not in ("bees", "hives", "flowers") or bool(scenario.hives or scenario.plants)
+
+
 @dataclass(frozen=True)
 class State:
     """Its arrays are views, so taking it copies nothing until the simulation moves on."""
@@ -41,6 +45,7 @@ class State:
             tables = {
                 table.name: {name: (column, table.view(name)) for name, column in table.columns.items()}
                 for table in engine.tables.values()
+                if _is_kept(table.name, engine.scenario)
             }
             return cls(engine.scenario, engine.terrain, facts, tables)
 
@@ -51,7 +56,8 @@ class State:
         with engine as handle:
             _restore_timers(engine, handle, self.tables["animals"])
             for name in engine.tables:
-                _restore_table(engine, handle, name, self.tables.get(name, {}))
+                if _is_kept(name, self.scenario):
+                    _restore_table(engine, handle, name, self.tables.get(name, {}))
             counters = _native.new("es_counters *", self.facts["counters"] | {"seed": engine.seed})
             _native.check(lib.es_restore_finish(handle, counters))
         engine.interventions_done = arguments.whole(

@@ -27,6 +27,14 @@ def _ledger(run: "ecosim.Run") -> Iterator[str]:
     yield pd.DataFrame(ledger | {"end": populations.iloc[-1]}).rename_axis(None).to_string()
 
 
+def _colonies(run: "ecosim.Run") -> Iterator[str]:
+    if run.scenario.hives and not (colonies := run.colonies).empty:
+        last = colonies[colonies["time"] == colonies["time"].max()]
+        shown = last[["kind", "bees", "births", "deaths", "honey", "pollen", "trips", "dances"]]
+        yield f"\nhives at {last['time'].max():g} s (stores in g)"
+        yield shown.round(1).to_string(index=False, max_rows=20)
+
+
 def summary(run: "ecosim.Run") -> str:
     """A run in a few lines."""
     width, height = run.terrain.size
@@ -37,7 +45,7 @@ def summary(run: "ecosim.Run") -> str:
         f"world     {width:g} x {height:g} m in cells of {run.terrain.cell_size:g} m",
         f"frames    {len(run.frame_times) if run.record.frames else 'none'}",
     ]
-    return "\n".join([*lines, *(_ledger(run) if run.record.counts else ())])
+    return "\n".join([*lines, *([*_ledger(run), *_colonies(run)] if run.record.counts else ())])
 
 
 def info(

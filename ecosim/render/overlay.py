@@ -67,6 +67,7 @@ def _panel(source: Source, style: Style, em: float) -> Image.Image:
     if bees := getattr(source, "bees", None):
         lines += (((245, 184, 30), "bees", f"{len(bees):,}"),)
     notes = tuple((None, name, f"{total:,}") for name, total in source.totals().items())
+    notes = notes if source.scenario.species else ()  # they count animals, not bees
     time = f"{getattr(source, 'counted_at', source.time):,.2f}".rstrip("0").removesuffix(".")
     return _list_card(f"{time} s", lines, notes, em)
 

@@ -41,6 +41,20 @@ class StoredTable(Table):
         return self._read[name]
 
 
+class _NoRows(Table):
+    """The bees, hives or flowers of a run that has none."""
+
+    def __init__(self, name: str) -> None:
+        types = {"id": np.int64, "x": np.float32, "y": np.float32}
+        super().__init__(name, {column: Column(np.dtype(dtype)) for column, dtype in types.items()})
+
+    def __len__(self) -> int:
+        return 0
+
+    def _values(self, name: str) -> NDArray[Any]:
+        return np.empty(0, self._columns[name].dtype)
+
+
 class Frame:
     """The world at one time, with the tables and terrain that a `Simulation` has."""
 
@@ -52,6 +66,10 @@ class Frame:
         self.bushes = StoredTable(run._store, "bushes", index)
         self.carrots = StoredTable(run._store, "carrots", index)
         self.carcasses = StoredTable(run._store, "carcasses", index)
+        self.bees, self.hives, self.flowers = (
+            StoredTable(run._store, name, index) if run._store.declared(f"frames/{name}") else _NoRows(name)
+            for name in ("bees", "hives", "flowers")
+        )
 
     @property
     def scenario(self) -> Scenario:

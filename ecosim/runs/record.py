@@ -30,15 +30,17 @@ class Record:
     counts: float | None = 1.0
     """Populations, births, deaths, states and food."""
     frames: float | None = 1.0
-    """Every animal, bush, carrot and carcass: the trajectories."""
+    """Every animal, bush, carrot, carcass, bee, hive and flower: the trajectories."""
     genes: float | None = 10.0
     """Mean, deviation and extremes of each gene."""
-    columns: Sequence[str] = ("state", "sex", "age", "hunger", "thirst", "heading_x", "heading_y")
+    columns: Sequence[str] = ("state", "sex", "age", "hunger", "thirst", "pregnant", "heading_x", "heading_y")
     """Of the animals in frames, besides id, species, x and y; "all" for every one."""
     events: Sequence[str] | None = ("birth", "death", "mating")
     """Any of these, "feeding", "growth" and "decay"; or "all"."""
     pedigree: bool = True
     """Each animal's parents, genes, birth and death."""
+    trips: bool = True
+    """Each bee's trips and dances. Colonies and pollination go with `counts`."""
 
     def __post_init__(self) -> None:
         for name in ("counts", "frames", "genes"):

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -50,7 +51,13 @@ def _recording(sim: "Simulation", record: Record, earlier: Store | None) -> tupl
     events = sum(1 << EVENT_KINDS.index(kind) for kind in set(record.events or ()))
     sampled = -1 if earlier is None else earlier.attributes("")["start_step"]
     columns = _native.new("char[]", f",{','.join(_frame_columns(sim, record, earlier))},".encode())
-    return *steps, events, bool(record.pedigree), sampled, columns
+    return *steps, events, bool(record.pedigree), bool(record.trips), sampled, columns
+
+
+def _is_wanted(record: Record, log: str) -> bool:
+    """A log that the scenario has no use for has no name."""
+    group = "trips" if log == "bees/trips" else "counts" if log.startswith("bees/") else log.partition("/")[0]
+    return bool(group and getattr(record, group))
 
 
 class Recorder:
@@ -64,13 +71,11 @@ class Recorder:
         recording = _recording(sim, record, earlier)
         with self._engine as self._handle:
             _native.check(lib.es_record_start(self._handle, _native.new("es_recording *", recording)))
-        wanted = {"counts": record.counts, "frames": record.frames, "genes": record.genes}
-        wanted |= {"events": bool(record.events), "pedigree": record.pedigree}
         logs = native_tables(
             lib.es_record_log,
             self._handle,
-            list(sim.scenario.species),
-            lambda name: wanted[name.split("/")[0]],
+            sim.scenario.labels(),
+            partial(_is_wanted, record),
         )
         self._logs = {log.name: log for log in logs}
         self._frame_ends = {name: 0 for name in self._logs if name.startswith("frames/")}

@@ -14,7 +14,7 @@ from ecosim import arguments
 from ecosim.errors import ScenarioError
 from ecosim.hooks import Hook
 from ecosim.outputs import PathLike
-from ecosim.runs import dataframes
+from ecosim.runs import bee_tables, dataframes
 from ecosim.runs.frame import Frame
 from ecosim.runs.history import History
 from ecosim.runs.record import Record
@@ -131,6 +131,31 @@ class Run:
     def pedigree(self) -> pd.DataFrame:
         """By id: mother, father (-1 if unknown), species, sex, born and died (s), cause, genes."""
         return dataframes.pedigree(self._recorded("pedigree"))
+
+    @property
+    def colonies(self) -> pd.DataFrame:
+        """A row for each time (s) and hive: adults, brood, stores (g); trips, dances and deaths so far."""
+        return bee_tables.recorded(self._store, "colonies", "counts")
+
+    @property
+    def pollination(self) -> pd.DataFrame:
+        """A row for each time (s) and plant species: plants, foragers, visits so far, pollinated share."""
+        return bee_tables.recorded(self._store, "pollination", "counts")
+
+    @property
+    def trips(self) -> pd.DataFrame:
+        """A row for each finished trip of a bee: its patch, load, cost (J), efficiency and dance."""
+        return bee_tables.recorded(self._store, "trips", "trips")
+
+    @property
+    def dances(self) -> pd.DataFrame:
+        """The trips that ended in a dance."""
+        return self.trips.query("circuits > 0").reset_index(drop=True)
+
+    @property
+    def visits(self) -> pd.DataFrame:
+        """By id, each plant at the end: visits in this run, and distance (m) to the nearest hive."""
+        return bee_tables.visits(self._store, self._attributes["start_time"])
 
     @property
     def series(self) -> pd.DataFrame:

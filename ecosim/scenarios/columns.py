@@ -18,7 +18,7 @@ class OwnColumn(Section):
     """A column that no built-in rule reads. It is saved and recorded like the rest."""
 
     dtype: Literal["bool", "uint8", "int32", "int64", "float32", "float64"] = key("float32", "NumPy's type")
-    table: Literal["animals", "bushes", "carrots", "carcasses", "grass"] = key(
+    table: Literal["animals", "bushes", "carrots", "carcasses", "grass", "bees", "hives", "flowers"] = key(
         "animals", "whose column it is"
     )
     default: Annotated[Number, BeforeValidator(_flag_as_number)] = key(0.0, "of every new row")

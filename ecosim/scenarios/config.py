@@ -17,7 +17,7 @@ from ecosim.tables import DTYPES
 
 def _limits(section: Section) -> dict[str, Any]:
     """To C, a limit that is unset is infinite."""
-    return {name: math.inf if value is None else value for name, value in section}
+    return {name: math.inf if value is None else value for name, value in vars(section).items()}
 
 
 def _species_bits(scenario: Scenario, names: Iterable[str]) -> int:
@@ -55,6 +55,23 @@ def _gene_table(scenario: Scenario, names: list[str]) -> Any:
     return table
 
 
+def _fill_in_bees(config: Any, scenario: Scenario) -> None:
+    plants = [plant.numbers(name) for name, plant in scenario.plants.items()]
+    plants += [scenario.bees.bush.numbers("bramble")] if scenario.hives else []
+    parts = {
+        "plant": ("es_plant", plants),
+        "hive": ("es_hive_kind", [dict(hive) for hive in scenario.hives.values()]),
+        "hazard": ("es_hazard", [dict(hazard) for hazard in scenario.bees.hazards.values()]),
+    }
+    for part, (ctype, entries) in parts.items():
+        setattr(config, f"{part}_count", len(entries))
+        for index, values in enumerate(entries):
+            filled = _native.struct(ctype, values)
+            getattr(config, f"{part}s")[index] = filled[0]
+    rules = _native.struct("es_bee_rules", vars(scenario.bees))
+    config.bees = rules[0]
+
+
 class NativeConfig:
     """Owns an `es_config` and what it points to."""
 
@@ -67,6 +84,7 @@ class NativeConfig:
         config.bushes = _limits(scenario.food.bushes)
         config.carrots = _limits(scenario.food.carrots)
         config.grass = _limits(scenario.food.grass)
+        _fill_in_bees(config, scenario)
         config.carcass_decay = scenario.food.carcasses.decay
         config.species_count, config.gene_count = len(scenario.species), len(names)
         config.gene_names, config.genes = [name.encode() for name in names], self._genes

@@ -50,7 +50,7 @@ Area = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_upright)
 class Spawn(Section):
     """New animals or food."""
 
-    species: str = key(..., 'a species, "bushes" or "carrots"')
+    species: str = key(..., 'a species, plant or hive, "bushes" or "carrots"')
     count: Count = key(1, "how many")
     x: Several[Number] | None = key(None, "one number, or one each; unset, at random", "m")
     y: Several[Number] | None = key(None, "likewise", "m")
@@ -69,7 +69,9 @@ class Spawn(Section):
 class Kill(Section):
     """Deaths, drawn by lot."""
 
-    species: Several[str] | None = key(None, 'species, "bushes" or "carrots"; unset, every animal')
+    species: Several[str] | None = key(
+        None, 'species, plants, hives, "bees", "bushes" or "carrots"; unset, every animal'
+    )
     count: Count | None = key(None, "this many of them, or all if there are fewer")
     share: Share | None = key(None, "or this share of them, rounded; with neither, all")
     area: Area | None = key(None, "only those within west, south, east and north edge", "m")

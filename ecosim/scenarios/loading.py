@@ -88,6 +88,8 @@ def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> tuple[dict[str
         if path in within:
             raise ScenarioError(f"base: {path} builds on itself")
         source, folder, within = _read_toml(path), path.parent, (*within, path)
+        if not source:
+            raise ScenarioError(f'{path} is empty; a scenario needs some keys, such as base = "dynamic"')
     own = _anchor(nest({name: value for name, value in source.items() if name != "base"}), folder)
     if source.get("base") is None:
         return {}, own

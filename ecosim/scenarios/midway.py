@@ -14,6 +14,9 @@ _BY_EDIT = "use `edit` to change the living"
 _START_ONLY = {
     "*.count": "use `spawn` or `kill`",
     "world.*": "use `set_ground`",
+    "hives.*": "use `spawn`, `kill` or `edit`",
+    **{f"plants.*.{name}": "use `spawn`" for name in ("x", "y", "area", "on", "patches", "patch_radius")},
+    "bees.brood_days": "",
     "*founders": _BY_EDIT,
     "*.values": _BY_EDIT,
     "*.single": _BY_EDIT,
@@ -31,7 +34,7 @@ def _refuse_start_only(key: str) -> None:
 
 def _cast(scenario: Scenario) -> list[Any]:
     """What the tables and the run's columns are made for."""
-    return [(name, list(species.all_genes())) for name, species in scenario.species.items()]
+    return [scenario.labels(), *(list(species.all_genes()) for species in scenario.species.values())]
 
 
 def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
@@ -44,8 +47,8 @@ def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     changed = validate(merge(scenario.to_dict(), nested))
     if _cast(changed) != _cast(scenario):
         raise ScenarioError(
-            "species and genes cannot be added or removed after the start;"
-            " declare a species with count = 0, and spawn it"
+            "species, plants, hives and genes cannot be added or removed after the start;"
+            " declare one with count = 0, and spawn it"
         )
     before, after = flatten(scenario.to_dict()), flatten(changed.to_dict())
     for key in sorted(before.keys() | after.keys()):

@@ -8,6 +8,7 @@ from pydantic import PrivateAttr, model_validator
 from ecosim._native import lib
 from ecosim.errors import ScenarioError, suggest
 from ecosim.journal import Journal
+from ecosim.scenarios.bees import BUSH, PLANTS, Bees, Hive, Plant
 from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.fields import Amount, Count, Named, Positive, Section, Several, Share, key, problem
 from ecosim.scenarios.interventions import Intervention
@@ -48,6 +49,9 @@ class Scenario(Section):
     rules: Rules = key(DEFAULTS, "")
     food: Food = key(DEFAULTS, "")
     species: Named[Species] = key({}, "")
+    bees: Bees = key(DEFAULTS, "")
+    hives: Named[Hive] = key({}, "")
+    plants: Named[Plant] = key({}, "")
     columns: Named[OwnColumn] = key({}, "")
     interventions: Several[Intervention] = key((), "changes at set times")
 
@@ -86,7 +90,18 @@ class Scenario(Section):
     def kinds(self) -> dict[str, tuple[str, int]]:
         """What can be spawned and killed by name: its table, and its code there or -1."""
         food = {name: (name, -1) for name in ("bushes", "carrots")}
-        return food | {name: ("animals", code) for code, name in enumerate(self.species)}
+        named: dict[str, Mapping[str, Section]] = {
+            "flowers": self.plants,
+            "hives": self.hives,
+            "animals": self.species,
+        }
+        coded = {name: (table, code) for table, names in named.items() for code, name in enumerate(names)}
+        return food | ({"bees": ("bees", -1)} if self.hives else {}) | coded
+
+    def labels(self) -> dict[str, tuple[str, ...]]:
+        """The names of the codes of animal species, plant species and hives. With hives, bushes blossom."""
+        plants = (*self.plants, *((BUSH,) if self.hives else ()))
+        return {"species": tuple(self.species), "plants": plants, "hives": tuple(self.hives)}
 
     def schedule(self) -> list[tuple[int, int]]:
         """The step and the index of each intervention, in the order in which they happen."""
@@ -107,6 +122,8 @@ class Scenario(Section):
 
     def __repr__(self) -> str:
         founders = ", ".join(f"{species.count} {name}" for name, species in self.species.items())
+        if bees := sum(hive.count * hive.bees for hive in self.hives.values()):
+            founders += f"{founders and ', '}{bees} bees"
         return f"<Scenario: {founders or 'no animals'}; {self.food.bushes.count} bushes; {self.duration:g} s>"
 
     __str__ = __repr__
@@ -164,6 +181,25 @@ class Scenario(Section):
                 raise problem(f"columns.{marker}", f"is also a marker of {name}")
 
     @model_validator(mode="after")
+    def _check_bees(self) -> Self:
+        taken = {*self.species, "bushes", "carrots", "bees", BUSH}
+        for table, most in (("plants", lib.ES_MAX_PLANTS - 1), ("hives", lib.ES_MAX_HIVE_KINDS)):
+            if len(getattr(self, table)) > most:
+                raise problem(table, f"there can be {most} kinds at most")
+            for name in getattr(self, table):
+                if name in taken or "." in name or not name.strip() or not name.isprintable():
+                    raise problem(
+                        f"{table}.{name}", "the name must be printable, have no dot, and be its own"
+                    )
+                taken.add(name)
+        for name, plant in self.plants.items():
+            if plant.like is None and name not in PLANTS:
+                raise problem(
+                    f"plants.{name}", f"unknown plant (a new one needs `like`); {suggest(name, PLANTS)}"
+                )
+        return self
+
+    @model_validator(mode="after")
     def _check_columns(self) -> Self:
         for name, column in self.columns.items():
             _check_column_name(f"columns.{name}", column.table, name)
@@ -184,6 +220,8 @@ class Scenario(Section):
                     raise problem(
                         f"interventions[{index}].{part}.species", f"unknown species '{name}'; {hint}"
                     )
+            if one.spawn and self.kinds()[one.spawn.species][0] == "bees":
+                raise problem(f"interventions[{index}].spawn.species", "bees come with a hive; name one")
             try:
                 Journal().cause_code(one.kill.cause if one.kill else "removed")
             except ScenarioError as error:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ecosim.scenarios.fields import Amount, Count, Positive, Section, Span, key
+from ecosim.scenarios.fields import Amount, Count, Positive, Section, Share, Span, key
 
 DEFAULTS: Any = {}  # pydantic turns it into a section with every key at its default
 
@@ -37,6 +37,7 @@ class Bushes(Section):
     interval: Positive = key(10.0, "between two gains", "s")
     capacity: Amount = key(34.0, "the most berries that a bush holds")
     berry_value: Positive = key(4.0, "hunger taken away by one berry")
+    pollinator_dependence: Share = key(0.0, "share of the regrowth that needs bees' pollination")
 
 
 class Carrots(Section):

@@ -116,4 +116,4 @@ class Species(Section):
 
     def all_genes(self) -> dict[str, Gene]:
         """The genes that it has, then its markers."""
-        return {name: gene for name, gene in self.genes if gene is not None} | self.markers
+        return {name: gene for name, gene in vars(self.genes).items() if gene is not None} | self.markers

@@ -24,6 +24,16 @@ INTERVENTIONS = [
     {"at": 47.5, "ground": {"to": "bare", "only": "water", "area": [0, 0, 100, 200]}},
     {"at": 50, "set": {"species.wolf.mating_cooldown": 0, "food.grass.capacity": 0.5}},
 ]
+BEES = {
+    "bees": {"time_scale": 5000, "brood_days": [1, 1, 1], "search_time": 10, "risk": 1e-3},
+    "hives.home": {"count": 2, "bees": 15},
+    "plants": {"dandelion": {"count": 80, "patches": 4}, "feeder.count": 0},
+    "food.bushes.pollinator_dependence": 0.5,
+}
+BEE_INTERVENTIONS = [
+    {"at": 25, "spawn": {"species": "feeder", "count": 3}, "kill": {"species": "dandelion", "count": 9}},
+    {"at": 40, "set": {"bees.hazards.spray": {"area": [0, 0, 99, 99], "risk": 0.01}}},
+]
 
 
 def small(**changes):
@@ -32,8 +42,8 @@ def small(**changes):
 
 
 def eventful():
-    """With columns of its own and every kind of intervention."""
-    return small(columns=COLUMNS, interventions=INTERVENTIONS)
+    """With bees, columns of its own and every kind of intervention."""
+    return small(columns=COLUMNS, interventions=[*INTERVENTIONS, *BEE_INTERVENTIONS], **BEES)
 
 
 def disease(sim):
@@ -75,9 +85,10 @@ def assert_sound(sim):
     """The invariants that no change may break."""
     animals = sim.animals
     assert len(np.unique(animals["id"])) == len(animals) == sum(sim.counts().values())
-    for table in (animals, sim.bushes, sim.carrots, sim.carcasses):
+    for table in (animals, sim.bushes, sim.carrots, sim.carcasses, sim.hives, sim.flowers):
         assert sim.terrain.walkable(table["x"], table["y"]).all()
     assert ((animals["hunger"] >= 0) & (animals["hunger"] <= 100)).all()
+    assert sim.hives["bees"].sum() == len(sim.bees)
     assert sim.fork().digest() == sim.digest()  # a fork checks every column
 
 

@@ -54,6 +54,7 @@ RECIPES = {
     "carcass": Recipe(props.carcass, band_pixels=(70, 18, 4)),
     "hive": Recipe(props.hive, "#dcb25c", (80, 20, 1), grain=0.6),
     "flower": Recipe(plants.flower, "#f4f1e8", (50, 14, 2), **_HERB),
+    "pollen": Recipe(props.pollen, "#ffe14d", (40, 14, 5), outlined=False, casts_shadow=False),
 }
 SCENERY = tuple(RECIPES)[:5]
 

@@ -1,4 +1,4 @@
-"""Boulders, carcasses and hives."""
+"""Boulders, carcasses, hives and pollen."""
 
 from math import pi
 
@@ -63,3 +63,11 @@ def hive(prop: Sculpture) -> None:
         size = (radius, radius, 0.52 / coils)
         prop.ball((0, 0, 0.36 + 0.62 * (share + 0.5 / coils)), size, coat(1 - 0.1 * (coil % 2)), sides=14)
     prop.ball((0.31, 0, 0.42), (0.045, 0.07, 0.06), fixed("#2a1c10"), until=1)
+
+
+def pollen(prop: Sculpture) -> None:
+    """A puff of grains, 10 cm across."""
+    for grain in range(5):
+        turn, reach = 2.4 * grain, 0.02 + 0.008 * grain
+        center = (reach * float(np.cos(turn)), reach * float(np.sin(turn)), 0.015 * (grain * 2 % 5))
+        prop.ball(center, 0.007, coat(), sides=4)

@@ -24,6 +24,8 @@ def midway():
     sim = go(ecosim.Simulation(eventful(), seed=3), 600)
     assert sim.animals["pregnant"].any()
     assert sim.animals["infected"].any()
+    assert sim.bees["visits"].any()
+    assert sim.hives["larvae"].any()
     return sim
 
 

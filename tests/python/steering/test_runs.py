@@ -17,6 +17,10 @@ TABLES = (
     "genes",
     "pedigree",
     "series",
+    "colonies",
+    "pollination",
+    "trips",
+    "visits",
     "changes",
 )
 
@@ -42,7 +46,7 @@ def test_the_last_frame_is_the_simulation(recorded):
     frame = run.frame(index=-1)
     assert (frame.time, frame.counts(), frame.totals()) == (sim.time, sim.counts(), sim.totals())
     assert frame.scenario == sim.scenario != run.scenario
-    for name in ("animals", "bushes", "carrots", "carcasses"):
+    for name in ("animals", "bushes", "carrots", "carcasses", "bees", "hives", "flowers"):
         stored, live = getattr(frame, name), getattr(sim, name)
         assert all(np.array_equal(stored[column], live[column], equal_nan=True) for column in stored)
     assert run.frame_times.tolist() == [*range(121), 120.3]

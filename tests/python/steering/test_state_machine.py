@@ -11,14 +11,16 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
-from steered import COLUMNS, HOOKS, assert_sound
+from steered import BEES, COLUMNS, HOOKS, assert_sound
 
 import ecosim
 
 SCENARIO = ecosim.scenario("testing-ground").replace(
-    {"columns": COLUMNS, "species.rabbit": {"count": 25, "food_memory": 2}, "max_animals": 300}
+    {"columns": COLUMNS, "species.rabbit": {"count": 25, "food_memory": 2}, "max_animals": 300} | BEES
 )
-TABLES = st.sampled_from(["animals", "animals", "animals", "bushes", "carrots", "carcasses", "grass"])
+TABLES = st.sampled_from(
+    [*["animals"] * 3, "bushes", "carrots", "carcasses", "grass", "bees", "hives", "flowers"]
+)
 NUMBERS = st.sampled_from([0, 1, 2, 5, 9.5, 49.99, 99.9, 1e6, -1, 1e30, np.nan, np.inf])
 PICKS = st.integers(0, 2**16)
 SETTINGS = st.sampled_from(
@@ -27,6 +29,8 @@ SETTINGS = st.sampled_from(
             f"food.{key}"
             for key in ("grass.capacity", "bushes.capacity", "bushes.interval", "carcasses.decay")
         ),
+        *(f"bees.{key}" for key in ("sight", "speed", "followers", "rest", "nectar_load", "scouting")),
+        *(f"plants.dandelion.{key}" for key in ("nectar", "blossoms", "handling", "refill")),
         *(f"rules.{key}" for key in ("eat_rate", "sprint_factor", "memory_spacing", "flee_lookahead")),
         *(f"species.wolf.{key}" for key in ("reach", "chase_time", "lifespan", "sense_every", "count")),
         *(f"species.rabbit.{key}" for key in ("mating_cooldown", "litter_size", "mutation_rate", "agility")),
