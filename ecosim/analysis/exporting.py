@@ -35,6 +35,11 @@ def _by_time(run: Run, name: str) -> pd.DataFrame:
     return table.melt(value_name="count", ignore_index=False).sort_index(kind="stable").reset_index()
 
 
+def _of_bees(run: Run, name: str) -> pd.DataFrame:
+    table: pd.DataFrame = getattr(run, name)
+    return table.rename_axis("id").reset_index() if name == "visits" else table
+
+
 def _animals(run: Run) -> pd.DataFrame:
     frames = [run.frame(index=index).animals.to_pandas() for index in range(len(run.frame_times))]
     return pd.concat(frames, keys=run.frame_times.tolist(), names=["time"]).reset_index("time")
@@ -43,11 +48,14 @@ def _animals(run: Run) -> pd.DataFrame:
 def _tables_of_run(run: Run) -> _Tables:
     record, tables = run.record, _Tables()
     if record.counts:
-        names = ("populations", "births", "deaths", "states", "food")
+        names: tuple[str, ...] = ("populations", "births", "deaths", "states", "food")
         tables |= {name: partial(_by_time, run, name) for name in names}
     for name in ("events", "genes", "pedigree"):
         if getattr(record, name):
             tables[name] = partial(getattr, run, name)
+    if run.scenario.hives:
+        names = ("colonies", "pollination", "visits") * bool(record.counts) + ("trips",) * bool(record.trips)
+        tables |= {name: partial(_of_bees, run, name) for name in names}
     if not run.series.empty:
         tables["series"] = partial(_by_time, run, "series")
     if record.frames:
@@ -78,8 +86,8 @@ def export(
     """Write a file a table into a folder, and return their paths. JSON is a list with an object a row.
 
     A run has those that it recorded of populations, births, deaths, states, food, events, genes, pedigree
-    and series; `tables` may also name "animals", which holds every frame. A sweep has runs, population and
-    gene_mean.
+    and series, and with bees colonies, pollination, visits and trips. `tables` may also name "animals",
+    which holds every frame. A sweep has runs, population and gene_mean.
     """
     if not isinstance(source, Run | Sweep):
         raise ScenarioError(f"can export a run or a sweep, not a {type(source).__name__}")

@@ -15,7 +15,8 @@ RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file or a
 
 _KINDS = (
     "For a run: populations, deaths, food, states, series, phase, gene_mean, gene_boxes, gene_carriers, map,"
-    " heatmap, family_tree or descendants. For a sweep: populations, deaths, bands, response or heatmap."
+    " heatmap, family_tree, descendants, colony, forage_map or visits_by_distance."
+    " For a sweep: populations, deaths, bands, response or heatmap."
 )
 
 
@@ -43,7 +44,7 @@ def plot(
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="PNG, PDF or SVG; by default RUN.png.")
     ] = None,
-    kind: Annotated[str, typer.Option(help=_KINDS)] = "populations",
+    kind: Annotated[str | None, typer.Option(help=_KINDS)] = None,
     options: Annotated[
         list[str] | None,
         typer.Option("--with", metavar="OPTION=VALUE", help="An option of the plot, as in gene=speed."),
@@ -51,7 +52,7 @@ def plot(
     log: Annotated[bool, typer.Option("--log", help="Use a logarithmic axis.")] = False,
     force: Force = False,
 ) -> None:
-    """Plot a run or a sweep; by default its populations."""
+    """Plot a run or a sweep; by default its populations, or with only bees its colonies."""
     from ecosim.plots import RunPlots, SweepPlots, axes
 
     chosen = parse_settings(options) | ({"log": True} if log else {})
@@ -59,6 +60,9 @@ def plot(
         out = out or beside(path, ".png")
         axes.check_figure_path(out, overwrite=force)
         plots = RunPlots(source) if isinstance(source, ecosim.Run) else SweepPlots(source)
-        ax = _method(plots, kind, chosen)(ax=axes.new_axes(), **chosen)
+        only_bees = isinstance(source, ecosim.Run) and source.scenario.hives and not source.scenario.species
+        ax = _method(plots, kind or ("colony" if only_bees else "populations"), chosen)(
+            ax=axes.new_axes(), **chosen
+        )
         axes.save_figure(ax.figure, out, overwrite=force)
     print(out)

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from ecosim.analysis.choices import listed
 from ecosim.errors import ScenarioError
 from ecosim.plots import axes
+from ecosim.plots.bees import BeePlots
 from ecosim.plots.choosing import Names, present_species
 from ecosim.plots.counts import CountPlots
 from ecosim.plots.families import FamilyPlots
@@ -20,7 +21,7 @@ from ecosim.runs.run import Run
 _DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 
 
-class RunPlots(CountPlots, GenePlots, MapPlots, FamilyPlots):
+class RunPlots(CountPlots, GenePlots, MapPlots, FamilyPlots, BeePlots):
     """`run.plot`. Each plot takes `ax=` and returns the Axes."""
 
 

@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from ecosim.errors import ScenarioError
 from ecosim.plots.choosing import present_species
 from ecosim.report.section import Section
 from ecosim.runs.run import Run
@@ -54,8 +57,25 @@ def _maps(run: Run) -> _Plots:
     return plots
 
 
+def _bees(run: Run) -> Section:
+    names = ("bees", "brood", "honey", "pollen")
+    plots: _Plots = {f"Each hive's {name}.": partial(run.plot.colony, name) for name in names}
+    try:
+        visits = run.visits
+    except ScenarioError as error:
+        return Section("Bees", plots, f"There is no map of visits: {error}.")
+    if len(visits) and np.isfinite(visits["distance"]).all():
+        plots["The visits to each plant."] = run.plot.forage_map
+        plots["Visits against distance from a hive."] = run.plot.visits_by_distance
+    return Section("Bees", plots)
+
+
 def run_sections(run: Run) -> Iterator[Section]:
     record = run.record
+    if run.scenario.hives and record.counts and len(run.colonies):
+        yield _bees(run)
+        if not run.scenario.species:
+            return
     if not (record.counts or record.frames or record.genes) or (record.counts and run.populations.empty):
         yield Section("Plots", note="This run has no counts, frames or genes to plot.")
         return

@@ -12,7 +12,7 @@ _MAP_TANGENT = 0.1  # a narrow view from far above stands in for one with no per
 
 @dataclass(frozen=True)
 class Pose:
-    """Looks at (x, y, z), or at (x, y) on the ground. Mouse movements are in heights of the picture, right and down."""
+    """Looks at (x, y, z), or (x, y) on the ground. The mouse moves right and down, in picture heights."""
 
     target: tuple[float, ...]
     distance: float

@@ -128,3 +128,14 @@ def test_the_plot_command_draws_any_kind(forest, grid, tmp_path, capsys):
     ]:
         assert command("plot", forest.path, *arguments) == 2
         assert message in capsys.readouterr().err
+
+
+def test_a_run_of_bees_alone_is_plotted_reported_and_exported(tmp_path):
+    with ecosim.Simulation("meadow", seed=1).run(seconds=20, out=tmp_path / "bees.h5") as run:
+        run.export(tmp_path, tables=["visits", "colonies"])
+        assert pd.read_csv(tmp_path / "visits.csv")["visits"].sum() == run.visits["visits"].sum() > 0
+        assert "id" in pd.read_csv(tmp_path / "visits.csv")
+        run.report(tmp_path / "bees.html")
+    assert Page((tmp_path / "bees.html").read_text()).tags.count("img") == 6
+    assert command("plot", tmp_path / "bees.h5", "-o", tmp_path / "bees.svg") == 0
+    assert "Population (animals)" not in (tmp_path / "bees.svg").read_text()
