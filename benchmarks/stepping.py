@@ -77,6 +77,7 @@ def targets(rounds: int, largest: bool) -> Iterator[Row]:
     yield ratio("crowded / usual, 1e5", core(100_000, crowding=20), core(100_000), rounds, at_most=2)
     yield {"name": "bytes an animal, 1e5", "value": bytes_an_animal(100_000), "at_most": 256}
     if largest:
+        yield {"name": "bytes an animal, 1e6", "value": bytes_an_animal(LARGEST), "at_most": 256}
         yield (scaling := ratio("1e6 / 1e4", core(LARGEST), core(10_000), 3, at_most=1.5))
         yield build_time_in_steps(scaling["nanoseconds"][0])
 

@@ -224,32 +224,43 @@ static void prefetch_ahead(const es_sim *sim, const block *b) {
     es_grid_prefetch(&sim->carcass_index.grid, from, to);
 }
 
+static void behave_block(const es_sim *sim, es_worker *worker, int32_t first, int count) {
+    block b;
+    b.first = first;
+    b.count = count;
+    size_t earlier_meals = worker->meals.count;
+    prefetch_ahead(sim, &b);
+    apply_timers(sim, &b);
+    triage_on(sim->execution.vector, sim, &b);
+    if (sim->execution.shortcuts)
+        find_restless(sim, worker, &b);
+    else
+        stir_everyone(sim, &b);
+    es_subset deciders;
+    es_subset_equal(&deciders, b.restless, true, count, sim->execution.vector);
+    decide_rows(sim, worker, &b, &deciders);
+    es_flee(sim, first, count, b.stride);
+    es_move_rows(sim, first, count, b.stride);
+    drink_rows(sim, &b);
+    es_keep_touching_food(sim, &worker->meals, earlier_meals);
+}
+
+/* Bands of the world differ in work, and cores in speed, so one who has finished helps the others.
+ * Who takes a block decides only which list holds its claims, and lots put those in order. */
 static void behave_part(void *context, int part, int parts) {
     const es_sim *sim = context;
     es_worker *worker = &sim->workers[part];
     worker->attacks.count = worker->matings.count = worker->meals.count = 0;
-    es_range rows = es_share(sim->animals.table.count, part, parts);
-    block b;
-    for (b.first = rows.begin; b.first < rows.end; b.first += BLOCK) {
-        b.count = es_min_int(BLOCK, rows.end - b.first);
-        size_t earlier_meals = worker->meals.count;
-        prefetch_ahead(sim, &b);
-        apply_timers(sim, &b);
-        triage_on(sim->execution.vector, sim, &b);
-        if (sim->execution.shortcuts)
-            find_restless(sim, worker, &b);
-        else
-            stir_everyone(sim, &b);
-        es_subset deciders;
-        es_subset_equal(&deciders, b.restless, true, b.count, sim->execution.vector);
-        decide_rows(sim, worker, &b, &deciders);
-        es_flee(sim, b.first, b.count, b.stride);
-        es_move_rows(sim, b.first, b.count, b.stride);
-        drink_rows(sim, &b);
-        es_keep_touching_food(sim, &worker->meals, earlier_meals);
+    for (int turn = 0; turn < parts; turn++) {
+        int owner = (part + turn) % parts;
+        int32_t first, end = es_share(sim->animals.table.count, owner, parts).end;
+        while ((first = atomic_fetch_add(&sim->workers[owner].next_row, BLOCK)) < end)
+            behave_block(sim, worker, first, es_min_int(BLOCK, end - first));
     }
 }
 
 void es_behave(es_sim *sim) {
+    for (int part = 0; part < sim->parts; part++)
+        sim->workers[part].next_row = es_share(sim->animals.table.count, part, sim->parts).begin;
     es_parallel(sim->parts, behave_part, sim);
 }

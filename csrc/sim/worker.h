@@ -4,6 +4,8 @@
 
 #include "terrain/route.h"
 
+#include <stdatomic.h>
+
 typedef enum {
     ES_FOOD_NONE,
     ES_FOOD_BERRIES,
@@ -41,8 +43,9 @@ typedef struct {
     es_rows dying, due, gone_carrots, gone_carcasses;
     ES_LIST(es_event) events;
     es_router router;
-    bool failed;    /* memory ran out */
-    char apart[64]; /* from the next worker's cache line */
+    atomic_int next_row; /* of its share that nobody has taken yet */
+    bool failed;         /* memory ran out */
+    char apart[64];      /* from the next worker's cache line */
 } es_worker;
 
 #define ES_NOTE(worker, list, ...) ((worker)->failed |= !ES_PUSH((worker)->list, __VA_ARGS__))
