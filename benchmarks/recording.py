@@ -52,12 +52,12 @@ def recording(animals: int, repeats: int) -> dict:
 
 
 def set_up_milliseconds() -> float:
-    """Of a run in memory with no frames, as a sweep makes."""
+    """Processor time, of a run in memory with no frames, as a sweep makes."""
     taken, record, scenario = [], ecosim.Record(frames=None), ecosim.scenario("forest")
     for seed in range(200):
-        sim, start = ecosim.Simulation(scenario, seed=seed, threads=1), time.perf_counter()
+        sim, start = ecosim.Simulation(scenario, seed=seed, threads=1), time.thread_time()
         sim.run(seconds=0, record=record, progress=False)
-        taken.append(time.perf_counter() - start)
+        taken.append(time.thread_time() - start)
     return 1e3 * statistics.median(taken)
 
 

@@ -18,9 +18,10 @@ def recorded(store: Store, name: str, switch: str) -> pd.DataFrame:
 def visits(store: Store, start: float) -> pd.DataFrame:
     """The census at the run's end, less that at its start."""
     census, hives = recorded(store, "plants", "counts"), recorded(store, "colonies", "counts")
-    if store.status in ("running", "killed"):
-        raise ScenarioError('plants are counted when a run closes; until then, see frame.flowers["visits"]')
     end = store.read("counts/time")[-1]
+    cut_short = store.status.startswith("failed") and not (census["time"] == end).any()
+    if cut_short or store.status in ("running", "killed"):
+        raise ScenarioError('plants are counted when a run closes; until then, see frame.flowers["visits"]')
     first, last = (census[census["time"] == time].set_index("id") for time in (start, end))
     for name in ("visits", "received", "taken"):
         last[name] -= first[name].reindex(last.index, fill_value=0)
