@@ -57,7 +57,7 @@ def measure(count: int, renderer: ecosim.Renderer | None) -> dict:
         "ratio": statistics.median(bee / animal for bee, animal in pairs),
     }
     if renderer:
-        close = {"center": tuple(bees.hives.points()[0].tolist()), "distance": 8, "elevation": 20}
+        close = {"target": tuple(bees.hives.points()[0].tolist()), "distance": 8, "elevation": 20}
         row["overview_ms"] = frame_milliseconds(renderer, bees)
         row["close_ms"] = frame_milliseconds(renderer, bees, **close)
     return row
