@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 
-NAMES = ("stepping", "recording", "disease", "sweeps", "rendering")
+NAMES = ("stepping", "recording", "disease", "bees", "sweeps", "rendering")
 
 
 def main() -> None:

@@ -90,7 +90,7 @@ def _fill_gaps(values: NDArray[Any]) -> NDArray[Any]:
 
     distance, nearest = ndimage.distance_transform_edt(np.isnan(values), return_indices=True)
     filled = values[tuple(nearest)]
-    return np.where(distance < 2, filled, ndimage.uniform_filter(filled, 5))
+    return np.asarray(np.where(distance < 2, filled, ndimage.uniform_filter(filled, 5)))
 
 
 def _heights(world: World, grid: _Grid) -> tuple[NDArray[Any], NDArray[np.bool_]]:
