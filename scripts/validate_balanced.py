@@ -20,7 +20,10 @@ def sample_wolves_meals(sim: ecosim.Simulation) -> None:
 
 
 def measure(run: ecosim.Run) -> dict[str, Any]:
-    return {"own_kills": run.series["killed"].sum() / run.series["eaten"].sum(), "fewest": run.populations.min()}
+    return {
+        "own_kills": run.series["killed"].sum() / run.series["eaten"].sum(),
+        "fewest": run.populations.min(),
+    }
 
 
 def main() -> None:
