@@ -24,7 +24,7 @@ def nest(values: Mapping[Any, Any]) -> dict[str, Any]:
         entry = {name: value if name in _RASTERS else _plain(value)}
         for parent in reversed(parents):
             entry = {parent: entry}
-        nested = _overlay(nested, entry, unset=False)
+        nested = overlay(nested, entry, unset=False)
     return nested
 
 
@@ -36,12 +36,12 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, list | tuple | range) else value
 
 
-def _overlay(base: Mapping[str, Any], changes: Mapping[str, Any], *, unset: bool = True) -> dict[str, Any]:
+def overlay(base: Mapping[str, Any], changes: Mapping[str, Any], *, unset: bool = True) -> dict[str, Any]:
     merged = dict(base)
     for name, value in changes.items():
         if isinstance(value, dict):
             below = merged.get(name)
-            merged[name] = _overlay(below if isinstance(below, dict) else {}, value, unset=unset)
+            merged[name] = overlay(below if isinstance(below, dict) else {}, value, unset=unset)
         elif value is None and unset and name in merged:
             del merged[name]
         else:
@@ -54,7 +54,7 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     world, species = changes.get("world"), changes.get("species")
     if isinstance(world, dict):
         base = base | {"world": _world_to_build_on(base.get("world", {}), world)}
-    merged = _overlay(base, changes)
+    merged = overlay(base, changes)
     if isinstance(species, dict):
         merged["species"] = _Lineage(base.get("species", {}), species).resolve()
     return merged
@@ -95,13 +95,13 @@ class _Lineage:
         own = dict(own)
         like = own.pop("like", None)
         if like is None and name in self.base:
-            return _overlay(self._fit_diet(self.base[name]), own)
+            return overlay(self._fit_diet(self.base[name]), own)
         if like is None and name not in _built_in_species():
             if "genes" in own and "eats" in own:
                 return own
             known = suggest(name, self.base | _built_in_species())
             raise ScenarioError(f"species.{name}: unknown species (a new one needs `like`); {known}")
-        return _overlay(self._template(name, like or name, heirs), own)
+        return overlay(self._template(name, like or name, heirs), own)
 
     def _template(self, name: str, like: Any, heirs: tuple[str, ...]) -> dict[str, Any]:
         if like in heirs:

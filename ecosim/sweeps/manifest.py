@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ecosim._native import lib
+from ecosim.scenarios.loading import validate
+from ecosim.scenarios.merging import overlay
 from ecosim.sweeps.design import RASTER_KEYS
 from ecosim.sweeps.fingerprint import PYTHON, fingerprint
 from ecosim.sweeps.plan import Plan
@@ -63,7 +65,10 @@ def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
 
 def differences(old: Manifest, new: Manifest) -> list[str]:
     """In words, whatever could make the results of the two differ, but for the code of users' functions."""
-    return list(_differences(old["identity"], new["identity"], ""))
+    # Keys that were added since the sweep began count as having had their defaults.
+    today = validate(old["scenario"]).model_dump(mode="json", exclude_none=True, exclude={"description"})
+    identity = old["identity"] | {"scenario": overlay(today, old["identity"]["scenario"])}
+    return list(_differences(identity, new["identity"], ""))
 
 
 def changed_functions(old: Manifest, new: Manifest) -> list[str]:

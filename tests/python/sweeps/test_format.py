@@ -1,8 +1,10 @@
 """A folder of format version 1 must open for ever. Never write `format-1/` anew."""
 
+import json
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import ecosim
 from ecosim.sweeps.summary import summary
@@ -27,3 +29,17 @@ def test_a_folder_of_version_1_opens_whole():
     assert set(results.measures) == set(labelled.data_vars) - {"status", "reason", "digest"}
     assert labelled.final_gene_mean.sel(species="bear").notnull().sum() == 4 * 8
     assert "2 complete, 2 stopped, 1 failed, 1 pending" in summary(results)
+
+
+def test_a_sweep_from_before_a_key_was_added_can_go_on(tmp_path):
+    def sweep(scenario):
+        return ecosim.sweep(scenario, replicates=2, seed=1, seconds=1, workers=0, out=tmp_path / "sweep")
+
+    sweep("testing-ground")
+    manifest = json.loads((path := tmp_path / "sweep" / "manifest.json").read_text())
+    for scenario in (manifest["scenario"], manifest["identity"]["scenario"]):
+        del scenario["bees"], scenario["rules"]["idle_time"]
+    path.write_text(json.dumps(manifest))
+    assert sweep("testing-ground").counts()["complete"] == 2
+    with pytest.raises(ecosim.OutputExistsError, match="idle_time was 3"):
+        sweep({"base": "testing-ground", "rules.idle_time": 4})
