@@ -1,7 +1,9 @@
 """Writes the reference pages from the code: `python -m scripts.reference`."""
 
 import inspect
+import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -142,19 +144,15 @@ def columns() -> str:
         NOTE,
         "Optional columns exist where the scenario needs them. Internal ones may change between releases.\n",
     ]
+    no_names = dict.fromkeys(("species", "plants", "hives"), ())
     animals = {}
-    for index in range(1000):
-        if (info := lib.es_animal_column(index)) and not info.scratch:
-            column = describe_column(info, ())
-            animals[text(info.name)] = type(column)(
-                **vars(column) | {"meaning": "(optional) " * info.optional + column.meaning}
-            )
-    sim = ecosim.Simulation("testing-ground", seed=1)
-    tables = {name: dict(table.columns) for name, table in sim._engine.tables.items()} | {"animals": animals}
+    for info in itertools.takewhile(bool, map(lib.es_animal_column, itertools.count())):
+        if not info.scratch:
+            column = describe_column(info, no_names)
+            animals[text(info.name)] = replace(column, meaning="(optional) " * info.optional + column.meaning)
+    empty = ecosim.Simulation({"world.size": 10}, seed=1)
+    tables = {name: table.columns for name, table in empty._engine.tables.items()} | {"animals": animals}
     for name, table in tables.items():
-        table.update(
-            {key: type(c)(**vars(c) | {"labels": None}) for key, c in table.items() if key == "species"}
-        )
         lines += [f"## `{name}`\n", *_column_rows(table)]
     return "\n".join(lines)
 
