@@ -70,4 +70,4 @@ def pollen(prop: Sculpture) -> None:
     for grain in range(5):
         turn, reach = 2.4 * grain, 0.02 + 0.008 * grain
         center = (reach * float(np.cos(turn)), reach * float(np.sin(turn)), 0.015 * (grain * 2 % 5))
-        prop.ball(center, 0.007, coat(), sides=4)
+        prop.ball(center, 0.007, coat(), sides=4, until=max(2 - grain, 0))
