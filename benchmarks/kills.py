@@ -38,7 +38,7 @@ def _run(path: Path, seed: int, **options: float) -> None:
     sim.run(seconds=SECONDS, out=path, resume=True, hooks=ecosim.every(_pause, seconds=1), **options).close()
 
 
-def _child(path: Path, seed: int, report: int) -> None:
+def _child(path: Path, seed: int, report: int, checkpoint_every: float) -> None:
     """Spends nearly all of its time writing, and reports the frames of each commit once it is made."""
     append, runner._COMMIT_EVERY = file_sink.FileSink.append, 0
 
@@ -49,7 +49,7 @@ def _child(path: Path, seed: int, report: int) -> None:
 
     file_sink.FileSink.append = reporting
     try:
-        _run(path, seed, checkpoint_every=0.03)
+        _run(path, seed, checkpoint_every=checkpoint_every)
     finally:
         os._exit(0)
 
@@ -57,8 +57,9 @@ def _child(path: Path, seed: int, report: int) -> None:
 def _kill_once(path: Path, seed: int, chance: random.Random) -> int | None:
     """The frames that the child last reported; None if it reached its end first."""
     read, write = os.pipe()
+    checkpoint_every = chance.choice([0, 0.03])  # 0 leaves checkpoints however fast the machine is
     if (child := os.fork()) == 0:
-        _child(path, seed, write)
+        _child(path, seed, write, checkpoint_every)
     os.close(write)
     with os.fdopen(read) as reports:
         lines = [reports.readline() for _ in range(chance.randint(1, 12))]
