@@ -124,7 +124,7 @@ static inline float es_gene_or(const float *column, int32_t row, float otherwise
 
 /* Partners show their sex as the tag's variant; all others show 0. */
 ES_INLINE uint8_t es_animal_tag(uint8_t species, uint8_t sex, uint8_t state, uint8_t pregnant) {
-    return ES_TAG(species, (state == ES_LOOKING_FOR_MATE) & !pregnant ? 1 + sex : 0);
+    return ES_TAG(species, ((state == ES_LOOKING_FOR_MATE) & !pregnant) ? 1 + sex : 0);
 }
 
 ES_INLINE int es_partner_variant(int sex) {

@@ -278,7 +278,7 @@ static void fly_part(void *context, int part, int parts) {
     for (int32_t first = share.begin; first < share.end; first += ES_BLOCK) {
         es_range rows = {first, es_min_int(first + ES_BLOCK, share.end)};
         uint8_t flew[ES_BLOCK], due[ES_BLOCK];
-        int32_t listed[ES_BLOCK];
+        int32_t listed[ES_BLOCK] = {0};
         fly_block_on(sim->execution.vector, sim, rows, flew, due);
         for (int i = 0, count = list_marked(flew, rows, listed); i < count; i++)
             b.z[listed[i]] = surface_under(&rasters, 1 / rasters.cell_size, es_bee_place(&b, listed[i])) +
