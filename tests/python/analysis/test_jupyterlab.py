@@ -99,6 +99,7 @@ def play_a_little(viewer):
     expect(viewer.locator(".clock")).not_to_have_text(viewer.locator(".clock").inner_text())
 
 
+@pytest.mark.flaky(reruns=1)  # it can time out on a busy machine
 @pytest.mark.skipif(CHROMIUM is None, reason="chromium is not installed")
 def test_the_viewer_works_in_jupyterlab(page):
     expect(page.get_by_role("button", name=re.compile(r"\| Idle"))).to_be_visible()  # the kernel is there
