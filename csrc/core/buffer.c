@@ -37,7 +37,7 @@ void *es_buffer_create(size_t bytes) {
     char *block = mapped ? mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                          : calloc(1, bytes + sizeof(header) + LINE);
     if (block == NULL || block == MAP_FAILED) /* NOLINT(performance-no-int-to-ptr) */
-        return NULL;
+        return NULL; /* NOLINT(clang-analyzer-unix.Malloc): calloc never gives MAP_FAILED */
     char *buffer = block + sizeof(header);
     buffer += (-(uintptr_t)buffer) % LINE + (mapped ? next_stagger() : 0);
     *header_of(buffer) = (header){1, block, mapped};

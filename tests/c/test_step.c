@@ -43,7 +43,7 @@ static const es_config *busy_config(void) {
     static es_config config = {.dt = 0.1,
                                .max_animals = 100000,
                                .rules = {1.5f, 1.3f, 0.5f, 50, 1.5f, 5, 20, 10, 8, 20, 45, 4, 2, 1},
-                               .bushes = {2500, 2, 34, 5, 4, {1, 3}},
+                               .bushes = {2500, 2, 34, 5, 4, {1, 3}, 0},
                                .carrots = {2500, 50, 2, 30},
                                .grass = {{1, 4}, {30, 49}, 0.1f, 0.001f, 5, 8},
                                .carcass_decay = 2,
