@@ -22,6 +22,8 @@ from ecosim.runs.store import RUNNING, Sink
 from ecosim.tables import Column
 
 _STATUS_BYTES = 512
+# A kill can cut a write between two pages of memory, which would spoil a header that lay across them.
+_PAGE = 4096
 _TEXT = h5py.string_dtype()
 _TEXT_IN_FILE, _TEXT_IN_MEMORY = h5py.h5t.py_create(_TEXT, logical=True), h5py.h5t.py_create(_TEXT)
 _SCALAR = h5py.h5s.create(h5py.h5s.SCALAR)
@@ -66,6 +68,8 @@ class FileSink(Sink):
                     rdcc_nbytes=0,
                     track_order=True,
                     locking=False,
+                    fs_strategy="page",
+                    fs_page_size=_PAGE,
                 )
                 self._descriptor = self._file.id.get_vfd_handle()
         except BaseException:

@@ -6,12 +6,14 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from steered import assert_same_files, finished, python, small
+from steered import assert_same_files, eventful, finished, python, small
 
 import ecosim
 from benchmarks import kills
 from ecosim.cli import main
+from ecosim.runs import file_store, runner
 
+PAGE = 4096
 LONG = ["run", "forest", "--seed", "1", "--seconds", "1e6", "--frames", "50", "--set", "max_animals=9999"]
 
 
@@ -21,6 +23,36 @@ def test_killed_runs_keep_every_committed_frame_and_resume_exactly(tmp_path):
     assert result.frames_checked > 100
     assert result.from_checkpoints > 0
     assert_same_files(tmp_path / "killed.h5", tmp_path / "unbroken.h5")
+
+
+def torn_files(before, after, commit):
+    """The later file with the earlier commit, and with one of its pages not yet written."""
+    for start in range(0, len(before) - PAGE, PAGE):
+        page = slice(start, start + PAGE)
+        if before[page] != after[page]:
+            torn = bytearray(after)
+            torn[page], torn[commit] = before[page], before[commit]
+            yield torn
+
+
+def test_a_write_that_a_kill_cuts_between_two_pages_loses_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "_COMMIT_EVERY", 0)
+    monkeypatch.setattr(file_store, "_READ_ATTEMPTS", 1)
+    path, states = tmp_path / "run.h5", []
+    copy = ecosim.every(lambda sim: states.append(path.read_bytes()), seconds=2)
+    sim = ecosim.Simulation(eventful(), seed=1)
+    with sim.run(seconds=40, out=path, hooks=copy) as whole:
+        commit = whole._store._file["commit"]
+        place = slice(commit.id.get_offset(), commit.id.get_offset() + commit.nbytes)
+        assert place.start // PAGE == (place.stop - 1) // PAGE
+        files = list(torn_files(states[9], states[-1], place))
+        assert len(files) > 20
+        for torn in files:
+            (tmp_path / "torn.h5").write_bytes(torn)
+            with ecosim.open(tmp_path / "torn.h5") as run:
+                assert len(run.frame_times) >= 18
+                for name, length in run._store.lengths.items():
+                    assert run._store.read(name).tobytes() == whole._store.read(name, slice(length)).tobytes()
 
 
 WAITING = """
