@@ -13,8 +13,8 @@
     }
 
 /* Returns the items with room for more or, if memory has run out, as they were. */
-static inline void *es_list_grow(void *items, size_t *capacity, size_t item_size) {
-    size_t larger = *capacity + *capacity / 2 + 64;
+static inline void *es_list_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) {
+    size_t usual = *capacity + *capacity / 2 + 64, larger = wanted > usual ? wanted : usual;
     void *moved = realloc(items, larger * item_size);
     if (moved == NULL)
         return items;
@@ -22,12 +22,13 @@ static inline void *es_list_grow(void *items, size_t *capacity, size_t item_size
     return moved;
 }
 
-/* Appends an item. False if memory has run out. */
+/* These two are false if memory has run out. */
+#define ES_RESERVE(list, wanted)                                                                             \
+    ((wanted) <= (list).capacity ||                                                                          \
+     ((list).items = es_list_grow((list).items, &(list).capacity, wanted, sizeof *(list).items),             \
+      (wanted) <= (list).capacity))
 #define ES_PUSH(list, ...)                                                                                   \
-    (((list).count < (list).capacity ||                                                                      \
-      ((list).items = es_list_grow((list).items, &(list).capacity, sizeof *(list).items),                    \
-       (list).count < (list).capacity)) &&                                                                   \
-     ((list).items[(list).count++] = (__VA_ARGS__), true))
+    (ES_RESERVE(list, (list).count + 1) && ((list).items[(list).count++] = (__VA_ARGS__), true))
 
 #define ES_SORT(list, compare)                                                                               \
     ((list).count > 1 ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)

@@ -1,6 +1,8 @@
 /* Drinking and eating. */
 #include "sim/actor.h"
 
+#include <string.h>
+
 void es_drink(const es_sim *sim, int32_t row) {
     const es_animals *a = &sim->animals;
     float reach = es_species_of(sim, row)->reach;
@@ -159,19 +161,24 @@ static void collect_meals(const es_sim *sim, es_worker *worker, int part, int pa
 
 /* Those who dine alone need no lots and no sorting. This moves them to the front and returns their number.
  * Targets that share a slot of the tally are merely treated as contested. */
-static size_t pick_out_lone_diners(es_claims *meals) {
-    enum { SLOTS = 1 << 16 };
-    uint8_t bids[SLOTS];
-    for (size_t i = 0; i < meals->count; i++)
-        bids[meals->items[i].target % SLOTS] = 0;
-    for (size_t i = 0; i < meals->count; i++)
-        bids[meals->items[i].target % SLOTS] = bids[meals->items[i].target % SLOTS] << 1 | 1;
+static size_t pick_out_lone_diners(es_worker *worker) {
+    es_claims *meals = &worker->meals;
+    size_t slots = 64;
+    while (slots < 8 * meals->count)
+        slots *= 2;
+    if (!ES_RESERVE(worker->bids, slots))
+        return 0;
+    uint8_t *bids = memset(worker->bids.items, 0, slots);
+    for (size_t i = 0; i < meals->count; i++) {
+        uint8_t *tally = &bids[meals->items[i].target & (slots - 1)];
+        *tally = *tally << 1 | 1;
+    }
     size_t alone = 0;
     for (size_t i = 0; i < meals->count; i++) {
         es_claim claim = meals->items[i];
         meals->items[i] = meals->items[alone];
         meals->items[alone] = claim;
-        alone += bids[claim.target % SLOTS] == 1;
+        alone += bids[claim.target & (slots - 1)] == 1;
     }
     return alone;
 }
@@ -181,7 +188,7 @@ static void serve_part(void *context, int part, int parts) {
     es_worker *worker = &sim->workers[part];
     collect_meals(sim, worker, part, parts);
     es_claims *meals = &worker->meals;
-    size_t alone = pick_out_lone_diners(meals);
+    size_t alone = pick_out_lone_diners(worker);
     for (size_t i = alone; i < meals->count; i++)
         meals->items[i].lot = es_lot(sim, meals->items[i].row);
     if (alone < meals->count)

@@ -42,6 +42,7 @@ typedef struct {
     es_claims served; /* bids for food that is another worker's to serve; later, the mothers who give birth */
     es_rows dying, due, gone_carrots, gone_carcasses;
     ES_LIST(es_event) events;
+    ES_LIST(uint8_t) bids; /* a tally by food */
     es_router router;
     atomic_int next_row; /* of its share that nobody has taken yet */
     bool failed;         /* memory ran out */
