@@ -14,7 +14,7 @@ from benchmarks.timing import Timer, side_by_side, step_cost
 from benchmarks.workloads import BUSHES, MIX, WARM_UP, figure_4_16
 
 Row = dict[str, Any]
-WINDOW = 128  # steps; the rows are sorted once in this many, so each window pays for one sort
+WINDOW = 128  # steps; a multiple of the time between sorts of the rows, so each window pays its share
 SIZES = (100, 1_000, 10_000, 100_000, 1_000_000)
 THESIS_OBJECTS = (500, 2_000, 7_000)  # animals and bushes together
 LARGEST = SIZES[-1]

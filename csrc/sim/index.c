@@ -1,7 +1,7 @@
 /* The grids that the senses search, and the order of rows that makes them cheap. */
 #include "sim/actor.h"
 
-enum { SORT_EVERY = 128, SORT_FROM_ROWS = 2048 };
+enum { SORT_FROM_ROWS = 2048 };
 
 /* The vision of the keenest common species. Rarer ones may see farther; their searches are merely slower. */
 static float usual_radius(const es_sim *sim) {
@@ -65,7 +65,13 @@ es_status es_sort_rows(es_sim *sim, bool from_scratch) {
     return sort_table(sim, &sim->animal_index, &sim->animals.table, grid_parts);
 }
 
+/* The less of a world fits in the cache, the more a row out of place costs. */
+static int steps_between_sorts(int32_t animals) {
+    return animals < 32768 ? 128 : animals < 262144 ? 64 : 32;
+}
+
 /* At fixed steps, so that even the order of rows is the same however a run is computed. */
 es_status es_keep_order(es_sim *sim) {
-    return sim->counters.steps % SORT_EVERY == 0 ? es_sort_rows(sim, false) : ES_OK;
+    bool due = sim->counters.steps % steps_between_sorts(sim->animals.table.count) == 0;
+    return due ? es_sort_rows(sim, false) : ES_OK;
 }
