@@ -69,7 +69,6 @@ def begin(sim: "Simulation", order: Order, path: Path, stack: ExitStack) -> Job:
     root = recorder.begin(sink, order.hooks, last_step)
     recorder.drain()
     checkpoint_path(path).unlink(missing_ok=True)  # that of the run which this one replaces
-    sink.publish()
     return Job(
         sim, order, last_step, recorder, sink, Checkpointer(sim._engine, sink, root, order.checkpoint_every)
     )
@@ -152,6 +151,5 @@ def resume(sim: "Simulation", order: Order, path: Path, stack: ExitStack) -> Job
         copy_store(store, sink, lengths, root={"last_step": last_step})
         recorder.follow(sink, store, lengths)
         sink.sync()
-        sink.publish()
         checkpointer = Checkpointer(sim._engine, sink, run._attributes, order.checkpoint_every)
     return Job(sim, order, last_step, recorder, sink, checkpointer)

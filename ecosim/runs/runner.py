@@ -165,6 +165,7 @@ def run(sim: "Simulation", order: Order) -> Run:
         if job is None:
             return open_run(path or "")
         signals = signal_stack.enter_context(HeldSignals())
+        job.sink.publish()  # whoever sees the file may send a signal at once
         # Until the run is returned, an exception or a signal can take it from the caller.
         sim._unfinished_run = job.sink if isinstance(job.sink, MemoryStore) else path
         warning = job.work(signals)

@@ -25,7 +25,7 @@ def identity(kind: str) -> dict[str, Any]:
 
 
 class Sink(ABC):
-    """The writing side: declare everything, `begin`, `append` any number of times, `finish`."""
+    """The writing side: declare everything, `begin`, `publish`, `append` any number of times, `finish`."""
 
     @abstractmethod
     def describe(self, group: str, attributes: Mapping[str, Any]) -> None:
@@ -45,6 +45,10 @@ class Sink(ABC):
     @abstractmethod
     def append(self, batch: Mapping[str, NDArray[Any]]) -> None:
         """Add rows to datasets, all or none."""
+
+    @abstractmethod
+    def publish(self) -> None:
+        """Let others see it."""
 
     @abstractmethod
     def finish(self, status: str) -> None: ...
@@ -116,6 +120,9 @@ class MemoryStore(Sink, Store):
     def append(self, batch: Mapping[str, NDArray[Any]]) -> None:
         for path, rows in {path: np.array(rows) for path, rows in batch.items()}.items():
             self._pieces[path].append(rows)
+
+    def publish(self) -> None:
+        """It has no name to take."""
 
     def finish(self, status: str) -> None:
         self.status = status

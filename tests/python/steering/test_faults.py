@@ -12,6 +12,7 @@ import ecosim
 from benchmarks import kills
 from ecosim.cli import main
 from ecosim.runs import file_store, runner
+from ecosim.runs.file_sink import FileSink
 
 PAGE = 4096
 LONG = ["run", "forest", "--seed", "1", "--seconds", "1e6", "--frames", "50", "--set", "max_animals=9999"]
@@ -132,6 +133,19 @@ def test_the_command_checkpoints_on_a_signal_and_resumes(tmp_path, number):
         with pytest.raises(SystemExit, match="0"):
             main([*LONG, "--seconds", str(time + 30), *options])
     assert_same_files(path, whole)
+
+
+def test_a_signal_just_as_the_file_appears_closes_it_properly(tmp_path, monkeypatch):
+    def publish_and_interrupt(sink, publish=FileSink.publish):
+        publish(sink)
+        if sink.path.name == "run.h5":
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(FileSink, "publish", publish_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        ecosim.Simulation(small(), seed=1).run(seconds=10, out=tmp_path / "run.h5")
+    with ecosim.open(tmp_path / "run.h5") as run:
+        assert run.status == "interrupted"
 
 
 def test_sigterm_still_ends_a_script_once_its_run_is_closed(tmp_path):
