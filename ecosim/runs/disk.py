@@ -19,10 +19,14 @@ class NoRoomError(OSError):
 
 
 class Room:
-    """Creates a file, and asks for space before each write: HDF5 cannot close it well after a failed one."""
+    """Asks for space before each write, since HDF5 cannot close a file well after a failed one."""
 
-    def __init__(self, path: Path) -> None:
-        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+    def __init__(self, folder: Path) -> None:
+        self._descriptor = os.open(folder, os.O_PATH | os.O_DIRECTORY)
+
+    def follow(self, descriptor: int) -> None:
+        """Watch the file that has been made in the folder."""
+        os.dup2(descriptor, self._descriptor, inheritable=False)
 
     def require(self, size: int) -> None:
         disk, (limit, _) = os.fstatvfs(self._descriptor), resource.getrlimit(resource.RLIMIT_FSIZE)

@@ -56,14 +56,14 @@ class FileSink(Sink):
         self._descriptor: int | None = None
         self._failed = False
         with self._writing():
-            self._room = disk.Room(self._scratch)
+            self._room = disk.Room(self.path.parent)
         try:
             with self._writing():
                 self._room.require(0)
                 # No chunk cache: rows go straight from the simulation's buffers to the file.
                 self._file = h5py.File(
                     self._scratch,
-                    "w",
+                    "x",  # ext4 makes the close of a truncated file wait for the disk
                     libver=("v110", "v110"),
                     rdcc_nbytes=0,
                     track_order=True,
@@ -72,6 +72,7 @@ class FileSink(Sink):
                     fs_page_size=_PAGE,
                 )
                 self._descriptor = self._file.id.get_vfd_handle()
+                self._room.follow(self._descriptor)
         except BaseException:
             self.abandon()
             raise
