@@ -11,7 +11,7 @@ def _egl_devices() -> str:
     from ecosim.render import devices
 
     try:
-        return "; ".join(f"{index}: {name}" for index, name in enumerate(devices()))
+        return "; ".join(devices())
     except ecosim.RenderError as error:
         return f"none, so only rendering will not work: {error}"
 
