@@ -108,14 +108,22 @@ def descendants(run: "Run", *, species: str | None = None) -> pd.DataFrame:
     )
 
 
-def _contributions(animals: pd.DataFrame, ancestors: NDArray[np.bool_], weights: NDArray[Any]) -> Any:
-    """Pass each animal's weight up to the ancestors, half to each parent."""
-    passed = [*weights.astype(float).tolist(), 0.0]
-    parents = parent_rows(animals).tolist()
-    for row in np.flatnonzero(~ancestors)[::-1].tolist():
-        for parent in parents[row]:
-            passed[parent] += passed[row] / 2
-    return np.array(passed[:-1])[ancestors]
+def _price_terms(
+    start: NDArray[Any],
+    times: NDArray[Any],
+    signs: NDArray[Any],
+    values: NDArray[Any],
+    expected: NDArray[Any],
+) -> dict[str, float]:
+    """Each birth (sign 1) or death (−1) moves the mean by its value's gap from it, over the new number."""
+    order = np.argsort(times, kind="stable")
+    signs, values, expected = signs[order], values[order], expected[order]
+    counts = len(start) + np.cumsum(signs)
+    means = np.append(start.mean(), (start.sum() + np.cumsum(signs * values)) / counts)
+    return {
+        "selection": float(np.sum(signs * (expected - means[:-1]) / counts)),
+        "transmission": float(np.sum((values - expected) / counts)),
+    }
 
 
 def price(
@@ -123,37 +131,32 @@ def price(
 ) -> dict[str, float]:
     """Split the change in a gene's mean from `start` to `stop` (s) by the Price equation.
 
-    An ancestor's fitness is its expected share of the genes alive at `stop`: itself if it survives, a half
-    of each child, a quarter of each grandchild, and so on. The ancestors are those alive at `start`, and
-    fathers who had died by then of young not yet born.
+    Generations overlap, so the equation is applied to each birth and each death, and its terms are summed.
 
     Returns, in the gene's unit:
         change: the mean of the living at `stop`, less that of the living at `start`.
-        selection: the mean of the ancestors weighted by fitness, less the mean at `start`. This is the
-            covariance term, and it includes luck in survival and breeding.
-        transmission: what children differ from their parents' mean, by segregation and mutation, summed
-            down the pedigree. It is worked out by itself, so `selection + transmission = change` is a check.
+        selection: the covariance term: how those who bred and those who died differed from the mean of their
+            time. It includes luck in survival and breeding.
+        transmission: how the young differed from their parents' mean, by segregation and mutation. Without
+            mutation it is 0 on average. `selection + transmission = change`.
     """
     animals, (start, stop) = members(run, species, gene), stretch(run, start, stop)
-    before, after = living(animals, start), living(animals, stop)
-    if before.empty or after.empty:
-        raise ScenarioError(f"no {species} was alive at {start if before.empty else stop:g} s")
     values, parents = animals[gene].to_numpy(np.float64), parent_rows(animals)
-    ancestors = (animals["born"] <= start + _SLACK).to_numpy()
-    later = ~ancestors & (animals["born"] <= stop + _SLACK).to_numpy()
-    if (parents[later] < 0).any():
+    before, after = (living(animals, time)[gene].to_numpy(np.float64) for time in (start, stop))
+    if not (len(before) and len(after)):
+        raise ScenarioError(f"no {species} was alive at {stop if len(before) else start:g} s")
+    born, died = (
+        animals[event].between(start + _SLACK, stop + _SLACK, inclusive="right").to_numpy()
+        for event in ("born", "died")
+    )
+    if (parents[born] < 0).any():
         raise ScenarioError(
             f"some {species} arrived after {start:g} s with no parents in this run; choose a later start"
         )
-    survivors = animals.index.isin(after.index)
-    fitness = _contributions(animals, ancestors, survivors)
-    drift = [0.0] * len(animals)
-    for row in np.flatnonzero(later).tolist():
-        mother, father = parents[row]
-        drift[row] = values[row] + (drift[mother] - values[mother] + drift[father] - values[father]) / 2
-    first_mean = float(before[gene].to_numpy(np.float64).mean())
-    return {
-        "change": float(values[survivors].mean()) - first_mean,
-        "selection": float(np.average(values[ancestors], weights=fitness)) - first_mean,
-        "transmission": float(np.array(drift)[survivors].mean()),
-    }
+    return {"change": float(after.mean() - before.mean())} | _price_terms(
+        before,
+        times=np.append(animals["born"][born], animals["died"][died]),
+        signs=np.repeat([1, -1], [born.sum(), died.sum()]),
+        values=np.append(values[born], values[died]),
+        expected=np.append(values[parents[born]].mean(axis=1), values[died]),
+    )

@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -111,6 +112,23 @@ def test_the_price_equation_closes_on_the_pedigree(evolved):
     print(f"\nlargest residual {worst:.1e}; selection {analysis.mean_of([t['selection'] for t in terms])}")
     assert worst < 1e-9
     assert np.std([term["transmission"] for term in terms]) > 0.5  # so that closing is no triviality
+
+
+def test_the_price_equation_counts_a_cull_among_siblings_as_selection():
+    def cull(sim):
+        young = sim.animals["id"] >= 300
+        sim.kill(sim.animals["id"][young & (sim.animals["marker"] == 0)])
+
+    changes = {"count": 300, "markers.marker.values": [0, 1]}
+    others = {"deer.count": 0, "wolf.count": 0, "bear.count": 0}
+    scenario = ecosim.scenario("forest").replace(
+        {"species": others, "species.rabbit": changes, "food.bushes.count": 200}
+    )
+    hook = ecosim.every(cull, seconds=1)
+    runs = (ecosim.Simulation(scenario, seed=seed).run(seconds=300, hooks=hook) for seed in range(10))
+    terms = pd.DataFrame(analysis.price(run, "rabbit", "marker") for run in runs)
+    assert terms["selection"].mean() > 0.2
+    assert abs(terms["transmission"].mean()) < 3 * terms["transmission"].sem() < 0.05
 
 
 def test_a_wanderer_spreads_like_a_correlated_random_walk():
