@@ -28,7 +28,7 @@ def read_csv(path: Path, scenario: Scenario) -> tuple[dict[str, list[Any]], list
         raise ScenarioError(f"{path}: no points follow the header in line {header_line}")
     known = scenario.model_dump()
     columns = _columns(path, header_line, [_spelt_as_in(known, name) for name in header], rows)
-    mark = _decimal_mark(columns.values(), semicolons=delimiter == ";" and len(header) > 1)
+    mark = _decimal_mark(columns.values(), commas=delimiter == ",")
     values: dict[str, list[Any]] = {key: [] for key in columns}
     for place, (line, _) in enumerate(rows):
         for key, cells in columns.items():
@@ -120,8 +120,8 @@ def _are_row_numbers(cells: list[str]) -> bool:
     return all(cell.isdigit() for cell in cells) and len(set(cells)) == len(cells)
 
 
-def _decimal_mark(columns: Iterable[list[str]], *, semicolons: bool) -> str:
-    """The mark that the file's unmistakable numbers use; empty if that does not settle it."""
+def _decimal_mark(columns: Iterable[list[str]], *, commas: bool) -> str:
+    """The mark of the file's unmistakable numbers, or a point if commas part its columns; else empty."""
     clear = "".join(
         cell
         for cells in columns
@@ -129,7 +129,7 @@ def _decimal_mark(columns: Iterable[list[str]], *, semicolons: bool) -> str:
         if _NUMBER.fullmatch(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
     )
     marks = [mark for mark in ".," if mark in clear]
-    return marks[0] if len(marks) == 1 else "" if marks or semicolons else "."
+    return marks[0] if len(marks) == 1 else "." if commas and not marks else ""
 
 
 def _value(key: str, cell: str, decimal_mark: str) -> Any:

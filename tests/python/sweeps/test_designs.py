@@ -119,6 +119,8 @@ def test_a_csv_file_reads_the_same_however_it_was_saved(tmp_path, content):
 def test_csv_lists_single_columns_and_accents(tmp_path):
     assert read(tmp_path, "mutation_rate\n0,125\n0,5\n") == {"mutation_rate": [0.125, 0.5]}
     assert read(tmp_path, 'world.size,dt\n"[60, 40]",1.125\n') == {"world.size": [[60, 40]], "dt": [1.125]}
+    assert read(tmp_path, "dt\n0.125\n") == {"dt": [0.125]}
+    assert read(tmp_path, "dt\tduration\n1.5\t1.125\n") == {"dt": [1.5], "duration": [1.125]}
     scenario = SMALL.replace({"species.Räv.like": "wolf"})
     assert read(tmp_path, "species.ra\u0308v.count\n2\n", scenario) == {"species.Räv.count": [2]}
 
@@ -128,6 +130,8 @@ def test_csv_lists_single_columns_and_accents(tmp_path):
     [
         ("duration;dt\n1.000;0,5\n", r"line 2: duration: '1.000' can be read in two ways"),
         ("duration;dt\n1.000;1\n", "two ways"),
+        ("duration\tdt\n1.500\t1\n2.000\t2\n", "write 1500 or 1.5000"),
+        ("duration\n1.500\n750\n", "line 2: .*two ways"),
         ('duration,dt\n5,1\n"1,000",0.5\n', "line 3: .*two ways"),
         ("duration,dt\n10,0,5\n", "line 2: '5' is in column 3"),
         ("duration,dt\n\n10,\n", "line 3: dt: the cell is empty"),
