@@ -1,5 +1,6 @@
 """The points of a sweep."""
 
+import itertools
 import json
 import math
 import os
@@ -73,6 +74,7 @@ def make_design(source: Any, scenario: Scenario) -> Design:
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         values, lines = read_csv(path, scenario)
+        _refuse_overlaps(list(values))
         return Design(values, grid=False, folder=str(path.absolute().parent), source=str(path), lines=lines)
     columns = _distinct(_columns(source))
     if not any(columns.values()):
@@ -110,7 +112,15 @@ def _distinct(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
             raise ScenarioError(f"the design's columns must be named by scenario keys, not {key!r}")
         if keys.count(key) > 1:
             raise ScenarioError(f"the design has {key} twice")
+    _refuse_overlaps(keys)
     return dict(pairs)
+
+
+def _refuse_overlaps(keys: list[str]) -> None:
+    """One would overwrite the other, and leave a run labelled with a value that it never had."""
+    for outer, inner in itertools.permutations(keys, 2):
+        if inner.startswith(f"{outer}."):
+            raise ScenarioError(f"the design has both {outer} and {inner}, which is part of it; keep one")
 
 
 def _axis(key: str, values: Any) -> list[Any]:

@@ -150,3 +150,15 @@ def test_a_bad_value_in_a_csv_file_is_named_by_its_line(tmp_path):
     (tmp_path / "d.csv").write_text("Title\n\nspecies.wolf.count\n1\nmany\n")
     with pytest.raises(ecosim.ScenarioError, match=r"d.csv, line 5: species.wolf.count"):
         small_sweep(tmp_path / "d.csv")
+
+
+def test_keys_that_overlap_are_refused(tmp_path):
+    for design in (
+        {"species.wolf.count": [1, 2], "species.wolf": [{"count": 5}]},
+        [{"species.wolf": {"count": 5}, "species.wolf.count": 1}],
+    ):
+        with pytest.raises(ecosim.ScenarioError, match=r"both species.wolf and species.wolf.count"):
+            make_design(design, SMALL)
+    with pytest.raises(ecosim.ScenarioError, match="part of it"):
+        read(tmp_path, "species.wolf.count,species.wolf\n1,none\n")
+    assert len(make_design({"mutation": ["a"], "mutation_rate": [0, 1]}, SMALL)) == 2
