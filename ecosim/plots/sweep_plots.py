@@ -195,7 +195,8 @@ class SweepPlots:
     ) -> Axes:
         """A column of `to_pandas()` against the parameter `x`: each run, and the mean with its 95 % interval.
 
-        `by` names a second parameter, whose values get a line each.
+        `by` names a second parameter, whose values get a line each. Pooled runs of one replicate share a
+        seed, so their mean counts as one value.
         """
         x = self._parameter(x, where)
         by = None if by is None else self._parameter(by, where, x)
@@ -207,7 +208,7 @@ class SweepPlots:
         colors, ax = axes.ordered_colors(len(groups)) if by else [own_color], axes.axes_or_new(ax)
         levels = None if _is_number(runs[x]) else pd.Index(self._points(where)[x].unique())
         curves = [
-            _curve(ax, group[x] if levels is None else levels.get_indexer(group[x]), group[measure], color)
+            _curve(ax, group[x] if levels is None else levels.get_indexer(group[x]), group, measure, color)
             for group, color in zip(groups.values(), colors, strict=True)
         ]
         if levels is not None:
@@ -231,7 +232,8 @@ class SweepPlots:
         x = self._parameter(x, where, y)
         y = self._parameter(y, where, x)
         (runs, notes), points = self._measured(measure, [x, y], where), self._points(where)
-        means, ax = runs.groupby([y, x])[measure].mean(), axes.axes_or_new(ax)
+        by_replicate = runs.groupby([y, x, "replicate"])[measure].mean()
+        means, ax = by_replicate.groupby(level=[y, x]).mean(), axes.axes_or_new(ax)
         rows, columns = (sorted(p.unique()) if _is_number(p) else p.unique() for p in (points[y], points[x]))
         if len(rows) * len(columns) > 2 * len(points) and _is_number(points[x]) and _is_number(points[y]):
             dots = means.reset_index()
@@ -252,10 +254,12 @@ def _point_bands(ax: Axes, series: "Mapping[str, xr.DataArray]", heading: str, *
         axes.legend(ax, lines, list(series), heading)
 
 
-def _curve(ax: Axes, places: Any, values: "pd.Series[float]", color: Any) -> Any:
+def _curve(ax: Axes, places: Any, runs: pd.DataFrame, measure: str, color: Any) -> Any:
+    values = runs[measure]
     ax.plot(places, values, ".", color=color, alpha=0.3, markeredgewidth=0)
-    estimates: dict[Any, Estimate] = {
-        place: mean_of(group) for place, group in values.groupby(np.asarray(places))
+    estimates: dict[Any, Estimate] = {  # every point has the same seeds, so only replicates are independent
+        place: mean_of(group.groupby("replicate")[measure].mean())
+        for place, group in runs.groupby(np.asarray(places))
     }
     means = [estimate.value for estimate in estimates.values()]
     margins = [estimate.high - estimate.value for estimate in estimates.values()]

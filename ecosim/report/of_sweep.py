@@ -48,7 +48,7 @@ def _responses(plot: SweepPlots, design: pd.DataFrame, measures: list[str]) -> S
             plots[f"{name} against {key}."] = partial(plot.response, name, x=key, by=by)
         if len(varying) > 1:
             plots[f"{name} over two parameters."] = partial(plot.heatmap, name, x=varying[0], y=varying[1])
-    note = "Each run is a faint dot; bars are 95 % intervals of the mean."
+    note = "Each run is a faint dot; bars are 95 % intervals of the mean over replicates."
     shown = dict(list(plots.items())[:_MOST_PLOTS])
     return Section("Responses", shown, note + _first(len(plots), _MOST_PLOTS, "plots"))
 

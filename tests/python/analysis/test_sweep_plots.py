@@ -93,3 +93,21 @@ def test_tables_of_points_and_words_as_values_are_drawn():
 def test_bad_arguments_are_named(grid, draw, message):
     with pytest.raises(ecosim.Error, match=message):
         draw(grid.plot)
+
+
+def test_pooled_runs_that_share_a_seed_count_once(grid):
+    ax = grid.plot.response("kills", x=WOLVES)
+    kills = grid.to_pandas().query(f"`{WOLVES}` == 3").groupby("replicate")["kills"].mean()
+    assert ax.collections[0].get_segments()[-1][:, 1] == pytest.approx(
+        stats.t.interval(0.95, 2, kills.mean(), kills.sem())
+    )
+
+
+def test_repeating_a_point_does_not_narrow_its_interval():
+    def interval(repeats):
+        design = pd.DataFrame({WOLVES: [1] * repeats})
+        options = {"replicates": 3, "seed": 1, "seconds": 0, "workers": 0}
+        results = ecosim.sweep("testing-ground", design, measure=lambda run: {"x": run.seed % 97}, **options)
+        return results.plot.response("x").collections[0].get_segments()[0]
+
+    assert interval(4) == pytest.approx(interval(1))
