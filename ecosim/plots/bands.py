@@ -1,5 +1,6 @@
 """A series over replicates, as a line in a band."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,3 +26,14 @@ def band(ax: Axes, series: "xr.DataArray", color: Any, *, whole: bool = False) -
         low, high = np.nanpercentile(runs, [5, 95], axis=1)
         ax.fill_between(runs.index, low, high, color=color, alpha=0.2, linewidth=0)
     return ax.plot(runs.index, runs.mean(axis=1), color=color)[0]
+
+
+def thinning(bands: "Mapping[str, xr.DataArray]") -> str:
+    """A note on the place where a mean rests on the smallest share of its runs; empty if none lacks any."""
+    places = []
+    for name, series in bands.items():
+        runs, counts = series.sizes["replicate"], pd.Series(series.count("replicate").to_pandas())
+        if len(thin := counts[(counts > 0) & (counts < runs)]):
+            note = f"the runs with a value fall to {thin.min()} of {runs} at {thin.idxmin():g} s"
+            places.append((thin.min() / runs, f"{note} ({name})" if len(bands) > 1 else note))
+    return min(places)[1] if places else ""

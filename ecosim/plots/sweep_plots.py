@@ -11,7 +11,7 @@ from ecosim.analysis import Estimate, mean_of
 from ecosim.analysis.choices import known_name, listed
 from ecosim.errors import ScenarioError
 from ecosim.plots import axes
-from ecosim.plots.bands import band
+from ecosim.plots.bands import band, thinning
 from ecosim.plots.choosing import Names
 from ecosim.plots.counts import divided_bars
 from ecosim.plots.units import gene_label, measure_label, parameter_label
@@ -37,6 +37,11 @@ def _described(values: Mapping[Any, Any]) -> str:
 
 def _is_number(values: "pd.Series[Any]") -> bool:
     return values.dtype.kind in "iuf"
+
+
+def _stopped(runs: pd.DataFrame) -> str:
+    count = int((runs["status"] == "stopped").sum())
+    return f"with {count} runs that were stopped early" * bool(count)
 
 
 def _note(ax: Axes, where: Where, *notes: str) -> None:
@@ -67,7 +72,7 @@ class SweepPlots:
         return points
 
     def _by_point(self, measure: str, where: Where) -> "tuple[dict[str, xr.DataArray], str]":
-        """A measure at each point, by the values that tell the points apart; and the keys of those."""
+        """A measure in each point's finished runs, by the values that tell the points apart; their keys."""
         points, data = self._points(where), self._results.to_xarray(measure)
         if len(points) > MOST_LINES:
             raise ScenarioError(f"{len(points)} points are too many for one plot; choose some with where=")
@@ -79,18 +84,22 @@ class SweepPlots:
             place = np.argwhere(numbers.to_numpy() == point)[0]
             name = ", ".join(map(_text, row)) or f"point {point}"
             name += f" (point {point})" * (name in series)
-            series[name] = values.isel(dict(zip(numbers.dims, place, strict=True)))
+            at = dict(zip(numbers.dims, place, strict=True))
+            series[name] = values.isel(at).isel(replicate=data["status"].isel(at).isin(FINISHED).to_numpy())
         return series, ",\n".join(varying.columns)
 
     def _runs(self, where: Where) -> pd.DataFrame:
         runs = self._results.to_pandas()
         return runs[runs["point"].isin(self._points(where).index)]
 
-    def _unfinished(self, where: Where, statuses: tuple[str, ...] = FINISHED) -> str:
+    def _left_out(self, where: Where) -> str:
         status = self._runs(where)["status"]
-        counts = status[~status.isin(statuses)].astype(str).value_counts()
+        counts = status[~status.isin(FINISHED)].astype(str).value_counts()
         named = ", ".join(f"{count} {name}" for name, count in counts.items())
-        return f"of {len(status)} runs: {named}" if named else ""
+        return f"left out, of {len(status)} runs: {named}" if named else ""
+
+    def _status_notes(self, where: Where) -> list[str]:
+        return [self._left_out(where), _stopped(self._runs(where))]
 
     def populations(
         self, *, species: Names = None, where: Where = None, log: bool = False, ax: Axes | None = None
@@ -103,9 +112,8 @@ class SweepPlots:
         first = next(iter(series.values()))
         known = first["species"].to_numpy().tolist()
         lived = [name for name in known if any((s.sel(species=name) > 0).any() for s in series.values())]
-        names = (
-            lived[: 1 if len(series) > 1 else None] if species is None else listed("species", species, known)
-        )
+        usual = (lived or known)[: 1 if len(series) > 1 else None]
+        names = usual if species is None else listed("species", species, known)
         if len(series) > 1 and len(names) != 1:
             raise ScenarioError("for several points name one species, or choose one point with where=")
         ax = axes.axes_or_new(ax)
@@ -117,13 +125,13 @@ class SweepPlots:
         axes.count_axis(ax, log=log)
         axes.label(ax, axes.TIME, f"Population: {names[0]} (animals)" if len(series) > 1 else axes.POPULATION)
         ax.margins(x=0)
-        _note(ax, where, self._unfinished(where, ("complete",)))
+        _note(ax, where, *self._status_notes(where))
         return ax
 
     def bands(self, measure: str, *, where: Where = None, ax: Axes | None = None, **labels: str) -> Axes:
         """Any measure over time, a band a point, as in `bands("gene_mean", species="rabbit", gene="speed")`.
 
-        Each time has the runs that have a value then; a gene has none once its species has died out.
+        Each time has the finished runs that have a value then; a gene has none once its species has died out.
         """
         series, heading = self._by_point(measure, where)
         first = next(iter(series.values()))
@@ -136,11 +144,12 @@ class SweepPlots:
         for axis, name in labels.items():
             known_name(axis, name, first[axis].to_numpy().tolist())
         ax = axes.axes_or_new(ax)
-        _point_bands(ax, {name: values.sel(labels) for name, values in series.items()}, heading, whole=False)
+        series = {name: values.sel(labels) for name, values in series.items()}
+        _point_bands(ax, series, heading, whole=False)
         shown = [gene_label(name) if axis == "gene" else name for axis, name in labels.items()]
         axes.label(ax, axes.TIME, f"{measure}: {', '.join(shown)}" if shown else measure)
         ax.margins(x=0)
-        _note(ax, where, self._unfinished(where, ("complete",)))
+        _note(ax, where, *self._status_notes(where), thinning(series))
         return ax
 
     def deaths(self, *, where: Where = None, ax: Axes | None = None) -> Axes:
@@ -149,11 +158,12 @@ class SweepPlots:
         if len(series) > 1:
             raise ScenarioError("deaths are drawn for one point; choose it with where=")
         (deaths,) = series.values()
-        table = pd.DataFrame(deaths.mean("replicate").fillna(0).to_pandas())
+        runs = max(1, deaths.sizes["replicate"])  # none may have finished
+        table = pd.DataFrame((deaths.sum("replicate") / runs).to_pandas())
         ax = axes.axes_or_new(ax)
         divided_bars(ax, table[table.any(axis=1)], axes.category_colors(table.columns))
         axes.label(ax, "Mean deaths in a run (animals)", "Species", grid=False)
-        _note(ax, where, self._unfinished(where, ("complete",)))
+        _note(ax, where, *self._status_notes(where))
         return ax
 
     def _measured(self, measure: str, shown: list[str], where: Where) -> tuple[pd.DataFrame, list[str]]:
@@ -163,12 +173,12 @@ class SweepPlots:
         finished = runs[runs["status"].isin(FINISHED)]
         valued = finished[finished[measure].notna()].astype({measure: float})
         pooled = [key for key in self._results.parameters if key not in shown and runs[key].nunique() > 1]
-        lacking, stopped = len(finished) - len(valued), int((valued["status"] == "stopped").sum())
+        lacking = len(finished) - len(valued)
         notes = [
             f"pooled over {', '.join(pooled)}" * bool(pooled),
-            f"left out, {unfinished}" if (unfinished := self._unfinished(where)) else "",
+            self._left_out(where),
             f"{lacking} of {len(finished)} finished runs have no value" * bool(lacking),
-            f"with {stopped} runs that were stopped early" * bool(stopped),
+            _stopped(valued),
         ]
         return valued, notes
 

@@ -111,3 +111,40 @@ def test_repeating_a_point_does_not_narrow_its_interval():
         return results.plot.response("x").collections[0].get_segments()[0]
 
     assert interval(4) == pytest.approx(interval(1))
+
+
+def odd_and_even(**options):
+    """Four runs, some with an odd seed and some with an even one."""
+    results = ecosim.sweep("testing-ground", replicates=4, seed=1, seconds=20, workers=0, **options)
+    assert 0 < (results.to_pandas()["seed"] % 2).sum() < 4
+    return results
+
+
+def cull_if_odd(sim):
+    if sim.seed % 2:
+        sim.kill(sim.animals["id"][sim.animals["species"] == 0])
+
+
+def test_series_and_deaths_leave_out_runs_that_did_not_finish():
+    with pytest.warns(RuntimeWarning, match="failed"):
+        results = odd_and_even(setup=cull_if_odd, measure=lambda run: {"x": 1 / (1 - run.seed % 2)})
+    for ax in (results.plot.populations(), results.plot.bands("population", species="rabbit")):
+        assert ax.lines[0].get_ydata()[0] == 6
+        assert "left out, of 4 runs" in ax.get_title("left")
+
+
+def test_a_point_whose_runs_all_reached_the_limit_is_drawn_empty():
+    crowded = ecosim.scenario("testing-ground").replace({"species.rabbit.count": 30, WOLVES: 0})
+    with pytest.warns(RuntimeWarning, match="limit"):
+        plot = ecosim.sweep(crowded, {"max_animals": [34, 999]}, seed=5, seconds=200, workers=0).plot
+    assert [np.isfinite(line.get_ydata()).any() for line in plot.populations().lines] == [False, True]
+    assert not plot.deaths(where={"point": 0}).patches
+    assert "1 limit" in plot.populations(where={"point": 0}).get_title("left")
+
+
+def test_bands_say_when_their_runs_thin_out():
+    results = odd_and_even(hooks=[ecosim.every(cull_if_odd, seconds=5)])
+    even = (results.to_pandas()["seed"] % 2 == 0).sum()
+    title = results.plot.bands("gene_mean", species="rabbit", gene="speed").get_title("left")
+    assert title == f"the runs with a value fall to {even} of 4 at 10 s"
+    assert results.plot.bands("population", species="rabbit").get_title("left") == ""
