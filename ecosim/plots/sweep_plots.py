@@ -71,9 +71,11 @@ class SweepPlots:
             points = points[kept]
         return points
 
-    def _by_point(self, measure: str, where: Where) -> "tuple[dict[str, xr.DataArray], str]":
+    def _by_point(
+        self, data: "xr.Dataset", measure: str, where: Where
+    ) -> "tuple[dict[str, xr.DataArray], str]":
         """A measure in each point's finished runs, by the values that tell the points apart; their keys."""
-        points, data = self._points(where), self._results.to_xarray(measure)
+        points = self._points(where)
         if len(points) > MOST_LINES:
             raise ScenarioError(f"{len(points)} points are too many for one plot; choose some with where=")
         varying, numbers = points.loc[:, points.nunique() > 1], data["point"]
@@ -108,7 +110,7 @@ class SweepPlots:
 
         One point gets a line a species. Several get a line each, for one species, by default the first.
         """
-        series, heading = self._by_point("population", where)
+        series, heading = self._by_point(self._results._default("population"), "population", where)
         first = next(iter(series.values()))
         known = first["species"].to_numpy().tolist()
         lived = [name for name in known if any((s.sel(species=name) > 0).any() for s in series.values())]
@@ -133,7 +135,7 @@ class SweepPlots:
 
         Each time has the finished runs that have a value then; a gene has none once its species has died out.
         """
-        series, heading = self._by_point(measure, where)
+        series, heading = self._by_point(self._results.to_xarray(measure), measure, where)
         first = next(iter(series.values()))
         others = [str(name) for name in first.dims if name not in {"replicate", *_TIMES}]
         if not _TIMES & set(first.dims):
@@ -154,7 +156,7 @@ class SweepPlots:
 
     def deaths(self, *, where: Where = None, ax: Axes | None = None) -> Axes:
         """The mean deaths in a run of one point, by species and cause."""
-        series, _ = self._by_point("deaths", where)
+        series, _ = self._by_point(self._results._default("deaths"), "deaths", where)
         if len(series) > 1:
             raise ScenarioError("deaths are drawn for one point; choose it with where=")
         (deaths,) = series.values()

@@ -13,8 +13,6 @@ from ecosim.report.section import Section
 from ecosim.sweeps.results import Sweep
 
 _MOST_ROWS, _MOST_PLOTS = 200, 24
-_BUILT_IN = ("final_population.", "extinction_time.", "births.", "deaths.", "final_gene_mean.")
-_BOOKKEEPING = ("point", "replicate", "seed", "end_time", "wall")
 
 
 def _first(count: int, most: int, things: str) -> str:
@@ -24,9 +22,10 @@ def _first(count: int, most: int, things: str) -> str:
 def _measures(results: Sweep, runs: pd.DataFrame, species: list[str]) -> list[str]:
     """The user's own, then each species' final number."""
     numbers = [name for name in runs.columns if runs[name].dtype.kind in "biuf"]
-    left_out = (*_BOOKKEEPING, *results.parameters)
-    own = [name for name in numbers if name not in left_out and not name.startswith(_BUILT_IN)]
-    return [*own, *(f"final_population.{name}" for name in species)]
+    prefixes = tuple(f"{name}." for name in results._own_measures())
+    own = [name for name in numbers if f"{name}.".startswith(prefixes) and name not in results.parameters]
+    final = [column for name in species if (column := f"final_population.{name}") in numbers]
+    return list(dict.fromkeys([*own, *final]))
 
 
 def _summary(results: Sweep, finished: pd.DataFrame, measures: list[str]) -> Section:
@@ -72,7 +71,7 @@ def sweep_sections(results: Sweep) -> Iterator[Section]:
     if not is_finished.any():
         yield Section("Results", note="No run has finished.")
         return
-    counts = results.to_xarray("population")["population"]
+    counts = results._default("population")["population"]
     species = [name for name in counts["species"].to_numpy().tolist() if counts.sel(species=name).max() > 0]
     measures = _measures(results, runs, species)
     yield _summary(results, runs[is_finished], measures)

@@ -24,11 +24,17 @@ class Gathered:
     """Of each measure, after the run."""
 
 
-def measures_of(row: Row, parameters: Iterable[str]) -> dict[str, Any]:
-    """A user's measure takes the place of a default one of its name, but never of a label."""
+def own_measures_of(row: Row, parameters: Iterable[str]) -> dict[str, Any]:
+    """A user's measure never takes the place of a label."""
     taken = {*LABELS, *parameters}
-    own = {f"measure.{name}" if name in taken else name: v for name, v in row.get("own_measures", {}).items()}
-    return {**row.get("measures", {}), **own}
+    return {
+        f"measure.{name}" if name in taken else name: v for name, v in row.get("own_measures", {}).items()
+    }
+
+
+def measures_of(row: Row, parameters: Iterable[str]) -> dict[str, Any]:
+    """A user's measure takes the place of a default one of its name."""
+    return {**row.get("measures", {}), **own_measures_of(row, parameters)}
 
 
 def is_series(value: Any) -> bool:
@@ -39,18 +45,20 @@ def is_series(value: Any) -> bool:
 def gather(
     rows: Iterable[Row], runs: int, parameters: Iterable[str], wanted: Callable[[str, Any], bool]
 ) -> Gathered:
-    """What a run lacks is NaN. The order of the rows has no effect."""
+    """What a run lacks is NaN. The order of the rows has no effect.
+
+    A name that the user measured in any run is the user's in all, also in those where `measure` failed.
+    """
     kept: dict[int, dict[str, Any]] = {}
+    own: dict[int, tuple[str, ...]] = {}
     outcome = {name: np.full(runs, PENDING if name == "status" else "", object) for name in OUTCOME}
     for row in rows:
         for name in OUTCOME:
             outcome[name][row["run"]] = row.get(name, "")
         measures = measures_of(row, parameters)
         kept[row["run"]] = {name: value for name, value in measures.items() if wanted(name, value)}
-    by_name: dict[str, dict[int, Any]] = {}
-    for run in sorted(kept):
-        for name, value in kept[run].items():
-            by_name.setdefault(name, {}).update({} if value is None else {run: value})
+        own[row["run"]] = tuple(own_measures_of(row, parameters))
+    by_name = _by_name(kept, own)
     axes = _Axes(value for by_run in by_name.values() for value in by_run.values())
     dimensions = {name: _dimensions(name, by_run) for name, by_run in by_name.items()}
     values = {
@@ -60,6 +68,16 @@ def gather(
         for name, by_run in by_name.items()
     }
     return Gathered(axes.labels, outcome | values, dict.fromkeys(OUTCOME, ()) | dimensions)
+
+
+def _by_name(kept: dict[int, dict[str, Any]], own: dict[int, tuple[str, ...]]) -> dict[str, dict[int, Any]]:
+    replaced = {name for names in own.values() for name in names}
+    by_name: dict[str, dict[int, Any]] = {}
+    for run in sorted(kept):
+        for name, value in kept[run].items():
+            if name in own[run] or name not in replaced:
+                by_name.setdefault(name, {}).update({} if value is None else {run: value})
+    return by_name
 
 
 def _key(axis: Any) -> Any:

@@ -19,7 +19,7 @@ from ecosim.simulation import Simulation
 from ecosim.sweeps import labelling
 from ecosim.sweeps.exporting import write_csv
 from ecosim.sweeps.folder import read_manifest, rows_of, statuses_of
-from ecosim.sweeps.gathering import Gathered, gather, is_series, measures_of
+from ecosim.sweeps.gathering import Gathered, gather, is_series, measures_of, own_measures_of
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import STATUSES, Row
 from ecosim.sweeps.start import Start, load_start
@@ -111,6 +111,17 @@ class Sweep:
             if name not in gathered.values:
                 raise UnknownNameError(f"no run has a measure {name!r}; {suggest(name, self.measures)}")
         return gathered
+
+    def _own_measures(self) -> set[str]:
+        return {name for row in self._rows() for name in own_measures_of(row, self._plan.design.values)}
+
+    def _default(self, measure: str) -> "xr.Dataset":
+        """A default measure, also where one of the user's has taken its name."""
+        rows = (row | {"own_measures": {}} for row in self._rows())
+        gathered = gather(rows, len(self), (), lambda name, _: name == measure)
+        if measure not in gathered.values:
+            raise UnknownNameError(f"no run has a measure {measure!r} yet")
+        return labelling.dataset(self._plan, gathered)
 
     def to_pandas(self, measure: str | None = None) -> pd.DataFrame:
         """A row a run, in the design's order: its labels, status, and every measure that is no series.

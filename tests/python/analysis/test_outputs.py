@@ -139,3 +139,12 @@ def test_a_run_of_bees_alone_is_plotted_reported_and_exported(tmp_path):
     assert Page((tmp_path / "bees.html").read_text()).tags.count("img") == 6
     assert command("plot", tmp_path / "bees.h5", "-o", tmp_path / "bees.svg") == 0
     assert "Population (animals)" not in (tmp_path / "bees.svg").read_text()
+
+
+def test_plots_and_reports_outlast_own_measures_with_default_names(tmp_path):
+    own = dict.fromkeys(("population", "final_population", "deaths"), 777)
+    results = ecosim.sweep("testing-ground", seed=1, seconds=1, workers=0, measure=lambda run: own)
+    assert results.plot.populations().lines[0].get_ydata()[0] == 6
+    results.plot.deaths()
+    results.report(tmp_path / "sweep.html")
+    assert (tmp_path / "sweep.html").read_text().count("777 (no interval)") == 3

@@ -133,3 +133,18 @@ def test_names_stay_text_in_csv_files(tmp_path):
     assert pd.read_csv(tmp_path / "t.csv").seed.tolist() == results.to_pandas().seed.tolist()
     with pytest.raises(ecosim.OutputExistsError):
         results.to_csv(tmp_path / "t.csv")
+
+
+@pytest.mark.filterwarnings("ignore:.*runs failed")
+@pytest.mark.parametrize("name", ["deaths", "final_population", "population"])
+@pytest.mark.parametrize("by_species", [False, True])
+def test_an_own_measure_never_mixes_with_the_default_of_its_name(name, by_species):
+    def measure(run):
+        value = -1 / run.scenario.species["wolf"].count
+        return {name: run.populations.iloc[-1] * 0 + value if by_species else value}
+
+    results = small_sweep({"species.wolf.count": [0, 1]}, replicates=1, seconds=2, measure=measure)
+    np.testing.assert_equal(results.to_pandas()[f"{name}.deer" if by_species else name].values, [np.nan, -1])
+    failed, complete = results.to_xarray()[name]
+    assert failed.isnull().all()
+    assert (complete == -1).all()
