@@ -28,12 +28,21 @@ def _measures(results: Sweep, runs: pd.DataFrame, species: list[str]) -> list[st
     return list(dict.fromkeys([*own, *final]))
 
 
+def _mean(values: "pd.Series[float]") -> str:
+    estimate = mean_of(values)
+    return f"{estimate}" + f" (n = {estimate.replicates})" * (0 < estimate.replicates < len(values))
+
+
 def _summary(results: Sweep, finished: pd.DataFrame, measures: list[str]) -> Section:
     points = results.design.head(_MOST_ROWS)
     groups = [finished[finished["point"] == point] for point in points.index]
-    columns = {name: [str(mean_of(group[name])) for group in groups] for name in measures[:_MOST_PLOTS]}
-    table = points.assign(**{"finished runs": [len(group) for group in groups]}, **columns).reset_index()
-    note = "The mean over each point's finished runs that have a value, with its 95 % interval."
+    counts = {"finished runs": [len(group) for group in groups]}
+    note = "The mean over each point's finished runs, or the n that have a value, with its 95 % interval."
+    if any(stopped := [int((group["status"] == "stopped").sum()) for group in groups]):
+        counts["of them stopped early"] = stopped
+        note += " A run that was stopped early counts with its values at that time."
+    columns = {name: [_mean(group[name]) for group in groups] for name in measures[:_MOST_PLOTS]}
+    table = points.assign(**counts | columns).reset_index()
     return Section("Results", note=note + _first(len(results.design), _MOST_ROWS, "points"), table=table)
 
 

@@ -11,6 +11,7 @@ import ecosim
 from ecosim import analysis
 from ecosim.cli import main
 from ecosim.report import write_report
+from ecosim.report.of_sweep import sweep_sections
 
 MARKUP = "<script>alert(1)</script>"
 
@@ -148,3 +149,18 @@ def test_plots_and_reports_outlast_own_measures_with_default_names(tmp_path):
     results.plot.deaths()
     results.report(tmp_path / "sweep.html")
     assert (tmp_path / "sweep.html").read_text().count("777 (no interval)") == 3
+
+
+def test_a_sweeps_report_counts_early_stops_and_the_runs_behind_each_mean():
+    results = ecosim.sweep(
+        "testing-ground",
+        replicates=5,
+        seed=1,
+        seconds=3,
+        workers=0,
+        stop=lambda sim: sim.seed % 2 == 1,
+        measure=lambda run: {"all": 1, "some": 2 if run.seed % 2 else None},
+    )
+    odd, row = (results.to_pandas()["seed"] % 2).sum(), next(sweep_sections(results)).table.iloc[0]
+    assert (row["finished runs"], row["of them stopped early"]) == (5, odd)
+    assert (row["all"], row["some"]) == ("1 [1, 1]", f"2 [2, 2] (n = {odd})")
