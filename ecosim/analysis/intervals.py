@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 CONFIDENCE = 0.95
+_ROUNDING = 1e-14  # of the value: a margin that equal numbers can get from being summed
 
 
 class Estimate(NamedTuple):
@@ -20,11 +21,11 @@ class Estimate(NamedTuple):
     def __str__(self) -> str:
         if math.isnan(self.value):
             return "no data"
+        shape = ".0f" if 1000 <= abs(self.value) < 1e15 else ".4g"
         if math.isnan(self.low):
-            return f"{self.value:.4g} (no interval)"
-        margin = (self.high - self.low) / 2
-        digits = max(0, 1 - math.floor(math.log10(margin))) if margin > 0 else 0
-        shape = f".{digits}f" if margin > 0 else ".4g"
+            return f"{self.value:{shape}} (no interval)"
+        if (margin := (self.high - self.low) / 2) > _ROUNDING * abs(self.value):
+            shape = f".{max(0, 1 - math.floor(math.log10(margin)))}f"
         return f"{self.value:{shape}} [{self.low:{shape}}, {self.high:{shape}}]"
 
 

@@ -72,3 +72,8 @@ def test_one_frame_or_track_reads_a_small_part_of_a_large_file(tmp_path):
         track = bytes_read(lambda: np.testing.assert_equal(len(run.track(50_000)), 41))
     assert 0 < frame < size / 12
     assert 0 < track < size / 2
+
+
+def test_constants_print_with_all_their_whole_digits():
+    shown = [str(analysis.mean_of(values)) for values in ([12345] * 3, [123456], [0.1] * 3)]
+    assert shown == ["12345 [12345, 12345]", "123456 (no interval)", "0.1 [0.1, 0.1]"]
