@@ -14,17 +14,16 @@ def _ledger(run: "ecosim.Run") -> Iterator[str]:
     """What became of each species between the first count and the last."""
     import pandas as pd
 
-    populations, births, deaths = run.populations, run.births, run.deaths
-    if populations.empty:
+    from ecosim.analysis.ledger import ledger_of
+
+    if (times := run.populations.index).empty:
         return
-    died = (deaths.iloc[-1] - deaths.iloc[0]).unstack(sort=False)
-    ledger = {"start": populations.iloc[0], "born": births.iloc[-1] - births.iloc[0]}
-    ledger |= {
+    start, gains, died, end = ledger_of(run)
+    causes = {
         str(cause): died[cause] for cause in died if cause not in ("age", "removed") or died[cause].any()
     }
-    start, end = populations.index[[0, -1]]
-    yield f"time      {start:g} to {end:g} s in steps of {run.scenario.dt:g} s\n"
-    yield pd.DataFrame(ledger | {"end": populations.iloc[-1]}).rename_axis(None).to_string()
+    yield f"time      {times[0]:g} to {times[-1]:g} s in steps of {run.scenario.dt:g} s\n"
+    yield pd.DataFrame({"start": start, **gains, **causes, "end": end}).rename_axis(None).to_string()
 
 
 def _colonies(run: "ecosim.Run") -> Iterator[str]:

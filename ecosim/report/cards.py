@@ -93,13 +93,14 @@ def _recorded(run: "Run") -> str:
 
 def _balance(run: "Run") -> dict[str, Any]:
     """From the first count to the last, by species."""
-    alive, births, deaths = run.populations, run.births, run.deaths
-    died = (deaths.iloc[-1] - deaths.iloc[0]).unstack(sort=False)
+    from ecosim.analysis.ledger import ledger_of
+
+    times, (start, gains, died, end) = run.populations.index, ledger_of(run)
     return {
-        f"at {alive.index[0]:g} s": alive.iloc[0],
-        "born": births.iloc[-1] - births.iloc[0],
+        f"at {times[0]:g} s": start,
+        **gains,
         **{f"died: {cause}": died[cause] for cause in died if died[cause].any()},
-        f"at {alive.index[-1]:g} s ": alive.iloc[-1],
+        f"at {times[-1]:g} s ": end,
     }
 
 

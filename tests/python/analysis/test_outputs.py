@@ -10,6 +10,7 @@ import pytest
 import ecosim
 from ecosim import analysis
 from ecosim.cli import main
+from ecosim.cli.info import summary
 from ecosim.report import write_report
 from ecosim.report.of_sweep import sweep_sections
 
@@ -164,3 +165,17 @@ def test_a_sweeps_report_counts_early_stops_and_the_runs_behind_each_mean():
     odd, row = (results.to_pandas()["seed"] % 2).sum(), next(sweep_sections(results)).table.iloc[0]
     assert (row["finished runs"], row["of them stopped early"]) == (5, odd)
     assert (row["all"], row["some"]) == ("1 [1, 1]", f"2 [2, 2] (n = {odd})")
+
+
+def test_ledgers_count_spawned_animals(forest):
+    hook = ecosim.every(lambda sim: sim.spawn("rabbit", 3), seconds=1)
+    run = ecosim.Simulation("testing-ground", seed=1).run(seconds=2, hooks=[hook])
+    header, rabbits = (line.split() for line in summary(run).split("\n\n")[1].splitlines()[:2])
+    assert (header[:3], rabbits[:4], rabbits[-1]) == (
+        ["start", "born", "added"],
+        ["rabbit", "6", "0", "6"],
+        "12",
+    )
+    cells = re.findall(r"<td>(\d+)</td>", run._repr_html_().split("rabbit")[1].split("</tr>")[0])
+    assert cells == ["6", "0", "6", "12"]
+    assert "added" not in summary(forest) + forest._repr_html_()
