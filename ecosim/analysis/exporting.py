@@ -1,5 +1,6 @@
 """The tables of a run or a sweep as CSV and JSON files."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -64,8 +65,15 @@ def _tables_of_run(run: Run) -> _Tables:
 
 
 def _tables_of_sweep(results: Sweep) -> _Tables:
-    series = [name for name in ("population", "gene_mean") if name in results.measures]
-    return {"runs": results.to_pandas} | {name: partial(results.to_pandas, name) for name in series}
+    series = {"measure.runs" if name == "runs" else name: name for name in results._series()}
+    return {"runs": results.to_pandas} | {
+        table: partial(results.to_pandas, name) for table, name in series.items()
+    }
+
+
+def _file_stem(table: str) -> str:
+    """A user's measure can have any name."""
+    return re.sub(r'[\x00-\x1f%/\\:*?"<>|]', lambda match: f"%{ord(match[0]):02X}", table)
 
 
 def _write_json(table: pd.DataFrame, path: Path, *, overwrite: bool) -> None:
@@ -87,7 +95,8 @@ def export(
 
     A run has those that it recorded of populations, births, deaths, states, food, events, genes, pedigree
     and series, and with bees colonies, pollination, visits and trips. `tables` may also name "animals",
-    which holds every frame. A sweep has runs, population and gene_mean.
+    which holds every frame. A sweep has runs, and each series: population, gene_mean and those of
+    its `measure`.
     """
     if not isinstance(source, Run | Sweep):
         raise ScenarioError(f"can export a run or a sweep, not a {type(source).__name__}")
@@ -97,7 +106,9 @@ def export(
         [name for name in held if name != _ON_REQUEST] if tables is None else listed("table", tables, held)
     )
     target = make_folder(folder)
-    paths = {name: check_output(target / f"{name}.{format}", overwrite=overwrite) for name in names}
+    paths = {
+        name: check_output(target / f"{_file_stem(name)}.{format}", overwrite=overwrite) for name in names
+    }
     for name, path in paths.items():
         write(held[name](), path, overwrite=overwrite)
     return list(paths.values())

@@ -59,7 +59,8 @@ def long_table(plan: Plan, gathered: Gathered, name: str) -> pd.DataFrame:
     runs = _runs_table(plan).assign(status=gathered.values["status"])
     table = runs.iloc[index.codes[0]].reset_index(drop=True)
     elements = {str(axis.name): index.get_level_values(level) for level, axis in enumerate(axes, 1)}
-    return table.assign(**elements, **{name: gathered.values[name].ravel()})
+    column = f"measure.{name}" if name in elements else name
+    return table.assign(**elements, **{column: gathered.values[name].ravel()})
 
 
 def dataset(plan: Plan, gathered: Gathered) -> "xr.Dataset":

@@ -115,6 +115,16 @@ class Sweep:
     def _own_measures(self) -> set[str]:
         return {name for row in self._rows() for name in own_measures_of(row, self._plan.design.values)}
 
+    def _series(self) -> list[str]:
+        """The measures that are too long for the table of runs."""
+        parameters, own, found = self._plan.design.values, self._own_measures(), set()
+        for row in self._rows():
+            defaults = {name: value for name, value in row.get("measures", {}).items() if name not in own}
+            found |= {
+                name for name, v in (defaults | own_measures_of(row, parameters)).items() if is_series(v)
+            }
+        return [name for name in self.measures if name in found]
+
     def _default(self, measure: str) -> "xr.Dataset":
         """A default measure, also where one of the user's has taken its name."""
         rows = (row | {"own_measures": {}} for row in self._rows())

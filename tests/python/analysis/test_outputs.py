@@ -179,3 +179,22 @@ def test_ledgers_count_spawned_animals(forest):
     cells = re.findall(r"<td>(\d+)</td>", run._repr_html_().split("rabbit")[1].split("</tr>")[0])
     assert cells == ["6", "0", "6", "12"]
     assert "added" not in summary(forest) + forest._repr_html_()
+
+
+def test_a_sweep_exports_its_own_series(tmp_path):
+    def measure(run):
+        ages = pd.Series([5, 6], pd.Index([1, 2], name="age"))
+        return {"berries": run.food["berries"], "runs": [1, 2], "kills/s": [3], "age": ages}
+
+    results = ecosim.sweep("testing-ground", seed=1, seconds=2, workers=0, measure=measure)
+    names = [path.stem for path in results.export(tmp_path)]
+    assert names == ["runs", "population", "gene_mean", "berries", "measure.runs", "kills%2Fs", "age"]
+    berries = pd.read_csv(tmp_path / "berries.csv")["berries"]
+    assert berries.tolist() == results.to_xarray()["berries"].values.ravel().tolist()
+    assert pd.read_csv(tmp_path / "age.csv")["measure.age"].tolist() == [5, 6]
+
+
+def test_a_run_exports_what_it_logged(tmp_path):
+    hook = ecosim.every(lambda sim: sim.log("mine", 2 * sim.time), seconds=1)
+    ecosim.Simulation("testing-ground", seed=1).run(seconds=2, hooks=[hook]).export(tmp_path)
+    assert pd.read_csv(tmp_path / "series.csv").to_dict("list") == {"time": [1, 2], "mine": [2, 4]}
