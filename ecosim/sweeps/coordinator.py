@@ -10,6 +10,7 @@ from ecosim.errors import Error, StateError
 from ecosim.sweeps.engines import Engine
 from ecosim.sweeps.halt import Halt
 from ecosim.sweeps.job import BATCH_WALL, RunLostError
+from ecosim.sweeps.manifest import Manifest
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import FAILED, LIMIT, LOST, Row, RowWriter
 
@@ -22,9 +23,11 @@ _TROUBLES = {FAILED: "failed", LIMIT: "reached a limit", LOST: "lost their worke
 
 class Coordinator:
     def __init__(
-        self, sweep_id: str, plan: Plan, engine: Engine, writer: RowWriter, halt: Halt, bar: Any
+        self, manifest: Manifest, plan: Plan, engine: Engine, writer: RowWriter, halt: Halt, bar: Any
     ) -> None:
-        self._id, self._plan, self._engine = sweep_id, plan, engine
+        # The manifest's functions, since a call with others gets here only if the user vouches for them.
+        self._origin = {"sweep": manifest["id"], "functions": manifest["functions"]}
+        self._plan, self._engine = plan, engine
         self._writer, self._halt, self._bar = writer, halt, bar
         self._under_way: dict[Any, list[int]] = {}
         self._handed_back: list[int] = []
@@ -114,7 +117,7 @@ class Coordinator:
             "replicate": replicate,
             "seed": self._plan.seed_of(replicate),
         }
-        self._writer.write({"sweep": self._id} | labels | row)
+        self._writer.write(self._origin | labels | row)
         self.written[row["status"]] += 1
         if len(self._warnings) < _MOST_NOTES:
             self._warnings |= dict.fromkeys(row.get("warnings", ()))

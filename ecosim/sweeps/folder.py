@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -83,12 +84,28 @@ def clear(folder: Path) -> None:
     (folder / MANIFEST).unlink()
 
 
+def _checked_rows(path: Path, manifest: Manifest) -> Iterator[Row]:
+    """A file may have been copied from another folder. Older rows do not name their functions."""
+    changed: set[str] = set()
+    for row in read_rows(path):
+        if row["sweep"] != manifest["id"]:
+            raise FileError(f"{path} holds the results of another sweep; move it away")
+        changed |= {
+            name for name, code in row.get("functions", {}).items() if code != manifest["functions"][name]
+        }
+        yield row
+    if changed:
+        message = (
+            f"{path} comes from a sweep with another {' and '.join(sorted(changed))} function (or another"
+            " version of Python or ecosim), so these results may mix two experiments; if so, move it away"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+
+
 def rows_of(folder: Path, manifest: Manifest, statuses: bytearray) -> Iterator[Row]:
     """Each row that is the best of its run so far, noting its place in `STATUSES` as it goes."""
     for path in sorted(folder.glob(_ROW_FILES)):
-        for row in read_rows(path):
-            if row["sweep"] != manifest["id"]:
-                raise FileError(f"{path} holds the results of another sweep; move it away")
+        for row in _checked_rows(path, manifest):
             if (rank := STATUSES.index(row["status"])) >= statuses[row["run"]]:
                 statuses[row["run"]] = rank
                 yield row

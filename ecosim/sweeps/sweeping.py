@@ -166,7 +166,7 @@ def _complete(
     writer = RowWriter(job.folder / ROWS, "shard-{}-of-{}".format(*share))
     with halt:
         with progress_bar(total, label="sweep", unit="runs", show=progress) as bar:
-            coordinator = Coordinator(manifest["id"], job.plan, make_engine(job), writer, halt, bar)
+            coordinator = Coordinator(manifest, job.plan, make_engine(job), writer, halt, bar)
             coordinator.run(missing())
         notes = coordinator.notes()
         if left := total - coordinator.written.total():

@@ -156,3 +156,16 @@ def test_the_warnings_of_runs_reach_the_user_once():
     with pytest.warns(RuntimeWarning, match="no water") as caught:
         small_sweep(scenario=SMALL.replace({"world.water": 0}), seconds=0)
     assert len(caught) == 1
+
+
+def test_rows_that_other_functions_made_are_warned_of(tmp_path):
+    def setup_with(deer):
+        return lambda sim: sim.spawn("deer", deer)
+
+    for name, shard, deer in (("a", "1/3", 1), ("same", "2/3", 1), ("other", "3/3", 20)):
+        small_sweep(out=tmp_path / name, shard=shard, seconds=0, setup=setup_with(deer))
+    shutil.copytree(tmp_path / "same/rows", tmp_path / "a/rows", dirs_exist_ok=True)
+    assert ecosim.open(tmp_path / "a").counts()["complete"] == 8
+    shutil.copytree(tmp_path / "other/rows", tmp_path / "a/rows", dirs_exist_ok=True)
+    with pytest.warns(RuntimeWarning, match="shard-3-of-3.* another setup function"):
+        ecosim.open(tmp_path / "a").to_pandas()
