@@ -14,7 +14,7 @@ import cloudpickle
 
 from ecosim._native import lib
 from ecosim.errors import ScenarioError, StateError
-from ecosim.hooks import every
+from ecosim.hooks import Hook, every
 from ecosim.runs import store
 from ecosim.simulation import Simulation
 from ecosim.sweeps.caught_warnings import caught_warnings
@@ -83,9 +83,7 @@ class Job:
         plan = self.plan
         if "setup" in functions:
             functions["setup"](sim)
-        hooks = functions.get("hooks", [])
-        if "stop" in functions:
-            hooks.append(every(partial(_ask, functions["stop"]), seconds=plan.stop_every, name="stop"))
+        hooks = hooks_of(functions, plan)
         file: dict[str, Any] = {}
         if plan.keep_runs:
             file = {
@@ -103,6 +101,14 @@ class Job:
             row["measures"] = default_measures(run, complete=complete)
             if "measure" in functions:
                 row["own_measures"] = own_measures(functions["measure"](run))
+
+
+def hooks_of(functions: Mapping[str, Any], plan: Plan) -> list[Hook]:
+    """The user's hooks, and then one that asks `stop`."""
+    hooks = list(functions.get("hooks", ()))
+    if "stop" in functions:
+        hooks.append(every(partial(_ask, functions["stop"]), seconds=plan.stop_every, name="stop"))
+    return hooks
 
 
 def _ask(stop: Callable[[Simulation], object], sim: Simulation) -> None:

@@ -1,7 +1,7 @@
 """The results of a sweep."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,16 +11,19 @@ import pandas as pd
 from ecosim import arguments
 from ecosim._native import lib
 from ecosim.errors import FileError, OutputExistsError, ScenarioError, UnknownNameError, suggest
+from ecosim.hooks import Hook
 from ecosim.outputs import PathLike
 from ecosim.runs.record import Record
 from ecosim.runs.run import Run, open_run
 from ecosim.scenarios import Scenario
 from ecosim.simulation import Simulation
-from ecosim.sweeps import labelling
+from ecosim.sweeps import labelling, repeating
 from ecosim.sweeps.exporting import write_csv
 from ecosim.sweeps.folder import read_manifest, rows_of, statuses_of
 from ecosim.sweeps.gathering import Gathered, gather, is_series, measures_of, own_measures_of
+from ecosim.sweeps.job import hooks_of
 from ecosim.sweeps.plan import Plan
+from ecosim.sweeps.preparing import given_functions
 from ecosim.sweeps.rows import STATUSES, Row
 from ecosim.sweeps.start import Start, load_start
 
@@ -77,6 +80,11 @@ class Sweep:
     def seed(self) -> int:
         """The seed of the sweep, from which each replicate's follows."""
         return self._plan.seed
+
+    @property
+    def seconds(self) -> float | None:
+        """Simulated in each run; None if they went on until the scenario's duration."""
+        return self._plan.seconds
 
     @property
     def record(self) -> Record:
@@ -163,15 +171,53 @@ class Sweep:
         setup: Callable[[Simulation], object] | None = None,
         threads: int | None = None,
     ) -> Simulation:
-        """One run at its start, to repeat, record or render. Pass the sweep's `setup` if it had one."""
+        """One run at its start, to step or view; its duration is where the sweep's `seconds` ended it.
+
+        Pass the sweep's `setup` if it had one. It warns if the sweep had `hooks` or `stop`: see `repeat`.
+        """
+        sim = self._simulation(point, replicate, setup, threads)
+        repeating.warn_of_hooks(self._manifest["functions"])
+        if self.seconds is not None:
+            dt = sim.scenario.dt
+            sim.set({"duration": round((sim.steps + round(self.seconds / dt)) * dt, 9)})
+        return sim
+
+    def repeat(
+        self,
+        point: int,
+        replicate: int = 0,
+        *,
+        setup: Callable[[Simulation], object] | None = None,
+        stop: Callable[[Simulation], object] | None = None,
+        hooks: Hook | Iterable[Hook] | None = None,
+        record: Record | None = None,
+        out: PathLike | None = None,
+        overwrite: bool = False,
+    ) -> Run:
+        """Do one run again, by default with frames. It warns unless the run ends as it did in the sweep.
+
+        Pass the sweep's `setup`, `stop` and `hooks` if it had them. The rest is as for `Simulation.run`.
+        """
+        functions = given_functions(hooks, setup=setup, stop=stop)
+        missing = [name for name in repeating.WHILE_RUNNING if name not in functions]
+        repeating.require_functions(missing, self._manifest["functions"])
+        if stop is not None and self._plan.stop_every is None:
+            raise ScenarioError("this sweep had no stop function")
+        sim, hooks = self._simulation(point, replicate, setup, None), hooks_of(functions, self._plan)
+        run = sim.run(seconds=self.seconds, hooks=hooks, record=record, out=out, overwrite=overwrite)
+        repeating.warn_if_different(sim.digest(), self._number(point, replicate), self._rows())
+        return run
+
+    def _simulation(
+        self, point: int, replicate: int, setup: Callable[[Simulation], object] | None, threads: int | None
+    ) -> Simulation:
         point, replicate = divmod(self._number(point, replicate), self.replicates)
         if self.model_version != lib.es_model_version():
             raise ScenarioError(
                 f"this sweep has model version {self.model_version}, so version {lib.es_model_version()}"
                 " cannot repeat its runs"
             )
-        if setup is None and "setup" in self._manifest["functions"]:
-            raise ScenarioError("this sweep had a setup function, which is not stored; pass it as setup=")
+        repeating.require_functions(["setup"] * (setup is None), self._manifest["functions"])
         sim = self._start.simulation(self._plan.design.changes(point), self._plan.seed_of(replicate), threads)
         if setup is not None:
             setup(sim)
@@ -180,9 +226,7 @@ class Sweep:
     def run(self, point: int, replicate: int = 0) -> Run:
         """Open the file of one run of a sweep with `keep_runs`."""
         if not self._plan.keep_runs:
-            raise ScenarioError(
-                "this sweep kept no run files; repeat a run with simulation(point, replicate)"
-            )
+            raise ScenarioError("this sweep kept no run files; repeat a run with repeat(point, replicate)")
         return open_run(self._folder / self._plan.run_file(self._number(point, replicate)))
 
     @property

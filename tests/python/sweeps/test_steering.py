@@ -84,3 +84,24 @@ def test_a_run_cut_off_by_sigterm_in_this_process_is_not_taken_for_done(tmp_path
     with pytest.raises(SystemExit, match="143"):
         small_sweep(replicates=1, stop=stop, out=tmp_path)
     assert ecosim.open(tmp_path).to_pandas().status.tolist() == ["complete"] + ["pending"] * 5
+
+
+def test_a_simulation_runs_for_the_sweeps_seconds(burnt_in):
+    for start in (SMALL, burnt_in):
+        results = small_sweep(CAPACITIES, start, seconds=3.04)
+        sim = results.simulation(1, 1)
+        sim.run()
+        assert (sim.digest(), results.seconds) == (results.to_pandas().digest[3], 3.04)
+
+
+def test_a_run_with_hooks_or_stop_is_not_repeated_without_them():
+    hooks, stop = ecosim.every(lambda sim: sim.spawn("bear"), seconds=2), lambda sim: sim.time > 4
+    results = small_sweep(CAPACITIES, seconds=9, hooks=hooks, stop=stop, stop_every=2.5)
+    with pytest.warns(RuntimeWarning, match="hooks= and stop="):
+        results.simulation(1, 1)
+    with pytest.raises(ecosim.ScenarioError, match="stop="):
+        results.repeat(1, 1, hooks=hooks)
+    bears = results.repeat(1, 1, hooks=hooks, stop=stop).populations["bear"]
+    assert (bears.index[-1], bears.iloc[-1]) == (5, 3)
+    with pytest.warns(RuntimeWarning, match="not the sweep's"):
+        results.repeat(1, 1, hooks=hooks, stop=lambda sim: False)
