@@ -1,27 +1,134 @@
 """Tells whether a user's function is the one that a sweep began with.
 
 Pickles differ from one process to the next, and a lambda's source cannot be told from the rest of its line.
-So this hashes bytecode, and the plain values and functions of the same module that the code refers to.
+So this hashes bytecode, and the state of whatever the code refers to. Libraries are known by name.
 """
 
+import copyreg
 import functools
 import hashlib
+import random
 import sys
-from collections.abc import Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, MappingView
 from contextlib import suppress
-from dataclasses import is_dataclass
+from enum import Enum
 from pathlib import PurePath
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
+
+from ecosim.simulation import Simulation
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-"""Fingerprints compare only within one version of Python."""
+METHOD = 2
+"""Fingerprints compare only within one version of Python, and one of this way of taking them."""
+
+_DEEPEST = 100  # objects within objects; well inside Python's limit on recursion
+_SHARED_GENERATORS = (vars(random)["_inst"], vars(np.random.mtrand)["_rand"])  # seeded anew in each process
+
+_Parts = str | list[Any]
 
 
 def fingerprint(function: Any) -> str:
     return _Hasher().digest(function)
+
+
+class _Hasher:
+    def __init__(self) -> None:
+        self._open: set[int] = set()
+        self._done: ChainMap[int, tuple[Any, str]] = ChainMap()  # holds each value, so that no id is reused
+
+    def digest(self, value: Any) -> str:
+        if id(value) in self._open or len(self._open) > _DEEPEST:
+            return "itself"
+        if id(value) not in self._done:
+            self._open.add(id(value))
+            parts = self._unordered(value) if isinstance(value, set | frozenset) else _parts(value)
+            text = parts if isinstance(parts, str) else ",".join(map(self.digest, parts))
+            self._open.remove(id(value))
+            self._done[id(value)] = value, hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+        return self._done[id(value)][1]
+
+    def _unordered(self, members: set[Any] | frozenset[Any]) -> str:
+        """A set's order differs between processes, so no member may leave anything for the next."""
+        before, digests = self._done, []
+        for member in members:
+            self._done = before.new_child()
+            digests.append(self.digest(member))
+        self._done = before
+        return ",".join(sorted(digests))
+
+
+def _is_library(value: Any) -> bool:
+    """Whether a class or a function is Python's, ecosim's or an installed package's."""
+    module = str(getattr(value, "__module__", None))
+    if file := getattr(sys.modules.get(module), "__file__", None):
+        folders = PurePath(file).parents
+        installed = any(folder.name in ("site-packages", "dist-packages") for folder in folders)
+        return installed or PurePath(random.__file__).parent in folders or module.split(".")[0] == "ecosim"
+    return module in sys.builtin_module_names
+
+
+def _name(value: Any) -> str:
+    """With the package alone, since libraries move things between their private modules."""
+    package = str(getattr(value, "__module__", None)).partition(".")[0]
+    return f"{package}.{getattr(value, '__qualname__', None) or getattr(value, '__name__', '')}"
+
+
+def _parts(value: Any) -> _Parts:
+    if isinstance(value, Enum):
+        return [type(value).__qualname__, value.name, value.value]
+    if value is None or isinstance(value, int | float | str | bytes | range | PurePath | np.generic):
+        return repr(value)
+    return _array_parts(value) or _container_parts(value) or _code_parts(value) or _object_parts(value)
+
+
+def _array_parts(value: Any) -> _Parts | None:
+    """By their contents, since they also hold caches."""
+    if isinstance(value, np.ndarray):
+        data = value.tolist() if value.dtype.hasobject else hashlib.sha256(value.tobytes()).digest()
+        return [value.shape, str(value.dtype), data]
+    kind = _name(type(value))
+    if kind in ("pandas.DataFrame", "pandas.Series"):
+        return [np.asarray(part) for part in (value, *value.axes)]
+    return [value.to_dict(data="array")] if kind in ("xarray.DataArray", "xarray.Dataset") else None
+
+
+def _container_parts(value: Any) -> _Parts | None:
+    if not isinstance(value, Mapping | MappingView | list | tuple | BaseModel):
+        return None
+    items: Any = value.items() if isinstance(value, Mapping) else value
+    attributes = None if _is_library(type(value)) else getattr(value, "__dict__", None)
+    return [type(value), attributes, *items]
+
+
+def _code_parts(value: Any) -> _Parts | None:
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_consts, value.co_names]
+    if isinstance(value, FunctionType):
+        return _function_parts(value)
+    if isinstance(value, MethodType):
+        return [value.__func__, value.__self__]
+    if isinstance(value, type):
+        return _name(value) if _is_library(value) else _class_parts(value)
+    if isinstance(value, property):
+        return [value.fget, value.fset]
+    if isinstance(value, functools.cached_property):
+        return [value.func]
+    if isinstance(value, classmethod | staticmethod):
+        return [value.__func__]
+    if _name(type(value)).startswith("numba.") and hasattr(value, "__wrapped__"):
+        return [value.__wrapped__]  # its own state has a random id
+    return value.__name__ if isinstance(value, ModuleType) else None
+
+
+def _class_parts(kind: type) -> list[Any]:
+    """Python and pickle keep notes of their own in a class, under names with two underscores."""
+    own = [pair for pair in vars(kind).items() if not pair[0].startswith("__") or callable(pair[1])]
+    return [kind.__bases__, *own]
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -31,56 +138,41 @@ def _names(code: CodeType) -> Iterator[str]:
             yield from _names(constant)
 
 
-class _Hasher:
-    def __init__(self) -> None:
-        self._open: set[int] = set()
-
-    def digest(self, value: Any) -> str:
-        if id(value) in self._open:
-            return "itself"
-        self._open.add(id(value))
-        parts = self._parts(value)
-        text = parts if isinstance(parts, str) else ",".join(self.digest(part) for part in parts)
-        self._open.remove(id(value))
-        return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-    def _parts(self, value: Any) -> str | list[Any]:
-        if value is None or isinstance(value, int | float | str | bytes | range | PurePath | np.generic):
-            return repr(value)
-        if isinstance(value, Mapping | list | tuple):
-            return list(value.items() if isinstance(value, Mapping) else value)
-        if isinstance(value, set | frozenset):
-            return ",".join(sorted(map(self.digest, value)))
-        if isinstance(value, np.ndarray):
-            data = value.tolist() if value.dtype.hasobject else hashlib.sha256(value.tobytes()).digest()
-            return [value.shape, data]
-        if type(value).__name__ in ("DataFrame", "Series"):
-            return [np.asarray(part) for part in (value, *value.axes)]
-        return self._callable_parts(value)
-
-    def _callable_parts(self, value: Any) -> str | list[Any]:
-        if isinstance(value, CodeType):
-            return [value.co_code, value.co_consts, value.co_names]
-        if isinstance(value, FunctionType):
-            return _function_parts(value)
-        if isinstance(value, functools.partial):
-            return [value.func, value.args, value.keywords]
-        if isinstance(value, MethodType):
-            return [value.__func__, value.__self__]
-        call = getattr(type(value), "__call__", None)  # noqa: B004
-        if isinstance(call, FunctionType) or (is_dataclass(value) and not isinstance(value, type)):
-            return [call, getattr(value, "__dict__", None)]
-        return type(value).__qualname__
-
-
 def _function_parts(function: FunctionType) -> list[Any]:
     parts: list[Any] = [function.__code__, function.__defaults__, function.__kwdefaults__]
+    if not _is_library(function):
+        parts.append(vars(function))
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # an empty cell
             parts.append(cell.cell_contents)
     for name in dict.fromkeys(_names(function.__code__)):
-        value = function.__globals__.get(name)
-        from_elsewhere = callable(value) and getattr(value, "__module__", None) != function.__module__
-        if name in function.__globals__ and (not from_elsewhere or isinstance(value, functools.partial)):
-            parts.append((name, value))
+        if name in function.__globals__:
+            value = function.__globals__[name]
+            parts.append((name, _name(value) if _is_imported(value, function) else value))
     return parts
+
+
+def _is_imported(value: Any, user: FunctionType) -> bool:
+    """Whether it is a function that a library offers to another module, and not one made on request."""
+    if not isinstance(value, FunctionType) or value.__module__ == user.__module__:
+        return False
+    return _is_library(value) and "<locals>" not in value.__qualname__
+
+
+def _object_parts(value: Any) -> _Parts:
+    """What pickle would send to a worker. Of what cannot be sent, such as a lock, only the type."""
+    if any(value is generator for generator in _SHARED_GENERATORS):
+        return [type(value)]
+    try:
+        if isinstance(value, Simulation):
+            return [value.digest(), value.scenario]
+        reduce = copyreg.dispatch_table.get(type(value))
+        reduced: Any = reduce(value) if reduce else value.__reduce_ex__(4)
+    except Exception:
+        return [type(value)]
+    if isinstance(reduced, str):  # a builtin, a ufunc, or a function in a cache
+        return [_name(value), reduced, None if _is_library(value) else getattr(value, "__wrapped__", None)]
+    maker, *state = (list(part) if isinstance(part, Iterator) else part for part in reduced)
+    call = getattr(type(value), "__call__", None)  # noqa: B004
+    code = call if isinstance(call, FunctionType) else None
+    return [type(value), code, _name(maker) if _is_library(maker) else maker, *state]

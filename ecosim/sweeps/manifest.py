@@ -10,7 +10,7 @@ from ecosim._native import lib
 from ecosim.scenarios.loading import validate
 from ecosim.scenarios.merging import overlay
 from ecosim.sweeps.design import RASTER_KEYS
-from ecosim.sweeps.fingerprint import PYTHON, fingerprint
+from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.start import Start, raster_identity
 from ecosim.version import __version__
@@ -48,6 +48,7 @@ def describe(start: Start, plan: Plan, functions: Mapping[str, Any]) -> Manifest
         "id": _hash(identity),
         "identity": identity,
         "python": PYTHON,
+        "fingerprint_method": METHOD,
         "functions": {name: fingerprint(function) for name, function in functions.items()},
         "scenario": start.scenario.model_dump(mode="json", exclude_none=True),
         "plan": settings,
@@ -71,10 +72,18 @@ def differences(old: Manifest, new: Manifest) -> list[str]:
     return list(_differences(identity, new["identity"], ""))
 
 
+def _other_beginning(old: Manifest, new: Manifest) -> str:
+    """What keeps the fingerprints of the two from being compared, if anything."""
+    if old["python"] != new["python"]:
+        return f"Python {old['python']}"
+    same = old.get("fingerprint_method", 1) == new["fingerprint_method"]
+    return "" if same else "another version of ecosim"
+
+
 def changed_functions(old: Manifest, new: Manifest) -> list[str]:
-    if old["functions"] and old["python"] != new["python"]:
+    if old["functions"] and (beginning := _other_beginning(old, new)):
         message = (
-            f"this sweep began under Python {old['python']}, so whether its functions"
+            f"this sweep began under {beginning}, so whether its functions"
             f" ({', '.join(old['functions'])}) have changed since cannot be checked"
         )
         warnings.warn(message, RuntimeWarning, stacklevel=2)
