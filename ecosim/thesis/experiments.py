@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xarray as xr
 
-from ecosim.errors import StateError
+from ecosim.errors import OutputExistsError, StateError
 from ecosim.runs.record import Record
+from ecosim.sweeps.folder import MANIFEST
 from ecosim.sweeps.results import Sweep
 from ecosim.sweeps.sweeping import sweep
 
@@ -28,13 +29,31 @@ def _berries(run: "Run") -> dict[str, Any]:
     return {"berries": run.food["berries"]}
 
 
-def run_experiment(preset: str, folder: Path, **options: Any) -> Sweep:
+def _sweep(preset: str, folder: Path, **options: Any) -> Sweep:
     """Every preset gets the same seeds, so that replicates can be compared in pairs."""
     design = {"founders": modes_of(preset)}
-    results = sweep(
-        f"thesis-{preset}", design, out=folder / preset, record=_RECORD, measure=_berries, **options
-    )
-    if results.counts()["complete"] < len(results):
+    return sweep(f"thesis-{preset}", design, out=folder / preset, record=_RECORD, measure=_berries, **options)
+
+
+def is_finished(results: Sweep) -> bool:
+    return results.counts()["complete"] == len(results)
+
+
+def held_experiment(preset: str, folder: Path, *, overwrite: bool, **options: Any) -> Sweep | None:
+    """The folder's sweep of a preset, if it has these options. One with others needs `overwrite`."""
+    if not (folder / preset / MANIFEST).exists():
+        return None
+    try:
+        return _sweep(preset, folder, max_wall=0, **options)
+    except OutputExistsError:
+        if not overwrite:
+            raise
+        return None
+
+
+def run_experiment(preset: str, folder: Path, **options: Any) -> Sweep:
+    results = _sweep(preset, folder, retry_failed=True, **options)
+    if not is_finished(results):
         raise StateError(f"thesis-{preset} did not finish: {results!r}")
     return results
 

@@ -1,5 +1,6 @@
 """Runs the experiments, judges the claims, and writes the table and the figures."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ from ecosim.outputs import PathLike, atomic_output, check_output
 from ecosim.plots.axes import save_figure
 from ecosim.plots.bands import SPREAD
 from ecosim.thesis.claims import CLAIMS, Claim
-from ecosim.thesis.experiments import Outcome, modes_of, run_experiment
+from ecosim.thesis.experiments import Outcome, held_experiment, is_finished, modes_of, run_experiment
 from ecosim.thesis.figures import FIGURES, Results
 
 _PICTURES = (".png", ".pdf")
+_TABLES = ("claims.csv", "claims.md")
 
 
 def _judged(claims: Iterable[Claim], results: Results) -> Iterator[dict[str, Any]]:
@@ -56,6 +58,36 @@ def _picture_paths(folder: Path, figure: str) -> list[Path]:
     return [folder / f"figure-{figure.replace('.', '-')}{suffix}" for suffix in _PICTURES]
 
 
+def _presets(figures: Iterable[str]) -> list[str]:
+    """Those that the figures show, and those that their claims compare them with."""
+    chosen = set(figures)
+    shown = {preset for name in chosen for preset in FIGURES[name][0]}
+    return sorted(shown.union(*(claim.presets for claim in CLAIMS if claim.figure in chosen)))
+
+
+def _results(needed: list[str], sweeps: Path, *, overwrite: bool, **options: Any) -> Results:
+    """The sweeps that are needed, and any others that earlier calls finished with the same options."""
+    held = {name: held_experiment(name, sweeps, overwrite=overwrite, **options) for name in _presets(FIGURES)}
+    results = {name: found for name, found in held.items() if found is not None and is_finished(found)}
+    for name in needed:
+        if name not in results:
+            results[name] = run_experiment(
+                name, sweeps, overwrite=overwrite and held[name] is None, **options
+            )
+    if others := [name for name in held if name not in results and (sweeps / name).exists()]:
+        message = (
+            f"the table leaves out {', '.join(others)} in {sweeps}: unfinished, or run with other settings"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
+    return results
+
+
+def _write_table(table: pd.DataFrame, folder: Path) -> None:
+    for name, content in zip(_TABLES, (table.to_csv(index=False), markdown(table)), strict=True):
+        with atomic_output(folder / name, overwrite=True) as scratch:
+            scratch.write_text(content, encoding="utf-8")
+
+
 def replicate(
     out: PathLike,
     *,
@@ -69,7 +101,9 @@ def replicate(
     """Repeat the thesis's experiments, and return a row for each claim and gene mode.
 
     The folder `out` gets `claims.csv`, `claims.md`, each figure as PNG and PDF, and a sweep a preset under
-    `sweeps/`. A call that was interrupted goes on where it stopped; `overwrite` starts afresh.
+    `sweeps/`. A call that was interrupted goes on where it stopped. The table has every claim whose sweeps
+    are there, also from earlier calls. `overwrite` draws figures again, and redoes those of their sweeps that
+    had other settings.
 
     Args:
         figures: such as ["4.10", "4.21"]; by default all.
@@ -78,23 +112,19 @@ def replicate(
     """
     chosen = list(FIGURES) if figures is None else listed("figure", figures, FIGURES)
     replicates = arguments.whole("replicates", replicates, low=2)
-    claims, folder = [claim for claim in CLAIMS if claim.figure in chosen], make_folder(out)
-    csv, text = folder / "claims.csv", folder / "claims.md"
-    for path in (csv, text, *(path for name in chosen for path in _picture_paths(folder, name))):
+    folder = make_folder(out)
+    for name in _TABLES:  # beside sweeps, the table is an earlier call's, and is rebuilt from them
+        check_output(folder / name, overwrite=overwrite or any(folder.glob("sweeps/4-*")))
+    for path in (path for name in chosen for path in _picture_paths(folder, name)):
         check_output(path, overwrite=overwrite)
-    presets = {p for claim in claims for p in claim.presets} | {
-        p for name in chosen for p in FIGURES[name][0]
-    }
     options = {"replicates": replicates, "seed": seed, "workers": workers, "progress": progress}
-    sweeps = make_folder(folder / "sweeps")
-    results = {name: run_experiment(name, sweeps, overwrite=overwrite, **options) for name in sorted(presets)}
+    results = _results(_presets(chosen), make_folder(folder / "sweeps"), overwrite=overwrite, **options)
     for name in dict.fromkeys(chosen):
         figure = FIGURES[name][1](results)
         figure.suptitle(f"Figure {name}, {replicates} seeds: {SPREAD}", fontsize="medium")
         for path in _picture_paths(folder, name):
             save_figure(figure, path, overwrite=overwrite)
+    claims = [claim for claim in CLAIMS if results.keys() >= set(claim.presets)]
     table = pd.DataFrame(_judged(claims, results))
-    for path, content in ((csv, table.to_csv(index=False)), (text, markdown(table))):
-        with atomic_output(path, overwrite=overwrite) as scratch:
-            scratch.write_text(content, encoding="utf-8")
+    _write_table(table, folder)
     return table

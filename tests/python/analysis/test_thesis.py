@@ -83,3 +83,20 @@ def test_a_figure_is_replicated_in_both_gene_modes(tmp_path):
         replicate(tmp_path, figures="4.15", replicates=2, workers=0)
     with pytest.raises(ecosim.Error, match="unknown figure"):
         replicate(tmp_path, figures="4.22")
+
+
+def test_figures_add_up_in_one_folder_and_sweeps_that_match_are_kept(tmp_path):
+    def figures(name, **options):
+        table = replicate(tmp_path, figures=name, replicates=2, workers=0, **options)
+        assert pd.read_csv(tmp_path / "claims.csv")["claim"].tolist() == table["claim"].tolist()
+        return set(table["figure"])
+
+    figures("4.16")
+    rows = set(tmp_path.glob("sweeps/*/rows/*"))
+    assert figures("4.15") == figures("4.15", overwrite=True) == {"4.15", "4.16"}
+    with pytest.raises(ecosim.OutputExistsError, match="seed was 1"):
+        figures("4.12", seed=2)
+    assert set(tmp_path.glob("sweeps/*/rows/*")) == rows
+    with pytest.warns(RuntimeWarning, match="leaves out 4-16"):
+        assert figures("4.15", seed=2, overwrite=True) == {"4.15"}
+    assert [ecosim.open(tmp_path / "sweeps" / name).seed for name in ("4-15", "4-16")] == [2, 1]
