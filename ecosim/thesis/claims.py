@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ecosim.analysis import Estimate, mean_of, share_of
-from ecosim.thesis.experiments import LATE, Outcome
+from ecosim.thesis.experiments import LATE, MOST_CHANGE, Outcome
 
 REPRODUCED, CONTRADICTED, UNDECIDED = "reproduced", "not reproduced", "undecided"
 _ABOVE, _BELOW = (0.0, math.inf), (-math.inf, 0.0)
@@ -144,7 +144,7 @@ CLAIMS = (
     Claim(
         "4.16",
         "steadier than 4.15",
-        "doublings or halvings from the start, 4.16 − 4.15",
+        f"doublings or halvings from the start, up to {MOST_CHANGE}-fold, 4.16 − 4.15",
         ("4-16", "4-15"),
         lambda a, b: a.unsteadiness() - b.unsteadiness(),
         _BELOW,

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 BOTH_MODES = ("4-10", "4-11", "4-13", "4-14", "4-15", "4-16")  # evolution needs sets
 LATE = 200  # s at the end of a run
+MOST_CHANGE = 20  # a factor: the largest fall short of extinction that the 20 bears of 4.16 can show
 _RECORD = Record(counts=10, frames=None, genes=50, events=None, pedigree=False)
 
 
@@ -88,9 +89,13 @@ class Outcome:
         return self.data["extinction_time"].sel(species=species)
 
     def unsteadiness(self) -> xr.DataArray:
-        """How many doublings or halvings a species is from its start, as a mean over time and species."""
-        alive = self.data["population"] + 1  # so that extinction counts as a finite change
-        doublings: xr.DataArray = abs(xr.apply_ufunc(np.log2, alive / alive.isel(time=0)))
+        """How many doublings or halvings a species is from its start, as a mean over time and species.
+
+        The change is capped, so that an extinction counts the same from any number of founders.
+        """
+        alive = self.data["population"]
+        change = (alive / alive.isel(time=0)).clip(1 / MOST_CHANGE, MOST_CHANGE)
+        doublings: xr.DataArray = abs(xr.apply_ufunc(np.log2, change))
         return doublings.mean(["time", "species"])
 
     def gene(self, name: str) -> xr.DataArray:

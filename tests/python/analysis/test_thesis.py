@@ -100,3 +100,11 @@ def test_figures_add_up_in_one_folder_and_sweeps_that_match_are_kept(tmp_path):
     with pytest.warns(RuntimeWarning, match="leaves out 4-16"):
         assert figures("4.15", seed=2, overwrite=True) == {"4.15"}
     assert [ecosim.open(tmp_path / "sweeps" / name).seed for name in ("4-15", "4-16")] == [2, 1]
+
+
+@pytest.mark.parametrize(("share", "doublings"), [(0, math.log2(20)), (0.25, 2), (2, 1)])
+def test_unsteadiness_does_not_depend_on_the_number_of_founders(share, doublings):
+    labels = {"replicate": [0, 1], "time": [0, 1000], "species": ["bear"]}
+    counts = xr.DataArray(np.outer([20, 200], [1, share])[..., None], labels)
+    found = Outcome(counts.to_dataset(name="population")).unsteadiness()
+    assert found.values == pytest.approx([doublings / 2] * 2)
