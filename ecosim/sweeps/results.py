@@ -135,7 +135,7 @@ class Sweep:
 
     def _default(self, measure: str) -> "xr.Dataset":
         """A default measure, also where one of the user's has taken its name."""
-        rows = (row | {"own_measures": {}} for row in self._rows())
+        rows: Iterator[Row] = (row | {"own_measures": {}} for row in self._rows())
         gathered = gather(rows, len(self), (), lambda name, _: name == measure)
         if measure not in gathered.values:
             raise UnknownNameError(f"no run has a measure {measure!r} yet")
