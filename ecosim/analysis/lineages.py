@@ -108,6 +108,12 @@ def descendants(run: "Run", *, species: str | None = None) -> pd.DataFrame:
     )
 
 
+def _earlier_fathers(run: "Run", gene: str) -> "pd.Series[Any]":
+    """By mother, for those who were pregnant at the run's start, when the father may have been dead."""
+    ids, genes = (run._store.read(f"start/animals/{name}") for name in ("id", "sire_genes"))
+    return pd.Series(genes[:, run.scenario.gene_names().index(gene)], ids)
+
+
 def _price_terms(
     start: NDArray[Any],
     times: NDArray[Any],
@@ -149,14 +155,18 @@ def price(
         animals[event].between(start + _SLACK, stop + _SLACK, inclusive="right").to_numpy()
         for event in ("born", "died")
     )
-    if (parents[born] < 0).any():
+    mothers, fathers = parents[born].T
+    if (mothers < 0).any():
         raise ScenarioError(
             f"some {species} arrived after {start:g} s with no parents in this run; choose a later start"
         )
+    sires = values[fathers]
+    if (fathers < 0).any():
+        sires[fathers < 0] = _earlier_fathers(run, gene)[animals.index[mothers[fathers < 0]]]
     return {"change": float(after.mean() - before.mean())} | _price_terms(
         before,
         times=np.append(animals["born"][born], animals["died"][died]),
         signs=np.repeat([1, -1], [born.sum(), died.sum()]),
         values=np.append(values[born], values[died]),
-        expected=np.append(values[parents[born]].mean(axis=1), values[died]),
+        expected=np.append((values[mothers] + sires) / 2, values[died]),
     )

@@ -77,3 +77,14 @@ def test_one_frame_or_track_reads_a_small_part_of_a_large_file(tmp_path):
 def test_constants_print_with_all_their_whole_digits():
     shown = [str(analysis.mean_of(values)) for values in ([12345] * 3, [123456], [0.1] * 3)]
     assert shown == ["12345 [12345, 12345]", "123456 (no interval)", "0.1 [0.1, 0.1]"]
+
+
+def test_the_price_equation_knows_fathers_who_died_before_the_run():
+    sim = ecosim.Simulation("forest", seed=0)
+    whole = sim.fork().run(seconds=300)
+    sim.step(2000)
+    late = sim.run(seconds=100)
+    rabbits = late.pedigree.query("species == 'rabbit' and father >= 0")
+    assert not rabbits["father"].isin(late.pedigree.index).all()
+    expected = analysis.price(whole, "rabbit", "speed", start=200)
+    assert analysis.price(late, "rabbit", "speed") == pytest.approx(expected)
