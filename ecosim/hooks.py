@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ecosim import arguments, intervening
-from ecosim.errors import ScenarioError, StateError
+from ecosim.errors import LimitError, ScenarioError, StateError
 
 if TYPE_CHECKING:
     from ecosim.simulation import Simulation
+
+
+class RunLimitError(Exception):
+    """The run's own steps met a limit, which ends it. One that a hook meets is an ordinary exception."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,10 @@ class Hooks:
         """Take some steps towards step `end`, call the hooks that are then due, and return how many."""
         engine = sim._engine
         now = engine.steps
-        taken = intervening.advance(engine, min([end - now, *(n - now % n for _, n in self._hooks)]))
+        try:
+            taken = intervening.advance(engine, min([end - now, *(n - now % n for _, n in self._hooks)]))
+        except LimitError as error:
+            raise RunLimitError(error) from None
         for hook, interval in self._hooks:
             if (now + taken) % interval == 0:
                 engine.journal.by = f"hook {hook.name}"

@@ -100,6 +100,7 @@ class Simulation:
     def _own(self, engine: Engine, threads: int | None) -> None:
         self._engine, self._threads, self._seed_given = engine, _threads(threads), True
         self._unfinished_run: MemoryStore | Path | None = None
+        self._last_run_file: Path | None = None
         engine.execute_with(threads=self._threads, vector=machine.vector_path())
         for number, table in enumerate(engine.tables.values()):
             setattr(self, table.name, LiveTable(engine, number, table))
@@ -247,6 +248,7 @@ class Simulation:
             raise ScenarioError(f"a logged value must be one number, not {value!r}")
         with self._engine:
             self._engine.journal.series.append((self.time, check_name("name", name), float(value)))
+            self._engine.origin = None  # a run must now store its start, with this value
 
     def stop(self, reason: str = "a hook asked for it") -> None:
         """From a hook: end the run once the hooks of this step are done. `run.status` gives the reason."""

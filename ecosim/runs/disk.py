@@ -2,11 +2,12 @@
 
 import errno
 import fcntl
+import glob
 import os
 import resource
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ecosim.errors import FileError
@@ -44,7 +45,8 @@ class Room:
             self._descriptor = -1
 
 
-def _lock(descriptor: int, path: Path) -> None:
+def _lock(descriptor: int, path: Path) -> bool:
+    """True if it holds the lock."""
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -56,6 +58,16 @@ def _lock(descriptor: int, path: Path) -> None:
             RuntimeWarning,
             stacklevel=2,
         )
+        return False
+    return True
+
+
+def _clear_scratch(path: Path) -> None:
+    """What a killed writer of this run left half-made, which can be as large as the run."""
+    for name in (path.name, f"{path.name}.checkpoint"):
+        for stale in path.parent.glob(f".{glob.escape(name)}.{'[0-9a-f]' * 8}.part"):
+            with suppress(OSError):
+                stale.unlink()
 
 
 @contextmanager
@@ -67,7 +79,8 @@ def sole_writer(path: Path) -> Iterator[None]:
     except OSError as error:
         raise FileError(f"cannot write {path}: {error.strerror}") from None
     try:
-        _lock(descriptor, path)
+        if _lock(descriptor, path):
+            _clear_scratch(path)
         try:
             yield
         finally:

@@ -10,8 +10,8 @@ from ecosim import arguments
 from ecosim._native import lib
 from ecosim.checkpoints import stored
 from ecosim.engine import Engine
-from ecosim.errors import LimitError, ScenarioError, StateError
-from ecosim.hooks import Hook, Hooks
+from ecosim.errors import ScenarioError, StateError
+from ecosim.hooks import Hook, Hooks, RunLimitError
 from ecosim.outputs import PathLike, check_output
 from ecosim.runs import runner
 from ecosim.runs.record import Record
@@ -19,6 +19,8 @@ from ecosim.simulation import Simulation, populated
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
+
+_FRAME_TABLES = ("animals", "bushes", "carrots", "carcasses", "bees", "hives", "flowers")
 
 
 def require_same_rules(run: "Run", hooks: Hooks, action: str) -> None:
@@ -50,20 +52,32 @@ def _witness(run: "Run", step: int) -> tuple[str, int, int] | None:
     return None
 
 
-def _check_against(sim: Simulation, run: "Run", group: str, index: int) -> None:
-    if group == "counts":
-        same = run._store.read("counts/alive", slice(index, index + 1))[0].tolist() == [
-            *sim.counts().values()
-        ]
-    else:
-        then = run.frame(index=index).animals
-        same = all(
-            name in sim.animals and np.array_equal(then[name], sim.animals[name], equal_nan=True)
-            for name in then
+def _same_frame(sim: Simulation, run: "Run", index: int) -> bool:
+    frame = run.frame(index=index)
+    pairs = [(getattr(frame, name), getattr(sim, name)) for name in _FRAME_TABLES]
+    return all(
+        name in now and np.array_equal(then[name], now[name], equal_nan=True)
+        for then, now in pairs
+        for name in then
+    )
+
+
+def _same_counts(sim: Simulation, run: "Run", index: int) -> bool:
+    store, row = run._store, slice(index, index + 1)
+    same = store.read("counts/alive", row)[0].tolist() == [*sim.counts().values()]
+    if same and store.columns("bees/colonies"):
+        then = store.read("bees/colonies/time") == store.read("counts/time", row)
+        return all(
+            np.array_equal(store.read(f"bees/colonies/{name}")[then], sim.hives[name])
+            for name in ("bees", "honey")
         )
-    if not same:
+    return bool(same)
+
+
+def _check_against(sim: Simulation, run: "Run", group: str, index: int) -> None:
+    if not (_same_counts if group == "counts" else _same_frame)(sim, run, index):
         raise StateError(
-            f"at {sim.time:g} s this run's animals differ from those that its hooks give now; a hook must do"
+            f"at {sim.time:g} s this run's records differ from what its hooks give now; a hook must do"
             " what it did then, draw with sim.random, and keep its state in columns"
         )
 
@@ -76,7 +90,7 @@ def _go_to(sim: Simulation, hooks: Hooks, step: int) -> None:
         while engine.steps < step and engine.stop_reason is None:
             hooks.advance(sim, step)
             engine.journal.changes, engine.journal.series = [], []
-    except LimitError:
+    except RunLimitError:
         pass
     finally:
         engine.running, engine.stop_reason = False, None

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ecosim._native import lib
 from ecosim.checkpoints import stored
 from ecosim.checkpoints.state import State
 from ecosim.engine import Engine
@@ -91,6 +92,27 @@ def _check_same_run(sim: "Simulation", order: Order, run: Run) -> None:
         raise ScenarioError(f"cannot resume {run.path} with another record than its own, {run.record}")
 
 
+def _digest(engine: Engine) -> int:
+    with engine as handle:
+        return int(lib.es_sim_digest(handle))
+
+
+def _check_same_start(sim: "Simulation", run: Run, path: Path) -> None:
+    """Resuming replaces the simulation's state, so any difference in it would be dropped unseen."""
+    from_seed = sim._engine.origin is not None and not run._store.columns("start")
+    if from_seed or sim._last_run_file == path:
+        return
+    own = _digest(sim._engine)
+    if own == _digest(replaying.first_state(run)):
+        return
+    if checkpoint_path(path).exists() and own == _digest(stored.load(checkpoint_path(path))[0]):
+        return
+    raise ScenarioError(
+        f"cannot resume {path}: it began from another state than this simulation's. Make the same steps and"
+        f" changes before `run`, with seed={run.seed}"
+    )
+
+
 def _last_checkpoint(run: Run, store: FileStore) -> tuple[Engine, dict[str, int] | None]:
     """With the lengths that the run's datasets then had; None if the run must start again."""
     path = checkpoint_path(store.path)
@@ -119,6 +141,8 @@ def resume(sim: "Simulation", order: Order, path: Path, stack: ExitStack) -> Job
     """Bring the simulation and the file back to the last checkpoint. None if nothing is left to record."""
     with Run(store := FileStore(path)) as run:
         _check_same_run(sim, order, run)
+        _check_same_start(sim, run, path)
+        sim._last_run_file = path
         first, planned = int(run._attributes["start_step"]), int(run._attributes["last_step"])
         last_step = planned if order.seconds is None and order.until is None else order.last_step(sim, first)
         if has_ended(run):

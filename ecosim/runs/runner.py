@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from ecosim import arguments
 from ecosim._native import lib
-from ecosim.errors import Error, FileError, LimitError, ScenarioError
-from ecosim.hooks import Hooks
+from ecosim.errors import Error, FileError, ScenarioError
+from ecosim.hooks import Hooks, RunLimitError
 from ecosim.outputs import PathLike, check_output
 from ecosim.progress import progress_bar
 from ecosim.runs.disk import sole_writer
@@ -125,7 +125,7 @@ class Job:
             try:
                 with progress_bar(steps, label="run", unit="s", show=self.order.progress, scale=dt) as bar:
                     status = self._advance(signals, bar)
-            except LimitError as error:
+            except RunLimitError as error:
                 status = warning = str(error) if str(error).startswith("stopped") else f"stopped: {error}"
             self.recorder.sample()
             self.recorder.drain()
@@ -168,6 +168,7 @@ def run(sim: "Simulation", order: Order) -> Run:
         job.sink.publish()  # whoever sees the file may send a signal at once
         # Until the run is returned, an exception or a signal can take it from the caller.
         sim._unfinished_run = job.sink if isinstance(job.sink, MemoryStore) else path
+        sim._last_run_file = path
         warning = job.work(signals)
     sim._unfinished_run = None
     if warning:

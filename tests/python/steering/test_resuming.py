@@ -146,7 +146,7 @@ def test_a_replay_needs_the_same_hooks():
     with pytest.raises(ecosim.StateError, match="without the hooks"):
         run.replay(10, 20, hooks=ecosim.every(disease, steps=8))
     for begin in (0, 30):
-        with pytest.raises(ecosim.StateError, match="animals differ"):
+        with pytest.raises(ecosim.StateError, match="records differ"):
             run.replay(begin, 40, hooks=ecosim.every(lambda sim: None, steps=7, name="disease"))
     with pytest.raises(ecosim.ScenarioError, match="from 0 to 40 s"):
         run.replay(30, 41, hooks=HOOKS)
@@ -158,3 +158,75 @@ def test_a_run_with_changes_at_time_zero_replays():
     assert run.scenario == scenario
     assert run.frame(index=0).scenario.rules.idle_time == 0
     assert np.array_equal(run.replay(4, 5).frame(time=5).animals["x"], run.frame(time=5).animals["x"])
+
+
+def with_rabbits(count, burn_in=0):
+    sim = ecosim.Simulation(small(), seed=1)
+    sim.spawn("rabbit", count)
+    sim.step(burn_in)
+    return sim
+
+
+@pytest.mark.parametrize(("count", "burn_in"), [(500, 0), (0, 0), (10, 20)])
+def test_resuming_from_another_starting_state_is_refused(tmp_path, count, burn_in):
+    options = {"seconds": 5, "out": tmp_path / "run.h5", "resume": True}
+    first = with_rabbits(10)
+    first.run(**options).close()
+    with pytest.raises(ecosim.ScenarioError, match="began from another state"):
+        with_rabbits(count, burn_in).run(**options)
+    for same in (first, with_rabbits(10)):
+        same.run(**options).close()
+        assert same.digest() == with_rabbits(10, burn_in=50).digest()
+
+
+def test_a_loaded_checkpoint_can_resume_its_run(tmp_path, unbroken):
+    path = tmp_path / "run.h5"
+    with pytest.raises(KeyboardInterrupt):
+        start(path, Trip(300, ctrl_c))
+    start(path, sim=ecosim.Simulation.load(f"{path}.checkpoint"), resume=True)
+    assert_same_files(path, unbroken[0])
+
+
+def test_a_value_logged_before_the_run_survives_a_resume_from_its_start(tmp_path):
+    def go(trip):
+        sim = ecosim.Simulation(small(), seed=1)
+        sim.log("dose", 0.5)
+        return sim.run(seconds=3, out=tmp_path / "run.h5", hooks=ecosim.every(trip, steps=1), resume=True)
+
+    with pytest.raises(ZeroDivisionError):
+        go(Trip(5, lambda: 1 / 0))
+    with go(Trip()) as run:
+        assert run.series["dose"].tolist() == [0.5]
+
+
+@pytest.mark.parametrize("record", [ecosim.Record(), ecosim.Record(frames=None)])
+def test_a_replay_whose_hook_treats_the_bees_otherwise_is_refused(record):
+    def spraying(count):
+        return ecosim.every(lambda sim: sim.kill(sim.bees["id"][:count]), seconds=1)
+
+    run = ecosim.Simulation("meadow", seed=1).run(seconds=6, hooks=spraying(1), record=record)
+    assert run.replay(3, 6, hooks=spraying(1)).status == "complete"
+    with pytest.raises(ecosim.StateError, match="differ"):
+        run.replay(3, 6, hooks=spraying(20))
+
+
+def test_a_limit_that_a_hook_meets_in_a_fork_is_not_taken_for_the_runs_own(tmp_path):
+    def look_ahead(sim):
+        fork = sim.fork()
+        fork.spawn("rabbit", 90)
+        fork.step(5000)
+
+    sim = ecosim.Simulation(small(max_animals=200), seed=1)
+    with pytest.raises(ecosim.LimitError):
+        sim.run(seconds=50, out=tmp_path / "run.h5", hooks=ecosim.every(look_ahead, seconds=5))
+    with ecosim.open(tmp_path / "run.h5") as run:
+        assert run.status.startswith("failed: LimitError")
+
+
+def test_the_next_writer_clears_away_the_scratch_files_of_a_killed_one(tmp_path):
+    stale = [".run.h5.0123abcd.part", ".run.h5.checkpoint.0123abcd.part"]
+    others = [".run.h5.old.0123abcd.part", ".run.h5.notes.part"]
+    for name in stale + others:
+        (tmp_path / name).touch()
+    ecosim.Simulation(small(), seed=1).run(seconds=1, out=tmp_path / "run.h5", resume=True).close()
+    assert {path.name for path in tmp_path.iterdir()} == {"run.h5", *others}
