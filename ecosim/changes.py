@@ -1,6 +1,5 @@
 """Changes to a simulation from outside. Each is checked in full, then made, then logged."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -14,7 +13,7 @@ from ecosim.engine import Engine
 from ecosim.errors import ScenarioError, UnknownNameError, suggest
 from ecosim.journal import CAUSES, check_name
 from ecosim.neighbours import as_ids, find_rows
-from ecosim.scenarios.config import NativeConfig
+from ecosim.scenarios.config import NativeConfig, name_key
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.merging import nest
 from ecosim.scenarios.midway import changed_midway, check_settings_to_come
@@ -31,7 +30,7 @@ _KILLABLE = (
 
 
 def random(engine: Engine, purpose: str, ids: NDArray[np.int64]) -> NDArray[np.float64]:
-    key = int.from_bytes(hashlib.blake2b(check_name("purpose", purpose).encode(), digest_size=8).digest())
+    key = name_key(check_name("purpose", purpose))
     numbers = np.empty(ids.shape)
     with engine as handle:
         lib.es_sim_random(
@@ -62,8 +61,8 @@ def _places(
     if kind is not None and x is None:
         return placing.places(engine.terrain, kind, area, ids, partial(random, engine))
     if area is not None:
-        draws = [random(engine, f"spawn {part}", ids) for part in ("cell", "x", "y")]
-        return ground.places_within(engine.terrain, area, *draws)
+        land = ground.land_within(engine.terrain, area)
+        return ground.places_on(engine.terrain, land, area, lambda part: random(engine, f"spawn {part}", ids))
     return (
         (None, None)
         if x is None or y is None

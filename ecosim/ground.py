@@ -1,7 +1,7 @@
 """Choosing cells of a terrain, and changing their ground."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,10 +25,14 @@ def centres(terrain: Terrain) -> tuple[NDArray[Any], NDArray[Any]]:
     ) * terrain.cell_size
 
 
-def within_area(area: Sequence[float], x: NDArray[Any], y: NDArray[Any]) -> Mask:
+def _edges(area: Sequence[float]) -> list[float]:
     if not isinstance(area, Sequence | np.ndarray) or len(area) != 4:
         raise ScenarioError(f"area must be [west, south, east, north], not {area!r}")
-    west, south, east, north = (arguments.number("area", edge, low=-1e9) for edge in area)
+    return [arguments.number("area", edge, low=-1e9) for edge in area]
+
+
+def within_area(area: Sequence[float], x: NDArray[Any], y: NDArray[Any]) -> Mask:
+    west, south, east, north = _edges(area)
     return np.asarray((x >= west) & (x < east) & ((y >= south) & (y < north)))
 
 
@@ -83,23 +87,42 @@ def with_ground(terrain: Terrain, cells: NDArray[np.int64], codes: ArrayLike) ->
     return replace(terrain, ground=ground, cover=cover)
 
 
-def places_within(
-    terrain: Terrain, area: Sequence[float], cell: NDArray[Any], east: NDArray[Any], north: NDArray[Any]
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Points in the walkable cells of an area, from three draws in [0, 1) for each."""
-    land = within_area(area, *centres(terrain)) & (terrain.ground <= lib.ES_GROUND_BARE)
+def _parts_within(terrain: Terrain, area: Sequence[float] | None) -> list[tuple[NDArray[Any], NDArray[Any]]]:
+    """For the columns and for the rows: where each one's part of an area begins, and its length, in cells."""
+    edges = np.array([0, 0, np.inf, np.inf] if area is None else _edges(area)) / terrain.cell_size
+    parts = []
+    for low, high, cells in zip(edges[:2], edges[2:], terrain.ground.shape[::-1], strict=True):
+        bounds = np.clip(np.arange(cells + 1), low, max(low, high))
+        parts.append((bounds[:-1], np.diff(bounds)))
+    return parts
+
+
+def touched_by(terrain: Terrain, area: Sequence[float] | None) -> Mask:
+    """The cells that lie wholly or partly in an area; all for None."""
+    (_, widths), (_, heights) = _parts_within(terrain, area)
+    return np.asarray((widths > 0) & (heights[:, None] > 0))
+
+
+def land_within(terrain: Terrain, area: Sequence[float]) -> Mask:
+    """The walkable ones of those, of which there must be some."""
+    land: Mask = touched_by(terrain, area) & (terrain.ground <= lib.ES_GROUND_BARE)
     if not land.any():
         raise ScenarioError(f"the area {list(area)} has no walkable ground")
-    return places_on(terrain, land, cell, east, north)
+    return land
 
 
 def places_on(
-    terrain: Terrain, mask: Mask, cell: NDArray[Any], east: NDArray[Any], north: NDArray[Any]
+    terrain: Terrain, mask: Mask, area: Sequence[float] | None, draw: Callable[[str], NDArray[Any]]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Likewise in the cells of a mask."""
-    land = np.flatnonzero(mask)
-    rows, columns = np.divmod(land[(cell * len(land)).astype(np.intp)], terrain.ground.shape[1])
-    x, y = (
-        (whole + 0.01 + 0.98 * part) * terrain.cell_size for whole, part in ((columns, east), (rows, north))
-    )
-    return x.astype(np.float32), y.astype(np.float32)
+    """Points spread evenly over the mask's part of an area. `draw` gives each a number in [0, 1)."""
+    (west, widths), (south, heights) = _parts_within(terrain, area)
+    cells, lots = np.flatnonzero(mask), draw("cell")
+    if area is None:
+        chosen = (lots * len(cells)).astype(np.intp)
+    else:
+        ends = np.cumsum(heights[cells // len(widths)] * widths[cells % len(widths)])
+        chosen = np.searchsorted(ends[:-1], lots * ends[-1], side="right")
+    rows, columns = np.divmod(cells[chosen], len(widths))
+    x = west[columns] + widths[columns] * (0.01 + 0.98 * draw("x"))
+    y = south[rows] + heights[rows] * (0.01 + 0.98 * draw("y"))
+    return (x * terrain.cell_size).astype(np.float32), (y * terrain.cell_size).astype(np.float32)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim import changes, ground
+from ecosim import changes, ground, placing
 from ecosim.engine import Engine
 from ecosim.errors import Error, ScenarioError
 from ecosim.scenarios import Scenario
@@ -23,9 +23,12 @@ def _naming(index: int) -> Iterator[None]:
         raise type(error)(f"interventions[{index}]: {error}") from None
 
 
-def _check_spawn(terrain: Terrain, spawn: Spawn) -> None:
-    if spawn.area:
-        ground.places_within(terrain, spawn.area, *np.zeros((3, 1)))
+def _check_spawn(scenario: Scenario, terrain: Terrain, spawn: Spawn) -> None:
+    kind = scenario.plants.get(spawn.species) or scenario.hives.get(spawn.species)
+    if kind is not None and spawn.x is None:
+        placing.suitable(terrain, kind, spawn.area or kind.area)
+    elif spawn.area:
+        ground.land_within(terrain, spawn.area)
     elif spawn.x and spawn.y and not terrain.walkable(spawn.x, spawn.y).all():
         raise ScenarioError(f"x = {list(spawn.x)}, y = {list(spawn.y)} is not all walkable ground")
 
@@ -41,7 +44,7 @@ def check_places(scenario: Scenario, terrain: Terrain) -> None:
                     raise ScenarioError("no cell meets the conditions of `ground`")
                 terrain = ground.with_ground(terrain, *ground.cells_to_change(terrain, change.to, chosen))
             if intervention.spawn:
-                _check_spawn(terrain, intervention.spawn)
+                _check_spawn(scenario, terrain, intervention.spawn)
 
 
 def _victims(engine: Engine, kill: Kill, index: int) -> NDArray[np.int64]:

@@ -17,23 +17,17 @@ Places = tuple[NDArray[np.float32], NDArray[np.float32]]
 _TRIES = 64
 
 
-def _suitable(terrain: Terrain, kind: Placed, area: Sequence[float] | None) -> ground.Mask:
+def suitable(terrain: Terrain, kind: Placed, area: Sequence[float] | None) -> ground.Mask:
+    """The cells of an area on which a plant or hive can stand, of which there must be some."""
     grass, trees = terrain.ground == lib.ES_GROUND_GRASS, terrain.cover == lib.ES_COVER_TREE
     classes = {"grass": grass & ~trees, "forest": grass & trees, "bare": terrain.ground == lib.ES_GROUND_BARE}
     mask: ground.Mask = np.logical_or.reduce([classes[name] for name in kind.on])
-    if area is not None:
-        mask &= ground.within_area(area, *ground.centres(terrain))
+    mask &= ground.touched_by(terrain, area)
     if not mask.any():
         raise ScenarioError(
             f"there is no {' or '.join(kind.on)} {'in the world' if area is None else 'in its area'}"
         )
     return mask
-
-
-def _scattered(
-    terrain: Terrain, mask: ground.Mask, ids: NDArray[np.int64], draw: Draw, purpose: str
-) -> Places:
-    return ground.places_on(terrain, mask, *(draw(f"{purpose} {part}", ids) for part in ("cell", "x", "y")))
 
 
 def _holds(terrain: Terrain, mask: ground.Mask, x: NDArray[Any], y: NDArray[Any]) -> ground.Mask:
@@ -48,10 +42,12 @@ def places(
     terrain: Terrain, kind: Placed, area: Sequence[float] | None, ids: NDArray[np.int64], draw: Draw
 ) -> Places:
     """A plant that finds no suitable spot within its patch stands at the patch's centre, which is one."""
-    mask = _suitable(terrain, kind, kind.area if area is None else area)
+    area = kind.area if area is None else area
+    mask = suitable(terrain, kind, area)
     if not isinstance(kind, Plant) or not kind.patches or not len(ids):
-        return _scattered(terrain, mask, ids, draw, "place")
-    x, y = _scattered(terrain, mask, ids[0] + (ids - ids[0]) % kind.patches, draw, "patch")
+        return ground.places_on(terrain, mask, area, lambda part: draw(f"place {part}", ids))
+    patches = ids[0] + (ids - ids[0]) % kind.patches
+    x, y = ground.places_on(terrain, mask, area, lambda part: draw(f"patch {part}", patches))
     left = np.arange(len(ids))
     for attempt in range(_TRIES):
         east, north = (2 * draw(f"patch {axis} {attempt}", ids[left]) - 1 for axis in ("east", "north"))
@@ -59,6 +55,7 @@ def places(
             (at[left] + kind.patch_radius * by).astype(np.float32) for at, by in ((x, east), (y, north))
         )
         fits = (east * east + north * north <= 1) & _holds(terrain, mask, new_x, new_y)
+        fits &= area is None or ground.within_area(area, new_x, new_y)
         x[left[fits]], y[left[fits]], left = new_x[fits], new_y[fits], left[~fits]
         if not len(left):
             break

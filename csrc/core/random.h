@@ -37,8 +37,19 @@ static inline float es_between(es_random *random, float low, float high) {
 }
 
 /* With all 53 bits, so that rare events keep their odds. */
+static inline double es_fine_uniform(es_random *random) {
+    return (double)(int64_t)(es_random_bits(random) >> 11) * 0x1p-53;
+}
+
 static inline int es_chance(es_random *random, double probability) {
-    return (double)(int64_t)(es_random_bits(random) >> 11) * 0x1p-53 < probability;
+    return es_fine_uniform(random) < probability;
+}
+
+/* Whether it happens in any of some tries, which need not be a whole number. */
+static inline int es_chance_within(es_random *random, double probability, double tries) {
+    double draw = es_fine_uniform(random);
+    return draw < probability * fmax(tries, 1) &&
+           (probability >= 1 || es_log(1 - draw) > tries * es_log(1 - probability));
 }
 
 /* In [0, count). */

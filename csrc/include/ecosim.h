@@ -153,9 +153,10 @@ typedef struct {
     float low, high;
     int32_t count; /* of founders' values; 0 where the species lacks the gene */
     float values[ES_MAX_GENE_VALUES];
-    bool own_mutation; /* the next three replace the species' */
+    bool own; /* a user's column: the next three replace the species' */
     es_mutation mutation;
     float mutation_rate, mutation_sd;
+    uint64_t name_key; /* of a user's column, whose random numbers go by its name and not its place */
 } es_gene;
 
 enum { ES_MAX_PLANTS = 32, ES_MAX_HIVE_KINDS = 32, ES_MAX_HAZARDS = 16, ES_MAX_BROOD_DAYS = 32 };
@@ -229,6 +230,7 @@ typedef struct {
     int64_t animals_made, bushes_made, carrots_made;
     int64_t bees_made, hives_made, flowers_made;
     int64_t animal_steps, bee_steps;
+    int64_t visits_to_removed[ES_MAX_PLANTS]; /* plants that are gone, by species */
     es_tally species[ES_MAX_SPECIES];
 } es_counters;
 

@@ -73,6 +73,13 @@ static es_status kill_animals(es_sim *sim, int64_t count, const int32_t *rows, i
     return es_record_events(sim);
 }
 
+es_status es_remove_row(es_sim *sim, es_table *table, int32_t row) {
+    if (table == &sim->flowers.table)
+        return es_remove_flower(sim, row);
+    es_table_remove(table, row);
+    return ES_OK;
+}
+
 es_status es_sim_kill(es_sim *sim, int32_t table, int64_t count, const int32_t *rows, int32_t cause,
                       bool carcass) {
     const es_table *from = es_sim_table(sim, table);
@@ -87,7 +94,7 @@ es_status es_sim_kill(es_sim *sim, int32_t table, int64_t count, const int32_t *
     if (from == &sim->bees.table)
         es_mourn_bees(sim, count, rows);
     while (count > 0)
-        es_table_remove(sim->tables[table], rows[--count]);
+        ES_TRY(es_end_change(sim, es_remove_row(sim, sim->tables[table], rows[--count])));
     es_forget_caches(sim);
     return es_end_change(sim, es_refit_bees(sim));
 }

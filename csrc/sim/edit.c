@@ -88,6 +88,27 @@ static es_status check_animals(const es_sim *sim, const edit *e) {
     return check_memory(sim, e, "food_memory", sim->food_slots, a->food_memory);
 }
 
+static es_status check_bees(const es_sim *sim, const edit *e) {
+    const float *x = edited(e, "patch_x"), *y = edited(e, "patch_y");
+    const uint8_t *plant = edited(e, "plant");
+    for (int32_t row = 0; row < e->table->count; row++) {
+        if (plant[row] >= sim->config.plant_count && plant[row] != ES_NO_PLANT)
+            return es_fail(ES_ERROR_VALUE, "bees.plant: row %d holds %d, which is no plant", row, plant[row]);
+        if (x[row] > sim->terrain->width || y[row] > sim->terrain->height)
+            return es_fail(ES_ERROR_VALUE, "bees.patch_x and patch_y: row %d is outside the world", row);
+    }
+    return ES_OK;
+}
+
+static es_status check_flowers(const es_sim *sim, const edit *e) {
+    const es_flowers *f = &sim->flowers;
+    const float *x = edited(e, "x"), *y = edited(e, "y");
+    for (int32_t row = 0; row < f->table.count; row++)
+        if (f->bush[row] >= 0 && (x[row] != f->x[row] || y[row] != f->y[row]))
+            return es_fail(ES_ERROR_VALUE, "flowers: row %d is a bush's blossoms; move the bush", row);
+    return ES_OK;
+}
+
 /* Before the write: an animal that is moved, or given another state, drops its goal. */
 static void adapt_animals(es_sim *sim, const edit *e) {
     const es_animals *a = &sim->animals;
@@ -124,6 +145,8 @@ es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t 
     bool animals = e.table == &sim->animals.table && touches_rules(&e);
     ES_TRY(check_places(sim, &e));
     ES_TRY(animals ? check_animals(sim, &e) : ES_OK);
+    ES_TRY(e.table == &sim->bees.table ? check_bees(sim, &e) : ES_OK);
+    ES_TRY(e.table == &sim->flowers.table ? check_flowers(sim, &e) : ES_OK);
     ES_TRY(es_begin_change(sim));
     if (animals)
         adapt_animals(sim, &e);

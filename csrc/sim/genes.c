@@ -17,7 +17,8 @@ void es_set_metabolism(es_sim *sim, int32_t row) {
 
 /* Each gene has numbers of its own, so that adding a marker changes no other gene. */
 static es_random random_for_gene(const es_sim *sim, int32_t row, int gene) {
-    return (es_random){es_key(es_random_for(sim, sim->animals.id[row], ES_FOR_GENES).counter, gene)};
+    uint64_t key = gene_of(sim, row, gene)->own ? gene_of(sim, row, gene)->name_key : (uint64_t)gene;
+    return (es_random){es_key(es_random_for(sim, sim->animals.id[row], ES_FOR_GENES).counter, key)};
 }
 
 void es_draw_founder_genes(es_sim *sim, int32_t row) {
@@ -30,14 +31,14 @@ void es_draw_founder_genes(es_sim *sim, int32_t row) {
 }
 
 static float mutate(const es_species *species, const es_gene *gene, float value, es_random *random) {
-    es_mutation way = gene->own_mutation           ? gene->mutation
+    es_mutation way = gene->own                    ? gene->mutation
                       : species->gaussian_mutation ? ES_MUTATE_GAUSSIAN
                                                    : ES_MUTATE_UNIFORM;
     if (way == ES_MUTATE_VALUES)
         return gene->values[es_below(random, gene->count)];
     if (way == ES_MUTATE_UNIFORM)
         return es_between(random, gene->low, gene->high);
-    float sd = gene->own_mutation ? gene->mutation_sd : species->mutation_sd;
+    float sd = gene->own ? gene->mutation_sd : species->mutation_sd;
     value += es_normal(random) * sd * (gene->high - gene->low);
     /* Reflected, or the bounds would gather carriers. */
     value = value < gene->low ? 2 * gene->low - value : value > gene->high ? 2 * gene->high - value : value;
@@ -53,7 +54,7 @@ void es_inherit_genes(es_sim *sim, int32_t child, int32_t mother) {
         const float parents[] = {column[mother], father[g]};
         column[child] = parents[es_random_bits(&random) >> 63];
         const es_gene *gene = gene_of(sim, child, g);
-        float rate = gene->own_mutation ? gene->mutation_rate : species->mutation_rate;
+        float rate = gene->own ? gene->mutation_rate : species->mutation_rate;
         if (rate > 0 && gene->count && es_chance(&random, rate))
             column[child] = mutate(species, gene, column[child], &random);
     }

@@ -58,10 +58,11 @@ static void rescue_animals(es_sim *sim) {
     }
 }
 
-static void bury(const es_terrain *terrain, es_table *table) {
+static es_status bury(es_sim *sim, es_table *table) {
     for (int32_t row = table->count - 1; row >= 0; row--)
-        if (!es_terrain_walkable(terrain, (es_vec){es_xs(table)[row], es_ys(table)[row]}))
-            es_table_remove(table, row);
+        if (!es_terrain_walkable(sim->terrain, (es_vec){es_xs(table)[row], es_ys(table)[row]}))
+            ES_TRY(es_remove_row(sim, table, row));
+    return ES_OK;
 }
 
 es_status es_sim_set_terrain(es_sim *sim, const es_terrain *terrain) {
@@ -72,11 +73,10 @@ es_status es_sim_set_terrain(es_sim *sim, const es_terrain *terrain) {
     ES_TRY(es_begin_change(sim));
     sim->terrain = terrain;
     rescue_animals(sim);
-    bury(terrain, &sim->bushes.table);
-    bury(terrain, &sim->carrots.table);
-    bury(terrain, &sim->carcasses.table);
-    bury(terrain, &sim->flowers.table);
-    bury(terrain, &sim->hives.table);
+    es_table *rooted[] = {&sim->bushes.table, &sim->carrots.table, &sim->carcasses.table, &sim->flowers.table,
+                          &sim->hives.table};
+    for (size_t t = 0; t < sizeof rooted / sizeof *rooted; t++)
+        ES_TRY(es_end_change(sim, bury(sim, rooted[t])));
     es_forget_caches(sim);
     ES_TRY(es_end_change(sim, es_refit_bees(sim)));
     return es_end_change(sim, es_refit_food(sim));

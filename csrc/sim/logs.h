@@ -116,6 +116,7 @@ es_status es_sample_frame(const es_sim *sim);
 es_status es_sample_colonies(const es_sim *sim);
 es_status es_sample_plants(const es_sim *sim);
 /* Appends the rows of a live table to its log. */
+es_status es_log_rows(const es_sim *sim, es_table_log *log, const es_table *source, es_range rows);
 es_status es_log_table(const es_sim *sim, es_table_log *log, const es_table *source);
 
 #endif

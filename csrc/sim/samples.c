@@ -86,19 +86,23 @@ es_status es_sample_genes(const es_sim *sim) {
     return ES_OK;
 }
 
-es_status es_log_table(const es_sim *sim, es_table_log *log, const es_table *source) {
-    int32_t first;
-    ES_TRY(es_log_append(sim->recorder, &log->table, source->count, &first));
+es_status es_log_rows(const es_sim *sim, es_table_log *log, const es_table *source, es_range rows) {
+    int32_t first, count = rows.end - rows.begin;
+    ES_TRY(es_log_append(sim->recorder, &log->table, count, &first));
     for (int c = 0; c < log->table.column_count; c++) {
         const es_column *to = &log->table.columns[c];
         if (log->sources[c] >= 0)
-            memcpy(to->data + first * to->row_bytes, source->columns[log->sources[c]].data,
-                   source->count * to->row_bytes);
+            memcpy(to->data + first * to->row_bytes,
+                   source->columns[log->sources[c]].data + rows.begin * to->row_bytes, count * to->row_bytes);
         else
             for (int32_t row = first; row < log->table.count; row++)
                 ((double *)to->data)[row] = es_time(sim);
     }
     return ES_OK;
+}
+
+es_status es_log_table(const es_sim *sim, es_table_log *log, const es_table *source) {
+    return es_log_rows(sim, log, source, (es_range){0, source->count});
 }
 
 es_status es_sample_frame(const es_sim *sim) {

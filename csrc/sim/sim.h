@@ -183,6 +183,8 @@ void es_inherit_genes(es_sim *sim, int32_t child, int32_t mother);
 void es_set_metabolism(es_sim *sim, int32_t row);
 /* Marks the animal dead and appends its carcass. The killer is an id, or -1. */
 es_status es_die(es_sim *sim, int32_t row, int cause, int64_t killer);
+/* Of any table but the animals. */
+es_status es_remove_row(es_sim *sim, es_table *table, int32_t row);
 /* Takes what the eater wants and can get of a stock, and returns that amount. */
 float es_devour(es_sim *sim, int32_t row, double *stock);
 void es_remember_food(const es_sim *sim, int32_t row, es_vec at);
@@ -204,6 +206,8 @@ es_status es_place_for_bees(es_sim *sim, const es_table *table, int32_t species,
                             const float *x, const float *y);
 /* Books the deaths of bees that are about to be removed. */
 void es_mourn_bees(const es_sim *sim, int64_t count, const int32_t *rows);
+/* Takes a last count of its visits first. */
+es_status es_remove_flower(es_sim *sim, int32_t row);
 es_status es_check_bee_config(const es_config *config);
 es_status es_check_bee_state(const es_sim *sim);
 void es_apiary_free(es_apiary *apiary);

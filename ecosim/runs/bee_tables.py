@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ecosim.errors import ScenarioError
 from ecosim.runs.dataframes import flat
@@ -15,17 +16,24 @@ def recorded(store: Store, name: str, switch: str) -> pd.DataFrame:
     return table[["time", *table.columns.drop("time")]]
 
 
+def _distances(plants: pd.DataFrame, hives: pd.DataFrame) -> NDArray[np.float64]:
+    """From the nearest of the hives that stood last."""
+    distance = np.full(len(plants), np.inf)
+    for x, y in hives.loc[hives["time"] == hives["time"].max(), ["x", "y"]].to_numpy():
+        distance = np.minimum(distance, np.hypot(plants["x"] - x, plants["y"] - y).to_numpy())
+    return distance
+
+
 def visits(store: Store, start: float) -> pd.DataFrame:
-    """The census at the run's end, less that at its start."""
-    census, hives = recorded(store, "plants", "counts"), recorded(store, "colonies", "counts")
+    """Each plant's last count, less that at the run's start."""
+    census = recorded(store, "plants", "counts")
     end = store.read("counts/time")[-1]
     cut_short = store.status.startswith("failed") and not (census["time"] == end).any()
     if cut_short or store.status in ("running", "killed"):
         raise ScenarioError('plants are counted when a run closes; until then, see frame.flowers["visits"]')
-    first, last = (census[census["time"] == time].set_index("id") for time in (start, end))
+    first = census[census["time"] == start].set_index("id")
+    later = census[census["time"] > start] if end > start else census
+    last = later.drop_duplicates("id", keep="last").set_index("id").sort_index()
     for name in ("visits", "received", "taken"):
         last[name] -= first[name].reindex(last.index, fill_value=0)
-    distance = np.full(len(last), np.inf)
-    for x, y in hives[["x", "y"]].drop_duplicates().to_numpy():
-        distance = np.minimum(distance, np.hypot(last["x"] - x, last["y"] - y).to_numpy())
-    return last.drop(columns="time").assign(distance=distance).sort_index()
+    return last.assign(distance=_distances(last, recorded(store, "colonies", "counts")))

@@ -1,6 +1,6 @@
 """A run's scenario and terrain as they were at a time."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ class History:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._terrains: dict[int, Terrain] = {}
-        self._scenarios: dict[int, Scenario] = {}
+        self._latest: tuple[int, Scenario] | None = None
 
     @cached_property
     def _ground_times(self) -> NDArray[Any]:
@@ -31,7 +31,9 @@ class History:
 
     @cached_property
     def _settings(self) -> list[dict[str, Any]]:
-        return [change for change in read_changes(self._store) if change["kind"] == "set"]
+        """A stored start has those up to its time in its scenario already."""
+        known = self._store.attributes("")["start_time"] if self._store.columns("start") else -1
+        return [one for one in read_changes(self._store) if one["kind"] == "set" and one["time"] > known]
 
     def terrain(self, first: Terrain, time: float) -> Terrain:
         count = int(np.searchsorted(self._ground_times, time, side="right"))
@@ -46,7 +48,8 @@ class History:
 
     def scenario(self, first: Scenario, time: float) -> Scenario:
         made = [change["detail"] for change in self._settings if change["time"] <= time]
-        if made and len(made) not in self._scenarios:
-            merged = {name: value for settings in made for name, value in settings.items()}
-            self._scenarios = {len(made): changed_midway(first, merged)}
-        return self._scenarios[len(made)] if made else first
+        if not made:
+            return first
+        done, latest = self._latest if self._latest and self._latest[0] <= len(made) else (0, first)
+        self._latest = len(made), reduce(changed_midway, made[done:], latest)
+        return self._latest[1]

@@ -154,7 +154,7 @@ class Run:
 
     @property
     def visits(self) -> pd.DataFrame:
-        """By id, each plant at the end: visits in this run, and distance (m) to the nearest hive."""
+        """By id, each plant: visits in this run up to `time` (s), and distance (m) to the nearest hive."""
         return bee_tables.visits(self._store, self._attributes["start_time"])
 
     @property

@@ -1,5 +1,6 @@
 """A scenario's numbers as the C struct `es_config`."""
 
+import hashlib
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -13,6 +14,11 @@ from ecosim.scenarios.fields import Section
 from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.species import Species
 from ecosim.tables import DTYPES
+
+
+def name_key(name: str) -> int:
+    """The 64 bits by which a user's name picks its random numbers."""
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest())
 
 
 def _limits(section: Section) -> dict[str, Any]:
@@ -36,11 +42,11 @@ def _species_struct(scenario: Scenario, species: Species) -> Any:
     return _native.struct("es_species", _limits(species) | derived | diet)
 
 
-def _own_gene(column: OwnColumn) -> tuple[Any, ...]:
+def _own_gene(name: str, column: OwnColumn) -> tuple[Any, ...]:
     values = column.values or (column.default,)
     way = getattr(lib, f"ES_MUTATE_{(column.mutation or 'gaussian').upper()}")
     mutation = way, column.mutation_rate or 0, 0.1 if column.mutation_sd is None else column.mutation_sd
-    return *(column.range or (min(values), max(values))), len(values), values, True, *mutation
+    return *(column.range or (min(values), max(values))), len(values), values, True, *mutation, name_key(name)
 
 
 def _gene_table(scenario: Scenario, names: list[str]) -> Any:
@@ -51,7 +57,7 @@ def _gene_table(scenario: Scenario, names: list[str]) -> Any:
             table[row * len(names) + names.index(name)] = (low, high, len(values), values)
         for name, column in scenario.columns.items():
             if column.heritable:
-                table[row * len(names) + names.index(name)] = _own_gene(column)
+                table[row * len(names) + names.index(name)] = _own_gene(name, column)
     return table
 
 

@@ -244,5 +244,6 @@ class Scenario(Section):
 
 def _check_column_name(where: str, table: str, name: str) -> None:
     fits = name.isidentifier() and len(name.encode()) < lib.ES_NAME_BYTES
-    if not fits or name in _RESERVED or lib.es_is_built_in(table.encode(), name.encode()):
+    taken = name in _RESERVED or (table, name) == ("flowers", "distance")  # as in Run.visits
+    if not fits or taken or lib.es_is_built_in(table.encode(), name.encode()):
         raise problem(where, "must be a short identifier, and no column's name")

@@ -347,3 +347,21 @@ def test_a_dusty_bee_trails_pollen(meadow):
 def test_bad_bee_scenarios_name_their_key(changes, message):
     with pytest.raises(ecosim.ScenarioError, match=message):
         ecosim.Simulation(ecosim.scenario("meadow").replace(changes))
+
+
+@pytest.mark.parametrize("time_scale", [20, 60, 120, 600])
+def test_bees_scout_at_the_same_rate_when_a_step_outlasts_their_pause(time_scale):
+    sim = field(hive={"bees": 20_000, "room": 20_000}, scouting=0.05, time_scale=time_scale, search_time=1e6)
+    sim.step(600 // time_scale)
+    resting = sim.bees["state"] == 0
+    sim.step(1200 // time_scale)
+    still = (sim.bees["state"][resting] == 0).mean()
+    assert still == pytest.approx(np.exp(-0.05 * 1200 / 60), abs=0.025)
+
+
+def test_a_risk_compounds_over_a_long_step():
+    sim = field(dt=5, hive={"bees": 20_000, "room": 20_000}, scouting=1, rest=0, search_time=1e6, risk=0.1)
+    sim.step(2)
+    before = len(sim.bees)
+    sim.step(1)
+    assert len(sim.bees) / before == pytest.approx(0.9**5, abs=0.02)

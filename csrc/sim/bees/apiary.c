@@ -40,7 +40,7 @@ static es_status match_blossoms(es_sim *sim) {
             continue;
         int32_t bush = sim->apiary.blossom_rows[f->bush[row] - ES_FIRST_BUSH_ID];
         if (bush < 0) {
-            es_table_remove(&f->table, row);
+            ES_TRY(es_remove_flower(sim, row));
             continue;
         }
         f->x[row] = bushes->x[bush];

@@ -34,11 +34,14 @@ static inline bool es_knows_patch(const es_bees *bees, int32_t row) {
     return !isnan(bees->patch_x[row] + bees->patch_y[row]);
 }
 
-/* Seconds of the bees' own time, which `time_scale` speeds up, as steps from now. Rounding by lot keeps the
- * mean right at any dt. */
+/* Seconds of the bees' own time, which `time_scale` speeds up, as steps. */
+static inline double es_bee_steps(const es_sim *sim, double seconds) {
+    return fmin(seconds / sim->config.bees.time_scale / sim->config.dt, ES_MAX_STEPS);
+}
+
+/* Rounding by lot keeps the mean right, except that nothing takes less than one step. */
 static inline int32_t es_bee_timer(const es_sim *sim, double seconds, es_random *random) {
-    double steps = fmin(seconds / sim->config.bees.time_scale / sim->config.dt, ES_MAX_STEPS);
-    return es_now(sim) + (int32_t)es_round_randomly(random, steps);
+    return es_now(sim) + (int32_t)es_round_randomly(random, es_bee_steps(sim, seconds));
 }
 
 /* forage.c: the flight of each bee, which writes only its own row. */

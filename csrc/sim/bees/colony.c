@@ -118,7 +118,7 @@ void es_take_toll(es_sim *sim, double seconds) {
             if (at.x >= h->area[0] && at.y >= h->area[1] && at.x < h->area[2] && at.y < h->area[3])
                 risk += h->risk;
         es_random random = es_random_for(sim, sim->bees.id[row], ES_FOR_RISK);
-        if (es_chance(&random, risk * seconds) && es_is_outside(sim->bees.state[row])) {
+        if (es_chance_within(&random, risk, seconds) && es_is_outside(sim->bees.state[row])) {
             es_lose_bee(sim, row);
             es_table_remove(&sim->bees.table, row);
         }

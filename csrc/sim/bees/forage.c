@@ -171,9 +171,15 @@ void es_rest(const es_sim *sim, int32_t row, es_random *random) {
     sim->bees.until[row] = es_bee_timer(sim, 2 * sim->config.bees.rest * es_uniform(random), random);
 }
 
+/* A pause lasts at least a step, so on average it stands for this many of the length that the rules give. */
+static double pauses_in_one(const es_sim *sim) {
+    double wanted = es_bee_steps(sim, sim->config.bees.rest);
+    return (wanted > 0.5 ? wanted + 0.25 / wanted : 1) / fmax(wanted, 1e-9);
+}
+
 static void wake(const forager *self, es_random *random) {
     if (!es_knows_patch(self->bees, self->row)) {
-        if (!es_chance(random, self->rules->scouting)) {
+        if (!es_chance_within(random, self->rules->scouting, pauses_in_one(self->sim))) {
             es_rest(self->sim, self->row, random);
             return;
         }

@@ -28,7 +28,7 @@
     X(uint8_t, plant, .labels = "*plants", .meaning = "plant species") \
     X(int64_t, plants, .meaning = "of that species") \
     X(int64_t, foragers, .meaning = "bees whose patch is of that species") \
-    X(int64_t, visits, .meaning = "to those plants so far") \
+    X(int64_t, visits, .meaning = "so far, also to plants that are gone") \
     X(double, pollinated, .meaning = "mean pollinated share of their blossoms") \
     X(double, nectar, .unit = "ul", .meaning = "in all of them")
 

@@ -38,7 +38,8 @@ static es_status sample_pollination(const es_sim *sim) {
     for (int32_t at = first; at < first + species; at++) {
         log->time[at] = es_time(sim);
         log->plant[at] = (uint8_t)(at - first);
-        log->plants[at] = log->foragers[at] = log->visits[at] = 0;
+        log->plants[at] = log->foragers[at] = 0;
+        log->visits[at] = sim->counters.visits_to_removed[at - first];
         log->pollinated[at] = log->nectar[at] = 0;
     }
     for (int32_t row = 0; row < f.table.count; row++) {
@@ -63,4 +64,13 @@ es_status es_sample_colonies(const es_sim *sim) {
 
 es_status es_sample_plants(const es_sim *sim) {
     return es_log_table(sim, &sim->recorder->plants, &sim->flowers.table);
+}
+
+es_status es_remove_flower(es_sim *sim, int32_t row) {
+    es_recorder *recorder = sim->recorder;
+    if (recorder && recorder->plants_due.every)
+        ES_TRY(es_log_rows(sim, &recorder->plants, &sim->flowers.table, (es_range){row, row + 1}));
+    sim->counters.visits_to_removed[sim->flowers.species[row]] += sim->flowers.visits[row];
+    es_table_remove(&sim->flowers.table, row);
+    return ES_OK;
 }

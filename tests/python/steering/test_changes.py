@@ -293,3 +293,57 @@ def test_nearest_can_skip_itself_and_works_on_frames(sim):
     for points, radius in (([[1, np.nan]], 1), ([1, 2, 3], 1), ([1, 2], -1), ([1, 2], [1, 2])):
         with pytest.raises(ecosim.ScenarioError):
             animals.within(points, radius)
+
+
+def test_frames_know_the_scenario_after_a_key_is_set_and_unset_again():
+    spraying = [
+        {"at": 1, "set": {"bees.hazards.field": {"area": [0, 0, 100, 100], "risk": 0.01}}},
+        {"at": 2, "set": {"bees.hazards.field": "none"}},
+    ]
+    run = ecosim.Simulation(ecosim.scenario("meadow").replace({"interventions": spraying}), seed=1).run(
+        seconds=3
+    )
+    assert [len(run.frame(time=time).scenario.bees.hazards) for time in (3, 0, 1, 2, 1)] == [0, 0, 1, 0, 1]
+
+
+def test_frames_keep_the_last_of_more_settings_than_are_listed(monkeypatch):
+    monkeypatch.setattr("ecosim.journal._MOST_WAITING", 3)
+    sim = ecosim.Simulation(small(), seed=1)
+    for capacity in range(10, 20):
+        sim.set({"food.bushes.capacity": capacity})
+    assert sim.run(seconds=1).frame(index=0).scenario.food.bushes.capacity == 19
+
+
+def test_a_heritable_column_changes_no_other():
+    trait = {"heritable": True, "values": [0.1, 0.5, 0.9], "range": [0, 1], "mutation_rate": 0.5}
+    alone, second = (
+        ecosim.Simulation(small(columns=dict.fromkeys(names, trait)), seed=1) for names in (["b"], ["a", "b"])
+    )
+    for sim in (alone, second):
+        sim.step(1000)
+    assert alone.totals()["births"] > 10
+    assert np.array_equal(alone.animals["b"], second.animals["b"])
+    assert not np.array_equal(second.animals["a"], second.animals["b"])
+
+
+@pytest.mark.parametrize("species", ["rabbit", "dandelion", "white_clover"])
+def test_spawning_fills_an_area_that_cuts_cells_evenly_and_exactly(species):
+    world = {"size": 200, "cell_size": 20, "water": 0, "relief": 0, "boulders": 0, "trees": 0}
+    plants = {"dandelion.count": 0, "white_clover": {"count": 0, "patches": 50, "patch_radius": 20}}
+    sim = ecosim.Simulation({"world": world, "species.rabbit.count": 0, "plants": plants}, seed=1)
+    sim.spawn(species, 4000, area=[115, 105, 150, 109])
+    table = sim.animals if species == "rabbit" else sim.flowers
+    x, y = table["x"], table["y"]
+    assert ((x >= 115) & (x < 150) & (y >= 105) & (y < 109)).all()
+    if species != "white_clover":
+        assert (x < 120).mean() == pytest.approx(5 / 35, abs=0.02)
+
+
+def test_a_later_planting_on_unsuitable_ground_is_refused_at_the_start():
+    area = [0, 0, 100, 100]
+    plan = [
+        {"at": 10, "ground": {"to": "bare", "area": area}},
+        {"at": 20, "spawn": {"species": "dandelion", "count": 5, "area": area}},
+    ]
+    with pytest.raises(ecosim.ScenarioError, match=r"interventions\[1\].*no grass"):
+        ecosim.Simulation(ecosim.scenario("meadow").replace({"interventions": plan}), seed=1)
