@@ -1,5 +1,7 @@
 """What the pedigree tells: carriers of a gene, descendants, and the Price equation."""
 
+import heapq
+import itertools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 _NOT_GENES = ("id", "mother", "father", "species", "sex", "born", "died", "cause")
 _SLACK = 1e-7  # s; far below a step, and far above the rounding of times
 MOST_VALUES = 12
+_ROOTS_AT_ONCE, _MARKS_AT_ONCE = 1024, 8192
 
 
 def members(run: "Run", species: str, gene: str | None = None) -> pd.DataFrame:
@@ -69,18 +72,41 @@ def parent_rows(animals: pd.DataFrame) -> NDArray[np.intp]:
     return np.column_stack([animals.index.get_indexer(pd.Index(animals[p])) for p in ("mother", "father")])
 
 
-def _count_descendants(parents: NDArray[np.intp], roots: NDArray[np.intp], alive: NDArray[np.bool_]) -> Any:
-    """Each animal gets a bit for each root above it. Rows are in order of birth, so parents come first."""
-    marks = [0] * (len(parents) + 1)  # the last is for unknown parents
-    for bit, row in enumerate(roots.tolist()):
-        marks[row] = 1 << bit
-    for row, (mother, father) in enumerate(parents.tolist()):
-        marks[row] |= marks[mother] | marks[father]
-    width = (len(roots) + 7) // 8
-    packed = np.frombuffer(b"".join(mark.to_bytes(width, "little") for mark in marks[:-1]), np.uint8)
-    bits = np.unpackbits(packed.reshape(-1, width), axis=1, count=len(roots), bitorder="little")
-    bits[roots, np.arange(len(roots))] = 0
-    return np.column_stack([bits.sum(axis=0), bits[alive].sum(axis=0)])
+def _marks(children: dict[int, list[int]], roots: list[int]) -> dict[int, int]:
+    """Each descendant's row, with a bit for each root above it. Parents have lower rows than their young."""
+    marks, waiting = {row: 1 << bit for bit, row in enumerate(roots)}, sorted(roots)
+    while waiting:
+        row = heapq.heappop(waiting)
+        for child in children.get(row, ()):
+            if child not in marks:
+                heapq.heappush(waiting, child)
+            marks[child] = marks.get(child, 0) | marks[row]
+    return dict(itertools.islice(marks.items(), len(roots), None))
+
+
+def _count_bits(marks: list[int], bits: int) -> NDArray[np.int64]:
+    counts, width = np.zeros(bits, np.int64), (bits + 7) // 8
+    for start in range(0, len(marks), _MARKS_AT_ONCE):
+        packed = b"".join(mark.to_bytes(width, "little") for mark in marks[start : start + _MARKS_AT_ONCE])
+        rows = np.frombuffer(packed, np.uint8).reshape(-1, width)
+        counts += np.unpackbits(rows, axis=1, count=bits, bitorder="little").sum(axis=0, dtype=np.int64)
+    return counts
+
+
+def _count_descendants(parents: NDArray[np.intp], roots: NDArray[np.intp], alive: list[bool]) -> Any:
+    """All, and the living. A batch of roots visits only its own descendants, who are few in a large world."""
+    children: dict[int, list[int]] = {}
+    for child, parent in zip(
+        np.nonzero(parents >= 0)[0].tolist(), parents[parents >= 0].tolist(), strict=True
+    ):
+        children.setdefault(parent, []).append(child)
+    counts = np.zeros((len(parents), 2), np.int64)
+    for start in range(0, len(roots), _ROOTS_AT_ONCE):
+        batch = roots[start : start + _ROOTS_AT_ONCE].tolist()
+        marks = _marks(children, batch)
+        counts[batch, 0] = _count_bits(list(marks.values()), len(batch))
+        counts[batch, 1] = _count_bits([mark for row, mark in marks.items() if alive[row]], len(batch))
+    return counts
 
 
 def descendants(run: "Run", *, species: str | None = None) -> pd.DataFrame:
@@ -90,14 +116,10 @@ def descendants(run: "Run", *, species: str | None = None) -> pd.DataFrame:
     descends; `living` are those alive at the end.
     """
     animals = run.pedigree if species is None else members(run, species)
-    parents, alive = parent_rows(animals), animals["died"].isna().to_numpy()
+    parents, alive = parent_rows(animals), animals["died"].isna().tolist()
     children = np.bincount(parents[parents >= 0], minlength=len(animals))
     is_founder = (parents < 0).all(axis=1)
-    counts, roots = np.zeros((len(animals), 2), np.int64), np.flatnonzero(is_founder & (children > 0))
-    at_once = max(8, (1 << 27) // max(1, len(animals)))  # bounds the memory
-    for start in range(0, len(roots), at_once):
-        batch = roots[start : start + at_once]
-        counts[batch] = _count_descendants(parents, batch, alive)
+    counts = _count_descendants(parents, np.flatnonzero(is_founder & (children > 0)), alive)
     table = animals[["species", "sex"]].assign(
         children=children, descendants=counts[:, 0], living=counts[:, 1]
     )

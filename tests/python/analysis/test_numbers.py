@@ -23,7 +23,9 @@ def test_many_values_of_a_gene_fall_into_intervals_that_lose_nobody():
     assert counted.sum(axis=1).tolist() == run.populations["rabbit"].iloc[[0, -1]].tolist()
 
 
-def test_descendants_equal_a_plain_search(forest):
+def test_descendants_equal_a_plain_search(forest, monkeypatch):
+    monkeypatch.setattr("ecosim.analysis.lineages._ROOTS_AT_ONCE", 11)
+    monkeypatch.setattr("ecosim.analysis.lineages._MARKS_AT_ONCE", 7)
     pedigree, table = forest.pedigree, analysis.descendants(forest)
     assert len(table) == forest.populations.iloc[0].sum()
     assert table["descendants"].is_monotonic_decreasing
