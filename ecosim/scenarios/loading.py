@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ecosim.errors import ScenarioError, suggest
-from ecosim.scenarios.advice import warn_of_idle_gene_changes
+from ecosim.scenarios.advice import warn_of_idle_changes
 from ecosim.scenarios.merging import PRESETS, merge, nest
 from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.world import ArrayRaster
@@ -55,7 +55,7 @@ def _resolve(base: dict[str, Any], changes: dict[str, Any]) -> Scenario:
         from ecosim.scenarios.midway import check_settings_to_come
 
         check_settings_to_come(resolved)
-    warn_of_idle_gene_changes(resolved, changes)
+    warn_of_idle_changes(resolved, changes)
     return resolved
 
 

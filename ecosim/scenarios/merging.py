@@ -2,13 +2,14 @@
 
 import functools
 import tomllib
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ecosim.errors import ScenarioError, suggest
+from ecosim.errors import ScenarioError, ScenarioWarning, suggest
 from ecosim.scenarios.species import STILL_FOODS
 
 PRESETS = Path(__file__).parent / "presets"
@@ -60,11 +61,23 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def _is_a_presets(name: str, value: Any) -> bool:
+    """Whether a key of the world has a value that a user need not have chosen."""
+    worlds = (tomllib.loads(path.read_text("utf-8")).get("world", {}) for path in PRESETS.glob("*.toml"))
+    return any(np.all(np.equal(world[name], value)) for world in worlds if name in world)
+
+
 def _world_to_build_on(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """A raster does not take on the size and boulders of the generated world that it replaces."""
     imports = any(changes.get(name) is not None for name in _RASTERS) and not any(
         name in base for name in _RASTERS
     )
+    for name in ("size", "cell_size") if imports and not {"size", "cell_size"} & set(changes) else ():
+        if name in base and not _is_a_presets(name, base[name]):
+            message = (
+                f"world.{name} = {base[name]} is dropped with the generated world; set it with the raster"
+            )
+            warnings.warn(message, ScenarioWarning, stacklevel=2)
     dropped = (*(_GENERATED_ONLY if imports else ()), *({"classes"} & set(changes)))
     return {
         name: value for name, value in base.items() if name not in dropped or changes.get(name, 0) is None

@@ -1,5 +1,6 @@
 """The scenario as a whole, and the checks that span its tables."""
 
+import colorsys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
@@ -34,6 +35,14 @@ _MORE_COLORS = (
 )
 _RESERVED = ("mother", "father", "died", "cause", "deaths", "time", "offsets")  # beside columns, in run files
 _MOST_OWN_COLUMNS = 64
+
+
+def _spare_color(index: int) -> str:
+    """Past the listed ones, hues a golden angle apart, in three shades."""
+    if index < len(_MORE_COLORS):
+        return _MORE_COLORS[index]
+    channels = colorsys.hls_to_rgb(index * 0.382 % 1, (0.3, 0.5, 0.7)[index % 3], 0.65)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
 class Scenario(Section):
@@ -77,7 +86,7 @@ class Scenario(Section):
     def palette(self) -> dict[str, str]:
         """The colour of each species in plots and legends, as "#rrggbb"."""
         others = [name for name in self.species if name not in _OWN_COLORS]
-        spare = {name: _MORE_COLORS[i % len(_MORE_COLORS)] for i, name in enumerate(others)}
+        spare = {name: _spare_color(i) for i, name in enumerate(others)}
         return {name: species.color or (_OWN_COLORS | spare)[name] for name, species in self.species.items()}
 
     def gene_names(self) -> list[str]:

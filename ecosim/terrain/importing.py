@@ -17,6 +17,10 @@ _LOWEST, _HIGHEST = -12_000, 100_000  # m; beyond them, a height is an undeclare
 _FOREST_TREES = 150.0  # a hectare
 
 
+def _warn(message: str) -> None:
+    warnings.warn(message, ScenarioWarning, stacklevel=3)
+
+
 class _Grid:
     """The world's cells, as places on the raster that sets its extent."""
 
@@ -27,9 +31,11 @@ class _Grid:
         self.cell_size = world.resolution or north
         self.shape = max(1, round(height / self.cell_size)), max(1, round(width / self.cell_size))
         check_size("world.resolution", *self.shape, advice="use coarser cells or a window", bytes_a_cell=40)
-        # In cells of the raster; a window starts on a whole one, so that no value is blurred needlessly.
-        self.start = min(round(west / east), columns - 1), min(round(south / north), rows - 1)
-        self.step = self.cell_size / east, self.cell_size / north
+        self.step = self.cell_size / east, self.cell_size / north  # in cells of the raster, like the start
+        self.start = (
+            _start(west / east, self.step[0], columns - self.shape[1]),
+            _start(south / north, self.step[1], rows - self.shape[0]),
+        )
         self.raster = raster
 
     def centres(self) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -44,6 +50,11 @@ class _Grid:
         return a * self.step[0], 0.0, c + a * self.start[0], 0.0, e * self.step[1], f + e * self.start[1]
 
 
+def _start(wanted: float, step: float, last: int) -> float:
+    """Where cells keep their size, a window starts on a whole one, so that no value is blurred needlessly."""
+    return max(0, min(round(wanted), last)) if step == 1 else wanted
+
+
 def _scaled_cell(world: World, raster: Raster) -> tuple[float, float]:
     (east, north), (rows, columns) = raster.cell, raster.values.shape
     wanted = world.size[1] / rows if world.size else world.cell_size or north
@@ -55,6 +66,10 @@ def _scaled_cell(world: World, raster: Raster) -> tuple[float, float]:
         )
     if not 0.01 <= north <= 1e5:
         raise ScenarioError(f"world.cell_size: the raster's cells are {north:g} m wide; set their true size")
+    if world.size and raster.transform and abs(north / raster.cell[1] - 1) > 0.01:
+        _warn(
+            f"world.size: turns the file's cells of {raster.cell[1]:g} m into {north:g} m; unset, they stay"
+        )
     return east, north
 
 
@@ -93,15 +108,25 @@ def _fill_gaps(values: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.where(distance < 2, filled, ndimage.uniform_filter(filled, 5)))
 
 
+def _height_scale(world: World, raster: Raster) -> float:
+    if world.height_scale == 1 and raster.height_unit is None:
+        _warn(
+            "world.elevation: its coordinates are not metres and its heights name no unit, so they are taken"
+            " as metres; if they are feet, set world.height_scale = 0.3048"
+        )
+    return world.height_scale if world.height_scale != 1 else raster.height_unit or 1
+
+
 def _heights(world: World, grid: _Grid) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The heights, with gaps filled from their neighbours, and where the gaps are."""
-    values = np.where(np.isfinite(grid.raster.values), grid.raster.values, np.nan) * world.height_scale
+    scale = _height_scale(world, grid.raster)
+    values = np.where(np.isfinite(grid.raster.values), grid.raster.values, np.nan) * scale
     x, y = grid.centres()
     gaps = np.isnan(_nearest(values, x, y))
     if gaps.all():
         raise ScenarioError("world.elevation: leaves the world with no land to walk on; all of it is NODATA")
     low, high = np.nanmin(values), np.nanmax(values)
-    if low < _LOWEST or high > _HIGHEST or low == -9999 * world.height_scale:
+    if low < _LOWEST or high > _HIGHEST or low == -9999 * scale or high in (2**15 - 1, 2**16 - 1):
         raise ScenarioError(
             f"world.elevation: heights run from {low:g} to {high:g} m; if one stands for NODATA,"
             " declare it in the file or make it NaN, and if they are not metres, set world.height_scale"
@@ -180,8 +205,7 @@ def import_rasters(world: World) -> Draft:
         codes = _land_cover(cover, grid)
         _classify(world, codes, draft)
         if elevation and (uncovered := np.isnan(codes[~gaps]).mean()) > 0.05:
-            message = f"world.ground: has no data for {uncovered:.0%} of the land, which is therefore blocked"
-            warnings.warn(message, ScenarioWarning, stacklevel=2)
+            _warn(f"world.ground: has no data for {uncovered:.0%} of the land, which is therefore blocked")
         gaps = gaps | np.isnan(codes)
     draft.ground[gaps], draft.cover[gaps] = lib.ES_GROUND_BLOCKED, lib.ES_COVER_NODATA
     return draft

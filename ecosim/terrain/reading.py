@@ -1,8 +1,11 @@
 """Raster files and arrays, as values with row 0 at the south edge and NaN for NODATA."""
 
+import cmath
 import math
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +20,7 @@ from ecosim.terrain.terrain import Transform
 
 _EQUATOR_RADIUS, _ECCENTRICITY2 = 6378137.0, 0.00669438  # WGS 84
 _ASCII_HEADER = re.compile(r"\s*(ncols|nrows|[xy]ll|cellsize|d[xy]|nodata)", re.IGNORECASE)
+_MOST_SKEW = 5  # degrees by which its axes may be off a right angle on the ground
 _BYTES_A_CELL = 32  # while it is read and resampled
 
 
@@ -29,6 +33,8 @@ class Raster:
     """Metres east and north."""
     transform: Transform | None = None
     crs: str = ""
+    height_unit: float | None = 1.0
+    """In metres; None where it is in doubt."""
 
 
 def read_raster(key: str, source: str, band: int | None = None) -> Raster:
@@ -63,42 +69,69 @@ def _read_png(key: str, path: Path) -> Raster:
     from PIL import PngImagePlugin
 
     try:
-        image = PngImagePlugin.PngImageFile(
-            path
-        )  # not Image.open, whose own limit on size is lower than ours
+        # Not Image.open, whose own limit on size is lower than ours.
+        image = PngImagePlugin.PngImageFile(path)
     except SyntaxError as error:
         raise ValueError(error) from None
     with image:
         check_size(key, image.height, image.width, advice="shrink the image", bytes_a_cell=_BYTES_A_CELL)
-        by_colour = image.mode == "P" and key != "world.ground"  # land cover is the palette's indices
-        pixels = np.atleast_3d(np.asarray(image.convert("RGBA") if by_colour else image))[::-1]
-    values = pixels[..., 0].astype(np.float32)
+        pixels, transparent = _png_pixels(key, path, image)
     if pixels.shape[2] >= 3 and (pixels[..., 1:3] != pixels[..., :1]).any():
         raise ValueError("it is in colour, and only greys stand for numbers")
+    return Raster(np.where(transparent, np.nan, pixels[..., 0].astype(np.float32))[::-1])
+
+
+def _png_pixels(key: str, path: Path, image: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """By row, column and channel; and which are transparent."""
+    if image.mode == "P":
+        colours = np.asarray(image.convert("RGBA"))
+        is_cover = key == "world.ground"  # whose codes are the palette's indices
+        return np.atleast_3d(np.asarray(image)) if is_cover else colours, colours[..., 3] == 0
+    with path.open("rb") as header:
+        bits = header.read(25)[24]
+    if bits == 16 and len(image.getbands()) > 1:  # Pillow would keep only the high bytes
+        with _opened(key, path) as file:
+            pixels = np.moveaxis(file.read(), 0, -1)
+    else:
+        pixels = np.atleast_3d(np.asarray(image))
     if pixels.shape[2] in (2, 4):
-        values[pixels[..., -1] == 0] = np.nan
-    return Raster(values)
+        return pixels, pixels[..., -1] == 0
+    return pixels, (pixels == np.array(image.info.get("transparency", -1))).all(axis=2)
 
 
-def _read_gis(key: str, path: Path, band: int | None) -> Raster:
+@contextmanager
+def _opened(key: str, path: Path) -> Iterator[Any]:
     try:
         import rasterio
     except ImportError:
         raise ScenarioError(f"{key}: reading {path.name} needs rasterio: pip install 'ecosim[gis]'") from None
-    with warnings.catch_warnings():
+    # Left to guess the type of an ASCII grid, GDAL reads "nan" among whole numbers as 0.
+    with warnings.catch_warnings(), rasterio.Env(AAIGRID_DATATYPE="Float64"):
         warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
         warnings.simplefilter("ignore", PendingDeprecationWarning)  # rasterio's own use of affine
         with rasterio.open(path) as file:
-            values = _read_band(key, file, band)
-            transform, crs = file.transform, file.crs
-            if file.driver == "AAIGrid":
-                _check_ascii_grid(path, values.size)
-    if transform.is_identity:  # a plain picture, top row first
+            yield file
+
+
+def _height_unit(file: Any, band: int | None) -> float | None:
+    """In metres. None if the file leaves it open although its coordinates are not metres."""
+    name = (file.units[(band or 1) - 1] or "").lower()
+    if name:
+        return 0.3048 if re.search(r"foot|feet|\bft|ftus", name) else 1.0
+    return None if file.crs and file.crs.is_projected and file.crs.linear_units_factor[1] != 1 else 1.0
+
+
+def _read_gis(key: str, path: Path, band: int | None) -> Raster:
+    with _opened(key, path) as file:
+        values = _read_band(key, file, band)
+        transform, crs, unit = file.transform, file.crs, _height_unit(file, band)
+        if file.driver == "AAIGrid":
+            _check_ascii_grid(path, values.size)
+    if transform.is_identity and not crs:  # a plain picture, top row first
         return Raster(values[::-1])
     values, south_up = _south_up(values, transform)
-    return Raster(
-        values, _cell_in_metres(key, south_up, crs, values.shape), south_up, crs.to_wkt() if crs else ""
-    )
+    cell = _cell_in_metres(key, south_up, crs, values.shape)
+    return Raster(values, cell, south_up, crs.to_wkt() if crs else "", unit)
 
 
 def _check_ascii_grid(path: Path, cells: int) -> None:
@@ -151,8 +184,13 @@ def _ground_cell(crs: Any, x: float, y: float, east: float, north: float) -> tup
 
     lon, lat = transform(crs, "EPSG:4326", [x, x + east, x], [y, y, y + north])
     across, up = _metres_a_degree(lat[0])
-    width, height = (math.hypot((lon[i] - lon[0]) * across, (lat[i] - lat[0]) * up) for i in (1, 2))
-    return width, height
+    along_x, along_y = (complex((lon[i] - lon[0]) * across, (lat[i] - lat[0]) * up) for i in (1, 2))
+    skew = abs(90 - abs(math.degrees(cmath.phase(along_y / along_x))))
+    if skew > _MOST_SKEW:
+        raise ValueError(
+            f"its projection shears the land by {skew:.0f}°; warp it to a local one, such as UTM"
+        )
+    return abs(along_x), abs(along_y)
 
 
 def _cell_in_metres(key: str, transform: Transform, crs: Any, shape: tuple[int, ...]) -> tuple[float, float]:

@@ -184,3 +184,24 @@ def test_a_change_that_would_have_no_effect_warns():
 def test_a_step_too_short_for_the_floats_warns():
     with pytest.warns(ecosim.ScenarioWarning, match="rounding"):
         ecosim.Simulation(DYNAMIC.replace({"dt": 0.001}))
+
+
+@pytest.mark.parametrize(
+    ("earlier", "key", "value"),
+    [
+        ({"founders": "single"}, "species.rabbit.genes.speed.range", [1, 9]),
+        ({"species.wolf.genes.litter_size.values": [1, 2]}, "species.wolf.litter_size", 3),
+        ({}, "species.wolf.lifespan_spread", 0.5),
+        ({}, "food.grass.regrowth", 0.5),
+        ({"world.elevation": np.zeros((9, 9))}, "world.water", 0.3),
+    ],
+)
+def test_a_key_that_another_makes_idle_warns(earlier, key, value):
+    scenario = DYNAMIC.replace(earlier)
+    with pytest.warns(ecosim.ScenarioWarning, match=f"{key} has no effect"):
+        scenario.replace({key: value})
+
+
+def test_64_species_have_64_colours():
+    many = ecosim.scenario({"species": {f"kind{n}": {"like": "rabbit"} for n in range(64)}})
+    assert len(set(many.palette().values())) == 64

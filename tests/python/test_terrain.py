@@ -94,6 +94,7 @@ def write_ascii_grid(path):
         ("array.npy", lambda path: np.save(path, NORTH_UP[::-1]), 1),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*if they are feet")
 def test_every_format_gives_the_same_map_with_row_0_in_the_south(tmp_path, name, write, cell_size):
     write(tmp_path / name)
     land = terrain(elevation=tmp_path / name)
@@ -232,3 +233,71 @@ def test_real_land_cover(real_rasters):
     land = terrain(ground=real_rasters / "nlcd.tif", classes=classes)
     assert (land.ground.shape, (land.ground == WATER).sum()) == ((1359, 1073), 1209)
     assert land.cell_size == pytest.approx(31.5, abs=0.1)
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+def test_a_16_bit_png_with_alpha_keeps_all_its_bits(tmp_path):
+    bands = np.array([1500 + NORTH_UP, 65535 * (NORTH_UP != 33)], np.uint16)
+    with rasterio.open(tmp_path / "a.png", "w", "PNG", 4, 3, 2, dtype="uint16") as file:
+        file.write(bands)
+    land = terrain(elevation=tmp_path / "a.png")
+    assert land.height[0].tolist() == [1510, 1511, 1512, 1513]
+    assert np.argwhere(land.ground == BLOCKED).tolist() == [[2, 3]]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_pngs_transparent_value_is_nodata(tmp_path, dtype):
+    Image.fromarray(NORTH_UP.astype(dtype)).save(tmp_path / "a.png", transparency=33)
+    assert np.argwhere(terrain(elevation=tmp_path / "a.png").ground == BLOCKED).tolist() == [[2, 3]]
+
+
+def test_a_scale_that_a_later_raster_replaces_is_not_dropped_in_silence():
+    with pytest.warns(ecosim.ScenarioWarning, match=r"world\.cell_size = 30"):
+        ecosim.scenario("forest").replace({"world.cell_size": 30}).replace({"world.elevation": NORTH_UP})
+
+
+def test_a_size_that_rescales_a_georeferenced_raster_warns(tmp_path):
+    with pytest.warns(ecosim.ScenarioWarning, match="cells of 10 m"):
+        terrain(elevation=geotiff(tmp_path / "a.tif", NORTH_UP), size=[200, 150])
+
+
+def test_heights_in_feet_become_metres_or_are_asked_about(tmp_path):
+    path = geotiff(tmp_path / "a.tif", NORTH_UP, crs="EPSG:2227", corner=(6e6, 2e6))
+    with pytest.warns(ecosim.ScenarioWarning, match="feet"):
+        assert terrain(elevation=path).height[0, 0] == 10
+    with rasterio.open(path, "r+") as file:
+        file.units = ["US survey foot"]
+    for scale in ({}, {"height_scale": 0.3048}):
+        assert terrain(elevation=path, **scale).height[0, 0] == pytest.approx(3.048, abs=1e-4)
+
+
+def test_a_projection_that_shears_the_map_is_refused(tmp_path):
+    path = geotiff(tmp_path / "a.tif", NORTH_UP, crs="+proj=sinu +R=6371007.181", corner=(-1e7, 4.5e6))
+    with pytest.raises(ecosim.ScenarioError, match="shears"):
+        terrain(elevation=path)
+
+
+def test_a_resampled_window_starts_exactly_at_its_corner(tmp_path):
+    path = geotiff(tmp_path / "a.tif", NORTH_UP)
+    assert terrain(elevation=path, window=[14, 4, 34, 24], resolution=2).transform[2::3] == (
+        500_014,
+        4_000_004,
+    )
+
+
+def test_nan_among_whole_numbers_is_nodata(tmp_path):
+    header = "ncols 4\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 5\n"
+    (tmp_path / "a.asc").write_text(f"{header}1 2 3 4\n5 6 nan 8\n")
+    assert np.argwhere(terrain(elevation=tmp_path / "a.asc").ground == BLOCKED).tolist() == [[0, 2]]
+
+
+@pytest.mark.parametrize("value", [32767, 65535])
+def test_the_largest_integer_is_not_taken_for_a_height(value):
+    with pytest.raises(ecosim.ScenarioError, match="NODATA"):
+        terrain(elevation=np.where(NORTH_UP == 33, value, NORTH_UP))
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+def test_a_south_up_file_of_1_m_cells_at_the_origin_is_not_flipped(tmp_path):
+    path = geotiff(tmp_path / "a.tif", NORTH_UP[::-1], cell=(1, 1), corner=(0, 0))
+    assert terrain(elevation=path).height[0, 0] == 10
