@@ -40,7 +40,10 @@ static float mutate(const es_species *species, const es_gene *gene, float value,
         return es_between(random, gene->low, gene->high);
     float sd = gene->own ? gene->mutation_sd : species->mutation_sd;
     value += es_normal(random) * sd * (gene->high - gene->low);
-    /* Reflected, or the bounds would gather carriers. */
+    /* Reflected, as often as it takes, or the bounds would gather carriers. */
+    float range = gene->high - gene->low;
+    if (value < gene->low - range || value > gene->high + range)
+        value = gene->low + fmodf(fabsf(value - gene->low), 2 * range);
     value = value < gene->low ? 2 * gene->low - value : value > gene->high ? 2 * gene->high - value : value;
     return es_clamp(value, gene->low, gene->high);
 }

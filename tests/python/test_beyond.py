@@ -144,3 +144,9 @@ def test_a_carcass_may_be_worth_more_with_age(age, value):
     Animal(sim, "rabbit", 50, 50, age=age, thirst=99.99)
     sim.step()
     assert sim.carcasses["value"][0] == pytest.approx(value, abs=0.25)
+
+
+def test_wide_gaussian_mutations_do_not_gather_on_the_bounds():
+    wide = {"mutation_rate": 1, "mutation": "gaussian", "mutation_sd": 2}
+    young, _ = litters({"species.rabbit": wide})
+    assert len(np.unique(young["vision"])) > 0.98 * len(young["vision"]) > 100
