@@ -120,6 +120,7 @@ def sweep_card(results: "Sweep") -> str:
         "design": f"{len(results.design):,} points × {results.replicates:,} replicates",
         "parameters": ", ".join(results.parameters),
         "runs": ", ".join(f"{count:,} {status}" for status, count in results.counts().items() if count),
+        "each run": None if results.seconds is None else f"{results.seconds:g} s",
         "seed": results.seed,
         "model version": results.model_version,
     }
