@@ -2,6 +2,7 @@
 
 import os
 import resource
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -49,15 +50,20 @@ def vector_path() -> bool:
     return bool(lib.es_vector_available()) and os.environ.get("ECOSIM_VECTOR") != "0"
 
 
+def address_room() -> int:
+    """The bytes of address space that `ulimit -v` leaves this process."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if limit == resource.RLIM_INFINITY:
+        return sys.maxsize
+    return limit - sum(_numbers(Path("/proc/self/statm"))[:1]) * resource.getpagesize()
+
+
 def memory_limit() -> int:
     """The most bytes that this process can have, by the machine, its cgroup and `ulimit -v`."""
     limits = [os.sysconf("SC_PHYS_PAGES") * resource.getpagesize()]
     for group in _own_cgroups("memory"):
         limits += _numbers(group / "memory.max") + _numbers(group / "memory.limit_in_bytes")
-    address_space, _ = resource.getrlimit(resource.RLIMIT_AS)
-    if address_space != resource.RLIM_INFINITY:
-        limits.append(address_space - sum(_numbers(Path("/proc/self/statm"))[:1]) * resource.getpagesize())
-    return min(limits)
+    return min(*limits, address_room())
 
 
 def require_memory(bytes_by_key: dict[str, float]) -> None:

@@ -29,15 +29,21 @@ def species_of(source: Source, table: Table) -> list[Any]:
     return [source.scenario.species[name] for name in table.labels("species")]
 
 
+def maturities(source: Source, table: Table) -> NDArray[np.float32]:
+    """From the table, or else the run's pedigree, or else the mean of the species' founders."""
+    if "maturity" in table:
+        return np.asarray(table["maturity"])
+    if hasattr(source, "_maturities") and (recorded := source._maturities(table["id"])) is not None:
+        return np.asarray(recorded)
+    pools = [s.genes.maturity.pool(s.founders or source.scenario.founders) for s in species_of(source, table)]
+    return np.asarray(np.array([np.mean(values) for values, _ in pools], np.float32).take(table["species"]))
+
+
 def growth(source: Source, table: Table) -> NDArray[np.float32]:
     """From 0 at birth to 1 at maturity; 1 where the age is not known."""
     if "age" not in table:
         return np.ones(len(table), np.float32)
-    if "maturity" in table:
-        maturity = table["maturity"]
-    else:
-        typical = [np.mean(species.genes.maturity.values) for species in species_of(source, table)]
-        maturity = np.array(typical, np.float32).take(table["species"])
+    maturity = maturities(source, table)
     return np.asarray(np.fmin(table["age"] / np.maximum(maturity, 1e-6), 1), np.float32)
 
 

@@ -29,6 +29,7 @@ class Camera:
         self._aim: Callable[[Source, float], View] = partial(_orbit, None, None, 0, 46, None, _tangent(28))
         self._text = "Camera()"
         self.subjects: tuple[int, ...] = ()  # the ids that it follows
+        self._is_path = False
 
     def __repr__(self) -> str:
         return self._text
@@ -123,7 +124,9 @@ class Camera:
         times = sorted(arguments.number("a keyframe's time", time, low=-math.inf) for time in keyframes)
         cameras = [as_camera(keyframes[time]) for time in times]
         subjects = tuple(dict.fromkeys(subject for camera in cameras for subject in camera.subjects))
-        return cls._of(f"path({dict(keyframes)})", partial(_path, times, cameras), subjects)
+        path = cls._of(f"path({dict(keyframes)})", partial(_path, times, cameras), subjects)
+        path._is_path = True
+        return path
 
     def view(self, source: Source, aspect: float) -> View:
         """The pose for a simulation or frame, in a picture `aspect` times as wide as high."""
@@ -168,10 +171,12 @@ def _framed(view: View, points: Floats, aspect: float, *, recenter: bool) -> Vie
     shift = (high + low) / 2 * recenter
     distance = float((np.maximum(high - shift, shift - low) / slopes).max())
     target = view.target + shift @ view.axes[:2]
-    # Back along the line of sight to the target's own height, where the scale bar holds.
+    # Back along the line of sight to the target's own height.
     slide = (view.target[2] - target[2]) / view.axes[2, 2] if view.elevation >= 5 else 0
     x, y, z = target + slide * view.axes[2]
-    return replace(view, target=(x, y, z), distance=distance + slide)
+    return replace(
+        view, target=(x, y, z), distance=distance + slide, scale_share=distance / (distance + slide)
+    )
 
 
 def _above_ground(view: View, terrain: Any) -> View:
@@ -297,12 +302,13 @@ def _path(times: list[float], cameras: list[Camera], source: Source, aspect: flo
     views = [camera.view(source, aspect) for camera in cameras[near]]
     if len({view.orthographic for view in views}) > 1:
         raise ScenarioError("a path cannot mix top_down with other cameras; use orbit(elevation=90)")
-    values = np.array([(*v.target, v.azimuth, v.elevation, v.distance, v.half_height) for v in views])
+    values = np.array(
+        [(*v.target, v.azimuth, v.elevation, v.distance, v.half_height, v.scale_share) for v in views]
+    )
     values[:, 3] = np.unwrap(values[:, 3], period=360)
     values[:, 5:] = np.log(values[:, 5:])
-    x, y, z, azimuth, elevation, distance, half_height = _glide(np.array(times[near]), values, source.time)
-    view = View(
-        (x, y, z), azimuth, elevation, math.exp(distance), math.exp(half_height), views[0].orthographic
-    )
-    view = replace(view, clear_view=any(keyframe.clear_view for keyframe in views))
+    x, y, z, azimuth, elevation, *logarithms = _glide(np.array(times[near]), values, source.time)
+    distance, half_height, scale_share = map(math.exp, logarithms)
+    view = View((x, y, z), azimuth, elevation, distance, half_height, views[0].orthographic)
+    view = replace(view, clear_view=any(keyframe.clear_view for keyframe in views), scale_share=scale_share)
     return view if view.orthographic else _above_ground(view, source.terrain)

@@ -59,9 +59,10 @@ def _by_value(table: Table, name: str, style: Style) -> tuple[NDArray[np.uint8],
     low, high = style.color_range or _FULL_RANGES.get(name) or _round_range(values)
     places = np.nan_to_num(np.rint(255 * np.clip((values - low) / (high - low), 0, 1)), nan=256)
     slack = 1e-3 * (high - low)
+    digits = max(6, 2 + math.ceil(math.log10(max(abs(low), abs(high)) / abs(high - low))))
     ends = (
-        f"{'≤ ' * bool((values < low - slack).any())}{low:g}",
-        f"{'≥ ' * bool((values > high + slack).any())}{high:g}",
+        f"{'≤ ' * bool((values < low - slack).any())}{low:.{digits}g}",
+        f"{'≥ ' * bool((values > high + slack).any())}{high:.{digits}g}",
     )
     unit = table.unit(name)
     title = f"{name} ({unit})" if unit and unit != "1" else name

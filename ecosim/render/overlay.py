@@ -89,8 +89,8 @@ def _legend(legend: Legend, em: float) -> Image.Image:
 
 
 def scale_bar_length(view: View, width: int, height: int) -> tuple[float, float]:
-    """A round number of metres, and the pixels that it spans at the camera's target."""
-    scale = float(view.pixels_a_metre(view.distance, height))
+    """A round number of metres, and the pixels that it spans at the camera's subject."""
+    scale = float(view.pixels_a_metre(view.scale_share * view.distance, height))
     longest = 0.14 * width / scale
     decade = 10 ** math.floor(math.log10(longest))
     metres = max(step * decade for step in (1, 2, 5) if step * decade <= longest)

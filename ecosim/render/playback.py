@@ -5,14 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ecosim import arguments
 from ecosim.errors import ScenarioError, UnknownNameError
-from ecosim.render.bodies import Source, tables_of
+from ecosim.render.bodies import Source, maturities, tables_of
 from ecosim.render.camera import locate
 from ecosim.render.crowds import BODY_SECONDS
-from ecosim.render.snapshot import Snapshot, between, match_rows
+from ecosim.render.snapshot import Columns, Snapshot, between, match_rows
 from ecosim.render.style import Style
+from ecosim.runs.frame import Frame
 
 MOST_TRAIL_POINTS = 60
 _LOOKS = {"heading_x": 0, "heading_y": 0, "age": np.inf, "maturity": 1, "sex": 0}  # where not known
@@ -45,6 +47,13 @@ class _Stored:
     def load(self, index: int) -> Source:
         return self.run.frame(index=index)
 
+    def times_of(self, subject: int) -> Any:
+        """Of the frames in an animal's life."""
+        times = self.run.track(subject).index
+        if not len(times):
+            raise UnknownNameError(f"the camera cannot follow id {subject}: no frame of this run has it")
+        return times
+
 
 class _Live:
     """The steps of a simulation, counted from now. Loading one steps the simulation there."""
@@ -68,13 +77,19 @@ class _Live:
 
 
 class Playback:
-    """Gives states by time, with what a style needs, and keeps track of a camera's `subjects`."""
+    """Gives states by time, with what a style needs, and keeps track of a camera's `subjects`.
 
-    def __init__(self, source: Any, style: Style, subjects: tuple[int, ...] = ()) -> None:
+    A camera that is only `visiting` them sets no span, and may aim at one that is not yet born.
+    """
+
+    def __init__(
+        self, source: Any, style: Style, subjects: tuple[int, ...] = (), *, visiting: bool = False
+    ) -> None:
         if not (is_run(source) or hasattr(source, "step")):
             raise ScenarioError(f"expected a run or a simulation, not {type(source).__name__}")
         self._frames = _Stored(source) if is_run(source) else _Live(source)
         self._trails, self._color_by, self._subjects = style.trails, style.color_by, subjects
+        self._visiting = visiting
         self._held: dict[int, Snapshot] = {}
         self._last_seen: dict[int, Any] = {}
         self._previous: Snapshot | None = None
@@ -83,7 +98,7 @@ class Playback:
         """Check a span of time; by default all of it or, with a camera's subject, that one's life."""
         frames = self._frames
         first, end = frames.first, frames.end
-        if len(self._subjects) == 1 and isinstance(frames, _Stored) and None in (start, stop):
+        if self._subjects and not self._visiting and isinstance(frames, _Stored) and None in (start, stop):
             first, end = self._life(frames, self._subjects[0])
         slack = 1e-6 * frames.interval
         start = (
@@ -101,9 +116,7 @@ class Playback:
     def _life(frames: _Stored, subject: int) -> tuple[float, float]:
         if subject not in frames.load(0).animals["id"] and _holds(frames.load(0), subject):
             return frames.first, frames.last  # a bush, say
-        times = frames.run.track(subject).index
-        if not len(times):
-            raise UnknownNameError(f"the camera cannot follow id {subject}: no frame of this run has it")
+        times = frames.times_of(subject)
         return float(times[0]), min(frames.last, float(times[-1]) + frames.interval + BODY_SECONDS)
 
     def at(self, time: float) -> tuple[Snapshot, list[Snapshot]]:
@@ -116,8 +129,9 @@ class Playback:
         has_next = index + 1 < len(frames.times) if isinstance(frames, _Stored) else time > state.time + 1e-9
         if has_next:
             state = between(state, self._hold(index + 1), max(time, state.time))
-        self._held = {key: held for key, held in self._held.items() if key >= index or key in past}
         self._previous = state = self._with_subjects(self._with_looks(state))
+        oldest = frames.index_at(time - BODY_SECONDS) if isinstance(frames, _Stored) else index
+        self._held = {key: held for key, held in self._held.items() if key >= oldest or key in past}
         return state, [self._held[earlier] for earlier in past]
 
     def _hold(self, index: int) -> Snapshot:
@@ -125,9 +139,10 @@ class Playback:
             source = self._frames.load(index)
             # With a column to colour by that is not there, all are kept, so that the error can list them.
             known = self._color_by is None or self._color_by in source.animals
-            self._held[index] = Snapshot.of(
-                source, columns={*_DRAWN, self._color_by or ""} if known else None
-            )
+            held = Snapshot.of(source, columns={*_DRAWN, self._color_by or ""} if known else None)
+            if known and isinstance(source, Frame):
+                held = _completed(held, source, self._frames.interval)
+            self._held[index] = held
         return self._held[index]
 
     def _trail_indices(self, time: float, index: int) -> list[int]:
@@ -137,26 +152,58 @@ class Playback:
         oldest = self._frames.index_at(time - self._trails) // stride * stride
         return list(range(oldest, index + 1, stride))
 
+    def _last_alive(self, died: NDArray[Any]) -> list[Columns]:
+        """Tables that show those who died then, as they last looked."""
+        frames = self._frames
+        if isinstance(frames, _Stored):
+            indices = {frames.index_at(time - 1e-6) for time in died.tolist()}
+            return [self._hold(index).animals for index in sorted(indices)]
+        return [self._previous.carcasses, self._previous.animals] if self._previous else []
+
     def _with_looks(self, state: Snapshot) -> Snapshot:
-        """Give the dead the heading, size and sex that they had in the last picture."""
-        carcasses = state.tables.get("carcasses")
-        if not carcasses or self._previous is None:
+        """The dead keep their heading, size and sex while they lie whole. Then those eaten up are gone."""
+        carcasses, living = state.tables.get("carcasses"), state.animals
+        if not carcasses or "died" not in carcasses:
             return state
-        living, earlier = self._previous.animals, self._previous.carcasses
+        carcasses = carcasses.take((state.time - carcasses["died"] < BODY_SECONDS) | (carcasses["value"] > 0))
+        whole = np.flatnonzero(state.time - carcasses["died"] < BODY_SECONDS)
         names = [name for name in _LOOKS if name in living and name not in carcasses]
         arrays = {name: np.full(len(carcasses), _LOOKS[name], living[name].dtype) for name in names}
-        for known in (earlier, living):
-            rows, known_rows = match_rows(carcasses["id"], known["id"])
+        for known in self._last_alive(carcasses["died"][whole]):
+            rows, known_rows = match_rows(carcasses["id"][whole], known["id"])
             for name in arrays.keys() & set(known.columns):
-                arrays[name][rows] = known[name][known_rows]
+                arrays[name][whole[rows]] = known[name][known_rows]
         carcasses = replace(carcasses.changed(**arrays), names={**living.names, **carcasses.names})
         return replace(state, tables={**state.tables, "carcasses": carcasses})
+
+    def _find_absent(self, frames: _Stored, subject: int, time: float) -> None:
+        """Where it was last seen or, for a visit, where it will be born."""
+        times = frames.times_of(subject)
+        if time > times[0] or self._visiting:
+            index = frames.index_at(times[-1] if time > times[0] else times[0])
+            later = [index + 1] if time > times[0] and index + 1 < len(frames.times) else []
+            seen = (state for state in map(self._hold, (*later, index)) if _holds(state, subject))
+            self._last_seen[subject] = locate(next(seen), subject)
 
     def _with_subjects(self, state: Snapshot) -> Snapshot:
         for subject in self._subjects:
             if _holds(state, subject):
                 self._last_seen[subject] = locate(state, subject)
+            elif subject not in self._last_seen and isinstance(self._frames, _Stored):
+                self._find_absent(self._frames, subject, state.time)
         return replace(state, last_seen=dict(self._last_seen))
+
+
+def _completed(held: Snapshot, frame: Frame, interval: float) -> Snapshot:
+    """With each animal's maturity, and an empty carcass for each that has lately been eaten whole."""
+    animals, carcasses = held.animals, held.carcasses
+    if deaths := frame._deaths_within(max(interval, BODY_SECONDS)):
+        deaths |= {"died": deaths["time"], "value": np.zeros(len(deaths["id"]))}
+        eaten = ~np.isin(deaths["id"], carcasses["id"])
+        joined = {name: np.append(carcasses[name], deaths[name][eaten]) for name in carcasses.columns}
+        carcasses = carcasses.changed(**joined)
+    animals = animals.changed(maturity=maturities(frame, animals))
+    return replace(held, tables={**held.tables, "animals": animals, "carcasses": carcasses})
 
 
 def _holds(state: Source, subject: int) -> bool:

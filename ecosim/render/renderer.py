@@ -1,13 +1,14 @@
 """Draws simulations and stored frames into arrays."""
 
+import functools
 from collections.abc import Sequence
 from types import TracebackType
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim import arguments
-from ecosim.errors import ScenarioError, StateError
+from ecosim import arguments, machine
+from ecosim.errors import RenderError, ScenarioError, StateError
 from ecosim.render import checks
 from ecosim.render.bodies import Source, surface_heights
 from ecosim.render.camera import Camera, as_camera
@@ -17,6 +18,18 @@ from ecosim.render.scene import Scene
 from ecosim.render.style import Style, as_style
 
 LONGEST_SIDE = 16384
+_BYTES_A_PIXEL = 8  # the picture, and a copy to letter or save
+_DRIVER_BYTES = 0.8e9  # of addresses: Mesa's software driver with its compiler and threads
+
+
+@functools.cache
+def _require_room_for_the_driver() -> None:
+    """Short of addresses, the driver and the libraries after it end the process."""
+    if (room := machine.address_room()) < _DRIVER_BYTES:
+        raise RenderError(
+            f"drawing needs about {_DRIVER_BYTES / 1e9:.2f} GB of address space, and `ulimit -v` leaves"
+            f" {room / 1e9:.2f} GB"
+        )
 
 
 class Renderer:
@@ -48,6 +61,8 @@ class Renderer:
         )
         tile_size = arguments.whole("tile_size", tile_size, low=64, high=LONGEST_SIDE)
         terrain_bytes = int(1e6 * arguments.number("terrain_memory", terrain_memory, low=0.3, high=1000000.0))
+        _require_room_for_the_driver()
+        machine.require_memory({"width": _BYTES_A_PIXEL * width * height})
         self._device = Device(*self._size, device, tile_size, terrain_bytes)
         self._scene: Scene | None = None
         self._picks: tuple[Scene, NDArray[np.int64]] | None = None
@@ -180,7 +195,8 @@ class Renderer:
         history: Sequence[Source] | None,
     ) -> tuple[Source, Scene]:
         if is_run(source):
-            playback = Playback(source, style)
+            aim = as_camera(camera)
+            playback = Playback(source, style, aim.subjects if aim._is_path else (), visiting=True)
             first, last = playback.span(None, None)
             source, past = playback.at(
                 last if time is None else arguments.number("time", time, low=first, high=last + 1e-09)

@@ -23,6 +23,7 @@ class View:
     orthographic: bool = False
     hidden_id: int = -1
     clear_view: bool = False  # whether trees before the target turn see-through
+    scale_share: float = 1  # of the distance: the depth of the subject, at which the scale bar holds
 
     @cached_property
     def axes(self) -> Floats:

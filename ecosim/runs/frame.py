@@ -1,11 +1,13 @@
 """One stored moment of a run."""
 
+import bisect
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecosim.errors import UnknownNameError, suggest
+from ecosim.journal import CAUSES
 from ecosim.runs.store import Store
 from ecosim.scenarios import Scenario
 from ecosim.tables import Column, Table
@@ -88,6 +90,27 @@ class Frame:
 
     def _number(self, name: str) -> int:
         return int(self._run._store.read(f"frames/{name}", slice(self.index, self.index + 1))[0])
+
+    def _maturities(self, ids: NDArray[np.int64]) -> NDArray[np.float32] | None:
+        """For drawing: those that the animals were born with, if there is a pedigree."""
+        return self._run._history.maturities(ids)
+
+    def _deaths_within(self, seconds: float) -> dict[str, NDArray[Any]]:
+        """For drawing: id, species, x, y and time of the latest natural deaths, if events were recorded."""
+        store = self._run._store
+        if not store.columns("events"):
+            return {}
+        numbers = range(store.growth()["events/time"][0])
+        first, end = (
+            bisect.bisect(
+                numbers, time + 1e-9, key=lambda row: store.read("events/time", slice(row, row + 1))[0]
+            )
+            for time in (self.time - seconds, self.time)
+        )
+        causes = store.read("events/cause", slice(first, end))
+        natural = (causes > CAUSES.index("none")) & (causes < CAUSES.index("removed"))
+        names = ("id", "species", "x", "y", "time")
+        return {name: store.read(f"events/{name}", slice(first, end))[natural] for name in names}
 
     def counts(self) -> dict[str, int]:
         """The living animals of each species."""

@@ -1,4 +1,4 @@
-"""A run's scenario and terrain as they were at a time."""
+"""A run's scenario and terrain as they were at a time, and what else its frames leave out."""
 
 from functools import cached_property, reduce
 from typing import Any
@@ -34,6 +34,18 @@ class History:
         """A stored start has those up to its time in its scenario already."""
         known = self._store.attributes("")["start_time"] if self._store.columns("start") else -1
         return [one for one in read_changes(self._store) if one["kind"] == "set" and one["time"] > known]
+
+    @cached_property
+    def _maturities(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        ids = self._store.read("pedigree/id")
+        order = np.argsort(ids)
+        return ids[order], self._store.read("pedigree/maturity")[order]
+
+    def maturities(self, ids: NDArray[np.int64]) -> NDArray[np.float32] | None:
+        if not self._store.columns("pedigree") or not len(ids):
+            return None
+        known, values = self._maturities
+        return np.asarray(values.take(np.searchsorted(known, ids), mode="clip")) if len(known) else None
 
     def terrain(self, first: Terrain, time: float) -> Terrain:
         count = int(np.searchsorted(self._ground_times, time, side="right"))

@@ -6,6 +6,7 @@ from render.stage import PLAIN, TREE, animals, at, changed, hills, land, table, 
 
 import ecosim
 from ecosim.render import Camera
+from ecosim.render.overlay import scale_bar_length
 
 HILLS = land(hills(64, 64, amplitude=2))
 
@@ -120,3 +121,10 @@ def test_a_path_passes_smoothly_through_its_keyframes():
 def test_a_bad_camera_is_named(make, message):
     with pytest.raises(ecosim.ScenarioError, match=message):
         make()
+
+
+def test_the_scale_bar_of_a_whole_world_holds_at_its_centre():
+    view = Camera.orbit(azimuth=45, elevation=10).view(world(), 16 / 9)
+    metres, pixels = scale_bar_length(view, 1280, 720)
+    ends = view.project(np.array([32, 32, 0]) + np.outer([-0.5, 0.5], metres * view.axes[0]), 1280, 720)
+    assert np.ptp(ends[:, 0]) == pytest.approx(pixels, rel=0.01)

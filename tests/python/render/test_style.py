@@ -241,10 +241,10 @@ def test_the_scale_bar_is_true(renderer):
     assert bar == 20 * 2  # 20 m is the longest round length under a seventh of the width
 
 
-def test_in_perspective_the_scale_bar_holds_for_the_ground_at_the_centre(renderer):
-    source = world()
-    metres, pixels = scale_bar_length(Camera().view(source, 4 / 3), 320, 240)
-    depth = renderer.render_depth(source, style=PLAIN)[119:121, 160].mean()
+def test_in_perspective_the_scale_bar_holds_for_the_ground_at_the_target(renderer):
+    source, camera = world(), Camera.orbit((20, 40), elevation=46, fov=28)
+    metres, pixels = scale_bar_length(camera.view(source, 4 / 3), 320, 240)
+    depth = renderer.render_depth(source, camera=camera, style=PLAIN)[119:121, 160].mean()
     assert pixels == pytest.approx(metres * 120 / (depth * np.tan(np.radians(14))), rel=1e-3)
 
 

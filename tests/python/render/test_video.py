@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import typer
 from PIL import Image, ImageSequence
-from render.stage import NOBODY, PLAIN, SCENARIO, StagedRun, animals, table, world
+from render.stage import PLAIN, SCENARIO, StagedRun, animals, table, world
 
 import ecosim
 from ecosim.cli.render import render
@@ -113,8 +113,9 @@ def test_the_dead_keep_their_looks_and_the_camera_stays_where_they_were():
     carcass = table(0, species="deer", x=40.0, y=32.0, value=1.0, died=0.5)
     none = carcass.take(np.arange(0))
     stag = animals("deer", x=40.0, heading_x=0.0, heading_y=1.0, sex="male")
+    nobody = stag.take(np.arange(0))
     run = StagedRun(
-        world(stag, carcasses=none), world(NOBODY, time=1, carcasses=carcass), world(time=2, carcasses=none)
+        world(stag, carcasses=none), world(nobody, time=1, carcasses=carcass), world(time=2, carcasses=none)
     )
     playback = Playback(run, Style(), (0,))
     _, fallen, gone = (playback.at(time)[0] for time in (0, 1, 2))
