@@ -73,10 +73,10 @@ es_status es_sim_set_terrain(es_sim *sim, const es_terrain *terrain) {
     ES_TRY(es_begin_change(sim));
     sim->terrain = terrain;
     rescue_animals(sim);
-    es_table *rooted[] = {&sim->bushes.table, &sim->carrots.table, &sim->carcasses.table, &sim->flowers.table,
-                          &sim->hives.table};
-    for (size_t t = 0; t < sizeof rooted / sizeof *rooted; t++)
-        ES_TRY(es_end_change(sim, bury(sim, rooted[t])));
+    es_table *rooted[] = {&sim->bushes.table,  &sim->carrots.table, &sim->carcasses.table,
+                          &sim->flowers.table, &sim->hives.table,   NULL};
+    for (es_table **table = rooted; *table; table++)
+        ES_TRY(es_end_change(sim, bury(sim, *table)));
     es_forget_caches(sim);
     ES_TRY(es_end_change(sim, es_refit_bees(sim)));
     return es_end_change(sim, es_refit_food(sim));
