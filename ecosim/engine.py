@@ -74,6 +74,10 @@ class Engine:
     def time(self) -> float:
         return self.steps / (1 / self.scenario.dt)
 
+    def digest(self) -> str:
+        with self as handle:
+            return f"{lib.es_sim_digest(handle):016x}"
+
     @property
     def closed(self) -> bool:
         return self._handle is None

@@ -187,8 +187,7 @@ class Simulation:
 
     def digest(self) -> str:
         """A hash of the whole state, whatever the order of the rows."""
-        with self._engine as handle:
-            return f"{lib.es_sim_digest(handle):016x}"
+        return self._engine.digest()
 
     def spawn(
         self,

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecosim import _native
+from ecosim.runs.record import FRAME_TABLES
 
 Source = Any  # a Simulation, a stored Frame or a Snapshot
 Table = Any
 
-TABLES = ("animals", "bushes", "carrots", "carcasses", "bees", "hives", "flowers")
 NEWBORN_SCALE = 0.5
 
 # Metres: the spheres that stand for bodies, resting on the ground.
@@ -20,7 +20,7 @@ TABLE_RADII = {"bushes": 0.6, "carrots": 0.2, "carcasses": 0.35, "bees": 0.06, "
 
 def tables_of(source: Source) -> dict[str, Table]:
     """The tables that the source has."""
-    found = {name: getattr(source, name, None) for name in TABLES}
+    found = {name: getattr(source, name, None) for name in FRAME_TABLES}
     return {name: table for name, table in found.items() if table is not None}
 
 

@@ -7,6 +7,7 @@ from ecosim import arguments
 from ecosim.errors import ScenarioError, suggest
 
 EVENT_KINDS = ("feeding", "mating", "death", "birth", "growth", "decay")
+FRAME_TABLES = ("animals", "bushes", "carrots", "carcasses", "bees", "hives", "flowers")
 FRAME_KEYS = ("id", "species", "x", "y")
 
 

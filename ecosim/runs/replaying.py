@@ -14,13 +14,11 @@ from ecosim.errors import ScenarioError, StateError
 from ecosim.hooks import Hook, Hooks, RunLimitError
 from ecosim.outputs import PathLike, check_output
 from ecosim.runs import runner
-from ecosim.runs.record import Record
+from ecosim.runs.record import FRAME_TABLES, Record
 from ecosim.simulation import Simulation, populated
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
-
-_FRAME_TABLES = ("animals", "bushes", "carrots", "carcasses", "bees", "hives", "flowers")
 
 
 def require_same_rules(run: "Run", hooks: Hooks, action: str) -> None:
@@ -54,7 +52,7 @@ def _witness(run: "Run", step: int) -> tuple[str, int, int] | None:
 
 def _same_frame(sim: Simulation, run: "Run", index: int) -> bool:
     frame = run.frame(index=index)
-    pairs = [(getattr(frame, name), getattr(sim, name)) for name in _FRAME_TABLES]
+    pairs = [(getattr(frame, name), getattr(sim, name)) for name in FRAME_TABLES]
     return all(
         name in now and np.array_equal(then[name], now[name], equal_nan=True)
         for then, now in pairs

@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecosim._native import lib
 from ecosim.checkpoints import stored
 from ecosim.checkpoints.state import State
 from ecosim.engine import Engine
@@ -92,20 +91,15 @@ def _check_same_run(sim: "Simulation", order: Order, run: Run) -> None:
         raise ScenarioError(f"cannot resume {run.path} with another record than its own, {run.record}")
 
 
-def _digest(engine: Engine) -> int:
-    with engine as handle:
-        return int(lib.es_sim_digest(handle))
-
-
 def _check_same_start(sim: "Simulation", run: Run, path: Path) -> None:
     """Resuming replaces the simulation's state, so any difference in it would be dropped unseen."""
     from_seed = sim._engine.origin is not None and not run._store.columns("start")
     if from_seed or sim._last_run_file == path:
         return
-    own = _digest(sim._engine)
-    if own == _digest(replaying.first_state(run)):
+    own = sim.digest()
+    if own == replaying.first_state(run).digest():
         return
-    if checkpoint_path(path).exists() and own == _digest(stored.load(checkpoint_path(path))[0]):
+    if checkpoint_path(path).exists() and own == stored.load(checkpoint_path(path))[0].digest():
         return
     raise ScenarioError(
         f"cannot resume {path}: it began from another state than this simulation's. Make the same steps and"
