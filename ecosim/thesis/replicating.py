@@ -121,7 +121,7 @@ def replicate(
     results = _results(_presets(chosen), make_folder(folder / "sweeps"), overwrite=overwrite, **options)
     for name in dict.fromkeys(chosen):
         figure = FIGURES[name][1](results)
-        figure.suptitle(f"Figure {name}, {replicates} seeds: {SPREAD}", fontsize="medium")
+        figure.suptitle(f"Figure {name}, {replicates} seeds: {SPREAD}", fontsize="medium", wrap=True)
         for path in _picture_paths(folder, name):
             save_figure(figure, path, overwrite=overwrite)
     claims = [claim for claim in CLAIMS if results.keys() >= set(claim.presets)]
