@@ -22,7 +22,7 @@ _LOOKS = {"heading_x": 0, "heading_y": 0, "age": np.inf, "maturity": 1, "sex": 0
 
 _DRAWN = (
     *("id", "species", "state", "x", "y", "z", "pace", *_LOOKS),
-    *("pregnant", "hunger", "thirst", "stamina", "berries", "value", "died"),
+    *("pregnant", "hunger", "thirst", "stamina", "berries", "value", "died", "dusting"),
 )
 
 
