@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import ecosim
-from ecosim.runs import file_sink, resuming, runner
+from ecosim.simulation import resumption, runner
+from ecosim.storage import file_sink
 
 SCENARIO = {"base": "forest", "species.rabbit.count": 200, "food.bushes.count": 100}
 SECONDS, KILLS_A_RUN = 150, 10
@@ -89,7 +90,7 @@ def trial(folder: Path, *, kills: int, seed: int, result: Result | None = None) 
     _run(folder / "unbroken.h5", seed)
     goal = result.kills + kills
     while result.kills < goal:
-        checkpointed = resuming.checkpoint_path(path).exists()
+        checkpointed = resumption.checkpoint_path(path).exists()
         if (committed := _kill_once(path, seed, chance)) is None:
             path.unlink()
             continue

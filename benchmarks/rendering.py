@@ -15,8 +15,7 @@ import numpy as np
 import ecosim
 from benchmarks.workloads import MIX, figure_4_16
 from ecosim import Camera, Renderer, Style
-from ecosim.rays import raycast
-from ecosim.render import bodies
+from ecosim.rays import bodies, raycast
 
 WIDTH, HEIGHT = 1280, 720
 RAYS, RAY_REACH, SCANNED_RAYS = 10_000, 100, 100

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import ecosim
 from benchmarks.workloads import BUSHES, MIX
-from ecosim import machine
+from ecosim._base import machine
 
 RUNS, SECONDS, POINTS = 1000, 100, 10
 SAMPLE_EVERY = 3  # of the runs, for the bare stepping; it has no factor in common with the replicates

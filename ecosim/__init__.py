@@ -3,8 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ecosim._native import lib as _lib
-from ecosim.errors import (
+from ecosim._base._native import lib as _lib
+from ecosim._base.errors import (
     Error,
     FileError,
     LimitError,
@@ -16,15 +16,15 @@ from ecosim.errors import (
     StateError,
     UnknownNameError,
 )
-from ecosim.hooks import Hook, every
+from ecosim._base.version import __version__
 from ecosim.opening import open
-from ecosim.runs.record import Record
-from ecosim.runs.recovering import recover
 from ecosim.scenarios import Scenario, presets, scenario
 from ecosim.simulation import Simulation
+from ecosim.simulation.hooks import Hook, every
+from ecosim.storage.record import Record
+from ecosim.storage.recovery import recover
 from ecosim.tables import Table
 from ecosim.terrain import Terrain
-from ecosim.version import __version__
 
 if TYPE_CHECKING:
     from ecosim.render import Camera, Renderer, Style

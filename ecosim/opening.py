@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ecosim.outputs import PathLike
+from ecosim._base.outputs import PathLike
 
 
 def open(path: PathLike) -> Any:

@@ -14,7 +14,8 @@ from PIL import Image
 
 import ecosim
 from ecosim import Camera, Renderer, Style
-from ecosim.render import Snapshot, bodies, lettering
+from ecosim.rays import bodies
+from ecosim.render import Snapshot, lettering
 from ecosim.render.playback import Playback
 from ecosim.render.snapshot import Columns
 

@@ -7,9 +7,9 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 import ecosim
-from ecosim.scenarios.describe import toml_value, unit_of
 from ecosim.scenarios.reference import ANY_NAME, keys
 from ecosim.scenarios.species import Gene
+from ecosim.scenarios.toml_text import toml_value, unit_of
 
 PAGE = Path(__file__).parents[1] / "docs" / "model.md"
 BEGIN, END = "<!-- written by: python -m scripts.parameter_tables -->\n", "<!-- end of the written part -->\n"

@@ -13,10 +13,10 @@ import typer
 import ecosim
 import ecosim.analysis
 import ecosim.render
-from ecosim._native import lib, text
+from ecosim._base._native import lib, text
 from ecosim.cli import app
 from ecosim.plots import RunPlots, SweepPlots
-from ecosim.tables import describe_column
+from ecosim.tables.table import describe_column
 from ecosim.viewer import Viewer
 
 NOTE = "<!-- Written by `python -m scripts.reference`. -->\n"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import ecosim
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.scenarios.species import Species
 from ecosim.terrain import Terrain, terrain_of
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ecosim import arguments
-from ecosim.errors import ScenarioError, UnknownNameError, suggest
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError, UnknownNameError, suggest
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run

@@ -8,9 +8,9 @@ from typing import Literal
 
 import pandas as pd
 
+from ecosim._base.errors import FileError, ScenarioError
+from ecosim._base.outputs import PathLike, atomic_output, check_output
 from ecosim.analysis.choices import known_name, listed
-from ecosim.errors import FileError, ScenarioError
-from ecosim.outputs import PathLike, atomic_output, check_output
 from ecosim.runs.run import Run
 from ecosim.sweeps.exporting import write_csv
 from ecosim.sweeps.results import Sweep

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim import arguments
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError, UnknownNameError
 from ecosim.analysis.choices import known_name, stretch, time_span
-from ecosim.errors import ScenarioError, UnknownNameError
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run

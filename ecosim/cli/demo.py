@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 import ecosim
+from ecosim._base.outputs import check_output
 from ecosim.cli.options import Force
 from ecosim.cli.plot import plot
 from ecosim.cli.run import run
-from ecosim.outputs import check_output
 
 _SECONDS = 5000
 _BEFORE_KILL, _SWOOP, _AFTER_KILL = 10, 5, 2  # simulated seconds of the video

@@ -4,7 +4,7 @@ import importlib.util
 import platform
 
 import ecosim
-from ecosim import machine
+from ecosim._base import machine
 
 
 def _egl_devices() -> str:

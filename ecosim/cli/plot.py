@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 import ecosim
+from ecosim._base.errors import suggest
 from ecosim.cli.options import Force, parse_settings
-from ecosim.errors import suggest
 
 RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file or a sweep's folder.")]
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import ecosim
-from ecosim.errors import ScenarioError
-from ecosim.outputs import check_output
+from ecosim._base.errors import ScenarioError
+from ecosim._base.outputs import check_output
 
 if TYPE_CHECKING:
     from ecosim.render import Camera, Style
@@ -32,7 +32,8 @@ def _style(preset: str, changes: list[str]) -> "Style":
 
 
 def _camera(kind: str | None, subject: int | None, lap_seconds: float) -> "Camera":
-    from ecosim.render import Camera, checks
+    from ecosim._base import checks
+    from ecosim.render import Camera
 
     kind = checks.choice("--camera", kind or ("overview" if subject is None else "follow"), _CAMERAS)
     if (kind in ("follow", "eyes")) != (subject is not None):

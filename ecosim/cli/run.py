@@ -10,10 +10,10 @@ from typing import Annotated
 import typer
 
 import ecosim
+from ecosim._base.outputs import check_output
 from ecosim.cli.info import summary
 from ecosim.cli.options import Force, Settings, scenario_with
-from ecosim.hooks import Hooks
-from ecosim.outputs import check_output
+from ecosim.simulation.hooks import Hooks
 
 _Interval = Annotated[float, typer.Option(metavar="SECONDS", help="Time between two samples; 0 is off.")]
 _Names = Annotated[str | None, typer.Option(metavar="A,B,...", help='What to record, or "all".')]
@@ -62,7 +62,7 @@ def run(
     force: Force = False,
 ) -> None:
     """Simulate a scenario and write a run file."""
-    from ecosim.runs import runner
+    from ecosim.simulation import runner
 
     chosen = scenario_with(scenario, settings)
     record = ecosim.Record(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import ecosim
-from ecosim.outputs import atomic_output, check_output
+from ecosim._base.outputs import atomic_output, check_output
 
 if TYPE_CHECKING:
     from ecosim.sweeps.sweep_file import SweepFile

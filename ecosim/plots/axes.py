@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ecosim.errors import ScenarioError
-from ecosim.outputs import PathLike, atomic_output, check_output
+from ecosim._base.errors import ScenarioError
+from ecosim._base.outputs import PathLike, atomic_output, check_output
 
 FIGURE_SIZE = (7.0, 4.0)
 FORMATS = (".png", ".pdf", ".svg")

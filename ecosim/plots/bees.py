@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
-from ecosim import arguments
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import known_name
-from ecosim.errors import ScenarioError
 from ecosim.plots import axes
 from ecosim.plots.choosing import PlotsOfRun
 from ecosim.plots.maps import MAP_SIZE, draw_landscape

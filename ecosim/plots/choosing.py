@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import known_name, listed
-from ecosim.errors import ScenarioError
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run

@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import listed
-from ecosim.errors import ScenarioError
 from ecosim.plots import axes
 from ecosim.plots.choosing import Names, PlotsOfRun
 

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from ecosim import arguments
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError, UnknownNameError
 from ecosim.analysis import lineages
 from ecosim.analysis.choices import time_span
-from ecosim.errors import ScenarioError, UnknownNameError
 from ecosim.plots import axes
 from ecosim.plots.choosing import PlotsOfRun
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ecosim import arguments
+from ecosim._base import arguments
 from ecosim.analysis import lineages
 from ecosim.analysis.choices import known_name, time_span
 from ecosim.plots import axes

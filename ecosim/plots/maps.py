@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LightSource, to_rgb
 from numpy.typing import NDArray
 
-from ecosim import arguments
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import known_name, stretch
-from ecosim.errors import ScenarioError
 from ecosim.plots import axes
 from ecosim.plots.choosing import Names, PlotsOfRun
 from ecosim.terrain import Terrain

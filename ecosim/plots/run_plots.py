@@ -7,8 +7,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import listed
-from ecosim.errors import ScenarioError
 from ecosim.plots import axes
 from ecosim.plots.bees import BeePlots
 from ecosim.plots.choosing import Names, present_species

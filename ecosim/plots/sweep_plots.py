@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ecosim._base.errors import ScenarioError
 from ecosim.analysis import Estimate, mean_of
 from ecosim.analysis.choices import known_name, listed
-from ecosim.errors import ScenarioError
 from ecosim.plots import axes
 from ecosim.plots.bands import band, thinning
 from ecosim.plots.choosing import Names

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ecosim import arguments
-from ecosim.errors import ScenarioError, UnknownNameError
-from ecosim.render import bodies, checks
-from ecosim.render.bodies import Source, surface_heights
+from ecosim._base import arguments, checks
+from ecosim._base.errors import ScenarioError, UnknownNameError
+from ecosim.rays import bodies
+from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.view import Floats, View
 
 Point = Sequence[float]

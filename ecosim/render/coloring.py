@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.errors import ScenarioError, UnknownNameError, suggest
-from ecosim.render import checks
-from ecosim.render.bodies import Source, Table
+from ecosim._base import checks
+from ecosim._base.errors import ScenarioError, UnknownNameError, suggest
+from ecosim.rays.bodies import Source, Table
 from ecosim.render.style import Style
 
 Color = tuple[int, int, int]

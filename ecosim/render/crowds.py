@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim import _native
-from ecosim.render import bodies, checks
-from ecosim.render.bodies import Source, Table
+from ecosim._base import _native, checks
+from ecosim.rays import bodies
+from ecosim.rays.bodies import Source, Table
 from ecosim.render.coloring import Color, species_colors
 from ecosim.render.models import CLIPS, RECIPES
 from ecosim.render.style import Style

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim import _native, arguments
-from ecosim._native import check, lib
-from ecosim.errors import RenderError, ScenarioError, StateError
+from ecosim._base import _native, arguments
+from ecosim._base._native import check, lib
+from ecosim._base.errors import RenderError, ScenarioError, StateError
 from ecosim.render import models
 from ecosim.render.scene import Scene
 from ecosim.render.textures import detail_texture

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ecosim.rays import raycast
-from ecosim.render import bodies, models
-from ecosim.render.bodies import Source, Table
+from ecosim.rays import bodies, raycast
+from ecosim.rays.bodies import Source, Table
+from ecosim.render import models
 from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded_box, text
 from ecosim.render.style import Style
 from ecosim.render.view import View

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from ecosim.errors import RenderError
+from ecosim._base.errors import RenderError
 
 Ink = tuple[int, ...]
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ecosim.render.bodies import Source
+from ecosim.rays.bodies import Source
 from ecosim.render.coloring import Color, Legend, species_colors
 from ecosim.render.indicators import draw_indicators
 from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded_box, text

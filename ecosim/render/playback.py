@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim import arguments
-from ecosim.errors import ScenarioError, UnknownNameError
-from ecosim.render.bodies import Source, maturities, tables_of
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError, UnknownNameError
+from ecosim.rays.bodies import Source, maturities, tables_of
 from ecosim.render.camera import locate
 from ecosim.render.crowds import BODY_SECONDS
 from ecosim.render.snapshot import Columns, Snapshot, between, match_rows

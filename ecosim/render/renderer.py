@@ -7,10 +7,9 @@ from types import TracebackType
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim import arguments, machine
-from ecosim.errors import RenderError, ScenarioError, StateError
-from ecosim.render import checks
-from ecosim.render.bodies import Source, surface_heights
+from ecosim._base import arguments, checks, machine
+from ecosim._base.errors import RenderError, ScenarioError, StateError
+from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.camera import Camera, as_camera
 from ecosim.render.device import Device, Stats
 from ecosim.render.playback import Playback, is_run

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim import _native
-from ecosim.render import checks, coloring
-from ecosim.render.bodies import Source
+from ecosim._base import _native, checks
+from ecosim.rays.bodies import Source
+from ecosim.render import coloring
 from ecosim.render.camera import Camera
 from ecosim.render.crowds import crowds_of
 from ecosim.render.style import ANTIALIASING, Style

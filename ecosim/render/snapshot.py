@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.render.bodies import Source, Table, tables_of
+from ecosim.rays.bodies import Source, Table, tables_of
 
 Rows = NDArray[np.intp]
 

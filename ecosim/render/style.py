@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ecosim import arguments
-from ecosim.errors import ScenarioError
-from ecosim.render import checks
+from ecosim._base import arguments, checks
+from ecosim._base.errors import ScenarioError
 
 ANTIALIASING = ("none", "fxaa", "smaa", "taa")  # in the order of es_antialias
 

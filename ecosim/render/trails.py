@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.render.bodies import Source, surface_heights
+from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.coloring import species_colors
 from ecosim.render.snapshot import match_rows
 from ecosim.render.style import Style

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim import arguments
-from ecosim.errors import FileError, OutputExistsError, ScenarioError
-from ecosim.outputs import PathLike, atomic_output, check_output
-from ecosim.progress import progress_bar
-from ecosim.render import checks
+from ecosim._base import arguments, checks
+from ecosim._base.errors import FileError, OutputExistsError, ScenarioError
+from ecosim._base.outputs import PathLike, atomic_output, check_output
+from ecosim._base.progress import progress_bar
 from ecosim.render.camera import Camera, as_camera
 from ecosim.render.playback import Playback
 from ecosim.render.renderer import LONGEST_SIDE, Renderer

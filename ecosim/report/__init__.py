@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from ecosim.errors import ScenarioError
-from ecosim.outputs import PathLike, atomic_output
+from ecosim._base.errors import ScenarioError
+from ecosim._base.outputs import PathLike, atomic_output
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from ecosim.errors import StateError
+from ecosim._base.errors import StateError
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run

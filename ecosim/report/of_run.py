@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.plots.choosing import present_species
 from ecosim.report.section import Section
 from ecosim.runs.run import Run

@@ -5,14 +5,14 @@ import io
 from collections.abc import Callable
 from typing import Any
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
+from ecosim._base.version import __version__
 from ecosim.plots.axes import new_axes
 from ecosim.report import cards
 from ecosim.report.of_run import run_sections
 from ecosim.report.of_sweep import sweep_sections
 from ecosim.runs.run import Run
 from ecosim.sweeps.results import Sweep
-from ecosim.version import __version__
 
 
 def _picture(draw: Callable[..., Any]) -> str:

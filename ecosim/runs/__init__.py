@@ -1,1 +1,1 @@
-"""Recording runs, and reading them back."""
+"""Reading a recorded run."""

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.runs.dataframes import flat
-from ecosim.runs.store import Store
+from ecosim.storage.store import Store
 
 
 def recorded(store: Store, name: str, switch: str) -> pd.DataFrame:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecosim.errors import UnknownNameError
-from ecosim.runs.store import Store
-from ecosim.runs.stored_journal import read_changes
+from ecosim._base.errors import UnknownNameError
+from ecosim.storage.store import Store
+from ecosim.storage.stored_journal import read_changes
 
 _ROWS_AT_ONCE = 1 << 22
 

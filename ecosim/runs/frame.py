@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.errors import UnknownNameError, suggest
-from ecosim.journal import CAUSES
-from ecosim.runs.store import Store
+from ecosim._base.errors import UnknownNameError, suggest
+from ecosim.engine.journal import CAUSES
 from ecosim.scenarios import Scenario
+from ecosim.storage.store import Store
 from ecosim.tables import Column, Table
 from ecosim.terrain import Terrain
 

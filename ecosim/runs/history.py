@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.ground import with_ground
-from ecosim.runs.store import Store
-from ecosim.runs.stored_journal import read_changes
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.midway import changed_midway
+from ecosim.storage.store import Store
+from ecosim.storage.stored_journal import read_changes
 from ecosim.terrain import Terrain
+from ecosim.terrain.ground import with_ground
 
 _TERRAINS_KEPT = 2  # a video holds the frames on both sides of a change
 

@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecosim import arguments
-from ecosim.errors import ScenarioError
-from ecosim.hooks import Hook
-from ecosim.outputs import PathLike
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError
+from ecosim._base.outputs import PathLike
 from ecosim.runs import bee_tables, dataframes
 from ecosim.runs.frame import Frame
 from ecosim.runs.history import History
-from ecosim.runs.record import Record
-from ecosim.runs.store import Store, copy_store
-from ecosim.runs.stored_terrain import read_terrain
 from ecosim.scenarios import Scenario
-from ecosim.scenarios.loading import validate
+from ecosim.scenarios.loader import validate
+from ecosim.simulation.hooks import Hook
+from ecosim.storage.record import Record
+from ecosim.storage.store import Store, copy_store
+from ecosim.storage.stored_terrain import read_terrain
 from ecosim.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 def open_run(path: PathLike) -> "Run":
     """Open a run file. Nothing is read until it is asked for."""
-    from ecosim.runs.file_store import FileStore
+    from ecosim.storage.file_store import FileStore
 
     return Run(FileStore(path))
 
@@ -188,7 +188,7 @@ class Run:
 
         It needs the `hooks` that this run had, and steps from this run's start to get there.
         """
-        from ecosim.runs.replaying import replay
+        from ecosim.simulation.replay import replay
 
         options = {"overwrite": overwrite, "progress": progress}
         return replay(self, start, stop, record=record, hooks=hooks, out=out, threads=threads, **options)
@@ -224,7 +224,7 @@ class Run:
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the run to a file."""
-        from ecosim.runs.file_sink import FileSink
+        from ecosim.storage.file_sink import FileSink
 
         with FileSink(path, overwrite=overwrite) as sink:
             copy_store(self._store, sink)

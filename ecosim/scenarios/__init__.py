@@ -1,6 +1,6 @@
 """Scenarios: every number of a simulation, checked and immutable."""
 
-from ecosim.scenarios.loading import ScenarioSource, presets, scenario
+from ecosim.scenarios.loader import ScenarioSource, presets, scenario
 from ecosim.scenarios.model import Scenario
 
 __all__ = ["Scenario", "ScenarioSource", "presets", "scenario"]

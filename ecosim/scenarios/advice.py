@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecosim.errors import ScenarioWarning
+from ecosim._base.errors import ScenarioWarning
 from ecosim.scenarios.fields import Section
 from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.species import Gene, Species

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import StrictBool, model_validator
 
-from ecosim._native import lib
+from ecosim._base._native import lib
 from ecosim.scenarios.fields import (
     Amount,
     Count,

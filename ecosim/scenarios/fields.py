@@ -6,7 +6,7 @@ from typing import Annotated, Any, NoReturn, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from ecosim.errors import suggest
+from ecosim._base.errors import suggest
 
 T = TypeVar("T")
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.scenarios.interventions import flatten
-from ecosim.scenarios.loading import validate
-from ecosim.scenarios.merging import merge, nest
+from ecosim.scenarios.loader import validate
 from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.overlays import merge, nest
 
 _BY_EDIT = "use `edit` to change the living"
 _START_ONLY = {

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import PrivateAttr, model_validator
 
-from ecosim._native import lib
-from ecosim.errors import ScenarioError, suggest
-from ecosim.journal import Journal
+from ecosim._base._native import lib
+from ecosim._base.errors import ScenarioError, suggest
+from ecosim.engine.journal import Journal
 from ecosim.scenarios.bees import BUSH, PLANTS, Bees, Hive, Plant
 from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.fields import Amount, Count, Named, Positive, Section, Several, Share, key, problem
@@ -69,7 +69,7 @@ class Scenario(Section):
 
     def replace(self, changes: Mapping[str, Any]) -> "Scenario":
         """Return a copy with some keys changed, as in `{"species.wolf.count": 50}`. None unsets a key."""
-        from ecosim.scenarios.loading import apply_changes
+        from ecosim.scenarios.loader import apply_changes
 
         return apply_changes(self, changes)
 
@@ -79,7 +79,7 @@ class Scenario(Section):
 
     def to_toml(self) -> str:
         """The whole scenario as a TOML file, with units and meanings as comments."""
-        from ecosim.scenarios.describe import commented_toml
+        from ecosim.scenarios.toml_text import commented_toml
 
         return commented_toml(self)
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from ecosim.scenarios.describe import unit_of
 from ecosim.scenarios.fields import Section
 from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.species import Gene
+from ecosim.scenarios.toml_text import unit_of
 
 ANY_NAME = "NAME"
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_validator
 
-from ecosim.errors import suggest
+from ecosim._base.errors import suggest
 from ecosim.scenarios.fields import (
     Amount,
     Named,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from ecosim.errors import Error, StateError
+from ecosim._base.errors import Error, StateError
 from ecosim.sweeps.engines import Engine
 from ecosim.sweeps.halt import Halt
 from ecosim.sweeps.job import BATCH_WALL, RunLostError

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.scenarios import Scenario
 from ecosim.sweeps.design_csv import read_csv
 

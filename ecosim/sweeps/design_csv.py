@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.scenarios import Scenario
 
 _Rows = list[tuple[int, list[str]]]  # with the number of each one's line

@@ -12,7 +12,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.sweeps.job import Job, RunLostError
 from ecosim.sweeps.rows import Row
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ecosim.outputs import PathLike, atomic_output
+from ecosim._base.outputs import PathLike, atomic_output
 
 
 def _as_text(value: Any) -> Any:

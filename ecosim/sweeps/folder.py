@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ecosim.errors import FileError, OutputExistsError
+from ecosim._base.errors import FileError, OutputExistsError
 from ecosim.sweeps.manifest import FORMAT, FORMAT_VERSION, Manifest
 from ecosim.sweeps.rows import STATUSES, Row, read_rows
 from ecosim.sweeps.start import CHECKPOINT, LANDSCAPE

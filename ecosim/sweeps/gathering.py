@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecosim import machine
-from ecosim.errors import ScenarioError
+from ecosim._base import machine
+from ecosim._base.errors import ScenarioError
 from ecosim.sweeps.rows import PENDING, Row, unpack
 
 OUTCOME = ("status", "reason", "digest")

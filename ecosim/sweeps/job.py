@@ -12,11 +12,11 @@ from typing import Any
 
 import cloudpickle
 
-from ecosim._native import lib
-from ecosim.errors import ScenarioError, StateError
-from ecosim.hooks import Hook, every
-from ecosim.runs import store
+from ecosim._base._native import lib
+from ecosim._base.errors import ScenarioError, StateError
 from ecosim.simulation import Simulation
+from ecosim.simulation.hooks import Hook, every
+from ecosim.storage import store
 from ecosim.sweeps.caught_warnings import caught_warnings
 from ecosim.sweeps.measures import default_measures, own_measures
 from ecosim.sweeps.plan import Plan

@@ -6,14 +6,14 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ecosim._native import lib
-from ecosim.scenarios.loading import validate
-from ecosim.scenarios.merging import overlay
+from ecosim._base._native import lib
+from ecosim._base.version import __version__
+from ecosim.scenarios.loader import validate
+from ecosim.scenarios.overlays import overlay
 from ecosim.sweeps.design import RASTER_KEYS
 from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.start import Start, raster_identity
-from ecosim.version import __version__
 
 FORMAT, FORMAT_VERSION = "ecosim-sweep", 1
 

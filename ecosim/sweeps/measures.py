@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.sweeps.rows import pack
 
 if TYPE_CHECKING:

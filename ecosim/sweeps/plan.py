@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from ecosim.runs.record import Record
+from ecosim.storage.record import Record
 from ecosim.sweeps.design import Design
 
 

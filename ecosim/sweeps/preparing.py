@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ecosim import arguments
-from ecosim.errors import OutputExistsError, ScenarioError
-from ecosim.hooks import Hooks
-from ecosim.progress import progress_bar
-from ecosim.runs.record import Record
+from ecosim._base import arguments
+from ecosim._base.errors import OutputExistsError, ScenarioError
+from ecosim._base.progress import progress_bar
+from ecosim.simulation.hooks import Hooks
+from ecosim.storage.record import Record
 from ecosim.sweeps import folder as folders
 from ecosim.sweeps import manifest as manifests
 from ecosim.sweeps.design import Design

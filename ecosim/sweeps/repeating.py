@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Collection, Iterable
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.sweeps.rows import Row
 
 WHILE_RUNNING = ("hooks", "stop")

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from ecosim import arguments
-from ecosim._native import lib
-from ecosim.errors import FileError, OutputExistsError, ScenarioError, UnknownNameError, suggest
-from ecosim.hooks import Hook
-from ecosim.outputs import PathLike
-from ecosim.runs.record import Record
+from ecosim._base import arguments
+from ecosim._base._native import lib
+from ecosim._base.errors import FileError, OutputExistsError, ScenarioError, UnknownNameError, suggest
+from ecosim._base.outputs import PathLike
 from ecosim.runs.run import Run, open_run
 from ecosim.scenarios import Scenario
 from ecosim.simulation import Simulation
+from ecosim.simulation.hooks import Hook
+from ecosim.storage.record import Record
 from ecosim.sweeps import labelling, repeating
 from ecosim.sweeps.exporting import write_csv
 from ecosim.sweeps.folder import read_manifest, rows_of, statuses_of

@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.errors import FileError
+from ecosim._base.errors import FileError
 
 Row = dict[str, Any]
 

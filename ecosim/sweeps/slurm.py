@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 
 _DEFAULTS = {"nodes": 1, "ntasks": 1, "cpus-per-task": 1}
 _PACKAGE_ROOT = Path(__file__).parents[2]

@@ -9,13 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ecosim.errors import FileError, ScenarioError
-from ecosim.intervening import check_places
-from ecosim.outputs import atomic_output
+from ecosim._base.errors import FileError, ScenarioError
+from ecosim._base.outputs import atomic_output
+from ecosim.engine.interventions import check_places
 from ecosim.scenarios import Scenario
-from ecosim.scenarios.loading import validate
+from ecosim.scenarios.loader import validate
 from ecosim.scenarios.world import ArrayRaster
-from ecosim.simulation import Simulation, _require_memory
+from ecosim.simulation import Simulation
+from ecosim.simulation.simulation import _require_memory
 from ecosim.terrain import Terrain, terrain_of
 
 LANDSCAPE, CHECKPOINT = "landscape.npz", "start.h5"

@@ -7,11 +7,11 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from ecosim.errors import ScenarioError, suggest
-from ecosim.runs.record import Record
+from ecosim._base.errors import ScenarioError, suggest
 from ecosim.scenarios import scenario as load_scenario
-from ecosim.scenarios.loading import _read_toml
+from ecosim.scenarios.loader import _read_toml
 from ecosim.simulation import Simulation
+from ecosim.storage.record import Record
 from ecosim.sweeps.design import make_design
 
 _KINDS: dict[str, tuple[Any, str]] = {

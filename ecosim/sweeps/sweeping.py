@@ -10,15 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecosim import arguments, machine
-from ecosim.errors import ScenarioError
-from ecosim.hooks import Hook
-from ecosim.outputs import PathLike
-from ecosim.progress import progress_bar
-from ecosim.runs.record import Record
+from ecosim._base import arguments, machine
+from ecosim._base.errors import ScenarioError
+from ecosim._base.outputs import PathLike
+from ecosim._base.progress import progress_bar
 from ecosim.scenarios import ScenarioSource
 from ecosim.scenarios import scenario as load_scenario
 from ecosim.simulation import Simulation
+from ecosim.simulation.hooks import Hook
+from ecosim.storage.record import Record
 from ecosim.sweeps import engines, preparing
 from ecosim.sweeps.coordinator import Coordinator
 from ecosim.sweeps.design import make_design

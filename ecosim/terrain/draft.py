@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.errors import ScenarioError
-from ecosim.machine import require_memory
+from ecosim._base.errors import ScenarioError
+from ecosim._base.machine import require_memory
 from ecosim.terrain.terrain import Terrain, Transform, rasters_struct
 
 MAX_CELLS_A_SIDE = 32768

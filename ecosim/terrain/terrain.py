@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim import _native
-from ecosim._native import lib
-from ecosim.errors import ScenarioError
+from ecosim._base import _native
+from ecosim._base._native import lib
+from ecosim._base.errors import ScenarioError
 
 Transform = tuple[float, float, float, float, float, float]
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xarray as xr
 
-from ecosim.errors import OutputExistsError, StateError
-from ecosim.runs.record import Record
+from ecosim._base.errors import OutputExistsError, StateError
+from ecosim.storage.record import Record
 from ecosim.sweeps.folder import MANIFEST
 from ecosim.sweeps.results import Sweep
 from ecosim.sweeps.sweeping import sweep

@@ -1,6 +1,6 @@
 """An interactive picture of a simulation or a run, for notebooks."""
 
-from ecosim.errors import Error
+from ecosim._base.errors import Error
 
 try:
     from ecosim.viewer.widget import Viewer

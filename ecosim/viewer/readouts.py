@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from ecosim.render.bodies import tables_of
+from ecosim.rays.bodies import tables_of
 from ecosim.scenarios.reference import unit_of_gene
 
 _BODY = ("species", "sex", "state", "age", "hunger", "thirst", "stamina", "pregnant", "x", "y")

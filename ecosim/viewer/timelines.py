@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ecosim.errors import ScenarioError
+from ecosim._base.errors import ScenarioError
 from ecosim.render.snapshot import Snapshot
 from ecosim.runs.run import Run
 from ecosim.simulation import Simulation

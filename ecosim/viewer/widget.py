@@ -13,8 +13,8 @@ import traitlets
 from IPython.core.getipython import get_ipython
 from PIL import Image
 
-from ecosim import arguments
-from ecosim.errors import Error, UnknownNameError
+from ecosim._base import arguments
+from ecosim._base.errors import Error, UnknownNameError
 from ecosim.render import Camera, Renderer, Style
 from ecosim.render.camera import as_camera, locate
 from ecosim.render.style import as_style

@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 import ecosim
 from benchmarks.baselines import in_mesa, in_numba
 from benchmarks.baselines.baseline import BODY, CAUSES, State
-from ecosim._native import lib
-from ecosim.errors import LimitError, ScenarioError
+from ecosim._base._native import lib
+from ecosim._base.errors import LimitError, ScenarioError
 
 FOUNDERS = {"rabbit": 90, "deer": 20, "wolf": 15, "bear": 5}
 MEASURES = [f"{name} {what}" for name in FOUNDERS for what in ("alive", "born", *CAUSES)]

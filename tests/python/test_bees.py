@@ -182,7 +182,7 @@ def test_bees_outside_die_at_the_stated_risk_and_more_in_a_sprayed_area(area, ri
 
 
 def test_bees_fly_above_land_and_water_at_their_speed_and_within_the_world():
-    from ecosim.render.bodies import surface_heights
+    from ecosim.rays.bodies import surface_heights
 
     sim, over_water = ecosim.Simulation("meadow", seed=1), 0
     for _ in range(20):

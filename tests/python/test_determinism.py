@@ -3,7 +3,7 @@ import pytest
 from worlds import BEYOND, busy_world
 
 import ecosim
-from ecosim._native import lib
+from ecosim._base._native import lib
 
 STEPS = 400
 

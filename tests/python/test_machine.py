@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ecosim import machine
+from ecosim._base import machine
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_the_share_of_water_is_the_one_asked_for(share):
 
 
 def test_the_landscape_does_not_depend_on_threads():
-    from ecosim.terrain.building import _build
+    from ecosim.terrain.builder import _build
 
     one, three = (_build(ecosim.scenario("dynamic").world, threads) for threads in (1, 3))
     for name in ("height", "ground", "cover"):

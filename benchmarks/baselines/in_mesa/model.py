@@ -15,7 +15,7 @@ from benchmarks.baselines.baseline import CAUSES, Baseline, Columns, Genes, Star
 from benchmarks.baselines.in_mesa.animal import Animal
 from benchmarks.baselines.in_mesa.landscape import Landscape
 from benchmarks.baselines.in_mesa.things import Bush, Carcass, Carrot
-from ecosim.errors import LimitError
+from ecosim._base.errors import LimitError
 from ecosim.terrain import Terrain
 
 

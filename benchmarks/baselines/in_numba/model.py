@@ -14,7 +14,7 @@ from benchmarks.baselines.in_numba.behaviour import LOOK_AHEAD
 from benchmarks.baselines.in_numba.layout import Grid, Land, World
 from benchmarks.baselines.in_numba.step import advance, express_all_genes
 from benchmarks.baselines.survey import survey
-from ecosim.errors import LimitError, ScenarioError
+from ecosim._base.errors import LimitError, ScenarioError
 from ecosim.terrain import Terrain
 
 SHORE_BIN, SMALLEST_BIN = 8.0, 16.0  # m

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from render.stage import PLAIN, SCENARIO, SPECIES, STATES, animals, at, changed, extent, land, table, world
 
-from ecosim._native import lib
+from ecosim._base._native import lib
 from ecosim.render import Camera, models
 
 SIDE = Camera.look_at((32, 26, 0.8), (32, 32, 0.8))

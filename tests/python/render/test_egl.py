@@ -9,7 +9,7 @@ import pytest
 from render.stage import PLAIN, animals, world
 
 import ecosim
-from ecosim.errors import RenderError, StateError
+from ecosim._base.errors import RenderError, StateError
 from ecosim.render import Camera, Renderer, devices
 
 PRELUDE = """

@@ -4,8 +4,7 @@ from render.stage import SPECIES, WATER, animals, hills, land, table, world
 from scipy.interpolate import RegularGridInterpolator
 
 import ecosim
-from ecosim.rays import raycast
-from ecosim.render import bodies
+from ecosim.rays import bodies, raycast
 
 HEIGHT = hills(40, 50, amplitude=2, roughness=0.2).astype(np.float32)
 TERRAIN = land(HEIGHT, ground=WATER * (HEIGHT < -1.5), cell_size=2, water_level=-1.5)

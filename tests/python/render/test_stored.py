@@ -8,7 +8,8 @@ from render.stage import PLAIN, animals, world
 from steered import finished, python
 
 import ecosim
-from ecosim.render import Camera, Style, bodies, save_images
+from ecosim.rays import bodies
+from ecosim.render import Camera, Style, save_images
 from ecosim.render.coloring import paint
 from ecosim.render.playback import Playback
 

@@ -307,7 +307,7 @@ def test_frames_know_the_scenario_after_a_key_is_set_and_unset_again():
 
 
 def test_frames_keep_the_last_of_more_settings_than_are_listed(monkeypatch):
-    monkeypatch.setattr("ecosim.journal._MOST_WAITING", 3)
+    monkeypatch.setattr("ecosim.engine.journal._MOST_WAITING", 3)
     sim = ecosim.Simulation(small(), seed=1)
     for capacity in range(10, 20):
         sim.set({"food.bushes.capacity": capacity})

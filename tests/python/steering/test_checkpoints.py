@@ -8,8 +8,8 @@ import pytest
 from steered import HOOKS, assert_sound, datasets, eventful, small
 
 import ecosim
-from ecosim.checkpoints import stored
-from ecosim.checkpoints.state import State
+from ecosim.engine.state import State
+from ecosim.storage import checkpoints
 
 NOTHING = ecosim.Record(counts=None, frames=None, genes=None, events=None, pedigree=False)
 
@@ -82,7 +82,7 @@ def test_a_checkpoint_needs_no_raster_file(tmp_path):
 def test_columns_are_found_by_name(midway, tmp_path):
     state = State.of(midway._engine)
     backwards = {name: dict(reversed(columns.items())) for name, columns in reversed(state.tables.items())}
-    stored.save(replace(state, tables=backwards), tmp_path / "state.h5", overwrite=False)
+    checkpoints.save(replace(state, tables=backwards), tmp_path / "state.h5", overwrite=False)
     assert datasets(tmp_path / "state.h5")["state/animals/hunger"][2] == midway.animals["hunger"].tobytes()
     assert ecosim.Simulation.load(tmp_path / "state.h5").digest() == midway.digest()
 
@@ -113,7 +113,7 @@ def with_value(state, table, name, value):
 def test_impossible_values_are_refused_even_with_a_good_checksum(midway, tmp_path):
     state = State.of(midway._engine)
     for name, value in [("species", 9), ("x", 1e6), ("id", 0), ("speed", np.nan), ("sire_genes", np.nan)]:
-        stored.save(with_value(state, "animals", name, value), tmp_path / "state.h5", overwrite=True)
+        checkpoints.save(with_value(state, "animals", name, value), tmp_path / "state.h5", overwrite=True)
         with pytest.raises(ecosim.FileError, match=r"is damaged: animals|walkable"):
             ecosim.Simulation.load(tmp_path / "state.h5")
 

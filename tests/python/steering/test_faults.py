@@ -11,8 +11,9 @@ from steered import assert_same_files, eventful, finished, python, small
 import ecosim
 from benchmarks import kills
 from ecosim.cli import main
-from ecosim.runs import file_store, runner
-from ecosim.runs.file_sink import FileSink
+from ecosim.simulation import runner
+from ecosim.storage import file_store
+from ecosim.storage.file_sink import FileSink
 
 PAGE = 4096
 LONG = ["run", "forest", "--seed", "1", "--seconds", "1e6", "--frames", "50", "--set", "max_animals=9999"]
@@ -58,7 +59,7 @@ def test_a_write_that_a_kill_cuts_between_two_pages_loses_nothing(tmp_path, monk
 
 WAITING = """
 import sys, ecosim
-from ecosim.runs import runner
+from ecosim.simulation import runner
 runner._COMMIT_EVERY = 0
 def wait(sim):
     print(flush=True)
@@ -184,7 +185,8 @@ def test_a_full_disk_is_named_and_the_run_resumes_once_there_is_room(tmp_path, m
 
 FAILING_WRITES = """
 import resource, sys, ecosim
-from ecosim.runs import disk, runner
+from ecosim.simulation import runner
+from ecosim.storage import disk
 from ecosim.cli import main
 runner._COMMIT_EVERY = 0
 if sys.argv[1] == "unforeseen":  # as with a quota, which the file system does not report

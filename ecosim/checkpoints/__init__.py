@@ -1,1 +1,0 @@
-"""A simulation's whole state: in memory, and in a file."""

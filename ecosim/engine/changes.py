@@ -1,0 +1,183 @@
+"""Changes to a simulation from outside. Each is checked in full, then made, then logged."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecosim._base import _native, arguments, machine
+from ecosim._base._native import lib
+from ecosim._base.errors import ScenarioError, UnknownNameError, suggest
+from ecosim.engine import places
+from ecosim.engine.config import NativeConfig, name_key
+from ecosim.engine.engine import Engine
+from ecosim.engine.journal import CAUSES, check_name
+from ecosim.scenarios.interventions import flatten
+from ecosim.scenarios.midway import changed_midway, check_settings_to_come
+from ecosim.scenarios.overlays import nest
+from ecosim.tables.neighbours import as_ids, find_rows
+from ecosim.terrain import ground
+
+BYTES_AN_ANIMAL = 256
+_KILLABLE = (
+    "animals",
+    "bushes",
+    "carrots",
+    "hives",
+    "flowers",
+    "bees",
+)  # killed in reverse, since bushes and hives take others along
+
+
+def random(engine: Engine, purpose: str, ids: NDArray[np.int64]) -> NDArray[np.float64]:
+    key = name_key(check_name("purpose", purpose))
+    numbers = np.empty(ids.shape)
+    with engine as handle:
+        lib.es_sim_random(
+            handle, key, ids.size, _native.pointer(ids, "int64_t"), _native.pointer(numbers, "double")
+        )
+    return numbers
+
+
+def coordinates(name: str, values: ArrayLike, count: int) -> NDArray[np.float32]:
+    try:
+        with np.errstate(over="ignore"):
+            return np.ascontiguousarray(np.broadcast_to(values, (count,)), np.float32)
+    except (ValueError, TypeError):
+        raise ScenarioError(f"{name} must be one number or {count} numbers") from None
+
+
+def _places(
+    engine: Engine,
+    species: str,
+    ids: NDArray[np.int64],
+    x: ArrayLike | None,
+    y: ArrayLike | None,
+    area: Sequence[float] | None,
+) -> tuple[NDArray[np.float32], NDArray[np.float32]] | tuple[None, None]:
+    if (x is None) != (y is None) or (x is not None and area is not None):
+        raise ScenarioError("give both x and y, or area, or none of them")
+    kind = engine.scenario.plants.get(species) or engine.scenario.hives.get(species)
+    if kind is not None and x is None:
+        return places.places(engine.terrain, kind, area, ids, partial(random, engine))
+    if area is not None:
+        land = ground.land_within(engine.terrain, area)
+        return ground.places_on(engine.terrain, land, area, lambda part: random(engine, f"spawn {part}", ids))
+    return (
+        (None, None)
+        if x is None or y is None
+        else (coordinates("x", x, len(ids)), coordinates("y", y, len(ids)))
+    )
+
+
+def spawn(
+    engine: Engine,
+    species: str,
+    count: int,
+    *,
+    x: ArrayLike | None,
+    y: ArrayLike | None,
+    area: Sequence[float] | None,
+) -> NDArray[np.int64]:
+    kinds = engine.scenario.kinds()
+    if not isinstance(species, str) or species not in kinds:
+        raise UnknownNameError(f"unknown species {species!r}; {suggest(species, kinds)}")
+    table, code = kinds[species]
+    count = arguments.whole("count", count, high=lib.ES_MAX_ROWS)
+    if table == "bees":
+        raise ScenarioError(f"bees come with a hive; spawn one of {', '.join(engine.scenario.hives)}")
+    each = 1 + engine.scenario.hives[species].bees if table == "hives" else 1
+    machine.require_memory({"count": BYTES_AN_ANIMAL * count * each})
+    with engine as handle:
+        first = lib.es_sim_next_id(handle, engine.number(table))
+        ids = np.arange(first, first + count, dtype=np.int64)
+        places = _places(engine, species, ids, x, y, area)
+        where = [_native.pointer(values, "float") for values in places]
+        if table == "animals":
+            _native.check(lib.es_sim_spawn(handle, code, count, *where))
+        else:
+            _native.check(lib.es_sim_plant(handle, engine.number(table), code, count, *where))
+        if count:
+            engine.changed("spawn", species=species, count=count, first_id=first)
+    return ids
+
+
+def place_for_bees(engine: Engine) -> None:
+    """The scenario's plants and hives. They are no change, so they are not logged."""
+    for table in ("plants", "hives"):
+        for name, kind in getattr(engine.scenario, table).items():
+            try:
+                if kind.count:
+                    spawn(engine, name, kind.count, x=kind.x, y=kind.y, area=None)
+            except ScenarioError as error:
+                raise ScenarioError(f"{table}.{name}: {error}") from None
+    engine.journal.changes.clear()
+
+
+def kill(engine: Engine, ids: ArrayLike, *, cause: str, carcass: bool) -> None:
+    left, code = np.unique(as_ids(ids)), engine.journal.cause_code(cause)
+    with engine as handle:
+        doomed = {}
+        for table in _KILLABLE:
+            rows = find_rows(engine.tables[table].view("id"), left)
+            doomed[table], left = np.sort(rows[rows >= 0]).astype(np.int32), left[rows < 0]
+        if len(left):
+            raise UnknownNameError(f"nothing alive has the id {left[0]}, so nothing was killed")
+        if (engine.tables["flowers"].view("bush")[doomed["flowers"]] >= 0).any():
+            raise ScenarioError("a bush's blossoms go only with their bush, so nothing was killed")
+        for table, found in reversed(doomed.items()):
+            if not len(found):
+                continue
+            where = engine.number(table), len(found), _native.pointer(found, "int32_t")
+            _native.check(lib.es_sim_kill(handle, *where, code, bool(carcass)))
+            if cause not in (*CAUSES, *engine.journal.causes):
+                engine.journal.causes.append(cause)
+            engine.changed("kill", table=table, count=len(found), cause=cause)
+
+
+def set_keys(engine: Engine, changes: Mapping[str, Any]) -> None:
+    with engine as handle:
+        scenario = changed_midway(engine.scenario, changes)
+        if engine.journal.by != "intervention":
+            check_settings_to_come(scenario, engine.interventions_done)
+        config = NativeConfig(scenario)
+        _native.check(lib.es_sim_reconfigure(handle, config.pointer))
+        engine.scenario = scenario
+        engine.tables["animals"].refresh()  # a cooldown, say, brings a column of timers
+        engine.changed("set", **flatten(nest(changes)))
+
+
+def set_ground(engine: Engine, kind: str, where: ArrayLike) -> None:
+    with engine as handle:
+        cells, code = ground.cells_to_change(engine.terrain, kind, where)
+        if not len(cells):
+            return
+        terrain = ground.with_ground(engine.terrain, cells, code)
+        _native.check(lib.es_sim_set_terrain(handle, terrain._handle))
+        engine.terrain, engine.ground_changed = terrain, True
+        if engine.journal.recording:
+            engine.journal.ground.append((engine.time, cells, code))
+        engine.changed("ground", to=kind, cells=len(cells))
+
+
+def set_goals(engine: Engine, ids: ArrayLike, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
+    wanted = as_ids(ids).ravel()
+    east, north = coordinates("x", x, len(wanted)), coordinates("y", y, len(wanted))
+    sent = np.zeros(len(wanted), bool)
+    with engine as handle:
+        rows = find_rows(engine.tables["animals"].view("id"), wanted).astype(np.int32)
+        if (rows < 0).any():
+            raise UnknownNameError(f"no living animal has the id {wanted[rows < 0][0]}")
+        goals = _native.new(
+            "es_places *", (len(rows), _native.pointer(east, "float"), _native.pointer(north, "float"))
+        )
+        _native.check(
+            lib.es_sim_set_goals(
+                handle, _native.pointer(rows, "int32_t"), goals, _native.pointer(sent, "bool")
+            )
+        )
+        if sent.any():
+            engine.changed("goals", count=int(sent.sum()))
+    return sent

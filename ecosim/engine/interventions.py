@@ -1,0 +1,99 @@
+"""Stepping, with a scenario's interventions carried out on the way."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecosim._base.errors import Error, ScenarioError
+from ecosim._base.signals import HeldSignals
+from ecosim.engine import changes, places
+from ecosim.engine.engine import Engine
+from ecosim.scenarios import Scenario
+from ecosim.scenarios.interventions import Intervention, Kill, Spawn
+from ecosim.terrain import Terrain, ground
+
+
+@contextmanager
+def _naming(index: int) -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        raise type(error)(f"interventions[{index}]: {error}") from None
+
+
+def _check_spawn(scenario: Scenario, terrain: Terrain, spawn: Spawn) -> None:
+    kind = scenario.plants.get(spawn.species) or scenario.hives.get(spawn.species)
+    if kind is not None and spawn.x is None:
+        places.suitable(terrain, kind, spawn.area or kind.area)
+    elif spawn.area:
+        ground.land_within(terrain, spawn.area)
+    elif spawn.x and spawn.y and not terrain.walkable(spawn.x, spawn.y).all():
+        raise ScenarioError(f"x = {list(spawn.x)}, y = {list(spawn.y)} is not all walkable ground")
+
+
+def check_places(scenario: Scenario, terrain: Terrain) -> None:
+    """Go through the interventions on the map, so that none fails hours into a run."""
+    for _, index in scenario.schedule():
+        intervention = scenario.interventions[index]
+        with _naming(index):
+            if change := intervention.ground:
+                chosen = ground.chosen_by(terrain, change)
+                if not chosen.any():
+                    raise ScenarioError("no cell meets the conditions of `ground`")
+                terrain = ground.with_ground(terrain, *ground.cells_to_change(terrain, change.to, chosen))
+            if intervention.spawn:
+                _check_spawn(scenario, terrain, intervention.spawn)
+
+
+def _victims(engine: Engine, kill: Kill, index: int) -> NDArray[np.int64]:
+    kinds, found = engine.scenario.kinds(), [np.empty(0, np.int64)]
+    for species in engine.scenario.species if kill.species is None else set(kill.species):
+        name, code = kinds[species]
+        table = engine.tables[name]
+        chosen = (
+            table.view("kind" if name == "hives" else "species") == code
+            if code >= 0
+            else np.ones(len(table), bool)
+        )
+        if kill.area:
+            chosen &= ground.within_area(kill.area, table.view("x"), table.view("y"))
+        found.append(table.view("id")[chosen])
+    ids = np.sort(np.concatenate(found))
+    count = kill.count if kill.share is None else int(kill.share * len(ids) + 0.5)
+    return ids[np.argsort(changes.random(engine, f"intervention {index}", ids), kind="stable")[:count]]
+
+
+def _carry_out(engine: Engine, intervention: Intervention, index: int) -> None:
+    if intervention.set:
+        changes.set_keys(engine, intervention.settings())
+    if change := intervention.ground:
+        changes.set_ground(engine, change.to, ground.chosen_by(engine.terrain, change))
+    if kill := intervention.kill:
+        changes.kill(engine, _victims(engine, kill, index), cause=kill.cause, carcass=kill.carcass)
+    if spawn := intervention.spawn:
+        changes.spawn(engine, spawn.species, spawn.count, x=spawn.x, y=spawn.y, area=spawn.area)
+
+
+def intervene(engine: Engine) -> int | None:
+    """Carry out the interventions that are due, and return the steps until the next."""
+    while engine.interventions_done < len(engine.schedule):
+        step, index = engine.schedule[engine.interventions_done]
+        if step > engine.steps:
+            return step - engine.steps
+        with HeldSignals(), _naming(index):
+            engine.interventions_done += 1
+            engine.journal.by = "intervention"
+            try:
+                _carry_out(engine, engine.scenario.interventions[index], index)
+            finally:
+                engine.journal.by = "python"
+    return None
+
+
+def advance(engine: Engine, steps: int) -> int:
+    """Take some of the steps, and return how many."""
+    taken = engine.advance(min(steps, intervene(engine) or steps))
+    intervene(engine)
+    return taken

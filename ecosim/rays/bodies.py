@@ -1,0 +1,73 @@
+"""What the renderer and ray casting both read from a source: its tables, and how large things are."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecosim._base import _native
+from ecosim.storage.record import FRAME_TABLES
+
+Source = Any  # a Simulation, a stored Frame or a Snapshot
+Table = Any
+
+NEWBORN_SCALE = 0.5
+
+# Metres: the spheres that stand for bodies, resting on the ground.
+MODEL_RADII = {"rabbit": 0.22, "deer": 0.75, "wolf": 0.55, "bear": 0.8}
+TABLE_RADII = {"bushes": 0.6, "carrots": 0.2, "carcasses": 0.35, "bees": 0.06, "hives": 0.5, "flowers": 0.25}
+
+
+def tables_of(source: Source) -> dict[str, Table]:
+    """The tables that the source has."""
+    found = {name: getattr(source, name, None) for name in FRAME_TABLES}
+    return {name: table for name, table in found.items() if table is not None}
+
+
+def species_of(source: Source, table: Table) -> list[Any]:
+    """The scenario's species, by their code in the table."""
+    return [source.scenario.species[name] for name in table.labels("species")]
+
+
+def maturities(source: Source, table: Table) -> NDArray[np.float32]:
+    """From the table, or else the run's pedigree, or else the mean of the species' founders."""
+    if "maturity" in table:
+        return np.asarray(table["maturity"])
+    if hasattr(source, "_maturities") and (recorded := source._maturities(table["id"])) is not None:
+        return np.asarray(recorded)
+    pools = [s.genes.maturity.pool(s.founders or source.scenario.founders) for s in species_of(source, table)]
+    return np.asarray(np.array([np.mean(values) for values, _ in pools], np.float32).take(table["species"]))
+
+
+def growth(source: Source, table: Table) -> NDArray[np.float32]:
+    """From 0 at birth to 1 at maturity; 1 where the age is not known."""
+    if "age" not in table:
+        return np.ones(len(table), np.float32)
+    maturity = maturities(source, table)
+    return np.asarray(np.fmin(table["age"] / np.maximum(maturity, 1e-6), 1), np.float32)
+
+
+def scales(source: Source, table: Table) -> NDArray[np.float32]:
+    """How large each animal is against its model."""
+    sizes = np.array([species.size for species in species_of(source, table)], np.float32)
+    return np.asarray(
+        sizes.take(table["species"]) * (NEWBORN_SCALE + (1 - NEWBORN_SCALE) * growth(source, table))
+    )
+
+
+def radii(source: Source, name: str) -> NDArray[np.float32]:
+    """The radius in metres of each body in a table."""
+    table = getattr(source, name)
+    if name != "animals":
+        return np.full(len(table), TABLE_RADII[name], np.float32)
+    by_species = np.array([MODEL_RADII[species.model] for species in species_of(source, table)], np.float32)
+    return np.asarray(by_species.take(table["species"]) * scales(source, table))
+
+
+def surface_heights(terrain: Any, x: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
+    """The height in metres of the ground, or of the water on it."""
+    east, north = (np.array(values, np.float64, order="C") for values in np.broadcast_arrays(x, y))
+    heights = np.empty(east.shape)
+    pointers = (_native.pointer(array.reshape(-1), "double") for array in (east, north, heights))
+    _native.lib.es_surface_heights(terrain.rasters, heights.size, *pointers)
+    return heights

@@ -1,0 +1,131 @@
+"""From a preset's name, a file or a dict to a checked scenario."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ecosim._base.errors import ScenarioError, suggest
+from ecosim.scenarios.advice import warn_of_idle_changes
+from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.overlays import PRESETS, merge, nest
+from ecosim.scenarios.world import ArrayRaster
+
+ScenarioSource = Scenario | str | os.PathLike[str] | Mapping[str, Any]
+
+
+def presets() -> list[str]:
+    """The names of the built-in scenarios."""
+    return sorted(path.stem for path in PRESETS.glob("[!_]*.toml"))
+
+
+def scenario(source: ScenarioSource) -> Scenario:
+    """Make a scenario from a preset's name, the path of a TOML file, or a dict of the same shape."""
+    if isinstance(source, Scenario):
+        return source
+    if not isinstance(source, str | os.PathLike | Mapping):
+        raise ScenarioError(f"a scenario is a preset's name, a TOML file or a dict, not {source!r}")
+    return _resolve(*_read(source, Path.cwd(), ()))
+
+
+def apply_changes(base: Scenario, changes: Mapping[str, Any]) -> Scenario:
+    """See `Scenario.replace`."""
+    if not isinstance(changes, Mapping):
+        raise ScenarioError(f'changes must be a dict such as {{"species.wolf.count": 50}}, not {changes!r}')
+    changed = _resolve(base.to_dict(), _anchor(nest(changes), Path.cwd()))
+    if changed.world == base.world:
+        changed._terrain = base._terrain
+    return changed
+
+
+def validate(values: Mapping[str, Any]) -> Scenario:
+    """Check a complete scenario, and report its first fault by its dotted key."""
+    try:
+        return Scenario.model_validate(values)
+    except ValidationError as error:
+        raise ScenarioError(_explain(error.errors()[0])) from None
+
+
+def _resolve(base: dict[str, Any], changes: dict[str, Any]) -> Scenario:
+    resolved = validate(merge(base, changes))
+    if resolved.interventions:
+        from ecosim.scenarios.midway import check_settings_to_come
+
+        check_settings_to_come(resolved)
+    warn_of_idle_changes(resolved, changes)
+    return resolved
+
+
+def _explain(error: Any) -> str:
+    path = [part for part in error["loc"] if isinstance(part, str)]
+    if path == ["interventions", *path[1:]] and isinstance((*error["loc"], None)[1], int):
+        path[0] += f"[{error['loc'][1]}]"
+    if error["type"] == "ecosim":
+        path.append(error["ctx"]["key"])
+        reason = error["ctx"]["reason"]
+    elif error["type"] == "missing":
+        reason = (
+            "is required" if isinstance(error["loc"][-1], str) else f"has too few values: {error['input']}"
+        )
+    elif error["type"] in ("model_type", "dict_type"):
+        reason = f"must be a table of keys, not {error['input']!r}"
+    elif isinstance(error["input"], float) and error["input"] != error["input"]:
+        reason = "must be a number, not NaN"
+    else:
+        reason = f"{error['msg'].replace('Input should', 'must')}, not {error['input']!r}"
+    return f"{'.'.join(filter(None, path))}: {reason}"
+
+
+def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return what a source builds on, and its own keys."""
+    if isinstance(source, Scenario):
+        return source.to_dict(), {}
+    if not isinstance(source, Mapping):
+        path = _locate(source, folder, "base: " if within else "")
+        if path in within:
+            raise ScenarioError(f"base: {path} builds on itself")
+        source, folder, within = _read_toml(path), path.parent, (*within, path)
+        if not source:
+            raise ScenarioError(f'{path} is empty; a scenario needs some keys, such as base = "dynamic"')
+    own = _anchor(nest({name: value for name, value in source.items() if name != "base"}), folder)
+    if source.get("base") is None:
+        return {}, own
+    base = merge(*_read(source["base"], folder, within or (folder,)))
+    base.pop("description", None)
+    return base, own
+
+
+def _locate(source: Any, folder: Path, prefix: str) -> Path:
+    if isinstance(source, str) and source in presets():
+        return PRESETS / f"{source}.toml"
+    path = folder / Path(str(source)).expanduser()
+    if path.is_file():
+        return path.resolve()
+    if path.suffix:
+        raise ScenarioError(f"{prefix}there is no scenario file {path}")
+    raise ScenarioError(f"{prefix}'{source}' is no preset and no file; {suggest(source, presets())}")
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        data = path.read_bytes()
+        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        return tomllib.loads(data.decode(encoding))
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise ScenarioError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise ScenarioError(f"{path}: {error}") from None
+
+
+def _anchor(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Make raster paths absolute, so that they outlast a change of working folder."""
+    world = values.get("world")
+    for name in ("elevation", "ground") if isinstance(world, dict) else ():
+        source = values["world"].get(name)
+        if isinstance(source, str | os.PathLike) and not str(source).startswith(ArrayRaster.PREFIX):
+            values["world"][name] = str(folder / Path(source).expanduser())
+    return values

@@ -1,0 +1,5 @@
+"""A live simulation, its hooks, and the driving of a run."""
+
+from ecosim.simulation.simulation import Simulation
+
+__all__ = ["Simulation"]

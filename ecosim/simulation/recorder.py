@@ -1,0 +1,206 @@
+"""Moves a simulation's logs into a store, in the layout of the run file."""
+
+import json
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecosim._base import _native
+from ecosim._base._native import lib
+from ecosim._base.errors import FileError, ScenarioError, suggest
+from ecosim.engine.journal import CAUSES
+from ecosim.engine.state import State
+from ecosim.simulation.hooks import Hooks
+from ecosim.storage.checkpoints import write_state
+from ecosim.storage.record import EVENT_KINDS, FRAME_KEYS, Record
+from ecosim.storage.store import FORMAT, Sink, Store, identity
+from ecosim.storage.stored_journal import CAUSE_NAMES, JournalWriter
+from ecosim.storage.stored_terrain import write_terrain
+from ecosim.tables import Column
+from ecosim.tables.table import NativeTable, native_tables
+
+if TYPE_CHECKING:
+    from ecosim.simulation.simulation import Simulation
+
+_OFFSETS = Column(np.dtype(np.int64), meaning="frame i has the rows from offsets[i] up to offsets[i + 1]")
+_FRAME_ROWS = "frames/rows"  # the file has it as each table's offsets
+
+
+def _frame_columns(sim: "Simulation", record: Record, earlier: Store | None) -> list[str]:
+    if earlier is not None:
+        return [name for name in earlier.columns("frames/animals") if name != "offsets"]
+    if record.columns == ("all",):
+        return list(sim.animals)
+    own = [name for name in sim.scenario.columns if name in sim.animals and record.columns == Record.columns]
+    for name in record.columns:
+        if name not in sim.animals:
+            raise ScenarioError(
+                f"Record.columns: animals have no column {name!r}; {suggest(name, sim.animals)}"
+            )
+    return [*FRAME_KEYS, *record.columns, *own]
+
+
+def _recording(sim: "Simulation", record: Record, earlier: Store | None) -> tuple[Any, ...]:
+    """The fields of an `es_recording`."""
+    intervals = (record.counts, record.frames, record.genes)
+    steps = [
+        0 if every is None else max(1, round(min(every / sim.scenario.dt, 2**62))) for every in intervals
+    ]
+    events = sum(1 << EVENT_KINDS.index(kind) for kind in set(record.events or ()))
+    sampled = -1 if earlier is None else earlier.attributes("")["start_step"]
+    columns = _native.new("char[]", f",{','.join(_frame_columns(sim, record, earlier))},".encode())
+    return *steps, events, bool(record.pedigree), bool(record.trips), sampled, columns
+
+
+def _is_wanted(record: Record, log: str) -> bool:
+    """A log that the scenario has no use for has no name."""
+    group = "trips" if log == "bees/trips" else "counts" if log.startswith("bees/") else log.partition("/")[0]
+    return bool(group and getattr(record, group))
+
+
+class Recorder:
+    """One recording of a simulation, whose engine the caller holds. It may go on from an `earlier` one."""
+
+    def __init__(self, sim: "Simulation", record: Record, earlier: Store | None = None) -> None:
+        self._sim, self._engine, self._record = sim, sim._engine, record
+        self.start = self._engine.origin or sim.scenario, sim.terrain
+        self._journal = JournalWriter(self._engine.journal)
+        self._sink: Sink | None = None
+        recording = _recording(sim, record, earlier)
+        with self._engine as self._handle:
+            _native.check(lib.es_record_start(self._handle, _native.new("es_recording *", recording)))
+        logs = native_tables(
+            lib.es_record_log,
+            self._handle,
+            sim.scenario.labels(),
+            partial(_is_wanted, record),
+        )
+        self._logs = {log.name: log for log in logs}
+        self._frame_ends = {name: 0 for name in self._logs if name.startswith("frames/")}
+        self._shapes = {
+            f"{log.name}/{name}": column.shape for log in logs for name, column in log.columns.items()
+        }
+        for log in logs:
+            labels, axes = self._axes(log)
+            self._shapes |= {f"{log.name}/{name}": tuple(len(labels[a]) for a in axes[name]) for name in axes}
+
+    def __enter__(self) -> Self:
+        self._engine.running, self._engine.stop_reason = True, None
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._engine.running = self._engine.journal.recording = False
+        self._engine.stop_reason = None
+        lib.es_record_stop(self._handle)
+
+    def begin(self, sink: Sink, hooks: Hooks, last_step: int) -> dict[str, Any]:
+        """Lay out the run, sample the state that it starts from, and return its root attributes."""
+        sim, (scenario, terrain) = self._sim, self.start
+        from_seed = self._engine.origin is not None and not self._engine.ground_changed
+        root = identity(FORMAT) | {
+            "seed": np.uint64(sim.seed),
+            "start_time": sim.time,
+            "start_step": sim.steps,
+            "last_step": last_step,
+            "ground_changed": int(self._engine.ground_changed),
+            "scenario": scenario.model_dump_json(exclude_none=True),
+            "record": _as_json(self._record),
+            "hooks": json.dumps(hooks.signature),
+        }
+        sink.describe("", root)
+        write_terrain(sink, terrain)
+        if not from_seed:
+            write_state(sink, "start", State.of(self._engine))
+        for log in self._logs.values():
+            self._declare(sink, log)
+        self._journal.declare(sink)
+        sink.begin()
+        self._sink, self._engine.journal.recording = sink, True
+        sink.append({f"{name}/offsets": np.zeros(1, np.int64) for name in self._frame_ends})
+        _native.check(lib.es_record_founders(self._handle))
+        self.sample()
+        return root
+
+    def follow(self, sink: Sink, store: Store, lengths: dict[str, int]) -> None:
+        """Go on in a sink that holds a store's first rows, up to the present step."""
+        self._sink, self._engine.journal.recording = sink, True
+        self._frame_ends = {name: lengths[f"{name}/id"] for name in self._frame_ends}
+        self._journal.follow(store, lengths)
+        lib.es_record_continue(self._handle)
+
+    def _axes(self, log: NativeTable) -> tuple[dict[str, Any], dict[str, tuple[str, ...]]]:
+        """The labels of a group's axes, and the axes of each of its datasets that has more than time."""
+        labels: dict[str, Any] = {"species": tuple(self._sim.scenario.species)}
+        if log.name == "genes":
+            labels["gene"] = self._engine.gene_names
+            return labels, dict.fromkeys(("mean", "sd", "min", "max"), ("species", "gene"))
+        if log.name != "counts":
+            return {}, {}
+        labels |= {"cause": CAUSES[1:], "state": self._sim.animals.labels("state")}
+        by_species = dict.fromkeys(("alive", "added", "births", "matings"), ("species",))
+        return labels, by_species | {"deaths": ("species", "cause"), "states": ("species", "state")}
+
+    def _declare(self, sink: Sink, log: NativeTable) -> None:
+        sink.describe(log.name, self._axes(log)[0])
+        chunk_rows = self._chunk_rows(log.name)
+        for name, column in log.columns.items():
+            path = f"{log.name}/{name}"
+            if path != _FRAME_ROWS:
+                if self._shapes[path] != column.shape:
+                    column = replace(column, shape=self._shapes[path])
+                if name == "cause":
+                    column = replace(column, more_labels=CAUSE_NAMES)
+                sink.declare(path, column, chunk_rows)
+        if log.name in self._frame_ends:
+            sink.declare(f"{log.name}/offsets", _OFFSETS, self._chunk_rows("frames"))
+
+    def _chunk_rows(self, log: str) -> int:
+        """Large enough that writing is cheap, and small enough that a small run's file is small."""
+        if log in ("counts", "genes", "frames"):
+            return 128
+        if log in self._frame_ends:
+            return min(max(32 * len(self._engine.tables[log.partition("/")[2]]), 4096), 1 << 17)
+        return min(max(len(self._sim.animals), 1024), 1 << 16)
+
+    def sample(self) -> None:
+        """Record the present step, whatever the intervals."""
+        _native.check(lib.es_record_sample(self._handle))
+
+    def sample_due(self) -> None:
+        """Take the samples that would otherwise wait for the next step."""
+        _native.check(lib.es_record_due(self._handle))
+
+    @property
+    def full(self) -> bool:
+        return bool(lib.es_record_full(self._handle)) or self._journal.full
+
+    def drain(self) -> None:
+        """Append what the logs hold to the store, and empty them."""
+        batch: dict[str, NDArray[Any]] = {}
+        for log in self._logs.values():
+            batch |= {f"{log.name}/{name}": log.view(name) for name in log.columns} if len(log) else {}
+        # Clearing first means that rows can be lost with a failed write, but never written twice.
+        lib.es_record_clear(self._handle)
+        rows = batch.pop(_FRAME_ROWS, None)
+        batch = {path: _reshape(values, self._shapes[path]) for path, values in batch.items()}
+        for index, name in enumerate(self._frame_ends) if rows is not None else ():
+            batch[f"{name}/offsets"] = ends = self._frame_ends[name] + np.cumsum(np.asarray(rows)[:, index])
+            self._frame_ends[name] = int(ends[-1])
+        sink, self._sink = self._sink, None  # after a failed write, later rows would leave a gap
+        if sink is None:
+            raise FileError("an earlier write to this run failed")
+        sink.append(batch | self._journal.take())
+        self._sink = sink
+
+
+def _reshape(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    return (
+        values.reshape(len(values), *shape) if all(shape) else np.empty((len(values), *shape), values.dtype)
+    )
+
+
+def _as_json(record: Record) -> str:
+    return json.dumps(vars(record), default=lambda value: value.item())

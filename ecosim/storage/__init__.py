@@ -1,0 +1,1 @@
+"""The files of runs and checkpoints, in HDF5, and their twin in memory."""

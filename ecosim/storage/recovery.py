@@ -1,0 +1,29 @@
+"""`ecosim.recover`."""
+
+from contextlib import closing
+from pathlib import Path
+
+from ecosim._base.outputs import PathLike
+
+KILLED = "killed"
+
+
+def recover(path: PathLike) -> bool:
+    """Turn the file of a killed run into plain HDF5, with every committed row. False if it was plain already.
+
+    It writes a copy, which then replaces the file. The run can still be resumed.
+    """
+    from ecosim.storage.disk import sole_writer
+    from ecosim.storage.file_sink import FileSink
+    from ecosim.storage.file_store import FileStore
+    from ecosim.storage.store import RUNNING, copy_store
+
+    with closing(FileStore(path)) as store:
+        if store.plain and store.status != RUNNING:
+            return False
+    target = Path(path).expanduser().resolve()
+    with sole_writer(target), closing(FileStore(target)) as store, FileSink(target, overwrite=True) as sink:
+        copy_store(store, sink)
+        sink.finish(KILLED if store.status == RUNNING else store.status)
+        sink.seal()
+    return True

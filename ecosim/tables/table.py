@@ -1,0 +1,217 @@
+"""Tables of entities, live or stored."""
+
+import itertools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecosim._base import _native, arguments
+from ecosim._base._native import lib
+from ecosim._base.errors import UnknownNameError, suggest
+from ecosim.tables import neighbours
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CODES = {
+    lib.ES_U8: "u1",
+    lib.ES_I32: "i4",
+    lib.ES_I64: "i8",
+    lib.ES_F32: "f4",
+    lib.ES_F64: "f8",
+    lib.ES_BOOL: "?",
+}
+DTYPES = {code: np.dtype(name) for code, name in _CODES.items()}
+Names = Mapping[str, tuple[str, ...]]
+_POINTER_BYTES = np.dtype(np.uintp).itemsize
+_described: dict[Any, "Column"] = {}
+
+
+@dataclass(frozen=True)
+class Column:
+    """What is known of a column, apart from its values."""
+
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...] = ()
+    """Of one row."""
+    unit: str = ""
+    meaning: str = ""
+    labels: tuple[str, ...] | None = None
+    """The names of a coded column's codes."""
+    more_labels: str = ""
+    """In a run, the growing dataset in which those names go on."""
+
+    def decode(self, values: NDArray[Any]) -> Any:
+        """For pandas: a copy, with codes as categories. A code with no name is a missing value."""
+        if self.labels is None:
+            return np.array(values)
+        import pandas as pd
+
+        codes = np.where(values < len(self.labels), values.astype(np.int32), -1)
+        return pd.Categorical.from_codes(codes, pd.Index(self.labels, dtype="str"))
+
+
+class NativeTable:
+    """The columns of an `es_table`. Its owner keeps the table alive and locked."""
+
+    def __init__(self, pointer: Any, names: Names) -> None:
+        self.pointer = pointer
+        self.name = _native.text(lib.es_table_name(pointer))
+        self.columns: dict[str, Column] = {}
+        self.numbers: dict[str, int] = {}
+        self._names, self._key = names, tuple(names.values())
+        self.refresh()
+
+    def refresh(self, pointer: Any = None) -> None:
+        """Read the columns again, in place, from this table or from one that replaces it."""
+        self.pointer = pointer or self.pointer
+        self.columns.clear()
+        for number in range(lib.es_table_columns(self.pointer)):
+            info = lib.es_table_column(self.pointer, number)
+            if not info.scratch:
+                self.numbers[name := _native.text(info.name)] = number
+                self.columns[name] = self._describe(info)
+
+    def _describe(self, info: Any) -> Column:
+        """A sweep sets up the same columns thousands of times. A built-in one's texts never move."""
+        if info.own:
+            return describe_column(info, self._names)
+        key = _native.raw(info)[_POINTER_BYTES:], self._key  # all but its name
+        if key not in _described:
+            if len(_described) > 10_000:
+                _described.clear()
+            _described[key] = describe_column(info, self._names)
+        return _described[key]
+
+    def __len__(self) -> int:
+        return int(lib.es_table_rows(self.pointer))
+
+    def view(self, name: str) -> NDArray[Any]:
+        column, data = self.columns[name], lib.es_table_view(self.pointer, self.numbers[name])
+        return _native.view(data, lib.es_view_release, column.dtype, (len(self), *column.shape))
+
+
+def describe_column(info: Any, names: Names) -> Column:
+    """Translate an `es_column_info`."""
+    labels = _native.text(info.labels)
+    return Column(
+        DTYPES[info.type],
+        (info.width,) if info.width > 1 else (),
+        _native.text(info.unit),
+        _native.text(info.meaning),
+        names[labels[1:]]
+        if labels in ("*species", "*plants", "*hives")
+        else tuple(labels.split(","))
+        if labels
+        else None,
+    )
+
+
+def native_tables(
+    getter: Any, handle: Any, names: Names, wanted: Callable[[str], object] = bool
+) -> list[NativeTable]:
+    """Every table that `getter(handle, index)` gives, if its name is wanted."""
+    pointers = itertools.takewhile(bool, (getter(handle, index) for index in itertools.count()))
+    return [NativeTable(p, names) for p in pointers if wanted(_native.text(lib.es_table_name(p)))]
+
+
+class Table(ABC):
+    """Entities of one kind. `table["x"]` is a read-only array with a value for each of `len(table)` rows."""
+
+    def __init__(self, name: str, columns: Mapping[str, Column]) -> None:
+        self.name = name
+        self._columns = columns
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def _values(self, name: str) -> NDArray[Any]: ...
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the columns."""
+        return tuple(self._columns)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        self._column(name)
+        return self._values(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def _column(self, name: str) -> Column:
+        if not isinstance(name, str) or name not in self._columns:
+            raise UnknownNameError(f"{self.name} has no column {name!r}; {suggest(name, self._columns)}")
+        return self._columns[name]
+
+    def labels(self, name: str) -> tuple[str, ...]:
+        """The names of a coded column's values, by code; empty for any other column."""
+        return self._column(name).labels or ()
+
+    def unit(self, name: str) -> str:
+        """A column's unit; empty if it has none."""
+        return self._column(name).unit
+
+    def is_(self, name: str, *labels: str) -> NDArray[np.bool_]:
+        """Which rows of a coded column have one of these names, as in `is_("species", "wolf")`."""
+        known = self.labels(name)
+        for label in labels:
+            if label not in known:
+                raise UnknownNameError(f"{self.name}.{name} has no value {label!r}; {suggest(label, known)}")
+        return np.isin(self[name], [known.index(label) for label in labels])
+
+    def rows(self, ids: ArrayLike) -> NDArray[np.int64]:
+        """The row that each id has now, or -1 if it is not in the table."""
+        return neighbours.find_rows(self["id"], neighbours.as_ids(ids))
+
+    def points(self, rows: Any = slice(None)) -> NDArray[np.float32]:
+        """The x and y (m) of every row, or of those that a mask or an index picks, with shape (n, 2)."""
+        return np.column_stack((self["x"][rows], self["y"][rows]))
+
+    def within(
+        self, points: ArrayLike, radius: ArrayLike, *, among: ArrayLike | None = None
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Every pair of a point and a row at most `radius` (m; one, or one a point) from it, as (query, row).
+
+        Pairs are ordered by query, then row. With the mask `among`, only those rows count.
+        """
+        return neighbours.within(self, points, radius, among)
+
+    def nearest(
+        self,
+        points: ArrayLike,
+        *,
+        max_distance: float = math.inf,
+        among: ArrayLike | None = None,
+        skip: ArrayLike | None = None,
+    ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """For each point the nearest row and its distance (m); -1 and infinity where there is none.
+
+        The lowest id wins a tie. With the mask `among`, only those rows count. `skip` gives each point a row
+        that does not count, such as its own.
+        """
+        limit = math.inf if max_distance == math.inf else arguments.number("max_distance", max_distance)
+        return neighbours.nearest(self, points, limit, among, skip)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A copy, with coded columns as categories. Internal and wide columns are left out."""
+        import pandas as pd
+
+        shown = {
+            name: c
+            for name, c in self._columns.items()
+            if not c.shape and not c.meaning.startswith("internal")
+        }
+        return pd.DataFrame({name: column.decode(self[name]) for name, column in shown.items()}, copy=False)
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {len(self):,} rows of {', '.join(self._columns)}>"
