@@ -1,7 +1,10 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+
+import ecosim
 
 os.environ["MPLBACKEND"] = "Agg"
 
@@ -13,3 +16,33 @@ def real_rasters():
     if not (folder / "hugo_site.asc").exists():
         pytest.skip("no real rasters; set ECOSIM_TEST_RASTERS")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+@pytest.fixture(scope="session")
+def forest(tmp_path_factory):
+    """A run file with births, kills and all four species."""
+    path = tmp_path_factory.mktemp("analysis") / "forest.h5"
+    with ecosim.Simulation("forest", seed=1).run(seconds=300, out=path, progress=False) as run:
+        yield run
+
+
+@pytest.fixture(scope="session")
+def grid(tmp_path_factory):
+    """A sweep of 3 × 2 points and 3 replicates."""
+    return ecosim.sweep(
+        ecosim.scenario("testing-ground").replace({"species.rabbit.count": 20}),
+        {"species.wolf.count": [0, 1, 3], "species.wolf.pause": [1, 5]},
+        replicates=3,
+        seed=1,
+        seconds=250,
+        measure=lambda run: {"kills": run.deaths.iloc[-1]["rabbit", "predation"]},
+        out=tmp_path_factory.mktemp("analysis") / "grid",
+        workers=0,
+    )
