@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from ecosim.render import Camera, Renderer, Style
     from ecosim.runs.frame import Frame
     from ecosim.runs.run import Run
+    from ecosim.sweeps.launch import sweep
     from ecosim.sweeps.results import Sweep
-    from ecosim.sweeps.sweeping import sweep
 
 model_version: int = _lib.es_model_version()
 """The version of the rules. The same scenario, seed and model version give the same bits."""
@@ -44,7 +44,7 @@ _LAZY = {
     "Frame": "runs.frame",
     "Run": "runs.run",
     "Sweep": "sweeps.results",
-    "sweep": "sweeps.sweeping",
+    "sweep": "sweeps.launch",
 }
 
 __all__ = [

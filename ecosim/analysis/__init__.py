@@ -1,6 +1,6 @@
 """Numbers derived from runs: who was alive when, lineages, selection, intervals and exports."""
 
-from ecosim.analysis.exporting import export
+from ecosim.analysis.exports import export
 from ecosim.analysis.intervals import Estimate, mean_of, share_of
 from ecosim.analysis.lineages import alive_at, carriers, descendants, price
 

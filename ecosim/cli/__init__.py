@@ -8,18 +8,12 @@ from typing import Annotated, Any
 import typer
 
 import ecosim
-from ecosim.cli.demo import demo
-from ecosim.cli.doctor import doctor
-from ecosim.cli.export import export
-from ecosim.cli.info import info
-from ecosim.cli.plot import plot
-from ecosim.cli.recover import recover
+from ecosim.cli.analysis import export, plot, report
+from ecosim.cli.examples import demo, thesis
+from ecosim.cli.info import doctor, info, recover
 from ecosim.cli.render import render
-from ecosim.cli.report import report
-from ecosim.cli.run import run
-from ecosim.cli.scenario import scenario
+from ecosim.cli.run import run, scenario
 from ecosim.cli.sweep import sweep
-from ecosim.cli.thesis import thesis
 
 _BAD_INPUT = 2
 

@@ -1,5 +1,7 @@
-"""`ecosim info`."""
+"""`ecosim info`, `recover` and `doctor`: the state of a run, a sweep or this machine."""
 
+import importlib.util
+import platform
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +9,9 @@ from typing import Annotated
 import typer
 
 import ecosim
-from ecosim.cli.options import Force
+from ecosim._base import machine
+from ecosim.cli.options import Force, RunFile
+from ecosim.storage import recovery
 
 
 def _ledger(run: "ecosim.Run") -> Iterator[str]:
@@ -62,3 +66,35 @@ def info(
                 raise ecosim.ScenarioError(f"--csv is for a sweep's folder, and {path} is a run file")
             opened.to_csv(csv, overwrite=force)
         print(sweep_summary(opened) if is_sweep else summary(opened))
+
+
+def recover(path: RunFile) -> None:
+    """Turn the file of a killed run into plain HDF5."""
+    print("recovered" if recovery.recover(path) else "nothing to do: the file was closed properly")
+    with ecosim.open(path) as run:
+        print(summary(run))
+
+
+def _egl_devices() -> str:
+    from ecosim.render import devices
+
+    try:
+        return "; ".join(devices())
+    except ecosim.RenderError as error:
+        return f"none, so only rendering will not work: {error}"
+
+
+def doctor() -> None:
+    """Report what ecosim finds on this machine."""
+    gis = importlib.util.find_spec("rasterio")
+    findings = {
+        "ecosim": f"{ecosim.__version__} (model version {ecosim.model_version})",
+        "Python": platform.python_version(),
+        "threads": machine.default_threads(),
+        "vector path": "AVX2" if machine.vector_path() else "off; the plain path gives the same results",
+        "memory": f"{machine.memory_limit() / 1e9:.1f} GB",
+        "EGL devices": _egl_devices(),
+        "GIS rasters": "yes" if gis else "no: pip install 'ecosim[gis]'",
+    }
+    for name, finding in findings.items():
+        print(f"{name:<12} {finding}")

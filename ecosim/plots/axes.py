@@ -1,4 +1,4 @@
-"""What all plots share."""
+"""What all plots share: axes, their labels and units, legends and colours."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -12,11 +12,14 @@ from matplotlib.ticker import MaxNLocator
 
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output
+from ecosim.scenarios.reference import unit_of_gene, unit_of_key
 
 FIGURE_SIZE = (7.0, 4.0)
 FORMATS = (".png", ".pdf", ".svg")
 TIME = "Time (s)"
 POPULATION = "Population (animals)"
+_MEASURE_UNITS = {"end_time": "s", "extinction_time": "s"}
+_MEASURE_UNITS |= dict.fromkeys(("final_population", "births", "deaths"), "animals")
 
 # Paul Tol's muted set, then more of his; none is the colour of a built-in species.
 _CATEGORIES = (
@@ -126,3 +129,19 @@ def lines(ax: Axes, table: Any, colors: Sequence[Any], heading: str | None = Non
     ]
     legend(ax, drawn, names, heading)
     ax.margins(x=0)
+
+
+def gene_label(gene: str) -> str:
+    return with_unit(gene, unit_of_gene(gene))
+
+
+def parameter_label(key: str) -> str:
+    return with_unit(key, unit_of_key(key))
+
+
+def measure_label(column: str) -> str:
+    """For a column of a sweep's table."""
+    first, *_, last = column.split(".") * 2
+    return with_unit(
+        column, unit_of_gene(last) if first == "final_gene_mean" else _MEASURE_UNITS.get(first, "")
+    )

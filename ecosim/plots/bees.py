@@ -10,8 +10,8 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import known_name
 from ecosim.plots import axes
-from ecosim.plots.choosing import PlotsOfRun
 from ecosim.plots.maps import MAP_SIZE, draw_landscape
+from ecosim.plots.species import PlotsOfRun
 
 _MEASURES = {
     "bees": "Colony size (adult bees)",

@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import listed
 from ecosim.plots import axes
-from ecosim.plots.choosing import Names, PlotsOfRun
+from ecosim.plots.species import Names, PlotsOfRun
 
 _STATE_COLORS = {  # a hue for each need, and darker the nearer it is to being met
     "Idle": "#dddddd",

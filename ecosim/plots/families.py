@@ -13,7 +13,7 @@ from ecosim._base.errors import ScenarioError, UnknownNameError
 from ecosim.analysis import lineages
 from ecosim.analysis.choices import time_span
 from ecosim.plots import axes
-from ecosim.plots.choosing import PlotsOfRun
+from ecosim.plots.species import PlotsOfRun
 
 _MOST_NAMED = 40
 

@@ -8,8 +8,8 @@ from ecosim._base import arguments
 from ecosim.analysis import lineages
 from ecosim.analysis.choices import known_name, time_span
 from ecosim.plots import axes
-from ecosim.plots.choosing import Names, PlotsOfRun
-from ecosim.plots.units import gene_label
+from ecosim.plots.axes import gene_label
+from ecosim.plots.species import Names, PlotsOfRun
 
 
 def _value_name(value: object) -> str:

@@ -13,7 +13,7 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import known_name, stretch
 from ecosim.plots import axes
-from ecosim.plots.choosing import Names, PlotsOfRun
+from ecosim.plots.species import Names, PlotsOfRun
 from ecosim.terrain import Terrain
 
 MAP_SIZE = (6.5, 5.2)

@@ -11,11 +11,11 @@ from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import listed
 from ecosim.plots import axes
 from ecosim.plots.bees import BeePlots
-from ecosim.plots.choosing import Names, present_species
 from ecosim.plots.counts import CountPlots
 from ecosim.plots.families import FamilyPlots
 from ecosim.plots.genes import GenePlots
 from ecosim.plots.maps import MapPlots
+from ecosim.plots.species import Names, present_species
 from ecosim.runs.run import Run
 
 _DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))

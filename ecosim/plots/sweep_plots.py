@@ -11,10 +11,10 @@ from ecosim._base.errors import ScenarioError
 from ecosim.analysis import Estimate, mean_of
 from ecosim.analysis.choices import known_name, listed
 from ecosim.plots import axes
+from ecosim.plots.axes import gene_label, measure_label, parameter_label
 from ecosim.plots.bands import band, thinning
-from ecosim.plots.choosing import Names
 from ecosim.plots.counts import divided_bars
-from ecosim.plots.units import gene_label, measure_label, parameter_label
+from ecosim.plots.species import Names
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -110,7 +110,9 @@ class SweepPlots:
 
         One point gets a line a species. Several get a line each, for one species, by default the first.
         """
-        series, heading = self._by_point(self._results._default("population"), "population", where)
+        series, heading = self._by_point(
+            self._results.contents.default_measure("population"), "population", where
+        )
         first = next(iter(series.values()))
         known = first["species"].to_numpy().tolist()
         lived = [name for name in known if any((s.sel(species=name) > 0).any() for s in series.values())]
@@ -156,7 +158,7 @@ class SweepPlots:
 
     def deaths(self, *, where: Where = None, ax: Axes | None = None) -> Axes:
         """The mean deaths in a run of one point, by species and cause."""
-        series, _ = self._by_point(self._results._default("deaths"), "deaths", where)
+        series, _ = self._by_point(self._results.contents.default_measure("deaths"), "deaths", where)
         if len(series) > 1:
             raise ScenarioError("deaths are drawn for one point; choose it with where=")
         (deaths,) = series.values()

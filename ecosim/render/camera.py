@@ -29,7 +29,12 @@ class Camera:
         self._aim: Callable[[Source, float], View] = partial(_orbit, None, None, 0, 46, None, _tangent(28))
         self._text = "Camera()"
         self.subjects: tuple[int, ...] = ()  # the ids that it follows
-        self._is_path = False
+        self.is_path = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_is_path" in state:  # pickled by ecosim 0.1.0
+            self.is_path = vars(self).pop("_is_path")
 
     def __repr__(self) -> str:
         return self._text
@@ -125,7 +130,7 @@ class Camera:
         cameras = [as_camera(keyframes[time]) for time in times]
         subjects = tuple(dict.fromkeys(subject for camera in cameras for subject in camera.subjects))
         path = cls._of(f"path({dict(keyframes)})", partial(_path, times, cameras), subjects)
-        path._is_path = True
+        path.is_path = True
         return path
 
     def view(self, source: Source, aspect: float) -> View:

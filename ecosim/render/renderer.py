@@ -195,7 +195,7 @@ class Renderer:
     ) -> tuple[Source, Scene]:
         if is_run(source):
             aim = as_camera(camera)
-            playback = Playback(source, style, aim.subjects if aim._is_path else (), visiting=True)
+            playback = Playback(source, style, aim.subjects if aim.is_path else (), visiting=True)
             first, last = playback.span(None, None)
             source, past = playback.at(
                 last if time is None else arguments.number("time", time, low=first, high=last + 1e-09)

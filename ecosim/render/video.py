@@ -42,7 +42,7 @@ class _Film:
         self.width = arguments.whole("width", self.width, low=1, high=LONGEST_SIDE)
         self.height = arguments.whole("height", self.height, low=1, high=LONGEST_SIDE)
         arguments.number("fps", fps, low=0.01, high=1000)
-        self.playback = Playback(self.source, self.style, self.camera.subjects, visiting=self.camera._is_path)
+        self.playback = Playback(self.source, self.style, self.camera.subjects, visiting=self.camera.is_path)
         self.start, self.stop = self.playback.span(start, stop)
         seconds = self.stop - self.start
         speed = max(1, seconds / AUTOMATIC_SECONDS) if speed is None else checks.positive("speed", speed)

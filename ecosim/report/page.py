@@ -9,8 +9,7 @@ from ecosim._base.errors import ScenarioError
 from ecosim._base.version import __version__
 from ecosim.plots.axes import new_axes
 from ecosim.report import cards
-from ecosim.report.of_run import run_sections
-from ecosim.report.of_sweep import sweep_sections
+from ecosim.report.sections import run_sections, sweep_sections
 from ecosim.runs.run import Run
 from ecosim.sweeps.results import Sweep
 

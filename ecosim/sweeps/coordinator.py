@@ -1,24 +1,55 @@
 """Feeds runs to an engine and writes their rows. It holds only the runs that are under way."""
 
 import queue
+import signal
+import threading
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 from ecosim._base.errors import Error, StateError
 from ecosim.sweeps.engines import Engine
-from ecosim.sweeps.halt import Halt
 from ecosim.sweeps.job import BATCH_WALL, RunLostError
 from ecosim.sweeps.manifest import Manifest
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import FAILED, LIMIT, LOST, Row, RowWriter
 
 ATTEMPTS = 3
-_PATIENCE = 0.1  # wall-clock seconds between two looks at whether to halt
+_POLL_EVERY = 0.1  # wall-clock seconds between two looks at whether to halt
 _MOST_NOTES = 10
 _LARGEST_BATCH = 12
 _TROUBLES = {FAILED: "failed", LIMIT: "reached a limit", LOST: "lost their worker"}
+
+
+class Halt:
+    """Within `with`, SIGTERM only sets `terminated`; on leaving, it takes its usual course."""
+
+    def __init__(self, max_wall: float | None) -> None:
+        self._deadline = None if max_wall is None else time.monotonic() + max_wall
+        self._usual: Any = None
+        self.terminated = False
+
+    def due(self) -> bool:
+        return self.terminated or (self._deadline is not None and time.monotonic() >= self._deadline)
+
+    def _note(self, *_: object) -> None:
+        self.terminated = True
+
+    def __enter__(self) -> Self:
+        ours_to_take = signal.getsignal(signal.SIGTERM) not in (None, signal.SIG_IGN)
+        if ours_to_take and threading.current_thread() is threading.main_thread():
+            self._usual = signal.signal(signal.SIGTERM, self._note)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._usual is not None:
+            signal.signal(signal.SIGTERM, self._usual)
+        if self.terminated and callable(self._usual):
+            self._usual(signal.SIGTERM, None)
+        elif self.terminated:
+            raise SystemExit(128 + signal.SIGTERM)  # a script must not go on to analyse half a sweep
 
 
 class Coordinator:
@@ -91,7 +122,7 @@ class Coordinator:
 
     def _collect(self) -> list[int]:
         try:
-            futures = [self._done.get(timeout=_PATIENCE)]
+            futures = [self._done.get(timeout=_POLL_EVERY)]
         except queue.Empty:
             self._bar.update(0)
             return []

@@ -2,9 +2,12 @@
 
 import math
 import pickle
+import threading
 import time
 import traceback
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,9 +18,8 @@ import cloudpickle
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError
 from ecosim.simulation import Simulation
-from ecosim.simulation.hooks import Hook, every
+from ecosim.simulation.hooks import Hook, Hooks, every
 from ecosim.storage import store
-from ecosim.sweeps.caught_warnings import caught_warnings
 from ecosim.sweeps.measures import default_measures, own_measures
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import COMPLETE, FAILED, LIMIT, STOPPED, Row
@@ -26,9 +28,23 @@ from ecosim.sweeps.start import Start
 BATCH_WALL = 0.5  # wall-clock seconds of short runs that travel together
 _MOST_WARNINGS = 5  # kept of one run
 
+_lock = threading.Lock()
+_by_thread: dict[int, list[str]] = {}
+_patch = ExitStack()  # `catch_warnings` is global, so the first thread in sets it up and the last undoes it
+
 
 class RunLostError(Exception):
     """A run was cut off through no fault of its own: its worker died, or was told to end."""
+
+
+def given_functions(hooks: Any, **functions: Any) -> dict[str, Any]:
+    for name, function in functions.items():
+        if function is not None and not callable(function):
+            raise ScenarioError(f"{name} must be a function, not {function!r}")
+    listed = list(hooks) if isinstance(hooks, Iterable) else [] if hooks is None else [hooks]
+    Hooks(listed, dt=1)  # refuses what is no hook
+    functions["hooks"] = listed or None
+    return {name: function for name, function in functions.items() if function is not None}
 
 
 def pack_functions(functions: Mapping[str, Any]) -> bytes:
@@ -64,7 +80,7 @@ class Job:
         point, replicate = divmod(number, self.plan.replicates)
         row: Row = {"measures": {}, "own_measures": {}}
         began = time.perf_counter()
-        with caught_warnings() as messages:
+        with _caught_warnings() as messages:
             try:
                 changes, seed = self.plan.design.changes(point), self.plan.seed_of(replicate)
                 with self.start.simulation(changes, seed) as sim:
@@ -114,3 +130,33 @@ def hooks_of(functions: Mapping[str, Any], plan: Plan) -> list[Hook]:
 def _ask(stop: Callable[[Simulation], object], sim: Simulation) -> None:
     if answer := stop(sim):
         sim.stop(answer if isinstance(answer, str) else "stop returned true")
+
+
+@contextmanager
+def _caught_warnings() -> Iterator[list[str]]:
+    """Yield a list that gets each distinct message of this thread; a Dask worker may have several."""
+    messages: list[str] = []
+    with _lock:
+        if not _by_thread:
+            _patch.enter_context(warnings.catch_warnings(action="always"))
+            warnings.simplefilter("ignore", ResourceWarning)
+            warnings.showwarning = _collector(warnings.showwarning)
+        _by_thread[threading.get_ident()] = messages
+    try:
+        yield messages
+    finally:
+        with _lock:
+            del _by_thread[threading.get_ident()]
+            if not _by_thread:
+                _patch.close()
+
+
+def _collector(usual: Any) -> Any:
+    def collect(message: Warning | str, *details: Any, **options: Any) -> None:
+        messages = _by_thread.get(threading.get_ident())
+        if messages is None:
+            usual(message, *details, **options)
+        elif str(message) not in messages:
+            messages.append(str(message))
+
+    return collect

@@ -1,7 +1,8 @@
 """The results of a sweep."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+import warnings
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -10,20 +11,18 @@ import pandas as pd
 
 from ecosim._base import arguments
 from ecosim._base._native import lib
-from ecosim._base.errors import FileError, OutputExistsError, ScenarioError, UnknownNameError, suggest
-from ecosim._base.outputs import PathLike
+from ecosim._base.errors import OutputExistsError, ScenarioError
+from ecosim._base.outputs import PathLike, write_csv
 from ecosim.runs.run import Run, open_run
 from ecosim.scenarios import Scenario
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook
 from ecosim.storage.record import Record
-from ecosim.sweeps import labelling, repeating
-from ecosim.sweeps.exporting import write_csv
-from ecosim.sweeps.folder import read_manifest, rows_of, statuses_of
-from ecosim.sweeps.gathering import Gathered, gather, is_series, measures_of, own_measures_of
-from ecosim.sweeps.job import hooks_of
-from ecosim.sweeps.plan import Plan
-from ecosim.sweeps.preparing import given_functions
+from ecosim.sweeps import arrays
+from ecosim.sweeps.arrays import is_series
+from ecosim.sweeps.contents import Contents
+from ecosim.sweeps.folder import statuses_of
+from ecosim.sweeps.job import given_functions, hooks_of
 from ecosim.sweeps.rows import STATUSES, Row
 from ecosim.sweeps.start import Start, load_start
 
@@ -33,28 +32,31 @@ if TYPE_CHECKING:
     from ecosim.plots import SweepPlots
 
 
+_WHILE_RUNNING = ("hooks", "stop")
+
+
 class Sweep:
     """The results of a sweep. Each call reads its folder afresh, so it follows one that is still running."""
 
     def __init__(self, folder: PathLike, *, temporary: bool = False) -> None:
-        self._folder, self._temporary = Path(folder).expanduser().absolute(), temporary
-        self._manifest = read_manifest(self._folder)
-        try:
-            self._plan = Plan.from_json(self._manifest["plan"])
-        except (KeyError, TypeError) as error:
-            raise FileError(f"the manifest of {self._folder} is damaged: {error!r}") from None
+        self.contents, self._temporary = Contents.read(Path(folder).expanduser().absolute()), temporary
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "contents" not in state:  # pickled by ecosim 0.1.0
+            state["contents"] = Contents(state.pop("_folder"), state.pop("_manifest"), state.pop("_plan"))
+        vars(self).update(state)
 
     def __len__(self) -> int:
-        return len(self._plan)
+        return len(self.contents.plan)
 
     @property
     def path(self) -> Path | None:
         """Its folder; None for a sweep without `out`, which lasts as long as this object."""
-        return None if self._temporary else self._folder
+        return None if self._temporary else self.contents.folder
 
     @cached_property
     def _start(self) -> Start:
-        return load_start(self._folder, self._manifest)
+        return load_start(self.contents.folder, self.contents.manifest)
 
     @property
     def scenario(self) -> Scenario:
@@ -64,82 +66,47 @@ class Sweep:
     @property
     def parameters(self) -> tuple[str, ...]:
         """The scenario keys that vary."""
-        return tuple(labelling.parameter_labels(self._plan.design))
+        return tuple(arrays.parameter_labels(self.contents.plan.design))
 
     @property
     def design(self) -> pd.DataFrame:
         """A row a point, and a column a parameter."""
-        return labelling.points_table(self._plan.design)
+        return arrays.points_table(self.contents.plan.design)
 
     @property
     def replicates(self) -> int:
         """The runs of each point."""
-        return self._plan.replicates
+        return self.contents.plan.replicates
 
     @property
     def seed(self) -> int:
         """The seed of the sweep, from which each replicate's follows."""
-        return self._plan.seed
+        return self.contents.plan.seed
 
     @property
     def seconds(self) -> float | None:
         """Simulated in each run; None if they went on until the scenario's duration."""
-        return self._plan.seconds
+        return self.contents.plan.seconds
 
     @property
     def record(self) -> Record:
         """What each run recorded."""
-        return self._plan.record
+        return self.contents.plan.record
 
     @property
     def model_version(self) -> int:
         """The version of the rules that made it."""
-        return int(self._manifest["model_version"])
+        return int(self.contents.manifest["model_version"])
 
     @property
     def measures(self) -> tuple[str, ...]:
         """The names of the measures in the runs so far."""
-        names = {row["run"]: tuple(measures_of(row, self._plan.design.values)) for row in self._rows()}
-        return tuple({name: None for run in sorted(names) for name in names[run]})
+        return self.contents.measures()
 
     def counts(self) -> dict[str, int]:
         """How many runs have each status: complete, stopped, limit, failed, lost and pending."""
-        statuses = statuses_of(self._folder, self._manifest, len(self))
+        statuses = statuses_of(self.contents.folder, self.contents.manifest, len(self))
         return {status: statuses.count(STATUSES.index(status)) for status in reversed(STATUSES)}
-
-    def _rows(self) -> Iterator[Row]:
-        return rows_of(self._folder, self._manifest, bytearray(len(self)))
-
-    def _gather(self, wanted: Callable[[str, Any], bool]) -> Gathered:
-        return gather(self._rows(), len(self), self._plan.design.values, wanted)
-
-    def _gather_named(self, names: tuple[str, ...]) -> Gathered:
-        gathered = self._gather(lambda name, _: not names or name in names)
-        for name in names:
-            if name not in gathered.values:
-                raise UnknownNameError(f"no run has a measure {name!r}; {suggest(name, self.measures)}")
-        return gathered
-
-    def _own_measures(self) -> set[str]:
-        return {name for row in self._rows() for name in own_measures_of(row, self._plan.design.values)}
-
-    def _series(self) -> list[str]:
-        """The measures that are too long for the table of runs."""
-        parameters, own, found = self._plan.design.values, self._own_measures(), set()
-        for row in self._rows():
-            defaults = {name: value for name, value in row.get("measures", {}).items() if name not in own}
-            found |= {
-                name for name, v in (defaults | own_measures_of(row, parameters)).items() if is_series(v)
-            }
-        return [name for name in self.measures if name in found]
-
-    def _default(self, measure: str) -> "xr.Dataset":
-        """A default measure, also where one of the user's has taken its name."""
-        rows: Iterator[Row] = (row | {"own_measures": {}} for row in self._rows())
-        gathered = gather(rows, len(self), (), lambda name, _: name == measure)
-        if measure not in gathered.values:
-            raise UnknownNameError(f"no run has a measure {measure!r} yet")
-        return labelling.dataset(self._plan, gathered)
 
     def to_pandas(self, measure: str | None = None) -> pd.DataFrame:
         """A row a run, in the design's order: its labels, status, and every measure that is no series.
@@ -147,12 +114,14 @@ class Sweep:
         With a measure's name, such as "population", a long table of it: a row a run, time (s) and species.
         """
         if measure is None:
-            return labelling.wide_table(self._plan, self._gather(lambda _, value: not is_series(value)))
-        return labelling.long_table(self._plan, self._gather_named((measure,)), measure)
+            return arrays.wide_table(
+                self.contents.plan, self.contents.gather(lambda _, value: not is_series(value))
+            )
+        return arrays.long_table(self.contents.plan, self.contents.gather_named((measure,)), measure)
 
     def to_xarray(self, *measures: str) -> "xr.Dataset":
         """All measures, or those named, by parameter (or point), replicate, time (s), species and so on."""
-        labelled = labelling.dataset(self._plan, self._gather_named(measures))
+        labelled = arrays.dataset(self.contents.plan, self.contents.gather_named(measures))
         return labelled.assign_attrs(sweep_seed=self.seed, model_version=self.model_version)
 
     def to_csv(self, path: PathLike, measure: str | None = None, *, overwrite: bool = False) -> None:
@@ -160,7 +129,7 @@ class Sweep:
         write_csv(self.to_pandas(measure), path, overwrite=overwrite)
 
     def _number(self, point: int, replicate: int) -> int:
-        point = arguments.whole("point", point, high=len(self._plan.design) - 1)
+        point = arguments.whole("point", point, high=len(self.contents.plan.design) - 1)
         return point * self.replicates + arguments.whole("replicate", replicate, high=self.replicates - 1)
 
     def simulation(
@@ -176,7 +145,7 @@ class Sweep:
         Pass the sweep's `setup` if it had one. It warns if the sweep had `hooks` or `stop`: see `repeat`.
         """
         sim = self._simulation(point, replicate, setup, threads)
-        repeating.warn_of_hooks(self._manifest["functions"])
+        _warn_of_hooks(self.contents.manifest["functions"])
         if self.seconds is not None:
             dt = sim.scenario.dt
             sim.set({"duration": round((sim.steps + round(self.seconds / dt)) * dt, 9)})
@@ -199,13 +168,13 @@ class Sweep:
         Pass the sweep's `setup`, `stop` and `hooks` if it had them. The rest is as for `Simulation.run`.
         """
         functions = given_functions(hooks, setup=setup, stop=stop)
-        missing = [name for name in repeating.WHILE_RUNNING if name not in functions]
-        repeating.require_functions(missing, self._manifest["functions"])
-        if stop is not None and self._plan.stop_every is None:
+        missing = [name for name in _WHILE_RUNNING if name not in functions]
+        _require_functions(missing, self.contents.manifest["functions"])
+        if stop is not None and self.contents.plan.stop_every is None:
             raise ScenarioError("this sweep had no stop function")
-        sim, hooks = self._simulation(point, replicate, setup, None), hooks_of(functions, self._plan)
+        sim, hooks = self._simulation(point, replicate, setup, None), hooks_of(functions, self.contents.plan)
         run = sim.run(seconds=self.seconds, hooks=hooks, record=record, out=out, overwrite=overwrite)
-        repeating.warn_if_different(sim.digest(), self._number(point, replicate), self._rows())
+        _warn_if_different(sim.digest(), self._number(point, replicate), self.contents.rows())
         return run
 
     def _simulation(
@@ -217,17 +186,19 @@ class Sweep:
                 f"this sweep has model version {self.model_version}, so version {lib.es_model_version()}"
                 " cannot repeat its runs"
             )
-        repeating.require_functions(["setup"] * (setup is None), self._manifest["functions"])
-        sim = self._start.simulation(self._plan.design.changes(point), self._plan.seed_of(replicate), threads)
+        _require_functions(["setup"] * (setup is None), self.contents.manifest["functions"])
+        sim = self._start.simulation(
+            self.contents.plan.design.changes(point), self.contents.plan.seed_of(replicate), threads
+        )
         if setup is not None:
             setup(sim)
         return sim
 
     def run(self, point: int, replicate: int = 0) -> Run:
         """Open the file of one run of a sweep with `keep_runs`."""
-        if not self._plan.keep_runs:
+        if not self.contents.plan.keep_runs:
             raise ScenarioError("this sweep kept no run files; repeat a run with repeat(point, replicate)")
-        return open_run(self._folder / self._plan.run_file(self._number(point, replicate)))
+        return open_run(self.contents.folder / self.contents.plan.run_file(self._number(point, replicate)))
 
     @property
     def plot(self) -> "SweepPlots":
@@ -253,7 +224,7 @@ class Sweep:
         target = Path(folder).expanduser()
         if target.exists():
             raise OutputExistsError(f"{target} exists; choose a new folder")
-        shutil.copytree(self._folder, target)
+        shutil.copytree(self.contents.folder, target)
 
     def __enter__(self) -> Self:
         return self
@@ -268,4 +239,30 @@ class Sweep:
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {status}" for status, count in self.counts().items() if count)
-        return f"<Sweep of {len(self._plan.design):,} points × {self.replicates:,} replicates: {counts}>"
+        return (
+            f"<Sweep of {len(self.contents.plan.design):,} points × {self.replicates:,} replicates: {counts}>"
+        )
+
+
+def _require_functions(missing: Iterable[str], had: Collection[str]) -> None:
+    for name in missing:
+        if name in had:
+            raise ScenarioError(f"this sweep had a {name} function, which is not stored; pass it as {name}=")
+
+
+def _warn_of_hooks(had: Collection[str]) -> None:
+    if names := [f"{name}=" for name in _WHILE_RUNNING if name in had]:
+        message = (
+            f"this sweep had {' and '.join(names)}, without which this simulation will do another run;"
+            " repeat(point, replicate, ...) takes them"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
+
+
+def _warn_if_different(digest: str, number: int, rows: Iterable[Row]) -> None:
+    stored = {row["run"]: row.get("digest") for row in rows}.get(number)
+    if stored not in (None, digest):
+        message = (
+            f"this run is not the sweep's: its digest is {digest}, not {stored}; have its functions changed?"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=3)

@@ -12,7 +12,7 @@ def summary(results: Sweep) -> str:
     statuses: dict[int, str] = {}
     walls: dict[int, float] = {}
     reasons: dict[int, str] = {}
-    for row in results._rows():
+    for row in results.contents.rows():
         statuses[row["run"]], reasons[row["run"]] = row["status"], row["reason"]
         walls |= {row["run"]: row["wall"]} if "wall" in row else {}
     counts = results.counts()

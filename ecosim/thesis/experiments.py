@@ -10,8 +10,8 @@ import xarray as xr
 from ecosim._base.errors import OutputExistsError, StateError
 from ecosim.storage.record import Record
 from ecosim.sweeps.folder import MANIFEST
+from ecosim.sweeps.launch import sweep
 from ecosim.sweeps.results import Sweep
-from ecosim.sweeps.sweeping import sweep
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run

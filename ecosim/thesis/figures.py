@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ecosim.plots import axes
+from ecosim.plots.axes import gene_label
 from ecosim.plots.bands import band
-from ecosim.plots.units import gene_label
 from ecosim.sweeps.results import Sweep
 from ecosim.thesis.experiments import modes_of
 

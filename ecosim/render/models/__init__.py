@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ecosim.render.models import creatures, plants, props
 from ecosim.render.models.animation import CLIPS, KEYFRAMES, Rig, bake
-from ecosim.render.models.sculpt import Sculpture
+from ecosim.render.models.meshes import Sculpture
 
 __all__ = ["CLIPS", "KEYFRAMES", "RECIPES", "SCENERY", "Mesh", "Model", "build"]
 

@@ -7,7 +7,7 @@ from math import cos, pi, sin
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.render.models.sculpt import BONES, Floats, Part, Point, unit
+from ecosim.render.models.meshes import BONES, Floats, Part, Point, unit
 
 KEYFRAMES = 16
 _SIDES = ("left", "right")

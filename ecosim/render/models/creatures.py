@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecosim.render.models.animation import Rig
-from ecosim.render.models.sculpt import Paint, Part, Point, Ring, Sculpture, coat, fixed
+from ecosim.render.models.meshes import Paint, Part, Point, Ring, Sculpture, coat, fixed
 
 CREAM, WHITE, BLACK, PINK = fixed("#f1e7d6"), fixed("#fbf8f2"), fixed("#1c1818"), fixed("#e3a49c")
 

@@ -4,7 +4,7 @@ from math import cos, pi, sin
 
 import numpy as np
 
-from ecosim.render.models.sculpt import Paint, Part, Point, Ring, Sculpture, coat, fixed
+from ecosim.render.models.meshes import Paint, Part, Point, Ring, Sculpture, coat, fixed
 
 BARK, STEM = fixed("#6e4f36"), fixed("#5c9440")
 GOLDEN_ANGLE = pi * (3 - 5**0.5)

@@ -4,7 +4,7 @@ from math import pi
 
 import numpy as np
 
-from ecosim.render.models.sculpt import Part, Ring, Sculpture, coat, fixed, unit
+from ecosim.render.models.meshes import Part, Ring, Sculpture, coat, fixed, unit
 
 
 def _faceted(part: Part, sharpness: float) -> None:

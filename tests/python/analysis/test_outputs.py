@@ -12,7 +12,7 @@ from ecosim import analysis
 from ecosim.cli import main
 from ecosim.cli.info import summary
 from ecosim.report import write_report
-from ecosim.report.of_sweep import sweep_sections
+from ecosim.report.sections import sweep_sections
 
 MARKUP = "<script>alert(1)</script>"
 

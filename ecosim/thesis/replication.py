@@ -8,10 +8,9 @@ from typing import Any
 import pandas as pd
 
 from ecosim._base import arguments
-from ecosim._base.outputs import PathLike, atomic_output, check_output
+from ecosim._base.outputs import PathLike, atomic_output, check_output, make_folder
 from ecosim.analysis import Estimate
 from ecosim.analysis.choices import listed
-from ecosim.analysis.exporting import make_folder
 from ecosim.plots.axes import save_figure
 from ecosim.plots.bands import SPREAD
 from ecosim.thesis.claims import CLAIMS, Claim

@@ -1,6 +1,7 @@
-"""`ecosim.sweep`."""
+"""`ecosim.sweep`: from its arguments to a folder that agrees with them, and the runs that it lacks."""
 
 import re
+import secrets
 import shutil
 import tempfile
 import warnings
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecosim._base import arguments, machine
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import OutputExistsError, ScenarioError
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import progress_bar
 from ecosim.scenarios import ScenarioSource
@@ -19,12 +20,13 @@ from ecosim.scenarios import scenario as load_scenario
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook
 from ecosim.storage.record import Record
-from ecosim.sweeps import engines, preparing
-from ecosim.sweeps.coordinator import Coordinator
-from ecosim.sweeps.design import make_design
+from ecosim.sweeps import engines
+from ecosim.sweeps import folder as folders
+from ecosim.sweeps import manifest as manifests
+from ecosim.sweeps.coordinator import Coordinator, Halt
+from ecosim.sweeps.design import Design, make_design
 from ecosim.sweeps.folder import ROWS, RUNS, statuses_of
-from ecosim.sweeps.halt import Halt
-from ecosim.sweeps.job import Job, pack_functions
+from ecosim.sweeps.job import Job, given_functions, pack_functions
 from ecosim.sweeps.manifest import Manifest, describe
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.results import Sweep
@@ -33,6 +35,10 @@ from ecosim.sweeps.start import Branch, Start
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
+
+
+MOST_RUNS = 100_000_000
+_WORTH_A_BAR = 500  # points to check
 
 
 def sweep(
@@ -87,25 +93,25 @@ def sweep(
     if out is None and (shard is not None or keep_runs):
         raise ScenarioError(f"{'keep_runs' if keep_runs else 'shard'} needs out=, a folder")
     start = Branch(scenario.fork()) if isinstance(scenario, Simulation) else Start(load_scenario(scenario))
-    functions = preparing.given_functions(hooks, measure=measure, setup=setup, stop=stop)
+    functions = given_functions(hooks, measure=measure, setup=setup, stop=stop)
     packed = pack_functions(functions)
     folder = None if out is None else Path(out).expanduser().absolute()
     plan = Plan(
         design=make_design(design, start.scenario),
         replicates=arguments.whole("replicates", replicates, low=1),
-        seed=preparing.chosen_seed(seed, None if overwrite else folder),
+        seed=_chosen_seed(seed, None if overwrite else folder),
         seconds=None if seconds is None else arguments.number("seconds", seconds),
-        record=preparing.chosen_record(record, measured=measure is not None, keep_runs=keep_runs),
+        record=_chosen_record(record, measured=measure is not None, keep_runs=keep_runs),
         stop_every=None if stop is None else arguments.number("stop_every", stop_every, low=1e-9, high=1e12),
         keep_runs=bool(keep_runs),
     )
     folder = folder or Path(tempfile.mkdtemp(prefix="ecosim-sweep-"))
     try:
-        manifest = preparing.settle(folder, start, plan, functions, overwrite=overwrite, progress=progress)
+        manifest = _manifest_in(folder, start, plan, functions, overwrite=overwrite, progress=progress)
         if seed is None:  # another shard may have chosen first
             plan = replace(plan, seed=manifest["plan"]["seed"])
         wanted = describe(start, plan, functions)
-        preparing.require_same(folder, manifest, wanted, trust_functions=trust_functions)
+        _require_same(folder, manifest, wanted, trust_functions=trust_functions)
         start.save(folder)
         job = Job(start, plan, packed, folder, manifest["model_version"])
         if max_wall != 0:
@@ -173,3 +179,72 @@ def _complete(
             notes.append(f"the sweep stopped with {left:,} of {total:,} runs to do; run it again to go on")
         for note in notes:
             warnings.warn(note, RuntimeWarning, stacklevel=3)
+
+
+def _chosen_record(record: Any, *, measured: bool, keep_runs: bool) -> Record:
+    """By default, no more than can be used."""
+    if record is None:
+        if keep_runs:
+            return Record()
+        return Record(frames=None) if measured else Record(frames=None, events=None, pedigree=False)
+    if not isinstance(record, Record):
+        raise ScenarioError(f"record must be an ecosim.Record, not {record!r}")
+    if not record.counts:
+        raise ScenarioError("a sweep needs Record.counts; to keep little, make its interval long")
+    return record
+
+
+def _chosen_seed(seed: Any, folder: Path | None) -> int:
+    """Without one, that of the sweep in the folder, or else a new one."""
+    if seed is not None:
+        return arguments.whole("seed", seed, high=2**64 - 1)
+    found = None if folder is None else folders.existing_manifest(folder)
+    return int(found["plan"]["seed"]) if found else secrets.randbits(48)
+
+
+def _check_points(start: Start, plan: Plan, progress: bool | None) -> None:
+    design: Design = plan.design
+    if len(plan) > MOST_RUNS:
+        raise ScenarioError(f"a sweep can have {MOST_RUNS:,} runs at most, not {len(plan):,}")
+    if plan.seconds is not None and "duration" in design.values:
+        raise ScenarioError("the design varies duration, which has no effect when seconds is given")
+    show = progress if len(design) >= _WORTH_A_BAR else False
+    with progress_bar(len(design), label="check", unit="points", show=show) as bar:
+        for number in range(len(design)):
+            try:
+                start.check(design.changes(number), plan.seconds)
+            except ScenarioError as error:
+                raise ScenarioError(f"{design.origin(number)}: {error}") from None
+            bar.update()
+
+
+def _manifest_in(
+    folder: Path,
+    start: Start,
+    plan: Plan,
+    functions: Mapping[str, Any],
+    *,
+    overwrite: bool,
+    progress: bool | None,
+) -> Manifest:
+    """Return the folder's manifest. If it has none, check every point and only then make it."""
+    found = folders.existing_manifest(folder)
+    if not any(key.partition(".")[0] == "world" for key in plan.design.values):
+        start.share_map()
+    if found and not overwrite:
+        return found
+    _check_points(start, plan, progress)
+    if found:
+        folders.clear(folder)
+    return folders.create(folder, describe(start, plan, functions))
+
+
+def _require_same(folder: Path, found: Manifest, wanted: Manifest, *, trust_functions: bool) -> None:
+    advice = "choose another folder, or pass overwrite=True (--force) to discard its results"
+    if differences := manifests.differences(found, wanted):
+        raise OutputExistsError(f"{folder} holds another sweep: {'; '.join(differences[:3])}; {advice}")
+    if not trust_functions and (changed := manifests.changed_functions(found, wanted)):
+        raise OutputExistsError(
+            f"{folder} holds a sweep with another {' and '.join(changed)} function; {advice}. If the change"
+            " leaves finished runs valid, pass trust_functions=True (--trust-functions)"
+        )

@@ -1,4 +1,4 @@
-"""`ecosim demo`."""
+"""`ecosim demo` and `ecosim thesis`: experiments that come ready to run."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,8 +7,8 @@ import typer
 
 import ecosim
 from ecosim._base.outputs import check_output
+from ecosim.cli.analysis import plot
 from ecosim.cli.options import Force
-from ecosim.cli.plot import plot
 from ecosim.cli.run import run
 
 _SECONDS = 5000
@@ -47,3 +47,22 @@ def demo(
         assert isinstance(recorded, ecosim.Run)
         _film_a_hunt(recorded, video, overwrite=force)
     print(video)
+
+
+def thesis(
+    out: Annotated[Path, typer.Option("--out", "-o", help="The folder to write in.")] = Path("thesis"),
+    figures: Annotated[
+        list[str] | None, typer.Option("--figure", metavar="4.N", help="Only this one; may be repeated.")
+    ] = None,
+    replicates: Annotated[int, typer.Option(help="Seeds for each experiment.")] = 30,
+    seed: Annotated[int, typer.Option(help="From which each replicate's follows.")] = 1,
+    workers: Annotated[int | None, typer.Option(help="Processes; by default one a core.")] = None,
+    force: Force = False,
+) -> None:
+    """Repeat the thesis's experiments with many seeds, and test its claims."""
+    from ecosim.thesis.replication import markdown, replicate
+
+    table = replicate(
+        out, figures=figures, replicates=replicates, seed=seed, workers=workers, overwrite=force
+    )
+    print(f"{markdown(table)}\nThe table and the figures are in {out}")

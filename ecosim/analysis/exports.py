@@ -8,25 +8,14 @@ from typing import Literal
 
 import pandas as pd
 
-from ecosim._base.errors import FileError, ScenarioError
-from ecosim._base.outputs import PathLike, atomic_output, check_output
+from ecosim._base.errors import ScenarioError
+from ecosim._base.outputs import PathLike, atomic_output, check_output, make_folder, write_csv
 from ecosim.analysis.choices import known_name, listed
 from ecosim.runs.run import Run
-from ecosim.sweeps.exporting import write_csv
 from ecosim.sweeps.results import Sweep
 
 _Tables = dict[str, Callable[[], pd.DataFrame]]
 _ON_REQUEST = "animals"  # a row an animal a frame, and so the largest by far
-
-
-def make_folder(path: PathLike) -> Path:
-    """Return a folder, made if need be."""
-    folder = Path(path).expanduser()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(f"cannot make the folder {folder}: {error.strerror}") from None
-    return folder
 
 
 def _by_time(run: Run, name: str) -> pd.DataFrame:
@@ -65,7 +54,7 @@ def _tables_of_run(run: Run) -> _Tables:
 
 
 def _tables_of_sweep(results: Sweep) -> _Tables:
-    series = {"measure.runs" if name == "runs" else name: name for name in results._series()}
+    series = {"measure.runs" if name == "runs" else name: name for name in results.contents.series()}
     return {"runs": results.to_pandas} | {
         table: partial(results.to_pandas, name) for table, name in series.items()
     }

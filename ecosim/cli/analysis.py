@@ -1,4 +1,4 @@
-"""`ecosim plot`."""
+"""`ecosim plot`, `report` and `export`: files made from a run or a sweep."""
 
 import inspect
 from collections.abc import Callable
@@ -10,6 +10,7 @@ import typer
 import ecosim
 from ecosim._base.errors import suggest
 from ecosim.cli.options import Force, parse_settings
+from ecosim.report import write_report
 
 RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file or a sweep's folder.")]
 
@@ -66,3 +67,35 @@ def plot(
         )
         axes.save_figure(ax.figure, out, overwrite=force)
     print(out)
+
+
+def report(
+    path: RunOrSweep,
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="By default RUN.html.")] = None,
+    force: Force = False,
+) -> None:
+    """Write one self-contained HTML page about a run or a sweep."""
+    with ecosim.open(path) as source:
+        out = out or beside(path, ".html")
+        write_report(source, out, overwrite=force)
+    print(out)
+
+
+def export(
+    path: RunOrSweep,
+    out: Annotated[Path, typer.Option("--out", "-o", help="The folder to write in.")],
+    json: Annotated[bool, typer.Option("--json", help="Write JSON in place of CSV.")] = False,
+    tables: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--table", metavar="NAME", help="Only this one; may be repeated. animals has all frames."
+        ),
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Write the tables of a run or a sweep as CSV or JSON files."""
+    from ecosim import analysis
+
+    with ecosim.open(path) as source:
+        paths = analysis.export(source, out, format="json" if json else "csv", tables=tables, overwrite=force)
+    print(*paths, sep="\n")

@@ -1,0 +1,181 @@
+"""What a report shows of a run or a sweep. It leaves out what was not recorded."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ecosim._base.errors import ScenarioError
+from ecosim.analysis import mean_of
+from ecosim.plots.bands import SPREAD
+from ecosim.plots.species import present_species
+from ecosim.plots.sweep_plots import FINISHED, MOST_LINES, SweepPlots
+from ecosim.runs.run import Run
+from ecosim.sweeps.results import Sweep
+
+_Plots = dict[str, Callable[..., Any]]
+_MOST_ROWS, _MOST_PLOTS = 200, 24
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    plots: _Plots = field(default_factory=dict)
+    """By caption; each takes `ax=`."""
+    note: str = ""
+    table: pd.DataFrame | None = None
+
+
+def _counts(run: Run, present: list[str]) -> Iterator[Section]:
+    plot = run.plot
+    populations: _Plots = {
+        "The living of each species.": plot.populations,
+        "The same, stacked.": partial(plot.populations, stacked=True),
+        "The stock of food.": plot.food,
+    }
+    if any(set(run.scenario.species[name].eats) & set(present) for name in present):
+        populations["Predators against their prey."] = plot.phase
+    yield Section("Populations", populations)
+    deaths: _Plots = {"By cause.": plot.deaths, "By cause, over time.": partial(plot.deaths, over_time=True)}
+    yield Section("Deaths", deaths)
+    states: _Plots = {
+        "Time in each state.": plot.states,
+        "States over time.": partial(plot.states, over_time=True),
+    }
+    yield Section("Behaviour", states)
+
+
+def _genes(run: Run) -> Section:
+    genes, plots = run.genes, _Plots()
+    varied = genes[genes["max"] > genes["min"]]
+    for gene, rows in varied.groupby("gene", observed=True):
+        plots[f"{gene}: the mean of each species."] = partial(run.plot.gene_mean, str(gene))
+        if run.record.pedigree:
+            name = str(rows["species"].iloc[0])
+            caption = f"{gene}: the carriers of each value in {name}."
+            plots[caption] = partial(run.plot.gene_carriers, str(gene), species=name)
+    note = "Genes that never varied within a species are left out."
+    return Section("Genes", plots, note)
+
+
+def _maps(run: Run) -> _Plots:
+    plots = _Plots()
+    if run.record.frames and len(run.frame_times):
+        plots["The animals in the last frame."] = run.plot.map
+        plots["Where animals spent their time."] = run.plot.heatmap
+    if "death" in (run.record.events or ()):
+        plots["Where animals were killed."] = partial(run.plot.heatmap, "kills")
+        plots["Where animals died, of any cause."] = partial(run.plot.heatmap, "deaths")
+    return plots
+
+
+def _bees(run: Run) -> Section:
+    names = ("bees", "brood", "honey", "pollen")
+    plots: _Plots = {f"Each hive's {name}.": partial(run.plot.colony, name) for name in names}
+    try:
+        visits = run.visits
+    except ScenarioError as error:
+        return Section("Bees", plots, f"There is no map of visits: {error}.")
+    if len(visits) and np.isfinite(visits["distance"]).all():
+        plots["The visits to each plant."] = run.plot.forage_map
+        plots["Visits against distance from a hive."] = run.plot.visits_by_distance
+    return Section("Bees", plots)
+
+
+def run_sections(run: Run) -> Iterator[Section]:
+    record = run.record
+    if run.scenario.hives and record.counts and len(run.colonies):
+        yield _bees(run)
+        if not run.scenario.species:
+            return
+    if not (record.counts or record.frames or record.genes) or (record.counts and run.populations.empty):
+        yield Section("Plots", note="This run has no counts, frames or genes to plot.")
+        return
+    if record.counts:
+        yield from _counts(run, present_species(run))
+    if logged := list(run.series.columns):
+        yield Section("Logged series", {name: partial(run.plot.series, name) for name in logged})
+    if record.genes:
+        yield _genes(run)
+    if maps := _maps(run):
+        yield Section("Maps", maps)
+    if record.pedigree and (run.pedigree["mother"] >= 0).any():
+        families: _Plots = {"Founders with the most descendants.": run.plot.descendants}
+        yield Section("Families", families | {"The family of the first of them.": run.plot.family_tree})
+
+
+def _first(count: int, most: int, things: str) -> str:
+    return f" These are the first {most} of {count:,} {things}." * (count > most)
+
+
+def _measures(results: Sweep, runs: pd.DataFrame, species: list[str]) -> list[str]:
+    """The user's own, then each species' final number."""
+    numbers = [name for name in runs.columns if runs[name].dtype.kind in "biuf"]
+    prefixes = tuple(f"{name}." for name in results.contents.own_measures())
+    own = [name for name in numbers if f"{name}.".startswith(prefixes) and name not in results.parameters]
+    final = [column for name in species if (column := f"final_population.{name}") in numbers]
+    return list(dict.fromkeys([*own, *final]))
+
+
+def _mean(values: "pd.Series[float]") -> str:
+    estimate = mean_of(values)
+    return f"{estimate}" + f" (n = {estimate.replicates})" * (0 < estimate.replicates < len(values))
+
+
+def _means(results: Sweep, finished: pd.DataFrame, measures: list[str]) -> Section:
+    points = results.design.head(_MOST_ROWS)
+    groups = [finished[finished["point"] == point] for point in points.index]
+    counts = {"finished runs": [len(group) for group in groups]}
+    note = "The mean over each point's finished runs, or the n that have a value, with its 95 % interval."
+    if any(stopped := [int((group["status"] == "stopped").sum()) for group in groups]):
+        counts["of them stopped early"] = stopped
+        note += " A run that was stopped early counts with its values at that time."
+    columns = {name: [_mean(group[name]) for group in groups] for name in measures[:_MOST_PLOTS]}
+    table = points.assign(**counts | columns).reset_index()
+    return Section("Results", note=note + _first(len(results.design), _MOST_ROWS, "points"), table=table)
+
+
+def _responses(plot: SweepPlots, design: pd.DataFrame, measures: list[str]) -> Section:
+    varying = [key for key in design.columns if design[key].nunique() > 1]
+    plots: _Plots = {}
+    for name in measures:
+        for key in varying:
+            others = [other for other in varying if other != key]
+            by = others[0] if len(others) == 1 and design[others[0]].nunique() <= MOST_LINES else None
+            plots[f"{name} against {key}."] = partial(plot.response, name, x=key, by=by)
+        if len(varying) > 1:
+            plots[f"{name} over two parameters."] = partial(plot.heatmap, name, x=varying[0], y=varying[1])
+    note = "Each run is a faint dot; bars are 95 % intervals of the mean over replicates."
+    shown = dict(list(plots.items())[:_MOST_PLOTS])
+    return Section("Responses", shown, note + _first(len(plots), _MOST_PLOTS, "plots"))
+
+
+def _populations(plot: SweepPlots, points: int, species: list[str]) -> Section:
+    if 1 < points <= MOST_LINES:
+        plots = {f"{name} at each point.": partial(plot.populations, species=name) for name in species}
+    else:
+        shown = range(min(points, MOST_LINES))
+        plots = {f"Point {point}.": partial(plot.populations, where={"point": point}) for point in shown}
+    return Section("Populations", {**plots}, f"Each shows {SPREAD}.{_first(points, MOST_LINES, 'points')}")
+
+
+def sweep_sections(results: Sweep) -> Iterator[Section]:
+    runs, plot, design = results.to_pandas(), SweepPlots(results), results.design
+    is_finished = runs["status"].isin(FINISHED)
+    if len(troubled := runs[~is_finished & (runs["status"] != "pending")]):
+        table = troubled[["point", "replicate", "status", "reason"]].head(_MOST_ROWS)
+        note = "They count in no mean of the results." + _first(len(troubled), _MOST_ROWS, "runs")
+        yield Section("Runs that did not finish", note=note, table=table)
+    if not is_finished.any():
+        yield Section("Results", note="No run has finished.")
+        return
+    counts = results.contents.default_measure("population")["population"]
+    species = [name for name in counts["species"].to_numpy().tolist() if counts.sel(species=name).max() > 0]
+    measures = _measures(results, runs, species)
+    yield _means(results, runs[is_finished], measures)
+    yield _populations(plot, len(design), species)
+    if len(design) > 1:
+        yield _responses(plot, design, measures)
