@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import ecosim
-from ecosim.simulation import resumption, runner
+from ecosim.runs.recording import recording_of
+from ecosim.simulation import job
 from ecosim.storage import file_sink
 
 SCENARIO = {"base": "forest", "species.rabbit.count": 200, "food.bushes.count": 100}
@@ -41,7 +42,7 @@ def _run(path: Path, seed: int, **options: float) -> None:
 
 def _child(path: Path, seed: int, report: int, checkpoint_every: float) -> None:
     """Spends nearly all of its time writing, and reports the frames of each commit once it is made."""
-    append, runner._COMMIT_EVERY = file_sink.FileSink.append, 0
+    append, job.COMMIT_EVERY = file_sink.FileSink.append, 0
 
     def reporting(sink: file_sink.FileSink, batch: dict[str, np.ndarray]) -> None:
         append(sink, batch)
@@ -73,11 +74,14 @@ def _kill_once(path: Path, seed: int, chance: random.Random) -> int | None:
 def _inspect(path: Path, truth: ecosim.Run, committed: int, result: Result) -> None:
     try:
         with ecosim.open(path) as run:
-            frames, store = len(run.frame_times), run._store
+            frames, store = len(run.frame_times), recording_of(run).store
             result.frames_lost += max(0, committed - frames)
             result.frames_checked += frames
             for name, (length, _) in store.growth().items():
-                if store.read(name).tobytes() != truth._store.read(name, slice(length)).tobytes():
+                if (
+                    store.read(name).tobytes()
+                    != recording_of(truth).store.read(name, slice(length)).tobytes()
+                ):
                     result.frames_wrong += frames
                     break
     except ecosim.FileError:
@@ -90,7 +94,7 @@ def trial(folder: Path, *, kills: int, seed: int, result: Result | None = None) 
     _run(folder / "unbroken.h5", seed)
     goal = result.kills + kills
     while result.kills < goal:
-        checkpointed = resumption.checkpoint_path(path).exists()
+        checkpointed = job.checkpoint_path(path).exists()
         if (committed := _kill_once(path, seed, chance)) is None:
             path.unlink()
             continue

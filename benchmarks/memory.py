@@ -9,6 +9,7 @@ from pathlib import Path
 import ecosim
 from benchmarks.workloads import WARM_UP, figure_4_16
 from ecosim.terrain import terrain_of
+from ecosim.terrain.terrain import indexed
 
 
 def _resident(field: str) -> int:
@@ -19,7 +20,7 @@ def _measure_here(animals: int) -> float:
     ecosim.Simulation(figure_4_16(5000), seed=1).step(10)  # the library's code and threads are no animal's
     scenario = figure_4_16(animals)
     terrain = terrain_of(scenario)
-    assert terrain._handle
+    assert indexed(terrain)
     ctypes.CDLL(None).malloc_trim(0)  # or what building the terrain freed would be reused unseen
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = _resident("VmRSS")

@@ -1,6 +1,7 @@
 """Fast, exactly reproducible individual-based ecosystem simulation."""
 
 import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecosim._base._native import lib as _lib
@@ -16,8 +17,8 @@ from ecosim._base.errors import (
     StateError,
     UnknownNameError,
 )
+from ecosim._base.outputs import PathLike
 from ecosim._base.version import __version__
-from ecosim.opening import open
 from ecosim.scenarios import Scenario, presets, scenario
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook, every
@@ -79,6 +80,20 @@ __all__ = [
     "scenario",
     "sweep",
 ]
+
+
+def open(path: PathLike) -> Any:
+    """Open a run file as a `Run`, or a sweep's folder as a `Sweep`, also while it is being written.
+
+    Nothing is read until it is asked for.
+    """
+    if Path(path).expanduser().is_dir():
+        from ecosim.sweeps.results import Sweep
+
+        return Sweep(path)
+    from ecosim.runs.run import open_run
+
+    return open_run(path)
 
 
 def __getattr__(name: str) -> Any:

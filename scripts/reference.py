@@ -16,6 +16,7 @@ import ecosim.render
 from ecosim._base._native import lib, text
 from ecosim.cli import app
 from ecosim.plots import RunPlots, SweepPlots
+from ecosim.simulation.context import Context
 from ecosim.tables.table import describe_column
 from ecosim.viewer import Viewer
 
@@ -150,8 +151,8 @@ def columns() -> str:
         if not info.scratch:
             column = describe_column(info, no_names)
             animals[text(info.name)] = replace(column, meaning="(optional) " * info.optional + column.meaning)
-    empty = ecosim.Simulation({"world.size": 10}, seed=1)
-    tables = {name: table.columns for name, table in empty._engine.tables.items()} | {"animals": animals}
+    empty = Context.at_start(ecosim.scenario({"world.size": 10}), seed=1, threads=1)
+    tables = {name: table.columns for name, table in empty.engine.tables.items()} | {"animals": animals}
     for name, table in tables.items():
         lines += [f"## `{name}`\n", *_column_rows(table)]
     return "\n".join(lines)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ecosim.runs import dataframes
+from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 
 
@@ -26,6 +27,8 @@ def _during(totals: pd.DataFrame) -> "pd.Series[int]":
 def ledger_of(run: Run) -> Ledger:
     """The run must have a count."""
     alive, gains = run.populations, {"born": _during(run.births)}
-    if (added := _during(dataframes.counts(run._recorded("counts"), "added", "species"))).any():
+    if (
+        added := _during(dataframes.counts(recording_of(run).store_with("counts"), "added", "species"))
+    ).any():
         gains["added"] = added
     return Ledger(alive.iloc[0], gains, _during(run.deaths).unstack(sort=False), alive.iloc[-1])

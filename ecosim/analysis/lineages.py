@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError
 from ecosim.analysis.choices import known_name, stretch, time_span
+from ecosim.runs.recording import recording_of
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
@@ -132,7 +133,7 @@ def descendants(run: "Run", *, species: str | None = None) -> pd.DataFrame:
 
 def _earlier_fathers(run: "Run", gene: str) -> "pd.Series[Any]":
     """By mother, for those who were pregnant at the run's start, when the father may have been dead."""
-    ids, genes = (run._store.read(f"start/animals/{name}") for name in ("id", "sire_genes"))
+    ids, genes = (recording_of(run).store.read(f"start/animals/{name}") for name in ("id", "sire_genes"))
     return pd.Series(genes[:, run.scenario.gene_names().index(gene)], ids)
 
 

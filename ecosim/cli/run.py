@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +13,9 @@ import ecosim
 from ecosim._base.outputs import check_output
 from ecosim.cli.info import summary
 from ecosim.cli.options import Force, Settings, scenario_with
+from ecosim.simulation.context import Context
 from ecosim.simulation.hooks import Hooks
+from ecosim.simulation.job import Order
 
 _Interval = Annotated[float, typer.Option(metavar="SECONDS", help="Time between two samples; 0 is off.")]
 _Names = Annotated[str | None, typer.Option(metavar="A,B,...", help='What to record, or "all".')]
@@ -73,8 +75,9 @@ def run(
         events=ecosim.Record.events if events is None else _split(events),
     )
     check_output(out, overwrite=force or resume)
-    with ecosim.Simulation(chosen, seed=seed, threads=threads) as sim, _explaining_signals(out):
-        order = runner.Order(
+    context = Context.at_start(chosen, seed, threads)
+    with closing(context.engine), _explaining_signals(out):
+        order = Order(
             seconds=seconds,
             out=out,
             record=None if resume and out.exists() and record == ecosim.Record() else record,
@@ -84,7 +87,7 @@ def run(
             checkpoint_every=checkpoint_every,
             catch_up=False,
         )
-        with runner.run(sim, order) as finished:
+        with runner.run(context, order) as finished:
             print(summary(finished))
 
 

@@ -13,12 +13,13 @@ from ecosim._base.errors import ScenarioError, UnknownNameError, suggest
 from ecosim.engine import places
 from ecosim.engine.config import NativeConfig, name_key
 from ecosim.engine.engine import Engine
-from ecosim.engine.journal import CAUSES, check_name
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.midway import changed_midway, check_settings_to_come
 from ecosim.scenarios.overlays import nest
+from ecosim.tables.codes import CAUSES, check_name
 from ecosim.tables.neighbours import as_ids, find_rows
 from ecosim.terrain import ground
+from ecosim.terrain.terrain import indexed
 
 BYTES_AN_ANIMAL = 256
 _KILLABLE = (
@@ -155,7 +156,7 @@ def set_ground(engine: Engine, kind: str, where: ArrayLike) -> None:
         if not len(cells):
             return
         terrain = ground.with_ground(engine.terrain, cells, code)
-        _native.check(lib.es_sim_set_terrain(handle, terrain._handle))
+        _native.check(lib.es_sim_set_terrain(handle, indexed(terrain)))
         engine.terrain, engine.ground_changed = terrain, True
         if engine.journal.recording:
             engine.journal.ground.append((engine.time, cells, code))

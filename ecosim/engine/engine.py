@@ -1,7 +1,7 @@
 """Owns one `es_sim` and all that Python knows of its state, and lets one thread at a time use it."""
 
 import threading
-from typing import Any
+from typing import Any, Self
 
 from ecosim._base import _native
 from ecosim._base._native import lib
@@ -11,6 +11,7 @@ from ecosim.engine.journal import Journal
 from ecosim.scenarios import Scenario
 from ecosim.tables.table import native_tables
 from ecosim.terrain import Terrain
+from ecosim.terrain.terrain import indexed
 
 _PATIENCE = 0.05  # seconds in C before Python gets to see a Ctrl-C
 
@@ -34,7 +35,7 @@ class Engine:
         self.stop_reason: str | None = None
         self._lock = threading.RLock()
         self._handle = _native.create(
-            "es_sim", lib.es_sim_create, lib.es_sim_destroy, config.pointer, terrain._handle, seed
+            "es_sim", lib.es_sim_create, lib.es_sim_destroy, config.pointer, indexed(terrain), seed
         )
         self.tables = {t.name: t for t in native_tables(lib.es_sim_table, self._handle, scenario.labels())}
         self._own_columns = [OwnColumnInfo(*item) for item in scenario.columns.items()]  # C points into them
@@ -74,6 +75,12 @@ class Engine:
     def time(self) -> float:
         return self.steps / (1 / self.scenario.dt)
 
+    def counts(self) -> dict[str, int]:
+        """The living animals of each species."""
+        with self as handle:
+            tallies = lib.es_sim_counters(handle).species
+            return {name: tallies[index].alive for index, name in enumerate(self.scenario.species)}
+
     def digest(self) -> str:
         with self as handle:
             return f"{lib.es_sim_digest(handle):016x}"
@@ -92,7 +99,7 @@ class Engine:
         if handle is not None:
             _native.release(handle)
 
-    def take_over(self, other: "Engine") -> None:
+    def take_over(self, other: Self) -> None:
         """Become the other engine, whose tables have the same names. Tables that users hold follow."""
         with self:
             for name, table in self.tables.items():

@@ -7,21 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base._native import lib
-from ecosim._base.errors import LimitError, ScenarioError
+from ecosim._base.errors import LimitError
+from ecosim.tables.codes import CAUSES, check_cause
 
-CAUSES = ("none", "starvation", "thirst", "predation", "age", "removed")
 _MOST_CAUSES = 255
 _MOST_WAITING = 1000  # changes kept between runs, so that a loop of steps and edits stays flat in memory
-
-
-def check_name(what: str, name: object) -> str:
-    """Return a name that a run file can hold."""
-    if not (isinstance(name, str) and name.strip() and name.isprintable()):
-        raise ScenarioError(f"{what} must be a printable name, not {name!r}")
-    if len(name.encode()) > lib.ES_NAME_BYTES:
-        raise ScenarioError(f"{what} can have {lib.ES_NAME_BYTES} bytes at most, not {name!r}")
-    return name
 
 
 @dataclass
@@ -47,8 +37,7 @@ class Journal:
     def cause_code(self, cause: str) -> int:
         """The code that a cause of death has, or will have once it is added to `causes`."""
         known = [*CAUSES, *self.causes]
-        if check_name("cause", cause) == CAUSES[0]:
-            raise ScenarioError(f"cause cannot be {cause!r}, which marks events that are no deaths")
+        check_cause(cause)
         if cause not in known and len(known) == _MOST_CAUSES:
             raise LimitError(f"there can be {_MOST_CAUSES} causes of death at most")
         return known.index(cause) if cause in known else len(known)

@@ -11,9 +11,10 @@ from ecosim._base import _native, arguments
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError
 from ecosim.engine.engine import Engine
-from ecosim.engine.journal import Journal, check_name
+from ecosim.engine.journal import Journal
 from ecosim.scenarios import Scenario
 from ecosim.tables import Column
+from ecosim.tables.codes import check_name
 from ecosim.terrain import Terrain
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import _native
+from ecosim.runs.recording import Recorded, recording_of
 from ecosim.storage.record import FRAME_TABLES
 
 Source = Any  # a Simulation, a stored Frame or a Snapshot
@@ -33,8 +34,8 @@ def maturities(source: Source, table: Table) -> NDArray[np.float32]:
     """From the table, or else the run's pedigree, or else the mean of the species' founders."""
     if "maturity" in table:
         return np.asarray(table["maturity"])
-    if hasattr(source, "_maturities") and (recorded := source._maturities(table["id"])) is not None:
-        return np.asarray(recorded)
+    if isinstance(source, Recorded) and (born := recording_of(source).maturities(table["id"])) is not None:
+        return born
     pools = [s.genes.maturity.pool(s.founders or source.scenario.founders) for s in species_of(source, table)]
     return np.asarray(np.array([np.mean(values) for values, _ in pools], np.float32).take(table["species"]))
 

@@ -15,6 +15,7 @@ from ecosim.render.crowds import BODY_SECONDS
 from ecosim.render.snapshot import Columns, Snapshot, between, match_rows
 from ecosim.render.style import Style
 from ecosim.runs.frame import Frame
+from ecosim.runs.recording import recording_of
 
 MOST_TRAIL_POINTS = 60
 _LOOKS = {"heading_x": 0, "heading_y": 0, "age": np.inf, "maturity": 1, "sex": 0}  # where not known
@@ -197,7 +198,7 @@ class Playback:
 def _completed(held: Snapshot, frame: Frame, interval: float) -> Snapshot:
     """With each animal's maturity, and an empty carcass for each that has lately been eaten whole."""
     animals, carcasses = held.animals, held.carcasses
-    if deaths := frame._deaths_within(max(interval, BODY_SECONDS)):
+    if deaths := recording_of(frame).deaths_between(frame.time - max(interval, BODY_SECONDS), frame.time):
         deaths |= {"died": deaths["time"], "value": np.zeros(len(deaths["id"]))}
         eaten = ~np.isin(deaths["id"], carcasses["id"])
         joined = {name: np.append(carcasses[name], deaths[name][eaten]) for name in carcasses.columns}

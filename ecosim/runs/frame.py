@@ -1,20 +1,16 @@
 """One stored moment of a run."""
 
-import bisect
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base.errors import UnknownNameError, suggest
-from ecosim.engine.journal import CAUSES
+from ecosim.runs.recording import Recording
 from ecosim.scenarios import Scenario
 from ecosim.storage.store import Store
 from ecosim.tables import Column, Table
 from ecosim.terrain import Terrain
-
-if TYPE_CHECKING:
-    from ecosim.runs.run import Run
 
 
 class StoredTable(Table):
@@ -60,28 +56,28 @@ class _NoRows(Table):
 class Frame:
     """The world at one time, with the tables and terrain that a `Simulation` has."""
 
-    def __init__(self, run: "Run", index: int) -> None:
-        self._run, self.index = run, index
-        self.time = float(run.frame_times[index])
+    def __init__(self, recording: Recording, index: int) -> None:
+        self._recording, self.index, store = recording, index, recording.store
+        self.time = float(recording.frame_times[index])
         """Simulated seconds."""
-        self.animals = StoredTable(run._store, "animals", index)
-        self.bushes = StoredTable(run._store, "bushes", index)
-        self.carrots = StoredTable(run._store, "carrots", index)
-        self.carcasses = StoredTable(run._store, "carcasses", index)
+        self.animals = StoredTable(store, "animals", index)
+        self.bushes = StoredTable(store, "bushes", index)
+        self.carrots = StoredTable(store, "carrots", index)
+        self.carcasses = StoredTable(store, "carcasses", index)
         self.bees, self.hives, self.flowers = (
-            StoredTable(run._store, name, index) if run._store.declared(f"frames/{name}") else _NoRows(name)
+            StoredTable(store, name, index) if store.declared(f"frames/{name}") else _NoRows(name)
             for name in ("bees", "hives", "flowers")
         )
 
     @property
     def scenario(self) -> Scenario:
         """The numbers that the run went by at this time."""
-        return self._run._history.scenario(self._run.scenario, self.time)
+        return self._recording.scenario_at(self.time)
 
     @property
     def terrain(self) -> Terrain:
         """The landscape at this time."""
-        return self._run._history.terrain(self._run.terrain, self.time)
+        return self._recording.terrain_at(self.time)
 
     @property
     def steps(self) -> int:
@@ -89,28 +85,10 @@ class Frame:
         return self._number("steps")
 
     def _number(self, name: str) -> int:
-        return int(self._run._store.read(f"frames/{name}", slice(self.index, self.index + 1))[0])
+        return int(self._recording.store.read(f"frames/{name}", slice(self.index, self.index + 1))[0])
 
-    def _maturities(self, ids: NDArray[np.int64]) -> NDArray[np.float32] | None:
-        """For drawing: those that the animals were born with, if there is a pedigree."""
-        return self._run._history.maturities(ids)
-
-    def _deaths_within(self, seconds: float) -> dict[str, NDArray[Any]]:
-        """For drawing: id, species, x, y and time of the latest natural deaths, if events were recorded."""
-        store = self._run._store
-        if not store.columns("events"):
-            return {}
-        numbers = range(store.growth()["events/time"][0])
-        first, end = (
-            bisect.bisect(
-                numbers, time + 1e-9, key=lambda row: store.read("events/time", slice(row, row + 1))[0]
-            )
-            for time in (self.time - seconds, self.time)
-        )
-        causes = store.read("events/cause", slice(first, end))
-        natural = (causes > CAUSES.index("none")) & (causes < CAUSES.index("removed"))
-        names = ("id", "species", "x", "y", "time")
-        return {name: store.read(f"events/{name}", slice(first, end))[natural] for name in names}
+    def __recording__(self) -> Recording:
+        return self._recording
 
     def counts(self) -> dict[str, int]:
         """The living animals of each species."""

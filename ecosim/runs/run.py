@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,17 +14,15 @@ from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike
 from ecosim.runs import bee_tables, dataframes
 from ecosim.runs.frame import Frame
-from ecosim.runs.history import History
+from ecosim.runs.recording import Recording
 from ecosim.scenarios import Scenario
-from ecosim.scenarios.loader import validate
-from ecosim.simulation.hooks import Hook
 from ecosim.storage.record import Record
 from ecosim.storage.store import Store, copy_store
-from ecosim.storage.stored_terrain import read_terrain
 from ecosim.terrain import Terrain
 
 if TYPE_CHECKING:
     from ecosim.plots import RunPlots
+    from ecosim.simulation.hooks import Hook
     from ecosim.viewer import Viewer
 
 
@@ -42,110 +39,100 @@ class Run:
     def __init__(
         self, store: Store, scenario: Scenario | None = None, terrain: Terrain | None = None
     ) -> None:
-        self._store, self._scenario, self._terrain = store, scenario, terrain
-        self._attributes = store.attributes("")
-        self._history = History(store)
+        self._recording = Recording(store, scenario, terrain)
+
+    def __recording__(self) -> Recording:
+        return self._recording
 
     @property
     def path(self) -> Path | None:
         """Its file; None for a run in memory."""
-        return self._store.path
+        return self._recording.store.path
 
     @property
     def status(self) -> str:
         """Either "complete", "running" (until recovered), "killed", "interrupted", or why it ended early."""
-        return self._store.status
+        return self._recording.store.status
 
     @property
     def seed(self) -> int:
         """The seed of the simulation."""
-        return int(self._attributes["seed"])
+        return int(self._recording.attributes["seed"])
 
     @property
     def model_version(self) -> int:
         """The version of the rules that made it."""
-        return int(self._attributes["model_version"])
+        return int(self._recording.attributes["model_version"])
 
     @property
     def record(self) -> Record:
         """What was recorded."""
-        return Record(**json.loads(self._attributes["record"]))
+        return Record(**json.loads(self._recording.attributes["record"]))
 
     @property
     def scenario(self) -> Scenario:
         """The scenario at the start. With `seed` it repeats the run, also where its raster files are gone."""
-        if self._scenario is None:
-            self._scenario = validate(json.loads(self._attributes["scenario"]))
-            if self._scenario.world.imported and not self._attributes.get("ground_changed"):
-                self._scenario._terrain = self.terrain
-        return self._scenario
+        return self._recording.scenario
 
     @property
     def terrain(self) -> Terrain:
         """The landscape at the start; a frame has that of its time."""
-        if self._terrain is None:
-            self._terrain = read_terrain(self._store)
-        return self._terrain
-
-    def _recorded(self, group: str) -> Store:
-        if not self._store.columns(group):
-            raise ScenarioError(f"this run has no {group}: Record.{group} was off")
-        return self._store
+        return self._recording.terrain
 
     @property
     def populations(self) -> pd.DataFrame:
         """The living animals: index time (s), a column a species."""
-        return dataframes.counts(self._recorded("counts"), "alive", "species")
+        return dataframes.counts(self._recording.store_with("counts"), "alive", "species")
 
     @property
     def births(self) -> pd.DataFrame:
         """Births since the simulation began: index time (s), a column a species."""
-        return dataframes.counts(self._recorded("counts"), "births", "species")
+        return dataframes.counts(self._recording.store_with("counts"), "births", "species")
 
     @property
     def deaths(self) -> pd.DataFrame:
         """Deaths since the simulation began: index time (s), columns (species, cause)."""
-        return dataframes.counts(self._recorded("counts"), "deaths", "species", "cause")
+        return dataframes.counts(self._recording.store_with("counts"), "deaths", "species", "cause")
 
     @property
     def states(self) -> pd.DataFrame:
         """The animals in each state: index time (s), columns (species, state)."""
-        return dataframes.counts(self._recorded("counts"), "states", "species", "state")
+        return dataframes.counts(self._recording.store_with("counts"), "states", "species", "state")
 
     @property
     def food(self) -> pd.DataFrame:
         """Berries, carrots, carcasses, their value (carrion) and finite grass: index time (s)."""
-        return dataframes.food(self._recorded("counts"))
+        return dataframes.food(self._recording.store_with("counts"))
 
     @property
     def events(self) -> pd.DataFrame:
         """A row an event: time (s), kind, id, other, species, cause, food, amount, x and y (m)."""
-        return dataframes.flat(self._recorded("events"), "events")
+        return dataframes.flat(self._recording.store_with("events"), "events")
 
     @property
     def genes(self) -> pd.DataFrame:
         """A row for each time (s), species and gene: mean, sd, min and max over the living."""
-        return dataframes.genes(self._recorded("genes"))
+        return dataframes.genes(self._recording.store_with("genes"))
 
     @property
     def pedigree(self) -> pd.DataFrame:
         """By id: mother, father (-1 if unknown), species, sex, born and died (s), cause, genes."""
-        return dataframes.pedigree(self._recorded("pedigree"))
+        return dataframes.pedigree(self._recording.store_with("pedigree"))
 
     @property
     def colonies(self) -> pd.DataFrame:
         """A row for each time (s) and hive: adults, brood, stores (g); trips, dances and deaths so far."""
-        return bee_tables.recorded(self._store, "colonies", "counts")
+        return bee_tables.recorded(self._recording.store, "colonies", "counts")
 
     @property
     def pollination(self) -> pd.DataFrame:
         """A row for each time (s) and plant species: plants, foragers, visits so far, pollinated share."""
-        return bee_tables.recorded(self._store, "pollination", "counts")
+        return bee_tables.recorded(self._recording.store, "pollination", "counts")
 
     @property
     def trips(self) -> pd.DataFrame:
         """A row for each finished trip of a bee: its patch, load, cost (J), efficiency and dance."""
-        return bee_tables.recorded(self._store, "trips", "trips")
+        return bee_tables.recorded(self._recording.store, "trips", "trips")
 
     @property
     def dances(self) -> pd.DataFrame:
@@ -155,22 +142,22 @@ class Run:
     @property
     def visits(self) -> pd.DataFrame:
         """By id, each plant: visits in this run up to `time` (s), and distance (m) to the nearest hive."""
-        return bee_tables.visits(self._store, self._attributes["start_time"])
+        return bee_tables.visits(self._recording.store, self._recording.attributes["start_time"])
 
     @property
     def series(self) -> pd.DataFrame:
         """What `sim.log` was given: index time (s), a column a name."""
-        return dataframes.series(self._store)
+        return dataframes.series(self._recording.store)
 
     @property
     def changes(self) -> pd.DataFrame:
         """A row for each change from Python or an intervention: time (s), kind, by, and a dict of detail."""
-        return dataframes.changes(self._store)
+        return dataframes.changes(self._recording.store)
 
     @property
     def hooks(self) -> list[tuple[str, int]]:
         """The name of each hook that it had, and the steps between two calls."""
-        return [(name, steps) for name, steps in json.loads(self._attributes.get("hooks", "[]"))]
+        return [(name, steps) for name, steps in json.loads(self._recording.attributes.get("hooks", "[]"))]
 
     def replay(
         self,
@@ -178,7 +165,7 @@ class Run:
         stop: float | None = None,
         *,
         record: Record | None = None,
-        hooks: Hook | Iterable[Hook] | None = None,
+        hooks: "Hook | Iterable[Hook] | None" = None,
         out: PathLike | None = None,
         overwrite: bool = False,
         threads: int | None = None,
@@ -195,12 +182,12 @@ class Run:
 
     def track(self, id: int) -> pd.DataFrame:
         """One animal's columns in every frame of its life: index time (s)."""
-        return dataframes.track(self._recorded("frames"), arguments.whole("id", id))
+        return dataframes.track(self._recording.store_with("frames"), arguments.whole("id", id))
 
-    @cached_property
+    @property
     def frame_times(self) -> NDArray[np.float64]:
         """The time of each frame, in seconds."""
-        return self._recorded("frames").read("frames/time")
+        return self._recording.frame_times
 
     def frame(self, *, time: float | None = None, index: int | None = None) -> Frame:
         """The frame nearest to a `time` (s) within the run, or the one at an `index`; -1 is the last."""
@@ -209,11 +196,12 @@ class Run:
             raise ScenarioError("give time or index" if len(times) else "this run has no frames yet")
         if time is None:
             return Frame(
-                self, arguments.whole("index", index, low=-len(times), high=len(times) - 1) % len(times)
+                self._recording,
+                arguments.whole("index", index, low=-len(times), high=len(times) - 1) % len(times),
             )
         if not times[0] - 1e-6 <= arguments.number("time", time) <= times[-1] + 1e-6:
             raise ScenarioError(f"time must be from {times[0]:g} to {times[-1]:g} s, not {time:g}")
-        return Frame(self, int(np.abs(times - time).argmin()))
+        return Frame(self._recording, int(np.abs(times - time).argmin()))
 
     @property
     def plot(self) -> "RunPlots":
@@ -227,7 +215,7 @@ class Run:
         from ecosim.storage.file_sink import FileSink
 
         with FileSink(path, overwrite=overwrite) as sink:
-            copy_store(self._store, sink)
+            copy_store(self._recording.store, sink)
             sink.finish(self.status)
             sink.publish()
 
@@ -263,7 +251,7 @@ class Run:
 
     def close(self) -> None:
         """Close the file."""
-        self._store.close()
+        self._recording.store.close()
 
     def __enter__(self) -> Self:
         return self

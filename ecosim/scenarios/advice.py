@@ -16,7 +16,7 @@ _TOLERATED_ERROR = 0.02
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, ScenarioWarning, stacklevel=4)
+    warnings.warn(message, ScenarioWarning, stacklevel=5)
 
 
 def _idle_gene_keys(gene: Gene, founders: str, changed: Container[str]) -> Iterator[tuple[str, str]]:

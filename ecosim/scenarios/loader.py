@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from ecosim._base.errors import ScenarioError, suggest
 from ecosim.scenarios.advice import warn_of_idle_changes
-from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.midway import check_settings_to_come
+from ecosim.scenarios.model import Scenario, validate
 from ecosim.scenarios.overlays import PRESETS, merge, nest
 from ecosim.scenarios.world import ArrayRaster
 
@@ -36,47 +35,15 @@ def apply_changes(base: Scenario, changes: Mapping[str, Any]) -> Scenario:
     if not isinstance(changes, Mapping):
         raise ScenarioError(f'changes must be a dict such as {{"species.wolf.count": 50}}, not {changes!r}')
     changed = _resolve(base.to_dict(), _anchor(nest(changes), Path.cwd()))
-    if changed.world == base.world:
-        changed._terrain = base._terrain
-    return changed
-
-
-def validate(values: Mapping[str, Any]) -> Scenario:
-    """Check a complete scenario, and report its first fault by its dotted key."""
-    try:
-        return Scenario.model_validate(values)
-    except ValidationError as error:
-        raise ScenarioError(_explain(error.errors()[0])) from None
+    # An unchanged world stays the same object, since it may be one that needs no raster files.
+    return changed.model_copy(update={"world": base.world}) if changed.world == base.world else changed
 
 
 def _resolve(base: dict[str, Any], changes: dict[str, Any]) -> Scenario:
     resolved = validate(merge(base, changes))
-    if resolved.interventions:
-        from ecosim.scenarios.midway import check_settings_to_come
-
-        check_settings_to_come(resolved)
+    check_settings_to_come(resolved)
     warn_of_idle_changes(resolved, changes)
     return resolved
-
-
-def _explain(error: Any) -> str:
-    path = [part for part in error["loc"] if isinstance(part, str)]
-    if path == ["interventions", *path[1:]] and isinstance((*error["loc"], None)[1], int):
-        path[0] += f"[{error['loc'][1]}]"
-    if error["type"] == "ecosim":
-        path.append(error["ctx"]["key"])
-        reason = error["ctx"]["reason"]
-    elif error["type"] == "missing":
-        reason = (
-            "is required" if isinstance(error["loc"][-1], str) else f"has too few values: {error['input']}"
-        )
-    elif error["type"] in ("model_type", "dict_type"):
-        reason = f"must be a table of keys, not {error['input']!r}"
-    elif isinstance(error["input"], float) and error["input"] != error["input"]:
-        reason = "must be a number, not NaN"
-    else:
-        reason = f"{error['msg'].replace('Input should', 'must')}, not {error['input']!r}"
-    return f"{'.'.join(filter(None, path))}: {reason}"
 
 
 def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -6,8 +6,7 @@ from typing import Any
 
 from ecosim._base.errors import ScenarioError
 from ecosim.scenarios.interventions import flatten
-from ecosim.scenarios.loader import validate
-from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.model import Scenario, validate
 from ecosim.scenarios.overlays import merge, nest
 
 _BY_EDIT = "use `edit` to change the living"
@@ -54,9 +53,7 @@ def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     for key in sorted(before.keys() | after.keys()):
         if before.get(key) != after.get(key):
             _refuse_start_only(key)
-    changed = changed.model_copy(update={"world": scenario.world})  # an array raster keeps its values
-    changed._terrain = scenario._terrain
-    return changed
+    return changed.model_copy(update={"world": scenario.world})  # the same object, with all that it carries
 
 
 def check_settings_to_come(scenario: Scenario, done: int = 0) -> None:

@@ -2,23 +2,21 @@
 
 import colorsys
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from pydantic import PrivateAttr, model_validator
+from pydantic import ValidationError, model_validator
 
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, suggest
-from ecosim.engine.journal import Journal
 from ecosim.scenarios.bees import BUSH, PLANTS, Bees, Hive, Plant
 from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.fields import Amount, Count, Named, Positive, Section, Several, Share, key, problem
 from ecosim.scenarios.interventions import Intervention
 from ecosim.scenarios.rules import DEFAULTS, Food, Rules
 from ecosim.scenarios.species import STILL_FOODS, Founders, Genes, Species
+from ecosim.scenarios.toml_text import commented_toml
 from ecosim.scenarios.world import World
-
-if TYPE_CHECKING:
-    from ecosim.terrain import Terrain
+from ecosim.tables.codes import check_cause
 
 # Okabe and Ito's colours, then Tol's muted ones: both sets suit colour-blind readers.
 _OWN_COLORS = {"rabbit": "#e69f00", "deer": "#009e73", "wolf": "#0072b2", "bear": "#d55e00"}
@@ -64,9 +62,6 @@ class Scenario(Section):
     columns: Named[OwnColumn] = key({}, "")
     interventions: Several[Intervention] = key((), "changes at set times")
 
-    # A stored run brings its landscape along, so that its scenario needs no raster files.
-    _terrain: "Terrain | None" = PrivateAttr(None)
-
     def replace(self, changes: Mapping[str, Any]) -> "Scenario":
         """Return a copy with some keys changed, as in `{"species.wolf.count": 50}`. None unsets a key."""
         from ecosim.scenarios.loader import apply_changes
@@ -79,8 +74,6 @@ class Scenario(Section):
 
     def to_toml(self) -> str:
         """The whole scenario as a TOML file, with units and meanings as comments."""
-        from ecosim.scenarios.toml_text import commented_toml
-
         return commented_toml(self)
 
     def palette(self) -> dict[str, str]:
@@ -232,7 +225,7 @@ class Scenario(Section):
             if one.spawn and self.kinds()[one.spawn.species][0] == "bees":
                 raise problem(f"interventions[{index}].spawn.species", "bees come with a hive; name one")
             try:
-                Journal().cause_code(one.kill.cause if one.kill else "removed")
+                check_cause(one.kill.cause if one.kill else "removed")
             except ScenarioError as error:
                 raise problem(f"interventions[{index}].kill", str(error)) from None
         return self
@@ -256,3 +249,31 @@ def _check_column_name(where: str, table: str, name: str) -> None:
     taken = name in _RESERVED or (table, name) == ("flowers", "distance")  # as in Run.visits
     if not fits or taken or lib.es_is_built_in(table.encode(), name.encode()):
         raise problem(where, "must be a short identifier, and no column's name")
+
+
+def validate(values: Mapping[str, Any]) -> Scenario:
+    """Check a complete scenario, and report its first fault by its dotted key."""
+    try:
+        return Scenario.model_validate(values)
+    except ValidationError as error:
+        raise ScenarioError(_explain(error.errors()[0])) from None
+
+
+def _explain(error: Any) -> str:
+    path = [part for part in error["loc"] if isinstance(part, str)]
+    if path == ["interventions", *path[1:]] and isinstance((*error["loc"], None)[1], int):
+        path[0] += f"[{error['loc'][1]}]"
+    if error["type"] == "ecosim":
+        path.append(error["ctx"]["key"])
+        reason = error["ctx"]["reason"]
+    elif error["type"] == "missing":
+        reason = (
+            "is required" if isinstance(error["loc"][-1], str) else f"has too few values: {error['input']}"
+        )
+    elif error["type"] in ("model_type", "dict_type"):
+        reason = f"must be a table of keys, not {error['input']!r}"
+    elif isinstance(error["input"], float) and error["input"] != error["input"]:
+        reason = "must be a number, not NaN"
+    else:
+        reason = f"{error['msg'].replace('Input should', 'must')}, not {error['input']!r}"
+    return f"{'.'.join(filter(None, path))}: {reason}"

@@ -117,6 +117,13 @@ class World(Section):
         """Whether the landscape comes from rasters."""
         return self.elevation is not None or self.ground is not None
 
+    def __eq__(self, other: object) -> bool:
+        """By the keys alone, whatever a subclass carries besides."""
+        return self.__dict__ == other.__dict__ if isinstance(other, World) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.__dict__.values()))
+
     @model_validator(mode="after")
     def _check_keys_apply(self) -> Self:
         needs = {

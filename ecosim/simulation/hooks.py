@@ -3,14 +3,14 @@
 import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ecosim._base import arguments
 from ecosim._base.errors import LimitError, ScenarioError, StateError
 from ecosim.engine import interventions
+from ecosim.engine.engine import Engine
 
-if TYPE_CHECKING:
-    from ecosim.simulation.simulation import Simulation
+HookFunction = Callable[[Any], Any]  # of a `Simulation`, which is built on this module
 
 
 class RunLimitError(Exception):
@@ -21,7 +21,7 @@ class RunLimitError(Exception):
 class Hook:
     """A function and its interval. Make one with `ecosim.every`."""
 
-    function: Callable[["Simulation"], Any]
+    function: HookFunction
     name: str
     seconds: float | None
     steps: int | None
@@ -34,7 +34,7 @@ def _name_of(function: Any) -> str:
 
 
 def every(
-    function: Callable[["Simulation"], Any],
+    function: HookFunction,
     *,
     seconds: float | None = None,
     steps: int | None = None,
@@ -60,15 +60,23 @@ def _listed(signature: Iterable[Any]) -> str:
     return ", ".join(f"{name} every {steps} steps" for name, steps in signature) or "none"
 
 
-class Hooks:
-    """The hooks of one run."""
+def hook_list(hooks: Hook | Iterable[Hook] | None) -> list[Hook]:
+    """The argument `hooks`, checked."""
+    listed = list(hooks) if isinstance(hooks, Iterable) else [] if hooks is None else [hooks]
+    for hook in listed:
+        if not isinstance(hook, Hook):
+            raise ScenarioError(f"hooks must be like [ecosim.every(function, seconds=10)], not {hook!r}")
+    return listed
 
-    def __init__(self, hooks: Hook | Iterable[Hook] | None, dt: float) -> None:
-        listed = list(hooks) if isinstance(hooks, Iterable) else [] if hooks is None else [hooks]
-        for hook in listed:
-            if not isinstance(hook, Hook):
-                raise ScenarioError(f"hooks must be like [ecosim.every(function, seconds=10)], not {hook!r}")
-        self._hooks = [(hook, hook.steps or max(1, round((hook.seconds or 0) / dt))) for hook in listed]
+
+class Hooks:
+    """The hooks of one run, and the simulation that they are called with."""
+
+    def __init__(self, hooks: Hook | Iterable[Hook] | None, dt: float, sim: object = None) -> None:
+        self._sim = sim
+        self._hooks = [
+            (hook, hook.steps or max(1, round((hook.seconds or 0) / dt))) for hook in hook_list(hooks)
+        ]
         self.signature = [[hook.name, interval] for hook, interval in self._hooks]
 
     def require(self, signature: list[Any], action: str) -> None:
@@ -79,9 +87,8 @@ class Hooks:
                 f" it was given {_listed(self.signature)}"
             )
 
-    def advance(self, sim: "Simulation", end: int) -> int:
+    def advance(self, engine: Engine, end: int) -> int:
         """Take some steps towards step `end`, call the hooks that are then due, and return how many."""
-        engine = sim._engine
         now = engine.steps
         try:
             taken = interventions.advance(engine, min([end - now, *(n - now % n for _, n in self._hooks)]))
@@ -91,7 +98,7 @@ class Hooks:
             if (now + taken) % interval == 0:
                 engine.journal.by = f"hook {hook.name}"
                 try:
-                    hook.function(sim)
+                    hook.function(self._sim)
                 finally:
                     engine.journal.by = "python"
         return taken

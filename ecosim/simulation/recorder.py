@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim._base.errors import FileError, ScenarioError, suggest
-from ecosim.engine.journal import CAUSES
+from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
 from ecosim.simulation.hooks import Hooks
 from ecosim.storage.checkpoints import write_state
@@ -20,38 +20,35 @@ from ecosim.storage.store import FORMAT, Sink, Store, identity
 from ecosim.storage.stored_journal import CAUSE_NAMES, JournalWriter
 from ecosim.storage.stored_terrain import write_terrain
 from ecosim.tables import Column
+from ecosim.tables.codes import CAUSES
 from ecosim.tables.table import NativeTable, native_tables
-
-if TYPE_CHECKING:
-    from ecosim.simulation.simulation import Simulation
 
 _OFFSETS = Column(np.dtype(np.int64), meaning="frame i has the rows from offsets[i] up to offsets[i + 1]")
 _FRAME_ROWS = "frames/rows"  # the file has it as each table's offsets
 
 
-def _frame_columns(sim: "Simulation", record: Record, earlier: Store | None) -> list[str]:
+def _frame_columns(engine: Engine, record: Record, earlier: Store | None) -> list[str]:
     if earlier is not None:
         return [name for name in earlier.columns("frames/animals") if name != "offsets"]
+    animals = engine.tables["animals"].columns
     if record.columns == ("all",):
-        return list(sim.animals)
-    own = [name for name in sim.scenario.columns if name in sim.animals and record.columns == Record.columns]
+        return list(animals)
+    own = [name for name in engine.scenario.columns if name in animals and record.columns == Record.columns]
     for name in record.columns:
-        if name not in sim.animals:
-            raise ScenarioError(
-                f"Record.columns: animals have no column {name!r}; {suggest(name, sim.animals)}"
-            )
+        if name not in animals:
+            raise ScenarioError(f"Record.columns: animals have no column {name!r}; {suggest(name, animals)}")
     return [*FRAME_KEYS, *record.columns, *own]
 
 
-def _recording(sim: "Simulation", record: Record, earlier: Store | None) -> tuple[Any, ...]:
+def _recording(engine: Engine, record: Record, earlier: Store | None) -> tuple[Any, ...]:
     """The fields of an `es_recording`."""
     intervals = (record.counts, record.frames, record.genes)
     steps = [
-        0 if every is None else max(1, round(min(every / sim.scenario.dt, 2**62))) for every in intervals
+        0 if every is None else max(1, round(min(every / engine.scenario.dt, 2**62))) for every in intervals
     ]
     events = sum(1 << EVENT_KINDS.index(kind) for kind in set(record.events or ()))
     sampled = -1 if earlier is None else earlier.attributes("")["start_step"]
-    columns = _native.new("char[]", f",{','.join(_frame_columns(sim, record, earlier))},".encode())
+    columns = _native.new("char[]", f",{','.join(_frame_columns(engine, record, earlier))},".encode())
     return *steps, events, bool(record.pedigree), bool(record.trips), sampled, columns
 
 
@@ -64,18 +61,18 @@ def _is_wanted(record: Record, log: str) -> bool:
 class Recorder:
     """One recording of a simulation, whose engine the caller holds. It may go on from an `earlier` one."""
 
-    def __init__(self, sim: "Simulation", record: Record, earlier: Store | None = None) -> None:
-        self._sim, self._engine, self._record = sim, sim._engine, record
-        self.start = self._engine.origin or sim.scenario, sim.terrain
+    def __init__(self, engine: Engine, record: Record, earlier: Store | None = None) -> None:
+        self._engine, self._record = engine, record
+        self.start = self._engine.origin or engine.scenario, engine.terrain
         self._journal = JournalWriter(self._engine.journal)
         self._sink: Sink | None = None
-        recording = _recording(sim, record, earlier)
+        recording = _recording(engine, record, earlier)
         with self._engine as self._handle:
             _native.check(lib.es_record_start(self._handle, _native.new("es_recording *", recording)))
         logs = native_tables(
             lib.es_record_log,
             self._handle,
-            sim.scenario.labels(),
+            engine.scenario.labels(),
             partial(_is_wanted, record),
         )
         self._logs = {log.name: log for log in logs}
@@ -98,12 +95,12 @@ class Recorder:
 
     def begin(self, sink: Sink, hooks: Hooks, last_step: int) -> dict[str, Any]:
         """Lay out the run, sample the state that it starts from, and return its root attributes."""
-        sim, (scenario, terrain) = self._sim, self.start
+        engine, (scenario, terrain) = self._engine, self.start
         from_seed = self._engine.origin is not None and not self._engine.ground_changed
         root = identity(FORMAT) | {
-            "seed": np.uint64(sim.seed),
-            "start_time": sim.time,
-            "start_step": sim.steps,
+            "seed": np.uint64(engine.seed),
+            "start_time": engine.time,
+            "start_step": engine.steps,
             "last_step": last_step,
             "ground_changed": int(self._engine.ground_changed),
             "scenario": scenario.model_dump_json(exclude_none=True),
@@ -133,13 +130,13 @@ class Recorder:
 
     def _axes(self, log: NativeTable) -> tuple[dict[str, Any], dict[str, tuple[str, ...]]]:
         """The labels of a group's axes, and the axes of each of its datasets that has more than time."""
-        labels: dict[str, Any] = {"species": tuple(self._sim.scenario.species)}
+        labels: dict[str, Any] = {"species": tuple(self._engine.scenario.species)}
         if log.name == "genes":
             labels["gene"] = self._engine.gene_names
             return labels, dict.fromkeys(("mean", "sd", "min", "max"), ("species", "gene"))
         if log.name != "counts":
             return {}, {}
-        labels |= {"cause": CAUSES[1:], "state": self._sim.animals.labels("state")}
+        labels |= {"cause": CAUSES[1:], "state": self._engine.tables["animals"].columns["state"].labels}
         by_species = dict.fromkeys(("alive", "added", "births", "matings"), ("species",))
         return labels, by_species | {"deaths": ("species", "cause"), "states": ("species", "state")}
 
@@ -163,7 +160,7 @@ class Recorder:
             return 128
         if log in self._frame_ends:
             return min(max(32 * len(self._engine.tables[log.partition("/")[2]]), 4096), 1 << 17)
-        return min(max(len(self._sim.animals), 1024), 1 << 16)
+        return min(max(len(self._engine.tables["animals"]), 1024), 1 << 16)
 
     def sample(self) -> None:
         """Record the present step, whatever the intervals."""

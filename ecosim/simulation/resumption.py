@@ -1,76 +1,36 @@
-"""A run in a file: beginning it, checkpointing it, and going on from its last checkpoint."""
+"""A run in a file: beginning it, and going on from its last checkpoint."""
 
 import json
-import time
-import zlib
-from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from ecosim._base.errors import FileError, ScenarioError
 from ecosim.engine.engine import Engine
-from ecosim.engine.state import State
+from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.interventions import flatten
-from ecosim.simulation import replay
+from ecosim.simulation import rerun
+from ecosim.simulation.context import Context
+from ecosim.simulation.job import Checkpointer, Job, Order, checkpoint_path, run_fingerprint
 from ecosim.simulation.recorder import Recorder
-from ecosim.simulation.runner import Job, Order
 from ecosim.storage import checkpoints
 from ecosim.storage.file_sink import FileSink
 from ecosim.storage.file_store import FileStore
 from ecosim.storage.record import Record
 from ecosim.storage.store import COMPLETE, copy_store
 
-if TYPE_CHECKING:
-    from ecosim.simulation.simulation import Simulation
 
-_LEAST_WAIT, _WAIT_A_COST = 5.0, 40  # wall-clock seconds; so checkpoints take a fortieth of the time at most
-
-
-def checkpoint_path(run: Path) -> Path:
-    return run.with_name(f"{run.name}.checkpoint")
-
-
-def _fingerprint(root: Mapping[str, Any]) -> int:
-    """Ties a checkpoint to its run."""
-    return zlib.crc32(" ".join(str(root[name]) for name in ("seed", "scenario", "record", "hooks")).encode())
-
-
-class Checkpointer:
-    """Keeps one checkpoint beside a run's file."""
-
-    def __init__(self, engine: Engine, sink: FileSink, root: Mapping[str, Any], every: float | None) -> None:
-        self.path = checkpoint_path(sink.path)
-        self._engine, self._sink, self._run, self._every = engine, sink, _fingerprint(root), every
-        self._next = time.monotonic() + (_LEAST_WAIT if every is None else every)
-
-    @property
-    def due(self) -> bool:
-        return time.monotonic() >= self._next
-
-    def save(self) -> None:
-        began = time.monotonic()
-        self._sink.sync()
-        cursor = {"fingerprint": self._run, "lengths": self._sink.lengths}
-        checkpoints.save(State.of(self._engine), self.path, overwrite=True, run=cursor)
-        cost = time.monotonic() - began
-        self._next = (
-            began + cost + (max(_LEAST_WAIT, _WAIT_A_COST * cost) if self._every is None else self._every)
-        )
-
-
-def begin(sim: "Simulation", order: Order, path: Path, stack: ExitStack) -> Job:
-    last_step = order.last_step(sim, sim.steps)
-    recorder = stack.enter_context(Recorder(sim, order.record or Record()))
+def begin(engine: Engine, order: Order, path: Path, stack: ExitStack) -> Job:
+    last_step = order.last_step(engine.scenario, engine.steps)
+    recorder = stack.enter_context(Recorder(engine, order.record or Record()))
     sink = stack.enter_context(FileSink(path, overwrite=order.overwrite))
     root = recorder.begin(sink, order.hooks, last_step)
     recorder.drain()
     checkpoint_path(path).unlink(missing_ok=True)  # that of the run which this one replaces
     return Job(
-        sim, order, last_step, recorder, sink, Checkpointer(sim._engine, sink, root, order.checkpoint_every)
+        engine, order, last_step, recorder, sink, Checkpointer(engine, sink, root, order.checkpoint_every)
     )
 
 
@@ -80,24 +40,26 @@ def _differences(a: Scenario, b: Scenario) -> list[str]:
     return keys or (["the order of the species"] if list(a.species) != list(b.species) else [])
 
 
-def _check_same_run(sim: "Simulation", order: Order, run: Run) -> None:
-    replay.require_same_rules(run, order.hooks, "resume")
-    if sim._seed_given and sim.seed != run.seed:
-        raise ScenarioError(f"cannot resume {run.path}: it has the seed {run.seed}, not {sim.seed}")
-    differences = _differences(sim._engine.origin or sim.scenario, run.scenario)
-    if differences and _differences(sim.scenario, run._history.scenario(run.scenario, sim.time)):
+def _check_same_run(context: Context, order: Order, run: Run) -> None:
+    engine = context.engine
+    rerun.require_same_rules(run, order.hooks, "resume")
+    if context.seed_given and engine.seed != run.seed:
+        raise ScenarioError(f"cannot resume {run.path}: it has the seed {run.seed}, not {engine.seed}")
+    differences = _differences(engine.origin or engine.scenario, run.scenario)
+    if differences and _differences(engine.scenario, recording_of(run).scenario_at(engine.time)):
         raise ScenarioError(f"cannot resume {run.path}: its scenario differs in {', '.join(differences[:5])}")
     if order.record not in (None, run.record):
         raise ScenarioError(f"cannot resume {run.path} with another record than its own, {run.record}")
 
 
-def _check_same_start(sim: "Simulation", run: Run, path: Path) -> None:
+def _check_same_start(context: Context, run: Run, path: Path) -> None:
     """Resuming replaces the simulation's state, so any difference in it would be dropped unseen."""
-    from_seed = sim._engine.origin is not None and not run._store.columns("start")
-    if from_seed or sim._last_run_file == path:
+    engine = context.engine
+    from_seed = engine.origin is not None and not recording_of(run).has_start
+    if from_seed or context.last_run_file == path:
         return
-    own = sim.digest()
-    if own == replay.first_state(run).digest():
+    own = engine.digest()
+    if own == rerun.first_state(run).digest():
         return
     if checkpoint_path(path).exists() and own == checkpoints.load(checkpoint_path(path))[0].digest():
         return
@@ -111,14 +73,14 @@ def _last_checkpoint(run: Run, store: FileStore) -> tuple[Engine, dict[str, int]
     """With the lengths that the run's datasets then had; None if the run must start again."""
     path = checkpoint_path(store.path)
     if not path.exists():
-        return replay.first_state(run), None
+        return rerun.first_state(run), None
     try:
         engine, cursor = checkpoints.load(path)
     except FileError as error:
         raise FileError(f"{error}; remove it to resume from the run's start") from None
     if (
         cursor is None
-        or cursor["fingerprint"] != _fingerprint(run._attributes)
+        or cursor["fingerprint"] != run_fingerprint(recording_of(run).attributes)
         or cursor["lengths"].keys() != store.lengths.keys()
         or any(length > store.lengths[name] for name, length in cursor["lengths"].items())
     ):
@@ -131,43 +93,48 @@ def has_ended(run: Run) -> bool:
     return run.status == COMPLETE or run.status.startswith("stopped")
 
 
-def resume(sim: "Simulation", order: Order, path: Path, stack: ExitStack) -> Job | None:
+def resume(context: Context, order: Order, path: Path, stack: ExitStack) -> Job | None:
     """Bring the simulation and the file back to the last checkpoint. None if nothing is left to record."""
+    engine = context.engine
     with Run(store := FileStore(path)) as run:
-        _check_same_run(sim, order, run)
-        _check_same_start(sim, run, path)
-        sim._last_run_file = path
-        first, planned = int(run._attributes["start_step"]), int(run._attributes["last_step"])
-        last_step = planned if order.seconds is None and order.until is None else order.last_step(sim, first)
+        _check_same_run(context, order, run)
+        _check_same_start(context, run, path)
+        context.last_run_file = path
+        first, planned = recording_of(run).planned_steps
+        last_step = (
+            planned
+            if order.seconds is None and order.until is None
+            else order.last_step(engine.scenario, first)
+        )
         if has_ended(run):
             if last_step != planned:
                 raise ScenarioError(
                     f"{path} is {run.status}; a run that has ended cannot be given another end"
                 )
             if order.catch_up:
-                sim._take_over(replay.first_state(run))
-                replay.catch_up(sim, run, order.hooks, last_step)
+                context.take_over(rerun.first_state(run))
+                rerun.catch_up(engine, run, order.hooks, last_step)
             return None
-        engine, lengths = _last_checkpoint(run, store)
-        if engine.steps > last_step:
+        saved, lengths = _last_checkpoint(run, store)
+        if saved.steps > last_step:
             raise ScenarioError(
-                f"cannot resume {path} to an earlier time than its checkpoint's, {engine.time:g} s"
+                f"cannot resume {path} to an earlier time than its checkpoint's, {saved.time:g} s"
             )
-        sim._take_over(engine)
+        context.take_over(saved)
         if lengths is None:
             again = replace(
                 order,
                 seconds=None,
-                until=last_step * sim.scenario.dt,
+                until=last_step * engine.scenario.dt,
                 record=run.record,
                 overwrite=True,
                 resume=False,
             )
-            return begin(sim, again, path, stack)
-        recorder = stack.enter_context(Recorder(sim, run.record, earlier=store))
+            return begin(engine, again, path, stack)
+        recorder = stack.enter_context(Recorder(engine, run.record, earlier=store))
         sink = stack.enter_context(FileSink(path, overwrite=True))
         copy_store(store, sink, lengths, root={"last_step": last_step})
         recorder.follow(sink, store, lengths)
         sink.sync()
-        checkpointer = Checkpointer(sim._engine, sink, run._attributes, order.checkpoint_every)
-    return Job(sim, order, last_step, recorder, sink, checkpointer)
+        checkpointer = Checkpointer(engine, sink, recording_of(run).attributes, order.checkpoint_every)
+    return Job(engine, order, last_step, recorder, sink, checkpointer)

@@ -1,6 +1,5 @@
 """A world that can be stepped, read and recorded."""
 
-import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
@@ -9,61 +8,29 @@ from typing import TYPE_CHECKING, Any, Self, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim._base import _native, arguments, machine
+from ecosim._base import arguments, machine
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError
 from ecosim._base.outputs import PathLike
 from ecosim.engine import changes, interventions
 from ecosim.engine.engine import Engine
-from ecosim.engine.journal import check_name
 from ecosim.engine.live_table import LiveTable
 from ecosim.engine.state import State
-from ecosim.scenarios import Scenario, ScenarioSource, advice
+from ecosim.scenarios import Scenario, ScenarioSource
 from ecosim.scenarios import scenario as load_scenario
+from ecosim.simulation.context import Context, checked_seed
 from ecosim.simulation.hooks import Hook, Hooks
+from ecosim.simulation.job import Order
 from ecosim.storage import checkpoints
 from ecosim.storage.record import Record
-from ecosim.storage.store import MemoryStore
+from ecosim.tables.codes import check_name
 from ecosim.tables.neighbours import as_ids
-from ecosim.terrain import Terrain, terrain_of
+from ecosim.terrain import Terrain
 
 if TYPE_CHECKING:
     from ecosim.rays import Hits
     from ecosim.runs.run import Run
     from ecosim.viewer import Viewer
-
-_BYTES_A_PLANT = 48
-
-
-def _require_memory(scenario: Scenario) -> None:
-    needs = {
-        f"species.{name}.count": changes.BYTES_AN_ANIMAL * float(s.count)
-        for name, s in scenario.species.items()
-    }
-    needs["food.bushes.count"] = _BYTES_A_PLANT * scenario.food.bushes.count
-    needs["food.carrots.count"] = _BYTES_A_PLANT * scenario.food.carrots.count
-    machine.require_memory(needs)
-
-
-def _seed(seed: int | None) -> int | None:
-    return None if seed is None else arguments.whole("seed", seed, high=2**64 - 1)
-
-
-def _threads(threads: int | None) -> int:
-    wanted = machine.default_threads() if threads is None else threads
-    return arguments.whole("threads", wanted, low=1, high=lib.ES_MAX_THREADS)
-
-
-def populated(scenario: Scenario, terrain: Terrain, seed: int, threads: int = 1) -> Engine:
-    """Internal: an engine at time 0."""
-    engine = Engine(scenario, terrain, seed)
-    engine.execute_with(threads=threads, vector=machine.vector_path())
-    with engine as handle:
-        _native.check(lib.es_sim_populate(handle))
-    changes.place_for_bees(engine)
-    interventions.intervene(engine)
-    engine.origin = scenario
-    return engine
 
 
 class Simulation:
@@ -84,37 +51,22 @@ class Simulation:
     """The patches of finite grass; empty where grass is unlimited."""
 
     def __init__(
-        self, scenario: ScenarioSource, *, seed: int | None = None, threads: int | None = None
+        self, scenario: ScenarioSource | Context, *, seed: int | None = None, threads: int | None = None
     ) -> None:
-        chosen, given, workers = load_scenario(scenario), _seed(seed), _threads(threads)
-        _require_memory(chosen)
-        terrain = terrain_of(chosen, workers)
-        if not terrain.has_water:
-            advice.warn_of_drought(chosen)
-        advice.warn_of_rounding(chosen, max(terrain.size))
-        interventions.check_places(chosen, terrain)
-        self._own(
-            populated(chosen, terrain, secrets.randbits(48) if given is None else given, workers), workers
-        )
-        self._seed_given = given is not None
+        if not isinstance(scenario, Context):  # which is how ecosim wraps an engine that it has already
+            scenario = Context.at_start(load_scenario(scenario), seed, threads)
+        self._own(scenario)
 
-    def _own(self, engine: Engine, threads: int | None) -> None:
-        self._engine, self._threads, self._seed_given = engine, _threads(threads), True
-        self._unfinished_run: MemoryStore | Path | None = None
-        self._last_run_file: Path | None = None
-        engine.execute_with(threads=self._threads, vector=machine.vector_path())
-        for number, table in enumerate(engine.tables.values()):
-            setattr(self, table.name, LiveTable(engine, number, table))
+    def _own(self, context: Context) -> None:
+        self._context, self._engine = context, context.engine
+        for number, table in enumerate(self._engine.tables.values()):
+            setattr(self, table.name, LiveTable(self._engine, number, table))
 
     @classmethod
     def _of(cls, engine: Engine, threads: int | None) -> Self:
-        sim = cls.__new__(cls)
-        sim._own(engine, threads)
+        sim: Self = cls.__new__(cls)  # a subclass's constructor may take other arguments
+        sim._own(Context(engine, threads))
         return sim
-
-    def _take_over(self, engine: Engine) -> None:
-        engine.execute_with(threads=self._threads, vector=machine.vector_path())
-        self._engine.take_over(engine)
 
     @property
     def scenario(self) -> Scenario:
@@ -134,7 +86,7 @@ class Simulation:
     @property
     def threads(self) -> int:
         """The most threads that a step uses."""
-        return self._threads
+        return self._context.threads
 
     @property
     def steps(self) -> int:
@@ -171,9 +123,7 @@ class Simulation:
 
     def counts(self) -> dict[str, int]:
         """The living animals of each species."""
-        with self._engine as handle:
-            tallies = lib.es_sim_counters(handle).species
-            return {name: tallies[index].alive for index, name in enumerate(self.scenario.species)}
+        return self._engine.counts()
 
     def totals(self) -> dict[str, int]:
         """Births, deaths, matings and kills so far, over all species."""
@@ -287,27 +237,27 @@ class Simulation:
         default 5, or more if saving is slow) and on Ctrl-C and SIGTERM. With `resume`, this simulation and
         an existing `out` go on from there, and `seconds` counts from that run's start.
         """
-        from ecosim.simulation import runner
+        from ecosim.simulation.runner import run
 
-        order = runner.Order(
+        order = Order(
             seconds=seconds,
             until=until,
             out=out,
             record=record,
-            hooks=Hooks(hooks, self.scenario.dt),
+            hooks=Hooks(hooks, self.scenario.dt, self),
             overwrite=overwrite,
             resume=resume,
             checkpoint_every=checkpoint_every,
             progress=progress,
         )
-        return runner.run(self, order)
+        return run(self._context, order)
 
     @property
     def unfinished_run(self) -> "Run | None":
         """What the last `run` had recorded when an exception or Ctrl-C ended it; otherwise None."""
         from ecosim.runs.run import Run, open_run
 
-        source = self._unfinished_run
+        source = self._context.unfinished_run
         return None if source is None else open_run(source) if isinstance(source, Path) else Run(source)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
@@ -317,12 +267,12 @@ class Simulation:
     @classmethod
     def load(cls, path: PathLike, *, seed: int | None = None, threads: int | None = None) -> Self:
         """Read a checkpoint. It has the future that was saved or, with a new `seed`, another."""
-        return cls._of(checkpoints.load(path, _seed(seed))[0], threads)
+        return cls._of(checkpoints.load(path, checked_seed(seed))[0], threads)
 
     def fork(self, *, seed: int | None = None, threads: int | None = None) -> Self:
         """A copy with the same future or, with a new `seed`, another future from the same state."""
-        engine = State.of(self._engine).revive(_seed(seed))
-        return self._of(engine, self._threads if threads is None else threads)
+        engine = State.of(self._engine).revive(checked_seed(seed))
+        return self._of(engine, self._context.threads if threads is None else threads)
 
     def __copy__(self) -> Self:
         return self.fork()
@@ -331,11 +281,11 @@ class Simulation:
         return self.fork()
 
     def __getstate__(self) -> tuple[State, int]:
-        return State.of(self._engine), self._threads
+        return State.of(self._engine), self._context.threads
 
     def __setstate__(self, pickled: tuple[State, int]) -> None:
         state, threads = pickled
-        self._own(state.revive(), min(threads, machine.default_threads()))
+        self._own(Context(state.revive(), min(threads, machine.default_threads())))
 
     def view(self, **options: Any) -> "Viewer":
         """An interactive picture for a notebook. For the options, see `ecosim.viewer.Viewer`."""

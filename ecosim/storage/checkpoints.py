@@ -17,11 +17,11 @@ from ecosim._base.errors import FileError
 from ecosim._base.outputs import PathLike
 from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
-from ecosim.scenarios.loader import validate
+from ecosim.scenarios.model import validate
 from ecosim.storage.store import CHECKPOINT_FORMAT, Sink, Store, identity
 from ecosim.storage.stored_terrain import read_terrain, write_terrain
 from ecosim.tables import Column
-from ecosim.terrain import Terrain
+from ecosim.terrain import Terrain, with_terrain
 
 _TEXT = Column(
     np.dtype(np.uint8), meaning="UTF-8 JSON: the scenario, the counters and the names of the tables"
@@ -81,7 +81,7 @@ def read_state(store: Store, group: str, terrain: Terrain) -> State:
         raise ValueError("its values do not match their checksum")
     scenario = validate(facts.pop("scenario"))
     if scenario.world.imported and not facts["ground_changed"]:
-        scenario._terrain = terrain
+        scenario = with_terrain(scenario, terrain)
     return State(scenario, terrain, facts, tables)
 
 

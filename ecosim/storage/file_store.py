@@ -9,6 +9,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+from h5py._objects import phil  # the lock that h5py holds around each call of HDF5
 from numpy.typing import NDArray
 
 from ecosim._base.errors import Error, FileError, StateError
@@ -29,7 +30,7 @@ def _open_unclosed(path: Path, *, locking: bool | None) -> Any:
     if locking is not None:
         access.set_file_locking(locking, False)
     hdf5 = ctypes.CDLL(h5py.h5p.__file__)
-    with h5py._objects.phil:
+    with phil:
         hdf5.H5Pset_metadata_read_attempts(ctypes.c_int64(access.id), ctypes.c_uint(_READ_ATTEMPTS))
     flags = h5py.h5f.ACC_RDONLY | h5py.h5f.ACC_SWMR_READ
     return h5py.File(h5py.h5f.open(os.fsencode(path), flags, access))

@@ -6,7 +6,7 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +18,7 @@ import cloudpickle
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError
 from ecosim.simulation import Simulation
-from ecosim.simulation.hooks import Hook, Hooks, every
+from ecosim.simulation.hooks import Hook, every, hook_list
 from ecosim.storage import store
 from ecosim.sweeps.measures import default_measures, own_measures
 from ecosim.sweeps.plan import Plan
@@ -41,8 +41,7 @@ def given_functions(hooks: Any, **functions: Any) -> dict[str, Any]:
     for name, function in functions.items():
         if function is not None and not callable(function):
             raise ScenarioError(f"{name} must be a function, not {function!r}")
-    listed = list(hooks) if isinstance(hooks, Iterable) else [] if hooks is None else [hooks]
-    Hooks(listed, dt=1)  # refuses what is no hook
+    listed = hook_list(hooks)
     functions["hooks"] = listed or None
     return {name: function for name, function in functions.items() if function is not None}
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ecosim._base._native import lib
 from ecosim._base.version import __version__
-from ecosim.scenarios.loader import validate
+from ecosim.scenarios.model import validate
 from ecosim.scenarios.overlays import overlay
 from ecosim.sweeps.design import RASTER_KEYS
 from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError
+from ecosim.runs.recording import recording_of
 from ecosim.sweeps.rows import pack
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _extinction_times(times: NDArray[Any], alive: NDArray[Any]) -> NDArray[Any]:
 
 def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
     """Read straight from the store, since making DataFrames would cost as much as a short run."""
-    store, record, dt = run._store, run.record, run.scenario.dt
+    store, record, dt = recording_of(run).store, run.record, run.scenario.dt
     labels = store.attributes("counts")
     species = {"species": labels["species"]}
     times = _rounded(store.read("counts/time"))

@@ -13,11 +13,12 @@ from ecosim._base.errors import FileError, ScenarioError
 from ecosim._base.outputs import atomic_output
 from ecosim.engine.interventions import check_places
 from ecosim.scenarios import Scenario
-from ecosim.scenarios.loader import validate
+from ecosim.scenarios.model import validate
 from ecosim.scenarios.world import ArrayRaster
 from ecosim.simulation import Simulation
-from ecosim.simulation.simulation import _require_memory
-from ecosim.terrain import Terrain, terrain_of
+from ecosim.simulation.context import require_memory
+from ecosim.terrain import Terrain, terrain_of, with_terrain
+from ecosim.terrain.builder import BuiltWorld
 
 LANDSCAPE, CHECKPOINT = "landscape.npz", "start.h5"
 _forking = threading.Lock()  # a simulation serves one thread at a time, and a Dask worker may have several
@@ -44,14 +45,14 @@ class Start:
         point, scenario = self._latest  # replicates follow each other, and share a scenario and its map
         if point != repr(changes):
             scenario = self.scenario.replace(changes)
-            scenario._terrain = terrain_of(scenario)
+            scenario = with_terrain(scenario, terrain_of(scenario))
             self._latest = repr(changes), scenario
         return Simulation(scenario, seed=seed, threads=threads)
 
     def check(self, changes: Mapping[str, Any], seconds: float | None) -> None:
         """Raise what making the simulation would. Maps that differ only in their seed count as one."""
         scenario = self.scenario.replace(changes)
-        _require_memory(scenario)
+        require_memory(scenario)
         world = hash(scenario.world.model_copy(update={"seed": 0}).model_dump_json())
         if world not in self._worlds_built or scenario.interventions:
             check_places(scenario, terrain_of(scenario))
@@ -59,8 +60,7 @@ class Start:
 
     def share_map(self) -> None:
         """Build the landscape here, so that it travels to the workers, which need no raster files then."""
-        self.scenario = self.scenario.model_copy()
-        self.scenario._terrain = terrain_of(self.scenario)
+        self.scenario = with_terrain(self.scenario, terrain_of(self.scenario))
 
     def identity(self) -> dict[str, Any]:
         values = self.scenario.model_dump(mode="json", exclude_none=True, exclude={"description"})
@@ -70,15 +70,15 @@ class Start:
 
     def save(self, folder: Path) -> None:
         """Keep what the manifest's copy of the scenario only names, unless another call has."""
-        world, terrain = self.scenario.world, self.scenario._terrain
+        world = self.scenario.world
         sources = {name: getattr(world, name) for name in _RASTERS}
         arrays: dict[str, Any] = {
             f"world_{name}": source.values
             for name, source in sources.items()
             if isinstance(source, ArrayRaster)
         }
-        if world.imported and terrain is not None:
-            parts = {field.name: getattr(terrain, field.name) for field in fields(terrain)}
+        if world.imported and isinstance(world, BuiltWorld):
+            parts = {field.name: getattr(world.terrain, field.name) for field in fields(Terrain)}
             arrays |= {name: part for name, part in parts.items() if part is not None}
         if arrays and not (folder / LANDSCAPE).exists():
             with atomic_output(folder / LANDSCAPE, overwrite=True) as scratch:
@@ -95,8 +95,7 @@ class Start:
         scenario = validate(values | {"world": values["world"] | rasters})
         if "transform" in parts:
             parts["transform"] = tuple(parts["transform"].tolist())
-        scenario._terrain = Terrain(**parts) if parts else None
-        return cls(scenario)
+        return cls(with_terrain(scenario, Terrain(**parts)) if parts else scenario)
 
 
 class Branch(Start):

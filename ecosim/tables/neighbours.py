@@ -1,6 +1,6 @@
 """Finding rows of a table, by place or by id."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,10 +9,16 @@ from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError
 
-if TYPE_CHECKING:
-    from ecosim.tables.table import Table
-
 Rows = NDArray[np.int64]
+
+
+class Located(Protocol):
+    """A table with the columns id, x and y."""
+
+    name: str
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, name: str) -> NDArray[Any]: ...
 
 
 def as_ids(ids: ArrayLike, name: str = "ids") -> Rows:
@@ -57,7 +63,7 @@ def _queries(points: ArrayLike) -> _Places:
     return _Places(array[:, 0], array[:, 1])
 
 
-def _candidates(table: "Table", among: ArrayLike | None) -> tuple[_Places, Rows | None]:
+def _candidates(table: Located, among: ArrayLike | None) -> tuple[_Places, Rows | None]:
     if among is None:
         return _Places(table["x"], table["y"]), None
     mask = np.asarray(among)
@@ -76,7 +82,7 @@ def _one_each(name: str, values: ArrayLike, count: int, dtype: type) -> NDArray[
 
 
 def within(
-    table: "Table", points: ArrayLike, radius: ArrayLike, among: ArrayLike | None
+    table: Located, points: ArrayLike, radius: ArrayLike, among: ArrayLike | None
 ) -> tuple[Rows, Rows]:
     queries, (places, rows) = _queries(points), _candidates(table, among)
     radii = _one_each("radius", radius, queries.count, np.float32)
@@ -89,7 +95,7 @@ def within(
 
 
 def nearest(
-    table: "Table", points: ArrayLike, limit: float, among: ArrayLike | None, skip: ArrayLike | None
+    table: Located, points: ArrayLike, limit: float, among: ArrayLike | None, skip: ArrayLike | None
 ) -> tuple[Rows, NDArray[np.float32]]:
     queries, (places, rows) = _queries(points), _candidates(table, among)
     ids = np.ascontiguousarray(table["id"] if rows is None else table["id"][rows])

@@ -4,9 +4,10 @@ import math
 import weakref
 from collections import deque
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from pydantic import PrivateAttr
 
 from ecosim._base import _native
 from ecosim._base._native import lib
@@ -25,11 +26,35 @@ _in_use: weakref.WeakValueDictionary[Any, Terrain] = weakref.WeakValueDictionary
 _latest: deque[Terrain] = deque(maxlen=1)
 
 
+class BuiltWorld(World):
+    """A `[world]` that brings its terrain along, through `replace` and pickling: it needs no raster file."""
+
+    _terrain: Terrain = PrivateAttr()
+
+    @classmethod
+    def of(cls, world: World, terrain: Terrain) -> Self:
+        built: Self = cls.model_construct(**dict(world))
+        built._terrain = terrain
+        return built
+
+    @property
+    def terrain(self) -> Terrain:
+        return self._terrain
+
+    def __repr_name__(self) -> str:
+        return World.__name__
+
+
+def with_terrain(scenario: Scenario, terrain: Terrain) -> Scenario:
+    """An equal scenario whose landscape is this terrain, until a key of its world is changed."""
+    return scenario.model_copy(update={"world": BuiltWorld.of(scenario.world, terrain)})
+
+
 def terrain_of(scenario: Scenario, threads: int = 1) -> Terrain:
     """The scenario's landscape."""
-    if scenario._terrain is not None:
-        return scenario._terrain
     world = scenario.world
+    if isinstance(world, BuiltWorld):
+        return world.terrain
     key = world, _file_version(world.elevation), _file_version(world.ground)
     terrain = _in_use.get(key)
     if terrain is None:

@@ -1,6 +1,7 @@
 """The rasters of a world."""
 
 import math
+import weakref
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar
@@ -87,12 +88,19 @@ class Terrain:
         """Internal: the `es_rasters *` for C."""
         return rasters_struct(self.height, self.ground, self.cover, self.cell_size, self.water_level)
 
-    @cached_property
-    def _handle(self) -> Any:
-        return _native.create("es_terrain", lib.es_terrain_create, lib.es_terrain_destroy, self.rasters)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Terrain, tuple(getattr(self, field.name) for field in fields(self))
 
     def __repr__(self) -> str:
         return f"<Terrain: {self.size[0]:g} × {self.size[1]:g} m in cells of {self.cell_size:g} m>"
+
+
+_indexed: weakref.WeakKeyDictionary[Terrain, Any] = weakref.WeakKeyDictionary()
+
+
+def indexed(terrain: Terrain) -> Any:
+    """The `es_terrain *` with its shores and routes. It is made once, and lasts as long as the terrain."""
+    if terrain not in _indexed:
+        made = _native.create("es_terrain", lib.es_terrain_create, lib.es_terrain_destroy, terrain.rasters)
+        _indexed.setdefault(terrain, made)  # another thread's may be in use already
+    return _indexed[terrain]

@@ -11,7 +11,8 @@ from steered import assert_same_files, eventful, finished, python, small
 import ecosim
 from benchmarks import kills
 from ecosim.cli import main
-from ecosim.simulation import runner
+from ecosim.runs.recording import recording_of
+from ecosim.simulation import job
 from ecosim.storage import file_store
 from ecosim.storage.file_sink import FileSink
 
@@ -38,13 +39,13 @@ def torn_files(before, after, commit):
 
 
 def test_a_write_that_a_kill_cuts_between_two_pages_loses_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "_COMMIT_EVERY", 0)
+    monkeypatch.setattr(job, "COMMIT_EVERY", 0)
     monkeypatch.setattr(file_store, "_READ_ATTEMPTS", 1)
     path, states = tmp_path / "run.h5", []
     copy = ecosim.every(lambda sim: states.append(path.read_bytes()), seconds=2)
     sim = ecosim.Simulation(eventful(), seed=1)
     with sim.run(seconds=40, out=path, hooks=copy) as whole:
-        commit = whole._store._file["commit"]
+        commit = recording_of(whole).store._file["commit"]
         place = slice(commit.id.get_offset(), commit.id.get_offset() + commit.nbytes)
         assert place.start // PAGE == (place.stop - 1) // PAGE
         files = list(torn_files(states[9], states[-1], place))
@@ -53,14 +54,17 @@ def test_a_write_that_a_kill_cuts_between_two_pages_loses_nothing(tmp_path, monk
             (tmp_path / "torn.h5").write_bytes(torn)
             with ecosim.open(tmp_path / "torn.h5") as run:
                 assert len(run.frame_times) >= 18
-                for name, length in run._store.lengths.items():
-                    assert run._store.read(name).tobytes() == whole._store.read(name, slice(length)).tobytes()
+                for name, length in recording_of(run).store.lengths.items():
+                    assert (
+                        recording_of(run).store.read(name).tobytes()
+                        == recording_of(whole).store.read(name, slice(length)).tobytes()
+                    )
 
 
 WAITING = """
 import sys, ecosim
-from ecosim.simulation import runner
-runner._COMMIT_EVERY = 0
+from ecosim.simulation import job
+job.COMMIT_EVERY = 0
 def wait(sim):
     print(flush=True)
     sys.stdin.readline()
@@ -185,10 +189,10 @@ def test_a_full_disk_is_named_and_the_run_resumes_once_there_is_room(tmp_path, m
 
 FAILING_WRITES = """
 import resource, sys, ecosim
-from ecosim.simulation import runner
+from ecosim.simulation import job
 from ecosim.storage import disk
 from ecosim.cli import main
-runner._COMMIT_EVERY = 0
+job.COMMIT_EVERY = 0
 if sys.argv[1] == "unforeseen":  # as with a quota, which the file system does not report
     disk.Room.require = lambda *_: None
 resource.setrlimit(resource.RLIMIT_FSIZE, (4_000_000, 4_000_000))
