@@ -1,30 +1,111 @@
-"""Checks on the arguments of public functions."""
+"""Checks on the arguments of public functions. Each returns the value, or raises an error that names it.
+
+Bounds and choices reach pydantic as its context, since an adapter takes far longer to make than to use.
+"""
 
 import math
+from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any
+from typing import Annotated, Any
 
-from ecosim._base.errors import ScenarioError
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, StrictStr, TypeAdapter, ValidationInfo
 
-
-def number(name: str, value: Any, *, low: float = 0, high: float = math.inf) -> float:
-    """Return a finite number within bounds, or raise an error that names the argument."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not -math.inf < float(value) < math.inf:
-        raise ScenarioError(f"{name} must be a finite number, not {value!r}")
-    _check_bounds(name, value, low, high)
-    return float(value)
+from ecosim._base.errors import suggest
+from ecosim._base.validation import checked, must_be, problem
 
 
-def whole(name: str, value: Any, *, low: float = 0, high: float = math.inf) -> int:
-    """Likewise a whole number; 3.0 passes."""
-    is_whole = isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
-    if isinstance(value, bool) or not is_whole:
-        raise ScenarioError(f"{name} must be a whole number, not {value!r}")
-    _check_bounds(name, int(value), low, high)
-    return int(value)
+def _real(value: Any) -> Any:
+    """pydantic would also take text, True, a Decimal and an array of one element."""
+    if isinstance(value, bool) or not isinstance(value, int | float | Real):
+        raise ValueError
+    return value
 
 
-def _check_bounds(name: str, value: Any, low: float, high: float) -> None:
+def _exact_int(value: Any) -> Any:
+    """pydantic would round a large NumPy integer, and refuse a large float."""
+    return int(value) if isinstance(_real(value), int | Integral) or float(value).is_integer() else value
+
+
+def _within(value: float, info: ValidationInfo) -> float:
+    low, high = info.context or (-math.inf, math.inf)
     if not low <= value <= high:
         bounds = f"at least {low}" if high == math.inf else f"from {low} to {high}"
-        raise ScenarioError(f"{name} must be {bounds}, not {value}")
+        raise problem("", f"must be {bounds}, not {str(value).removesuffix('.0')}")
+    return value
+
+
+def _known(value: Any, info: ValidationInfo) -> str:
+    known = info.context or ()
+    if not (isinstance(value, str) and value in known):
+        raise problem("", f"cannot be {value!r}; {suggest(value, known)}")
+    return value
+
+
+def _coordinates(value: Any, info: ValidationInfo) -> NDArray[np.float64]:
+    try:
+        array = np.atleast_2d(np.asarray(value, dtype=np.float64))
+    except (TypeError, ValueError) as error:
+        raise problem("", f"must be numbers: {error}") from None
+    lengths = info.context or ()
+    if array.ndim != 2 or array.shape[1] not in lengths:
+        wanted = " or ".join(map(str, lengths))
+        raise problem("", f"needs {wanted} coordinates a point, but has shape {np.shape(value)}")
+    if not np.isfinite(array).all():
+        raise problem("", "must be finite")
+    return array
+
+
+def _above_zero(value: float) -> float:
+    if value <= 0:
+        raise problem("", f"must be above 0, not {value:g}")
+    return value
+
+
+_Finite = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_real), must_be("a finite number")]
+_Whole = Annotated[StrictInt, BeforeValidator(_exact_int), must_be("a whole number")]
+_Color = Annotated[StrictStr, Field(pattern="^#[0-9a-fA-F]{6}$"), must_be("a colour such as '#ffffff'")]
+
+_NUMBER: TypeAdapter[float] = TypeAdapter(Annotated[_Finite, AfterValidator(_within)])
+_POSITIVE: TypeAdapter[float] = TypeAdapter(Annotated[_Finite, AfterValidator(_above_zero)])
+_WHOLE: TypeAdapter[int] = TypeAdapter(Annotated[_Whole, AfterValidator(_within)])
+_COLOR: TypeAdapter[str] = TypeAdapter(_Color)
+_CHOICE: TypeAdapter[str] = TypeAdapter(Annotated[Any, AfterValidator(_known)])
+_POINTS: TypeAdapter[NDArray[np.float64]] = TypeAdapter(Annotated[Any, AfterValidator(_coordinates)])
+
+
+def number(name: str, value: object, *, low: float = 0, high: float = math.inf) -> float:
+    """A finite number within bounds."""
+    return checked(_NUMBER, value, name, (low, high))
+
+
+def whole(name: str, value: object, *, low: float = 0, high: float = math.inf) -> int:
+    """A whole number within bounds; 3.0 passes."""
+    return checked(_WHOLE, value, name, (low, high))
+
+
+def positive(name: str, value: object) -> float:
+    """A finite number above 0."""
+    return checked(_POSITIVE, value, name)
+
+
+def angle(name: str, value: object) -> float:
+    """A finite number of degrees."""
+    return number(name, value, low=-math.inf)
+
+
+def choice(name: str, value: object, known: Collection[str]) -> str:
+    """One of `known`."""
+    return checked(_CHOICE, value, name, known)
+
+
+def color(name: str, value: object) -> tuple[int, int, int]:
+    """A "#rrggbb" colour, as its bytes."""
+    red, green, blue = bytes.fromhex(checked(_COLOR, value, name)[1:])
+    return red, green, blue
+
+
+def points(name: str, value: ArrayLike, lengths: Collection[int] = (2, 3)) -> NDArray[np.float64]:
+    """One point or many, as a finite array of shape (n, length)."""
+    return checked(_POINTS, value, name, lengths)

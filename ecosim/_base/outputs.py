@@ -1,11 +1,12 @@
 """Guards for the files that ecosim writes: nothing is replaced unasked, or by half a file."""
 
+import glob
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from ecosim._base.errors import FileError, OutputExistsError
 
@@ -29,16 +30,49 @@ def check_output(path: PathLike, *, overwrite: bool) -> Path:
     return target
 
 
+class Scratch:
+    """A hidden name beside `target`, under which a file is written until it is whole."""
+
+    def __init__(self, target: Path, *, same_suffix: bool = False) -> None:
+        name, suffix = (target.stem, target.suffix) if same_suffix else (target.name, "")
+        self.path = target.with_name(f".{name[:100]}.{secrets.token_hex(4)}.part{suffix}")
+        self._target = target
+
+    def publish(self, *, overwrite: bool) -> None:
+        self.path.replace(check_output(self._target, overwrite=overwrite))
+
+    def publish_if_first(self) -> None:
+        """Of several processes that write the same target at once, the first one's file stays."""
+        try:
+            self._target.hardlink_to(self.path)  # unlike a rename, it never replaces
+        except OSError:
+            if not self._target.exists():  # a file system without links
+                self.path.rename(self._target)
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.discard()
+
+
+def clear_scratch(target: Path) -> None:
+    """Remove what killed writers of `target` left. A name that `Scratch` cut short may be another file's."""
+    for stale in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.part"):
+        with suppress(OSError):
+            stale.unlink()
+
+
 @contextmanager
 def atomic_output(path: PathLike, *, overwrite: bool) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds."""
-    target = check_output(path, overwrite=overwrite)
-    scratch = target.with_name(f".{target.stem[:100]}.{secrets.token_hex(4)}.part{target.suffix}")
-    try:
-        yield scratch
-        scratch.replace(check_output(target, overwrite=overwrite))
-    finally:
-        scratch.unlink(missing_ok=True)
+    with Scratch(check_output(path, overwrite=overwrite), same_suffix=True) as scratch:
+        yield scratch.path
+        scratch.publish(overwrite=overwrite)
 
 
 def make_folder(path: PathLike) -> Path:

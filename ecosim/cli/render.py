@@ -32,10 +32,10 @@ def _style(preset: str, changes: list[str]) -> "Style":
 
 
 def _camera(kind: str | None, subject: int | None, lap_seconds: float) -> "Camera":
-    from ecosim._base import checks
+    from ecosim._base import arguments
     from ecosim.render import Camera
 
-    kind = checks.choice("--camera", kind or ("overview" if subject is None else "follow"), _CAMERAS)
+    kind = arguments.choice("--camera", kind or ("overview" if subject is None else "follow"), _CAMERAS)
     if (kind in ("follow", "eyes")) != (subject is not None):
         raise ScenarioError("--follow ID goes with --camera follow or eyes, and those need it")
     if subject is not None:

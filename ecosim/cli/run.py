@@ -1,9 +1,8 @@
 """`ecosim run`, and `ecosim scenario`, which shows what it would run."""
 
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,7 @@ import typer
 
 import ecosim
 from ecosim._base.outputs import check_output
+from ecosim._base.signals import SignalHandler
 from ecosim.cli.info import summary
 from ecosim.cli.options import Force, Settings, scenario_with
 from ecosim.simulation.context import Context
@@ -25,21 +25,11 @@ def _split(names: str) -> list[str]:
     return [name.strip() for name in names.split(",") if name.strip()]
 
 
-@contextmanager
-def _explaining_signals(out: Path) -> Iterator[None]:
+def _leave(out: Path, number: int) -> None:
     """A run hands a signal on once it has checkpointed and closed its file."""
-
-    def leave(number: int, _: object) -> None:
-        if out.exists():
-            print(f"interrupted; to go on with {out}, give the same command with --resume", file=sys.stderr)
-        sys.exit(128 + number)
-
-    earlier = {number: signal.signal(number, leave) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
+    if out.exists():
+        print(f"interrupted; to go on with {out}, give the same command with --resume", file=sys.stderr)
+    sys.exit(128 + number)
 
 
 def run(
@@ -76,7 +66,7 @@ def run(
     )
     check_output(out, overwrite=force or resume)
     context = Context.at_start(chosen, seed, threads)
-    with closing(context.engine), _explaining_signals(out):
+    with closing(context.engine), SignalHandler(partial(_leave, out)):
         order = Order(
             seconds=seconds,
             out=out,

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim._base import _native, checks, machine
+from ecosim._base import _native, arguments, machine
 from ecosim._base._native import check, lib, pointer
 from ecosim._base.errors import ScenarioError
 from ecosim.rays import bodies
@@ -58,7 +58,7 @@ def _select(source: Source, mask: Mask | None) -> dict[str, Selection]:
             raise ScenarioError(f"a boolean mask needs {len(source.animals)} values, one an animal")
         return {"animals": np.flatnonzero(entries)}
     species = source.animals.labels("species")
-    names = {checks.choice("a name in mask", name, [*tables, *species]) for name in entries.tolist()}
+    names = {arguments.choice("a name in mask", name, [*tables, *species]) for name in entries.tolist()}
     chosen: dict[str, Selection] = {name: slice(None) for name in tables if name in names}
     if "animals" not in chosen and names.intersection(species):
         wanted = np.array([name in names for name in species])
@@ -92,7 +92,10 @@ def _per_ray(name: str, values: ArrayLike, count: int, dtype: type) -> NDArray[A
 
 
 def _lines(origins: ArrayLike, directions: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    starts, ways = checks.points("origins", origins, (3,)), checks.points("directions", directions, (3,))
+    starts, ways = (
+        arguments.points("origins", origins, (3,)),
+        arguments.points("directions", directions, (3,)),
+    )
     if len(starts) != len(ways) and 1 not in (len(starts), len(ways)):
         raise ScenarioError(f"there are {len(starts)} origins but {len(ways)} directions")
     lengths = np.sqrt(np.einsum("ij,ij->i", ways, ways))
@@ -130,7 +133,7 @@ def raycast(
         radius: in metres, in place of every body's own.
         terrain: whether the ground and the water's surface stop rays.
     """
-    cone = checks.choice("method", method, ("nearest", "cone")) == "cone"
+    cone = arguments.choice("method", method, ("nearest", "cone")) == "cone"
     starts, ways = _lines(origins, directions)
     count = len(starts)
     reach = _per_ray("max_distance", max_distance, count, np.float64)
@@ -138,7 +141,7 @@ def raycast(
         raise ScenarioError("max_distance must be above 0")
     ignored = None if ignore is None else _per_ray("ignore", ignore, count, np.int64)
     chosen = _select(source, mask)
-    spheres = _spheres(source, chosen, None if radius is None else checks.positive("radius", radius))
+    spheres = _spheres(source, chosen, None if radius is None else arguments.positive("radius", radius))
     rays = {
         "count": count,
         "origins": pointer(starts, "double"),

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecosim._base import arguments, checks
+from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, surface_heights
@@ -61,12 +61,12 @@ class Camera:
         With `period`, circle it once in that many simulated seconds; a negative one turns the other way.
         """
         if period is not None:
-            checks.positive("the size of period", abs(arguments.number("period", period, low=-math.inf)))
+            arguments.positive("the size of period", abs(arguments.number("period", period, low=-math.inf)))
         aim = partial(
             _orbit,
             None if target is None else _point("target", target),
-            None if distance is None else checks.positive("distance", distance),
-            checks.angle("azimuth", azimuth),
+            None if distance is None else arguments.positive("distance", distance),
+            arguments.angle("azimuth", azimuth),
             arguments.number("elevation", elevation, low=-89, high=90),
             period,
             _tangent(fov),
@@ -79,7 +79,7 @@ class Camera:
         aim = partial(
             _top_down,
             None if center is None else _point("center", center),
-            None if width is None else checks.positive("width", width),
+            None if width is None else arguments.positive("width", width),
         )
         return cls._of(f"top_down({center}, {width=})", aim)
 
@@ -113,8 +113,8 @@ class Camera:
         aim = partial(
             _follow,
             subject,
-            None if distance is None else checks.positive("distance", distance),
-            checks.angle("azimuth", azimuth),
+            None if distance is None else arguments.positive("distance", distance),
+            arguments.angle("azimuth", azimuth),
             arguments.number("elevation", elevation, low=-89, high=90),
             turn,
             tangent,
@@ -150,7 +150,7 @@ def _tangent(fov: float) -> float:
 
 
 def _point(name: str, value: Point) -> tuple[float, ...]:
-    points = checks.points(name, value)
+    points = arguments.points(name, value)
     if len(points) != 1:
         raise ScenarioError(f"{name} must be one point, not {len(points)}")
     return tuple(points[0].tolist())

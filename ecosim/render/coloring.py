@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base import checks
+from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, suggest
 from ecosim.rays.bodies import Source, Table
 from ecosim.render.style import Style
@@ -34,7 +34,7 @@ class Legend:
 
 def species_colors(source: Source) -> dict[str, Color]:
     """The colours that plots give the species."""
-    return {name: checks.color(name, color) for name, color in source.scenario.palette().items()}
+    return {name: arguments.color(name, color) for name, color in source.scenario.palette().items()}
 
 
 def _opaque(colors: tuple[Color, ...]) -> NDArray[np.uint8]:
@@ -53,7 +53,7 @@ def _round_range(values: NDArray[np.float64]) -> tuple[float, float]:
 def _by_value(table: Table, name: str, style: Style) -> tuple[NDArray[np.uint8], Legend]:
     from matplotlib import colormaps
 
-    colormap = colormaps[checks.choice("colormap", style.colormap, list(colormaps))]
+    colormap = colormaps[arguments.choice("colormap", style.colormap, list(colormaps))]
     ramp = tuple((r, g, b) for r, g, b, _ in colormap(np.linspace(0, 1, 256), bytes=True).tolist())
     values = np.asarray(table[name], np.float64)
     low, high = style.color_range or _FULL_RANGES.get(name) or _round_range(values)
@@ -87,7 +87,7 @@ def paint(source: Source, style: Style) -> tuple[NDArray[np.uint8] | None, Legen
     if name == "species":
         colors = tuple(species_colors(source)[label] for label in labels)
     elif len(labels) <= len(CATEGORY_COLORS):
-        colors = tuple(checks.color(name, color) for color in CATEGORY_COLORS[: len(labels)])
+        colors = tuple(arguments.color(name, color) for color in CATEGORY_COLORS[: len(labels)])
     else:
         raise ScenarioError(f"color_by: '{name}' has {len(labels)} categories, too many to tell apart")
     return _opaque((*colors, MISSING)).take(table[name], axis=0, mode="clip"), Legend(name, colors, labels)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base import _native, checks
+from ecosim._base import _native, arguments
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, Table
 from ecosim.render.coloring import Color, species_colors
@@ -48,7 +48,7 @@ class Kind:
 
     def fields(self) -> dict[str, Any]:
         """The members of es_crowd_kind."""
-        color = checks.color("color", self.color or RECIPES[self.model].color)
+        color = arguments.color("color", self.color or RECIPES[self.model].color)
         slot = list(RECIPES).index(self.model)
         return {"model": slot, "color": (*color, 0), "dot_color": (*(self.dot or color), 255)}
 

@@ -7,7 +7,7 @@ from types import TracebackType
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim._base import arguments, checks, machine
+from ecosim._base import arguments, machine
 from ecosim._base.errors import RenderError, ScenarioError, StateError
 from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.camera import Camera, as_camera
@@ -174,7 +174,7 @@ class Renderer:
         A point is (x, y, z) in metres, or (x, y) on the ground. One behind the camera gives NaN. The centre
         of the pixel `image[row, column]` is at (column + 0.5, row + 0.5).
         """
-        scene, places = self._last_scene(), checks.points("points", points)
+        scene, places = self._last_scene(), arguments.points("points", points)
         if places.shape[1] == 2:
             places = np.column_stack([places, surface_heights(scene.terrain, *places.T)])
         pixels = scene.view.project(places, *self._size)[:, :2]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base import _native, checks
+from ecosim._base import _native, arguments
 from ecosim.rays.bodies import Source
 from ecosim.render import coloring
 from ecosim.render.camera import Camera
@@ -37,7 +37,7 @@ def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
     """The members of es_look."""
     zoom = height / REFERENCE_HEIGHT
     up, level = _bearing(style.sun_elevation)
-    background = (0, 0, 0, 0) if style.background is None else (*checks.color("", style.background), 255)
+    background = (0, 0, 0, 0) if style.background is None else (*arguments.color("", style.background), 255)
     same = ("supersample", "occlusion", "haze", "detail", "wind_wavelength", "wind_speed")
     switches = ("shadows", "textures", "scenery", "grass", "animate", "lod", "show_bands")
     return {

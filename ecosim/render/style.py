@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ecosim._base import arguments, checks
+from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 
 ANTIALIASING = ("none", "fxaa", "smaa", "taa")  # in the order of es_antialias
@@ -112,9 +112,9 @@ class Style:
     trail_ids: Iterable[int] | None = None
 
     def __post_init__(self) -> None:
-        checks.choice("shading", self.shading, ("toon", "smooth"))
-        checks.choice("antialias", self.antialias, ANTIALIASING)
-        checks.choice("far", self.far, ("auto", "dots", "hidden"))
+        arguments.choice("shading", self.shading, ("toon", "smooth"))
+        arguments.choice("antialias", self.antialias, ANTIALIASING)
+        arguments.choice("far", self.far, ("auto", "dots", "hidden"))
         object.__setattr__(
             self, "supersample", arguments.whole("supersample", self.supersample, low=1, high=4)
         )
@@ -124,7 +124,7 @@ class Style:
             if field.type is bool and getattr(self, field.name) not in (True, False):
                 raise ScenarioError(f"{field.name} must be True or False, not {getattr(self, field.name)!r}")
         if self.background is not None:
-            checks.color("background", self.background)
+            arguments.color("background", self.background)
         if self.dot_size is not None:
             arguments.number("dot_size", self.dot_size, low=0.5, high=40)
         self._check_coloring()
@@ -137,7 +137,7 @@ class Style:
         if not isinstance(self.color_by, str | None):
             raise ScenarioError(f"color_by must be the name of a column, not {self.color_by!r}")
         if self.color_range is not None:
-            ends = checks.points("color_range", self.color_range, (2,)).ravel().tolist()
+            ends = arguments.points("color_range", self.color_range, (2,)).ravel().tolist()
             if len(ends) != 2 or ends[0] >= ends[1]:
                 raise ScenarioError(f"color_range must be a low and a higher value, not {self.color_range!r}")
             object.__setattr__(self, "color_range", tuple(ends))
@@ -145,12 +145,12 @@ class Style:
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Style":
         """Return the style "fast", "default" or "print", with any attributes changed."""
-        return cls(**_PRESETS[checks.choice("style", name, _PRESETS)]).replace(**changes)
+        return cls(**_PRESETS[arguments.choice("style", name, _PRESETS)]).replace(**changes)
 
     def replace(self, **changes: Any) -> "Style":
         """Return a copy with some attributes changed."""
         for name in changes:
-            checks.choice("an option of a style", name, [field.name for field in dataclasses.fields(self)])
+            arguments.choice("an option of a style", name, [field.name for field in dataclasses.fields(self)])
         return dataclasses.replace(self, **changes)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base import arguments, checks
+from ecosim._base import arguments
 from ecosim._base.errors import FileError, OutputExistsError, ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output
 from ecosim._base.progress import progress_bar
@@ -45,7 +45,7 @@ class _Film:
         self.playback = Playback(self.source, self.style, self.camera.subjects, visiting=self.camera.is_path)
         self.start, self.stop = self.playback.span(start, stop)
         seconds = self.stop - self.start
-        speed = max(1, seconds / AUTOMATIC_SECONDS) if speed is None else checks.positive("speed", speed)
+        speed = max(1, seconds / AUTOMATIC_SECONDS) if speed is None else arguments.positive("speed", speed)
         self.interval = speed / fps
         self.count = math.floor(seconds / self.interval + 1e-6) + 1
         return self

@@ -1,19 +1,13 @@
 """The building blocks of the scenario schema."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, NoReturn, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
-from pydantic_core import PydanticCustomError
 
-from ecosim._base.errors import suggest
+from ecosim._base.validation import problem as problem
+from ecosim._base.validation import refuse_unknown_keys
 
 T = TypeVar("T")
-
-
-def problem(key: str, reason: str) -> PydanticCustomError:
-    """An error at a key below the section that is being checked."""
-    return PydanticCustomError("ecosim", "{reason}", {"key": key, "reason": reason})
 
 
 def key(default: Any, meaning: str, unit: str = "", **bounds: Any) -> Any:
@@ -84,7 +78,4 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: Any) -> Any:
-        for name in values if isinstance(values, Mapping) else ():
-            if name not in cls.model_fields:
-                raise problem(str(name), f"unknown key; {suggest(name, cls.model_fields)}")
-        return values
+        return refuse_unknown_keys(values, cls.model_fields)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.text_files import read_toml
 from ecosim.scenarios.advice import warn_of_idle_changes
 from ecosim.scenarios.midway import check_settings_to_come
 from ecosim.scenarios.model import Scenario, validate
@@ -54,7 +55,7 @@ def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> tuple[dict[str
         path = _locate(source, folder, "base: " if within else "")
         if path in within:
             raise ScenarioError(f"base: {path} builds on itself")
-        source, folder, within = _read_toml(path), path.parent, (*within, path)
+        source, folder, within = _read_file(path), path.parent, (*within, path)
         if not source:
             raise ScenarioError(f'{path} is empty; a scenario needs some keys, such as base = "dynamic"')
     own = _anchor(nest({name: value for name, value in source.items() if name != "base"}), folder)
@@ -76,16 +77,9 @@ def _locate(source: Any, folder: Path, prefix: str) -> Path:
     raise ScenarioError(f"{prefix}'{source}' is no preset and no file; {suggest(source, presets())}")
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        data = path.read_bytes()
-        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        return tomllib.loads(data.decode(encoding))
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise ScenarioError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise ScenarioError(f"{path}: {error}") from None
+def _read_file(path: Path) -> dict[str, Any]:
+    """Presets are known to be UTF-8, which spares most programs the import of a decoder."""
+    return tomllib.loads(path.read_text("utf-8")) if path.parent == PRESETS else read_toml(path)
 
 
 def _anchor(values: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pydantic import ValidationError, model_validator
 
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.validation import explain
 from ecosim.scenarios.bees import BUSH, PLANTS, Bees, Hive, Plant
 from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.fields import Amount, Count, Named, Positive, Section, Several, Share, key, problem
@@ -256,24 +257,4 @@ def validate(values: Mapping[str, Any]) -> Scenario:
     try:
         return Scenario.model_validate(values)
     except ValidationError as error:
-        raise ScenarioError(_explain(error.errors()[0])) from None
-
-
-def _explain(error: Any) -> str:
-    path = [part for part in error["loc"] if isinstance(part, str)]
-    if path == ["interventions", *path[1:]] and isinstance((*error["loc"], None)[1], int):
-        path[0] += f"[{error['loc'][1]}]"
-    if error["type"] == "ecosim":
-        path.append(error["ctx"]["key"])
-        reason = error["ctx"]["reason"]
-    elif error["type"] == "missing":
-        reason = (
-            "is required" if isinstance(error["loc"][-1], str) else f"has too few values: {error['input']}"
-        )
-    elif error["type"] in ("model_type", "dict_type"):
-        reason = f"must be a table of keys, not {error['input']!r}"
-    elif isinstance(error["input"], float) and error["input"] != error["input"]:
-        reason = "must be a number, not NaN"
-    else:
-        reason = f"{error['msg'].replace('Input should', 'must')}, not {error['input']!r}"
-    return f"{'.'.join(filter(None, path))}: {reason}"
+        raise ScenarioError(explain(error)) from None

@@ -2,15 +2,15 @@
 
 import errno
 import fcntl
-import glob
 import os
 import resource
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from ecosim._base.errors import FileError
+from ecosim._base.outputs import clear_scratch
 
 _MARGIN = 1 << 20  # bytes for HDF5's own structures
 
@@ -62,14 +62,6 @@ def _lock(descriptor: int, path: Path) -> bool:
     return True
 
 
-def _clear_scratch(path: Path) -> None:
-    """What a killed writer of this run left half-made, which can be as large as the run."""
-    for name in (path.name, f"{path.name}.checkpoint"):
-        for stale in path.parent.glob(f".{glob.escape(name)}.{'[0-9a-f]' * 8}.part"):
-            with suppress(OSError):
-                stale.unlink()
-
-
 @contextmanager
 def sole_writer(path: Path) -> Iterator[None]:
     """Hold a lock beside the run file; HDF5 keeps none on a file that others may read meanwhile."""
@@ -80,7 +72,8 @@ def sole_writer(path: Path) -> Iterator[None]:
         raise FileError(f"cannot write {path}: {error.strerror}") from None
     try:
         if _lock(descriptor, path):
-            _clear_scratch(path)
+            clear_scratch(path)  # it can be as large as the run
+            clear_scratch(path.with_name(f"{path.name}.checkpoint"))
         try:
             yield
         finally:

@@ -6,7 +6,6 @@ appended. After each batch is flushed, `commit` gets the new length of every gro
 
 import errno
 import os
-import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, Self
@@ -16,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base.errors import Error, FileError
-from ecosim._base.outputs import PathLike, check_output
+from ecosim._base.outputs import PathLike, Scratch, check_output
 from ecosim.storage import disk
 from ecosim.storage.store import RUNNING, Sink
 from ecosim.tables import Column
@@ -49,7 +48,7 @@ class FileSink(Sink):
 
     def __init__(self, path: PathLike, *, overwrite: bool) -> None:
         self.path, self._overwrite = check_output(path, overwrite=overwrite), overwrite
-        self._scratch = self.path.with_name(f".{self.path.name[:100]}.{secrets.token_hex(4)}.part")
+        self._scratch = Scratch(self.path)
         self._growing: dict[str, Any] = {}
         self._chunk_bytes: dict[str, int] = {}
         self.lengths: dict[str, int] = {}
@@ -62,7 +61,7 @@ class FileSink(Sink):
                 self._room.require(0)
                 # No chunk cache: rows go straight from the simulation's buffers to the file.
                 self._file = h5py.File(
-                    self._scratch,
+                    self._scratch.path,
                     "x",  # ext4 makes the close of a truncated file wait for the disk
                     libver=("v110", "v110"),
                     rdcc_nbytes=0,
@@ -171,7 +170,7 @@ class FileSink(Sink):
     def publish(self) -> None:
         """Give the file its name."""
         with self._writing():
-            self._scratch.replace(check_output(self.path, overwrite=self._overwrite))
+            self._scratch.publish(overwrite=self._overwrite)
 
     def _write_rows(self, path: str, rows: NDArray[Any]) -> int:
         dataset, start = self._growing[path], self.lengths[path]
@@ -213,7 +212,7 @@ class FileSink(Sink):
         with suppress(OSError, RuntimeError):
             self._close()
         self._room.close()
-        self._scratch.unlink(missing_ok=True)
+        self._scratch.discard()
 
 
 def _overwrite(dataset: Any, values: NDArray[Any]) -> None:

@@ -1,15 +1,16 @@
 """Feeds runs to an engine and writes their rows. It holds only the runs that are under way."""
 
+import math
 import queue
 import signal
-import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, Self
+from typing import Any
 
 from ecosim._base.errors import Error, StateError
+from ecosim._base.signals import HeldSignals
 from ecosim.sweeps.engines import Engine
 from ecosim.sweeps.job import BATCH_WALL, RunLostError
 from ecosim.sweeps.manifest import Manifest
@@ -23,33 +24,15 @@ _LARGEST_BATCH = 12
 _TROUBLES = {FAILED: "failed", LIMIT: "reached a limit", LOST: "lost their worker"}
 
 
-class Halt:
-    """Within `with`, SIGTERM only sets `terminated`; on leaving, it takes its usual course."""
+class Halt(HeldSignals):
+    """When a sweep must stop before its end: at SIGTERM, or after `max_wall` seconds."""
 
     def __init__(self, max_wall: float | None) -> None:
-        self._deadline = None if max_wall is None else time.monotonic() + max_wall
-        self._usual: Any = None
-        self.terminated = False
+        super().__init__([signal.SIGTERM], unwind=True)  # a script must not go on to analyse half a sweep
+        self._deadline = math.inf if max_wall is None else time.monotonic() + max_wall
 
     def due(self) -> bool:
-        return self.terminated or (self._deadline is not None and time.monotonic() >= self._deadline)
-
-    def _note(self, *_: object) -> None:
-        self.terminated = True
-
-    def __enter__(self) -> Self:
-        ours_to_take = signal.getsignal(signal.SIGTERM) not in (None, signal.SIG_IGN)
-        if ours_to_take and threading.current_thread() is threading.main_thread():
-            self._usual = signal.signal(signal.SIGTERM, self._note)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._usual is not None:
-            signal.signal(signal.SIGTERM, self._usual)
-        if self.terminated and callable(self._usual):
-            self._usual(signal.SIGTERM, None)
-        elif self.terminated:
-            raise SystemExit(128 + signal.SIGTERM)  # a script must not go on to analyse half a sweep
+        return self.caught is not None or time.monotonic() >= self._deadline
 
 
 class Coordinator:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ecosim._base.errors import ScenarioError
+from ecosim._base.text_files import UNICODE_OR_WINDOWS, text_of
 from ecosim.scenarios import Scenario
 
 _Rows = list[tuple[int, list[str]]]  # with the number of each one's line
@@ -46,11 +47,9 @@ def _text(path: Path) -> str:
         raise ScenarioError(f"cannot read the design {path}: {error.strerror}") from None
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ScenarioError(f"{path} is a workbook; save its sheet as CSV")
-    for encoding in ("utf-16",) if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ("utf-8-sig", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := data.decode(encoding)):
-                return text.removesuffix("\x1a")
-    raise ScenarioError(f"{path} is not text that can be read; save it as UTF-8")
+    if (text := text_of(data, UNICODE_OR_WINDOWS)) is None:
+        raise ScenarioError(f"{path} is not text that can be read; save it as UTF-8")
+    return text.removesuffix("\x1a")
 
 
 def _split(path: Path, text: str, delimiter: str) -> _Rows:

@@ -2,13 +2,13 @@
 
 import json
 import os
-import secrets
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ecosim._base.errors import FileError, OutputExistsError
+from ecosim._base.outputs import Scratch
 from ecosim.sweeps.manifest import FORMAT, FORMAT_VERSION, Manifest
 from ecosim.sweeps.rows import STATUSES, Row, read_rows
 from ecosim.sweeps.start import CHECKPOINT, LANDSCAPE
@@ -49,28 +49,17 @@ def existing_manifest(folder: Path) -> Manifest | None:
 
 def create(folder: Path, manifest: Manifest) -> Manifest:
     """Return the manifest that holds: of shards that start together, the first one's."""
-    scratch = folder / f".{secrets.token_hex(8)}.part"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with scratch.open("x", encoding="utf-8") as file:
-            json.dump(manifest, file, indent=1)
-            file.flush()
-            os.fsync(file.fileno())
-        _publish(scratch, folder / MANIFEST)
+        with Scratch(folder / MANIFEST) as scratch:
+            with scratch.path.open("x", encoding="utf-8") as file:
+                json.dump(manifest, file, indent=1)
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.publish_if_first()
     except OSError as error:
         raise FileError(f"cannot write in {folder}: {error.strerror or error}") from None
-    finally:
-        with suppress(OSError):
-            scratch.unlink()
     return read_manifest(folder)
-
-
-def _publish(scratch: Path, target: Path) -> None:
-    try:
-        target.hardlink_to(scratch)  # unlike a rename, it never replaces
-    except OSError:
-        if not target.exists():  # a file system without links
-            scratch.rename(target)
 
 
 def clear(folder: Path) -> None:

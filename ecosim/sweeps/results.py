@@ -23,6 +23,7 @@ from ecosim.sweeps.arrays import is_series
 from ecosim.sweeps.contents import Contents
 from ecosim.sweeps.folder import statuses_of
 from ecosim.sweeps.job import given_functions, hooks_of
+from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import STATUSES, Row
 from ecosim.sweeps.start import Start, load_start
 
@@ -46,8 +47,12 @@ class Sweep:
             state["contents"] = Contents(state.pop("_folder"), state.pop("_manifest"), state.pop("_plan"))
         vars(self).update(state)
 
+    @property
+    def _plan(self) -> Plan:
+        return self.contents.plan
+
     def __len__(self) -> int:
-        return len(self.contents.plan)
+        return len(self._plan)
 
     @property
     def path(self) -> Path | None:
@@ -66,32 +71,32 @@ class Sweep:
     @property
     def parameters(self) -> tuple[str, ...]:
         """The scenario keys that vary."""
-        return tuple(arrays.parameter_labels(self.contents.plan.design))
+        return tuple(arrays.parameter_labels(self._plan.design))
 
     @property
     def design(self) -> pd.DataFrame:
         """A row a point, and a column a parameter."""
-        return arrays.points_table(self.contents.plan.design)
+        return arrays.points_table(self._plan.design)
 
     @property
     def replicates(self) -> int:
         """The runs of each point."""
-        return self.contents.plan.replicates
+        return self._plan.replicates
 
     @property
     def seed(self) -> int:
         """The seed of the sweep, from which each replicate's follows."""
-        return self.contents.plan.seed
+        return self._plan.seed
 
     @property
     def seconds(self) -> float | None:
         """Simulated in each run; None if they went on until the scenario's duration."""
-        return self.contents.plan.seconds
+        return self._plan.seconds
 
     @property
     def record(self) -> Record:
         """What each run recorded."""
-        return self.contents.plan.record
+        return self._plan.record
 
     @property
     def model_version(self) -> int:
@@ -114,14 +119,12 @@ class Sweep:
         With a measure's name, such as "population", a long table of it: a row a run, time (s) and species.
         """
         if measure is None:
-            return arrays.wide_table(
-                self.contents.plan, self.contents.gather(lambda _, value: not is_series(value))
-            )
-        return arrays.long_table(self.contents.plan, self.contents.gather_named((measure,)), measure)
+            return arrays.wide_table(self._plan, self.contents.gather(lambda _, value: not is_series(value)))
+        return arrays.long_table(self._plan, self.contents.gather_named((measure,)), measure)
 
     def to_xarray(self, *measures: str) -> "xr.Dataset":
         """All measures, or those named, by parameter (or point), replicate, time (s), species and so on."""
-        labelled = arrays.dataset(self.contents.plan, self.contents.gather_named(measures))
+        labelled = arrays.dataset(self._plan, self.contents.gather_named(measures))
         return labelled.assign_attrs(sweep_seed=self.seed, model_version=self.model_version)
 
     def to_csv(self, path: PathLike, measure: str | None = None, *, overwrite: bool = False) -> None:
@@ -129,7 +132,7 @@ class Sweep:
         write_csv(self.to_pandas(measure), path, overwrite=overwrite)
 
     def _number(self, point: int, replicate: int) -> int:
-        point = arguments.whole("point", point, high=len(self.contents.plan.design) - 1)
+        point = arguments.whole("point", point, high=len(self._plan.design) - 1)
         return point * self.replicates + arguments.whole("replicate", replicate, high=self.replicates - 1)
 
     def simulation(
@@ -170,9 +173,9 @@ class Sweep:
         functions = given_functions(hooks, setup=setup, stop=stop)
         missing = [name for name in _WHILE_RUNNING if name not in functions]
         _require_functions(missing, self.contents.manifest["functions"])
-        if stop is not None and self.contents.plan.stop_every is None:
+        if stop is not None and self._plan.stop_every is None:
             raise ScenarioError("this sweep had no stop function")
-        sim, hooks = self._simulation(point, replicate, setup, None), hooks_of(functions, self.contents.plan)
+        sim, hooks = self._simulation(point, replicate, setup, None), hooks_of(functions, self._plan)
         run = sim.run(seconds=self.seconds, hooks=hooks, record=record, out=out, overwrite=overwrite)
         _warn_if_different(sim.digest(), self._number(point, replicate), self.contents.rows())
         return run
@@ -187,18 +190,16 @@ class Sweep:
                 " cannot repeat its runs"
             )
         _require_functions(["setup"] * (setup is None), self.contents.manifest["functions"])
-        sim = self._start.simulation(
-            self.contents.plan.design.changes(point), self.contents.plan.seed_of(replicate), threads
-        )
+        sim = self._start.simulation(self._plan.design.changes(point), self._plan.seed_of(replicate), threads)
         if setup is not None:
             setup(sim)
         return sim
 
     def run(self, point: int, replicate: int = 0) -> Run:
         """Open the file of one run of a sweep with `keep_runs`."""
-        if not self.contents.plan.keep_runs:
+        if not self._plan.keep_runs:
             raise ScenarioError("this sweep kept no run files; repeat a run with repeat(point, replicate)")
-        return open_run(self.contents.folder / self.contents.plan.run_file(self._number(point, replicate)))
+        return open_run(self.contents.folder / self._plan.run_file(self._number(point, replicate)))
 
     @property
     def plot(self) -> "SweepPlots":
@@ -239,9 +240,7 @@ class Sweep:
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {status}" for status, count in self.counts().items() if count)
-        return (
-            f"<Sweep of {len(self.contents.plan.design):,} points × {self.replicates:,} replicates: {counts}>"
-        )
+        return f"<Sweep of {len(self._plan.design):,} points × {self.replicates:,} replicates: {counts}>"
 
 
 def _require_functions(missing: Iterable[str], had: Collection[str]) -> None:

@@ -5,28 +5,54 @@ import sys
 from contextlib import chdir
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, model_validator
 
 from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.text_files import read_toml
+from ecosim._base.validation import checked, must_be, refuse_unknown_keys
 from ecosim.scenarios import scenario as load_scenario
-from ecosim.scenarios.loader import _read_toml
 from ecosim.simulation import Simulation
 from ecosim.storage.record import Record
 from ecosim.sweeps.design import make_design
 
-_KINDS: dict[str, tuple[Any, str]] = {
-    "scenario": (str | dict, "a preset's name, a file's name or a table"),
-    "checkpoint": (str, "the name of a saved simulation"),
-    "grid": (dict, "a table of lists"),
-    "design": (str, "the name of a CSV file"),
-    "out": (str, "the name of a folder"),
-    "record": (dict, "a table"),
-    "slurm": (dict, "a table"),
-    "keep_runs": (bool, "true or false"),
-}
 _FUNCTIONS = ("measure", "setup", "stop")
-_KINDS |= dict.fromkeys(_FUNCTIONS, (str, 'a function, as in "my_file.py:my_function"'))
-_KINDS |= dict.fromkeys(("replicates", "seed", "seconds", "stop_every"), (int | float, "a number"))
+_A_FUNCTION = 'a function, as in "my_file.py:my_function"'
+_RECORD_KEYS = [field.name for field in fields(Record)]
+
+_Function = Annotated[str | None, Field(pattern="(?s)^.+:"), must_be(_A_FUNCTION)]
+_Number = Annotated[int | float | None, must_be("a number")]
+_Scenario = Annotated[str | dict[str, Any] | None, must_be("a preset's name, a file's name or a table")]
+_Table = Annotated[dict[str, Any] | None, must_be("a table")]
+
+
+class _Keys(BaseModel, strict=True):
+    """What the file may hold. `ecosim.sweep` checks the bounds."""
+
+    scenario: _Scenario = None
+    checkpoint: Annotated[str | None, must_be("the name of a saved simulation")] = None
+    grid: Annotated[dict[str, Any] | None, must_be("a table of lists")] = None
+    design: Annotated[str | None, must_be("the name of a CSV file")] = None
+    out: Annotated[str | None, must_be("the name of a folder")] = None
+    record: Annotated[_Table, AfterValidator(lambda table: refuse_unknown_keys(table, _RECORD_KEYS))] = None
+    slurm: _Table = None
+    keep_runs: Annotated[bool, must_be("true or false")] = False
+    measure: _Function = None
+    setup: _Function = None
+    stop: _Function = None
+    replicates: _Number = None
+    seed: _Number = None
+    seconds: _Number = None
+    stop_every: _Number = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        return refuse_unknown_keys(values, cls.model_fields)
+
+
+_KEYS = TypeAdapter(_Keys)
 
 
 @dataclass(frozen=True)
@@ -36,7 +62,7 @@ class SweepFile:
 
 
 def read_sweep_file(path: Path) -> SweepFile:
-    values = _read_toml(path)
+    values = read_toml(path)
     try:
         _check_keys(values)
         slurm = values.pop("slurm", {})
@@ -46,11 +72,7 @@ def read_sweep_file(path: Path) -> SweepFile:
 
 
 def _check_keys(values: dict[str, Any]) -> None:
-    for key, value in values.items():
-        if key not in _KINDS:
-            raise ScenarioError(f"{key}: unknown key; {suggest(key, _KINDS)}")
-        if not isinstance(value, _KINDS[key][0]):
-            raise ScenarioError(f"{key}: must be {_KINDS[key][1]}, not {value!r}")
+    checked(_KEYS, values)
     if "grid" in values and "design" in values:
         raise ScenarioError("give grid or design, not both")
     if ("scenario" in values) == ("checkpoint" in values):
@@ -76,9 +98,6 @@ def _arguments(values: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def _record(values: dict[str, Any]) -> Record:
     """TOML has no None, so false or 0 turns a part off. Frames are off unless they are asked for."""
-    names = [field.name for field in fields(Record)]
-    for name in values.keys() - names:
-        raise ScenarioError(f"record.{name}: unknown key; {suggest(name, names)}")
     chosen: dict[str, Any] = {"frames": None}
     chosen |= {name: value if name == "pedigree" else value or None for name, value in values.items()}
     return Record(**chosen)
@@ -87,8 +106,6 @@ def _record(values: dict[str, Any]) -> Record:
 def _function(key: str, reference: str, folder: Path, scripts: dict[Path, dict[str, Any]]) -> Any:
     """The file is run, not imported, so that its functions travel whole and workers need not find it."""
     file, _, name = reference.rpartition(":")
-    if not file:
-        raise ScenarioError(f"{key}: must be {_KINDS[key][1]}, not {reference!r}")
     path = folder / Path(file).expanduser()
     if not path.is_file():
         raise ScenarioError(f"{key}: there is no file {path}")

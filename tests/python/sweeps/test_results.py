@@ -116,7 +116,7 @@ def test_a_sweep_without_a_folder_can_be_saved_and_leaves_nothing(tmp_path):
     results = small_sweep(seconds=1)
     results.save(tmp_path / "kept")
     assert_same(ecosim.open(tmp_path / "kept"), results)
-    scratch = results._folder
+    scratch = results.contents.folder
     del results
     gc.collect()
     assert not scratch.exists()
