@@ -1,10 +1,12 @@
 """Tells whether a user's function is the one that a sweep began with.
 
 Pickles differ from one process to the next, and a lambda's source cannot be told from the rest of its line.
-So this hashes bytecode, and the state of whatever the code refers to. Libraries are known by name.
+So this hashes bytecode, and the state of whatever the code refers to. Libraries are known by name,
+and so are ecosim's own functions, wherever it keeps them.
 """
 
 import copyreg
+import dataclasses
 import functools
 import hashlib
 import random
@@ -21,9 +23,10 @@ import numpy as np
 from pydantic import BaseModel
 
 from ecosim.simulation import Simulation
+from ecosim.simulation.hooks import Hook
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-METHOD = 2
+METHOD = 3
 """Fingerprints compare only within one version of Python, and one of this way of taking them."""
 
 _DEEPEST = 100  # objects within objects; well inside Python's limit on recursion
@@ -36,6 +39,14 @@ def fingerprint(function: Any) -> str:
     return _Hasher().digest(function)
 
 
+def matches_method_2(function: Any, stored: str) -> bool | None:
+    """Compare with a fingerprint of ecosim 0.1.0. None if a difference may lie in ecosim's own code."""
+    hasher = _Method2Hasher()
+    if hasher.digest(function) == stored:
+        return True
+    return None if hasher.met_ecosim else False
+
+
 class _Hasher:
     def __init__(self) -> None:
         self._open: set[int] = set()
@@ -46,11 +57,14 @@ class _Hasher:
             return "itself"
         if id(value) not in self._done:
             self._open.add(id(value))
-            parts = self._unordered(value) if isinstance(value, set | frozenset) else _parts(value)
+            parts = self._unordered(value) if isinstance(value, set | frozenset) else self.parts(value)
             text = parts if isinstance(parts, str) else ",".join(map(self.digest, parts))
             self._open.remove(id(value))
             self._done[id(value)] = value, hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
         return self._done[id(value)][1]
+
+    def parts(self, value: Any) -> _Parts:
+        return _own_parts(value) or _parts(value)
 
     def _unordered(self, members: set[Any] | frozenset[Any]) -> str:
         """A set's order differs between processes, so no member may leave anything for the next."""
@@ -60,6 +74,48 @@ class _Hasher:
             digests.append(self.digest(member))
         self._done = before
         return ",".join(sorted(digests))
+
+
+class _Method2Hasher(_Hasher):
+    """It took in the code and the fields of ecosim itself, and of those only a hook's are sure to stay."""
+
+    met_ecosim = False
+
+    def parts(self, value: Any) -> _Parts:
+        self.met_ecosim |= _is_own(value) and not isinstance(value, Hook)
+        return _parts(value)
+
+
+def _is_own(value: Any) -> bool:
+    """Whether it is a function or an object of ecosim's. `functools.wraps` can fake `__module__`."""
+    module = value.__globals__.get("__name__") if isinstance(value, FunctionType) else type(value).__module__
+    return str(module).partition(".")[0] == "ecosim"
+
+
+def _own_parts(value: Any) -> _Parts | None:
+    """Nothing that a new version of ecosim may change: no code, and no field that is at its default."""
+    if not _is_own(value):
+        return None
+    if isinstance(value, FunctionType):
+        return None if "<" in value.__qualname__ else _name(value)  # one made on request has no name
+    if isinstance(value, BaseModel):
+        return [type(value), *_chosen_keys(value)]
+    if dataclasses.is_dataclass(value):
+        fields = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
+        return [type(value), *((f.name, part) for f, part in fields if not _is_default(part, f.default))]
+    return None
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    if isinstance(value, BaseModel):
+        return default is not None and not _chosen_keys(value)
+    return isinstance(value, str | int | float | tuple | dict | None) and repr(value) == repr(default)
+
+
+def _chosen_keys(table: BaseModel) -> list[tuple[str, Any]]:
+    fields = type(table).model_fields
+    values = ((key, getattr(table, key)) for key in sorted(fields))
+    return [(key, value) for key, value in values if not _is_default(value, fields[key].default)]
 
 
 def _is_library(value: Any) -> bool:

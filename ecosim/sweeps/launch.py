@@ -111,7 +111,7 @@ def sweep(
         if seed is None:  # another shard may have chosen first
             plan = replace(plan, seed=manifest["plan"]["seed"])
         wanted = describe(start, plan, functions)
-        _require_same(folder, manifest, wanted, trust_functions=trust_functions)
+        _require_same(folder, manifest, wanted, functions, trust_functions=trust_functions)
         start.save(folder)
         job = Job(start, plan, packed, folder, manifest["model_version"])
         if max_wall != 0:
@@ -239,11 +239,13 @@ def _manifest_in(
     return folders.create(folder, describe(start, plan, functions))
 
 
-def _require_same(folder: Path, found: Manifest, wanted: Manifest, *, trust_functions: bool) -> None:
+def _require_same(
+    folder: Path, found: Manifest, wanted: Manifest, functions: Mapping[str, Any], *, trust_functions: bool
+) -> None:
     advice = "choose another folder, or pass overwrite=True (--force) to discard its results"
     if differences := manifests.differences(found, wanted):
         raise OutputExistsError(f"{folder} holds another sweep: {'; '.join(differences[:3])}; {advice}")
-    if not trust_functions and (changed := manifests.changed_functions(found, wanted)):
+    if not trust_functions and (changed := manifests.changed_functions(found, functions)):
         raise OutputExistsError(
             f"{folder} holds a sweep with another {' and '.join(changed)} function; {advice}. If the change"
             " leaves finished runs valid, pass trust_functions=True (--trust-functions)"

@@ -11,7 +11,7 @@ from ecosim._base.version import __version__
 from ecosim.scenarios.model import validate
 from ecosim.scenarios.overlays import overlay
 from ecosim.sweeps.design import RASTER_KEYS
-from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint
+from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint, matches_method_2
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.start import Start, raster_identity
 
@@ -72,20 +72,21 @@ def differences(old: Manifest, new: Manifest) -> list[str]:
     return list(_differences(identity, new["identity"], ""))
 
 
-def _other_beginning(old: Manifest, new: Manifest) -> str:
-    """What keeps the fingerprints of the two from being compared, if anything."""
-    if old["python"] != new["python"]:
-        return f"Python {old['python']}"
-    same = old.get("fingerprint_method", 1) == new["fingerprint_method"]
-    return "" if same else "another version of ecosim"
+def _is_same_function(old: Manifest, name: str, function: Any) -> bool | None:
+    """None if that cannot be told."""
+    method, stored = old.get("fingerprint_method", 1), old["functions"][name]
+    if old["python"] != PYTHON or method not in (2, METHOD):
+        return None
+    return bool(fingerprint(function) == stored) if method == METHOD else matches_method_2(function, stored)
 
 
-def changed_functions(old: Manifest, new: Manifest) -> list[str]:
-    if old["functions"] and (beginning := _other_beginning(old, new)):
+def changed_functions(old: Manifest, functions: Mapping[str, Any]) -> list[str]:
+    same = {name: _is_same_function(old, name, functions[name]) for name in old["functions"]}
+    if unknown := [name for name in same if same[name] is None]:
+        beginning = "another version of ecosim" if old["python"] == PYTHON else f"Python {old['python']}"
         message = (
             f"this sweep began under {beginning}, so whether its functions"
-            f" ({', '.join(old['functions'])}) have changed since cannot be checked"
+            f" ({', '.join(unknown)}) have changed since cannot be checked"
         )
         warnings.warn(message, RuntimeWarning, stacklevel=2)
-        return []
-    return [name for name, code in old["functions"].items() if new["functions"][name] != code]
+    return [name for name in same if same[name] is False]

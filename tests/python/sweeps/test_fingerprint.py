@@ -3,9 +3,11 @@ import os
 import subprocess
 import sys
 
+import pydantic
 import pytest
 from sweep_tools import ROOT, small_sweep
 
+import ecosim
 from ecosim.sweeps.fingerprint import fingerprint
 
 IMPORTS = """
@@ -28,6 +30,11 @@ CAPTURED = [  # each defines `c`, which depends on N
     "c = np.random.default_rng(N)",
     "c = ecosim.scenario('testing-ground').replace({'species.deer.count': N})",
     "c = ecosim.Simulation('testing-ground', seed=N)",
+    "c = ecosim.scenario('testing-ground').replace({'rules.idle_time': 2 + N}).replace",
+    "c = ecosim.Record(counts=N)",
+    "c = ecosim.Camera.orbit(fov=30 + N)",
+    "c = ecosim.every(lambda sim: N, steps=1)",
+    "c = [functools.wraps(ecosim.every)(lambda: N)]",
     "c = xr.DataArray([N], {'x': ['a']})",
     "c = xr.Dataset({'a': ('x', [1])}, {'x': [N]})",
     "c = pd.Index([N])",
@@ -88,3 +95,58 @@ def test_a_sweep_with_older_fingerprints_goes_on_with_a_warning(tmp_path):
     path.write_text(json.dumps(manifest))
     with pytest.warns(RuntimeWarning, match="cannot be checked"):
         assert small_sweep(**options).counts()["complete"] == 12
+
+
+def test_where_and_how_ecosim_writes_a_function_is_no_part_of_it(monkeypatch):
+    function = function_with("c = functools.partial(ecosim.Simulation.spawn, count=N)", 1)
+    before, spawn = fingerprint(function), ecosim.Simulation.spawn
+    monkeypatch.setattr(spawn, "__module__", "ecosim.elsewhere")
+    monkeypatch.setattr(spawn, "__code__", (lambda: None).__code__)
+    assert fingerprint(function) == before
+
+
+def test_a_key_that_a_scenario_gains_counts_only_once_it_is_set():
+    def table(**fields):
+        return pydantic.create_model("Table", __module__="ecosim.scenarios", old=(int, 1), **fields)
+
+    earlier, later = table(), table(new=(int, 0), section=(table(), table()()))
+    assert fingerprint(earlier(old=2)) == fingerprint(later(old=2)) != fingerprint(later(old=2, new=1))
+
+
+def released_sweep(folder, source, stored):
+    """Half a sweep, with the fingerprint that ecosim 0.1.0 took. Returns what goes on with it, given N."""
+
+    def go_on(number, **options):
+        return small_sweep(out=folder, seconds=0, stop=function_with(source, number), **options)
+
+    go_on(1, max_wall=0)
+    manifest = json.loads((path := folder / "manifest.json").read_text())
+    path.write_text(json.dumps(manifest | {"fingerprint_method": 2, "functions": {"stop": stored}}))
+    go_on(1, shard="1/2", trust_functions=True)
+    return go_on
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the fingerprints are of its bytecode")
+@pytest.mark.parametrize(
+    ("source", "stored"),
+    [
+        (
+            "from ecosim import Run, every\nfrom ecosim.plots import compare\nc = lambda: [Run, every, compare, N]",
+            "9acabe8f2cc437cc",
+        ),
+        ("c = ecosim.every(lambda sim: N, seconds=2)", "cb437d37a7bf97fa"),
+    ],
+)
+def test_a_released_sweep_still_knows_its_functions(tmp_path, source, stored):
+    go_on = released_sweep(tmp_path, source, stored)
+    with pytest.raises(ecosim.OutputExistsError, match="another stop function"):
+        go_on(2)
+    assert go_on(1).counts()["complete"] == 12
+
+
+def test_a_released_sweep_whose_fingerprint_took_in_ecosims_code_goes_on_with_a_warning(tmp_path):
+    go_on = released_sweep(
+        tmp_path, "c = functools.partial(ecosim.Simulation.spawn, count=N)", "1acf043224ed38f9"
+    )
+    with pytest.warns(RuntimeWarning, match="cannot be checked"):
+        assert go_on(1).counts()["complete"] == 12
