@@ -4,6 +4,7 @@ import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ecosim import _moved
 from ecosim._base._native import lib as _lib
 from ecosim._base.errors import (
     Error,
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from ecosim.runs.run import Run
     from ecosim.sweeps.launch import sweep
     from ecosim.sweeps.results import Sweep
+
+_moved.forward_old_paths()
 
 model_version: int = _lib.es_model_version()
 """The version of the rules. The same scenario, seed and model version give the same bits."""
@@ -97,6 +100,8 @@ def open(path: PathLike) -> Any:
 
 
 def __getattr__(name: str) -> Any:
+    if name in _moved.MODULES:
+        return importlib.import_module(f"ecosim.{name}")
     if name not in _LAZY:
         raise AttributeError(f"module 'ecosim' has no attribute {name!r}")
     return getattr(importlib.import_module(f"ecosim.{_LAZY[name]}"), name)

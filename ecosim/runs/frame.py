@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base.errors import UnknownNameError, suggest
-from ecosim.runs.recording import Recording
+from ecosim.runs.recording import Recording, recording_of
 from ecosim.scenarios import Scenario
 from ecosim.storage.store import Store
 from ecosim.tables import Column, Table
@@ -86,6 +86,12 @@ class Frame:
 
     def _number(self, name: str) -> int:
         return int(self._recording.store.read(f"frames/{name}", slice(self.index, self.index + 1))[0])
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from the first release has the run itself."""
+        vars(self).update(state)
+        if "_run" in state:
+            self._recording = recording_of(state["_run"])
 
     def __recording__(self) -> Recording:
         return self._recording

@@ -41,6 +41,12 @@ class Run:
     ) -> None:
         self._recording = Recording(store, scenario, terrain)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from the first release has the parts of its recording."""
+        vars(self).update(state)
+        if "_store" in state:
+            self._recording = Recording(state["_store"], state["_scenario"], state["_terrain"])
+
     def __recording__(self) -> Recording:
         return self._recording
 

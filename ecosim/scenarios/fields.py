@@ -2,7 +2,16 @@
 
 from typing import Annotated, Any, NoReturn, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    model_validator,
+)
+from pydantic.fields import FieldInfo
 
 from ecosim._base.validation import problem as problem
 from ecosim._base.validation import refuse_unknown_keys
@@ -70,10 +79,23 @@ Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 Named = Annotated[dict[str, T], AfterValidator(FrozenDict)]
 
 
+def _default(field: FieldInfo) -> Any:
+    """As a section holds it: a table is a section or a `FrozenDict`, and a list is a tuple."""
+    return TypeAdapter(field.rebuild_annotation()).validate_python(
+        field.get_default(call_default_factory=True)
+    )
+
+
 class Section(BaseModel):
     """A table of a scenario."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid", validate_default=True)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle lacks the keys that later releases have added, and gets their defaults."""
+        saved, fields = state["__dict__"], type(self).model_fields
+        values = {name: saved[name] if name in saved else _default(field) for name, field in fields.items()}
+        super().__setstate__(state | {"__dict__": values | saved})
 
     @model_validator(mode="before")
     @classmethod

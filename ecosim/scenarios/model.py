@@ -118,6 +118,14 @@ class Scenario(Section):
     def __hash__(self) -> int:
         return hash(tuple(self.__dict__.values()))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from the first release holds a stored terrain beside the keys, not within its world."""
+        super().__setstate__(state | {"__pydantic_private__": None})
+        if terrain := (state.get("__pydantic_private__") or {}).get("_terrain"):
+            from ecosim.terrain.builder import BuiltWorld
+
+            self.__dict__["world"] = BuiltWorld.of(self.world, terrain)
+
     def _repr_html_(self) -> str:
         from ecosim.report.cards import scenario_card
 

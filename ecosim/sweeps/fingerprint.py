@@ -22,6 +22,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from ecosim.scenarios.world import World
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook
 
@@ -158,7 +159,7 @@ def _container_parts(value: Any) -> _Parts | None:
         return None
     items: Any = value.items() if isinstance(value, Mapping) else value
     attributes = None if _is_library(type(value)) else getattr(value, "__dict__", None)
-    return [type(value), attributes, *items]
+    return [World if isinstance(value, World) else type(value), attributes, *items]  # whatever it carries
 
 
 def _code_parts(value: Any) -> _Parts | None:

@@ -9,6 +9,7 @@ from sweep_tools import ROOT, small_sweep
 
 import ecosim
 from ecosim.sweeps.fingerprint import fingerprint
+from ecosim.terrain import terrain_of, with_terrain
 
 IMPORTS = """
 import argparse, collections, dataclasses, enum, functools, logging, math, operator, re, threading
@@ -150,3 +151,8 @@ def test_a_released_sweep_whose_fingerprint_took_in_ecosims_code_goes_on_with_a_
     )
     with pytest.warns(RuntimeWarning, match="cannot be checked"):
         assert go_on(1).counts()["complete"] == 12
+
+
+def test_a_scenario_is_the_same_with_its_terrain_on_board():
+    scenario = ecosim.scenario("testing-ground")
+    assert fingerprint(with_terrain(scenario, terrain_of(scenario))) == fingerprint(scenario)
