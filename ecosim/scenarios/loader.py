@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ecosim._base.text_files import read_toml
 from ecosim.scenarios.advice import warn_of_idle_changes
 from ecosim.scenarios.midway import check_settings_to_come
 from ecosim.scenarios.model import Scenario, validate
-from ecosim.scenarios.overlays import PRESETS, merge, nest
+from ecosim.scenarios.overlays import PRESETS, SCALE, merge, nest, warn_of_dropped_scale
 from ecosim.scenarios.world import ArrayRaster
 
 ScenarioSource = Scenario | str | os.PathLike[str] | Mapping[str, Any]
@@ -28,29 +29,62 @@ def scenario(source: ScenarioSource) -> Scenario:
         return source
     if not isinstance(source, str | os.PathLike | Mapping):
         raise ScenarioError(f"a scenario is a preset's name, a TOML file or a dict, not {source!r}")
-    return _resolve(*_read(source, Path.cwd(), ()))
+    return _resolve(_read(source, Path.cwd(), ()))
 
 
 def apply_changes(base: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """See `Scenario.replace`."""
     if not isinstance(changes, Mapping):
         raise ScenarioError(f'changes must be a dict such as {{"species.wolf.count": 50}}, not {changes!r}')
-    changed = _resolve(base.to_dict(), _anchor(nest(changes), Path.cwd()))
-    # An unchanged world stays the same object, since it may be one that needs no raster files.
-    return changed.model_copy(update={"world": base.world}) if changed.world == base.world else changed
+    changed = _resolve(_source_of(base).under(_anchor(nest(changes), Path.cwd())))
+    if changed.world != base.world:
+        return changed
+    # An unchanged world is copied, not made anew, since it may be one that needs no raster files.
+    chosen = {name: getattr(base.world, name) for name in _chosen_scale(changed)}
+    return changed.model_copy(update={"world": base.world.model_copy(update=chosen)})
 
 
-def _resolve(base: dict[str, Any], changes: dict[str, Any]) -> Scenario:
-    resolved = validate(merge(base, changes))
+@dataclass(frozen=True)
+class _Source:
+    """Some keys, and those that they build on."""
+
+    base: dict[str, Any]
+    own: dict[str, Any]
+    chosen_scale: frozenset[str] = frozenset()
+    """Those of world.size and world.cell_size that a user gave, in either, and not a preset."""
+
+    def under(self, changes: dict[str, Any], *, by_user: bool = True) -> "_Source":
+        """With more keys on top."""
+        base = merge(self.base, self.own) if self.own else self.base
+        world = changes.get("world")
+        if not isinstance(world, dict):
+            return _Source(base, changes, self.chosen_scale)
+        warn_of_dropped_scale(base.get("world", {}), world, self.chosen_scale)
+        return _Source(base, changes, self.chosen_scale | SCALE.intersection(world if by_user else ()))
+
+
+def _chosen_scale(scenario: Scenario) -> frozenset[str]:
+    return SCALE & scenario.world.model_fields_set
+
+
+def _source_of(scenario: Scenario) -> _Source:
+    return _Source(scenario.to_dict(), {}, _chosen_scale(scenario))
+
+
+def _resolve(source: _Source) -> Scenario:
+    values = merge(source.base, source.own)
+    resolved = validate(values)
+    if isinstance(values.get("world"), dict):  # so that `replace` knows a preset's scale from a chosen one
+        resolved.world.model_fields_set.difference_update(SCALE - source.chosen_scale)
     check_settings_to_come(resolved)
-    warn_of_idle_changes(resolved, changes)
+    warn_of_idle_changes(resolved, source.own)
     return resolved
 
 
-def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return what a source builds on, and its own keys."""
+def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> _Source:
     if isinstance(source, Scenario):
-        return source.to_dict(), {}
+        return _source_of(source)
+    by_user = True
     if not isinstance(source, Mapping):
         path = _locate(source, folder, "base: " if within else "")
         if path in within:
@@ -58,12 +92,14 @@ def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> tuple[dict[str
         source, folder, within = _read_file(path), path.parent, (*within, path)
         if not source:
             raise ScenarioError(f'{path} is empty; a scenario needs some keys, such as base = "dynamic"')
+        by_user = folder != PRESETS
     own = _anchor(nest({name: value for name, value in source.items() if name != "base"}), folder)
-    if source.get("base") is None:
-        return {}, own
-    base = merge(*_read(source["base"], folder, within or (folder,)))
-    base.pop("description", None)
-    return base, own
+    below = (
+        _Source({}, {}) if source.get("base") is None else _read(source["base"], folder, within or (folder,))
+    )
+    stacked = below.under(own, by_user=by_user)
+    stacked.base.pop("description", None)
+    return stacked
 
 
 def _locate(source: Any, folder: Path, prefix: str) -> Path:

@@ -13,6 +13,7 @@ from ecosim._base.errors import ScenarioError, ScenarioWarning, suggest
 from ecosim.scenarios.species import STILL_FOODS
 
 PRESETS = Path(__file__).parent / "presets"
+SCALE = frozenset(("size", "cell_size"))
 _RASTERS = ("elevation", "ground")
 _GENERATED_ONLY = ("size", "cell_size", "trees", "boulders")
 
@@ -61,24 +62,25 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _is_a_presets(name: str, value: Any) -> bool:
-    """Whether a key of the world has a value that a user need not have chosen."""
-    worlds = (tomllib.loads(path.read_text("utf-8")).get("world", {}) for path in PRESETS.glob("*.toml"))
-    return any(np.all(np.equal(world[name], value)) for world in worlds if name in world)
+def _imports(world: dict[str, Any], changes: dict[str, Any]) -> bool:
+    """Whether the changes put a raster in the place of a generated world."""
+    given = any(changes.get(name) is not None for name in _RASTERS)
+    return given and not any(name in world for name in _RASTERS)
+
+
+def warn_of_dropped_scale(world: Any, changes: dict[str, Any], chosen: frozenset[str]) -> None:
+    """Warn where a raster does away with one of the `chosen` keys of a world, and no other is set."""
+    if isinstance(world, dict) and _imports(world, changes) and SCALE.isdisjoint(changes):
+        for name in sorted(chosen.intersection(world)):
+            message = (
+                f"world.{name} = {world[name]} is dropped with the generated world; set it with the raster"
+            )
+            warnings.warn(message, ScenarioWarning, stacklevel=2)
 
 
 def _world_to_build_on(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """A raster does not take on the size and boulders of the generated world that it replaces."""
-    imports = any(changes.get(name) is not None for name in _RASTERS) and not any(
-        name in base for name in _RASTERS
-    )
-    for name in ("size", "cell_size") if imports and not {"size", "cell_size"} & set(changes) else ():
-        if name in base and not _is_a_presets(name, base[name]):
-            message = (
-                f"world.{name} = {base[name]} is dropped with the generated world; set it with the raster"
-            )
-            warnings.warn(message, ScenarioWarning, stacklevel=2)
-    dropped = (*(_GENERATED_ONLY if imports else ()), *({"classes"} & set(changes)))
+    dropped = (*(_GENERATED_ONLY if _imports(base, changes) else ()), *({"classes"} & set(changes)))
     return {
         name: value for name, value in base.items() if name not in dropped or changes.get(name, 0) is None
     }

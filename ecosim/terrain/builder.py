@@ -33,7 +33,7 @@ class BuiltWorld(World):
 
     @classmethod
     def of(cls, world: World, terrain: Terrain) -> Self:
-        built: Self = cls.model_construct(**dict(world))
+        built: Self = cls.model_construct(set(world.model_fields_set), **dict(world))
         built._terrain = terrain
         return built
 

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import rasterio
@@ -6,6 +8,7 @@ from scipy import ndimage
 from worlds import BLOCKED, GRASS, WATER
 
 import ecosim
+from ecosim.terrain import terrain_of, with_terrain
 
 pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # rasterio's own use of affine
 
@@ -251,9 +254,38 @@ def test_a_pngs_transparent_value_is_nodata(tmp_path, dtype):
     assert np.argwhere(terrain(elevation=tmp_path / "a.png").ground == BLOCKED).tolist() == [[2, 3]]
 
 
-def test_a_scale_that_a_later_raster_replaces_is_not_dropped_in_silence():
-    with pytest.warns(ecosim.ScenarioWarning, match=r"world\.cell_size = 30"):
-        ecosim.scenario("forest").replace({"world.cell_size": 30}).replace({"world.elevation": NORTH_UP})
+@pytest.mark.parametrize(
+    ("key", "value"), [("cell_size", 30), ("cell_size", 5), ("size", 200), ("size", 400)]
+)
+def test_a_chosen_scale_is_not_dropped_in_silence_even_if_a_preset_has_the_same(tmp_path, key, value):
+    (tmp_path / "own.toml").write_text(f'base = "forest"\nworld.{key} = {value}')
+    chosen = ecosim.scenario("forest").replace({f"world.{key}": value}).replace({"world.seed": 2})
+    for base in (chosen, pickle.loads(pickle.dumps(chosen)), tmp_path / "own.toml"):
+        with pytest.warns(ecosim.ScenarioWarning, match=rf"world\.{key} = \(?{value}"):
+            ecosim.scenario({"base": base, "world.elevation": NORTH_UP})
+        with pytest.warns(ecosim.ScenarioWarning, match=rf"world\.{key} = \(?{value}"):
+            ecosim.scenario(base).replace({"world.elevation": NORTH_UP})
+
+
+def test_a_presets_scale_gives_way_to_a_raster_without_a_word():
+    changed = ecosim.scenario("two-feeders").replace({"world.seed": 2}).replace({"dt": 0.2})
+    for base in ("forest", changed, with_terrain(changed, terrain_of(changed))):
+        assert ecosim.scenario({"base": base, "world.elevation": NORTH_UP}).world.size is None
+        assert ecosim.scenario(base).replace({"world.elevation": NORTH_UP}).world.size is None
+
+
+def test_a_stored_terrain_lasts_until_the_world_is_changed(tmp_path):
+    np.save(tmp_path / "a.npy", NORTH_UP)
+    original = ecosim.scenario({"world.elevation": tmp_path / "a.npy"})
+    ecosim.Simulation(original, seed=1).run(seconds=0, out=tmp_path / "run.h5").close()
+    (tmp_path / "a.npy").unlink()
+    with ecosim.open(tmp_path / "run.h5") as run:
+        stored = run.scenario
+    assert (stored, hash(stored), repr(stored.world)) == (original, hash(original), repr(original.world))
+    for kept in (stored.replace({"dt": 0.2}), pickle.loads(pickle.dumps(stored))):
+        assert np.array_equal(ecosim.Simulation(kept).terrain.height, NORTH_UP)
+    with pytest.raises(ecosim.Error, match=r"a\.npy"):
+        ecosim.Simulation(stored.replace({"world.height_scale": 2}))
 
 
 def test_a_size_that_rescales_a_georeferenced_raster_warns(tmp_path):
