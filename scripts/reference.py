@@ -12,6 +12,8 @@ import typer
 
 import ecosim
 import ecosim.analysis
+import ecosim.plots
+import ecosim.rays
 import ecosim.render
 from ecosim._base._native import lib, text
 from ecosim.cli import app
@@ -32,6 +34,9 @@ def public_objects() -> dict[str, Any]:
         "run.plot": RunPlots,
         "results.plot": SweepPlots,
         "sim.view()": Viewer,
+        "plots.compare": ecosim.plots.compare,
+        "rays.raycast": ecosim.rays.raycast,
+        "viewer.Viewer": Viewer,
     }
     for module in (ecosim.render, ecosim.analysis):
         prefix = module.__name__.removeprefix("ecosim.")
@@ -68,7 +73,7 @@ def parameters(value: Any) -> list[inspect.Parameter] | None:
     return [p.replace(annotation=p.empty) for p in listed if p.name != "self"]
 
 
-CALLED = ("Simulation", "Record", "Renderer", "Style")
+CALLED = ("Simulation", "Record", "Renderer", "Style", "Viewer")
 
 
 def signature(name: str, value: Any) -> str:
@@ -87,6 +92,7 @@ def api() -> str:
         "Lengths are in metres and times in simulated seconds. `help()` has the details of each name.\n",
     ]
     objects = public_objects()
+    del objects["sim.view()"]  # it is listed as viewer.Viewer
     classes = {name: value for name, value in objects.items() if inspect.isclass(value) and members(value)}
     tables = {"Functions, errors and plain classes": {n: v for n, v in objects.items() if n not in classes}}
     for name, owner in classes.items():
