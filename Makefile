@@ -37,6 +37,7 @@ lint: lint-packages $(VENV)/.ready
 	ruff check .
 	ruff format --check .
 	mypy
+	lint-imports
 	clang-format --dry-run --Werror $(C_FILES)
 	$(CONFIGURE) -B build/release -DECOSIM_TESTS=ON
 	cmake --build build/release --target ecosim

@@ -46,7 +46,7 @@ def _child(path: Path, seed: int, report: int, checkpoint_every: float) -> None:
 
     def reporting(sink: file_sink.FileSink, batch: dict[str, np.ndarray]) -> None:
         append(sink, batch)
-        if not sink._scratch.exists():
+        if sink.published:
             os.write(report, b"%d\n" % sink.lengths["frames/time"])
 
     file_sink.FileSink.append = reporting

@@ -48,7 +48,7 @@ class FileSink(Sink):
 
     def __init__(self, path: PathLike, *, overwrite: bool) -> None:
         self.path, self._overwrite = check_output(path, overwrite=overwrite), overwrite
-        self._scratch = Scratch(self.path)
+        self._scratch, self.published = Scratch(self.path), False
         self._growing: dict[str, Any] = {}
         self._chunk_bytes: dict[str, int] = {}
         self.lengths: dict[str, int] = {}
@@ -171,6 +171,7 @@ class FileSink(Sink):
         """Give the file its name."""
         with self._writing():
             self._scratch.publish(overwrite=self._overwrite)
+        self.published = True
 
     def _write_rows(self, path: str, rows: NDArray[Any]) -> int:
         dataset, start = self._growing[path], self.lengths[path]
