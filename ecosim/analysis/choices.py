@@ -41,7 +41,7 @@ def time_span(run: "Run") -> tuple[float, float]:
     return float(times[0]), float(times[-1])
 
 
-def stretch(run: "Run", start: float | None, stop: float | None) -> tuple[float, float]:
+def chosen_span(run: "Run", start: float | None, stop: float | None) -> tuple[float, float]:
     """Check a stretch of a run, in seconds; by default all of it."""
     first, last = time_span(run)
     begin = first if start is None else arguments.number("start", start, low=first, high=last)

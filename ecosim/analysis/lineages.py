@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError
-from ecosim.analysis.choices import known_name, stretch, time_span
+from ecosim.analysis.choices import chosen_span, known_name, time_span
 from ecosim.runs.recording import recording_of
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
 
 _NOT_GENES = ("id", "mother", "father", "species", "sex", "born", "died", "cause")
-_SLACK = 1e-7  # s; far below a step, and far above the rounding of times
+_TIME_TOLERANCE = 1e-7  # s; far below a step, and far above the rounding of times
 MOST_VALUES = 12
 _ROOTS_AT_ONCE, _MARKS_AT_ONCE = 1024, 8192
 
@@ -35,7 +35,7 @@ def members(run: "Run", species: str, gene: str | None = None) -> pd.DataFrame:
 
 def living(animals: pd.DataFrame, time: float) -> pd.DataFrame:
     """The rows of a pedigree that were alive at a time."""
-    return animals[(animals["born"] <= time + _SLACK) & ~(animals["died"] <= time + _SLACK)]
+    return animals[(animals["born"] <= time + _TIME_TOLERANCE) & ~(animals["died"] <= time + _TIME_TOLERANCE)]
 
 
 def alive_at(run: "Run", time: float) -> pd.DataFrame:
@@ -61,7 +61,7 @@ def carriers(run: "Run", species: str, gene: str, *, times: ArrayLike | None = N
         arguments.number("times", moment, low=first, high=last)
 
     def so_far(events: "pd.Series[Any]") -> NDArray[np.intp]:
-        return np.searchsorted(np.sort(events.dropna().to_numpy()), moments + _SLACK, side="right")
+        return np.searchsorted(np.sort(events.dropna().to_numpy()), moments + _TIME_TOLERANCE, side="right")
 
     groups = animals.groupby(_value_classes(animals[gene]), observed=False)
     counts = {value: so_far(group["born"]) - so_far(group["died"]) for value, group in groups}
@@ -169,13 +169,13 @@ def price(
         transmission: how the young differed from their parents' mean, by segregation and mutation. Without
             mutation it is 0 on average. `selection + transmission = change`.
     """
-    animals, (start, stop) = members(run, species, gene), stretch(run, start, stop)
+    animals, (start, stop) = members(run, species, gene), chosen_span(run, start, stop)
     values, parents = animals[gene].to_numpy(np.float64), parent_rows(animals)
     before, after = (living(animals, time)[gene].to_numpy(np.float64) for time in (start, stop))
     if not (len(before) and len(after)):
         raise ScenarioError(f"no {species} was alive at {stop if len(before) else start:g} s")
     born, died = (
-        animals[event].between(start + _SLACK, stop + _SLACK, inclusive="right").to_numpy()
+        animals[event].between(start + _TIME_TOLERANCE, stop + _TIME_TOLERANCE, inclusive="right").to_numpy()
         for event in ("born", "died")
     )
     mothers, fathers = parents[born].T

@@ -28,7 +28,7 @@ def band(ax: Axes, series: "xr.DataArray", color: Any, *, whole: bool = False) -
     return ax.plot(runs.index, runs.mean(axis=1), color=color)[0]
 
 
-def thinning(bands: "Mapping[str, xr.DataArray]") -> str:
+def missing_runs_note(bands: "Mapping[str, xr.DataArray]") -> str:
     """A note on the place where a mean rests on the smallest share of its runs; empty if none lacks any."""
     places = []
     for name, series in bands.items():

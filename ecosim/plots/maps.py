@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
-from ecosim.analysis.choices import known_name, stretch
+from ecosim.analysis.choices import chosen_span, known_name
 from ecosim.plots import axes
 from ecosim.plots.species import Names, PlotsOfRun
 from ecosim.terrain import Terrain
@@ -90,7 +90,7 @@ class MapPlots(PlotsOfRun):
         a thirtieth of the map. Activity is the mean density over the frames, or over 500 even ones.
         """
         known_name("heat map", of, ("activity", "kills", "deaths"))
-        names, span, size = self._chosen(species), stretch(self._run, start, stop), self._run.terrain.size
+        names, span, size = self._chosen(species), chosen_span(self._run, start, stop), self._run.terrain.size
         width = max(size) / 30 if cell is None else arguments.number("cell", cell, low=max(size) / 2000)
         east, north = (np.linspace(0, side, max(1, round(side / width)) + 1) for side in size)
         samples = self._places(names, *span) if of == "activity" else self._deaths(of, names, *span)

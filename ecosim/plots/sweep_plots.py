@@ -12,7 +12,7 @@ from ecosim.analysis import Estimate, mean_of
 from ecosim.analysis.choices import known_name, listed
 from ecosim.plots import axes
 from ecosim.plots.axes import gene_label, measure_label, parameter_label
-from ecosim.plots.bands import band, thinning
+from ecosim.plots.bands import band, missing_runs_note
 from ecosim.plots.counts import divided_bars
 from ecosim.plots.species import Names
 
@@ -153,7 +153,7 @@ class SweepPlots:
         shown = [gene_label(name) if axis == "gene" else name for axis, name in labels.items()]
         axes.label(ax, axes.TIME, f"{measure}: {', '.join(shown)}" if shown else measure)
         ax.margins(x=0)
-        _note(ax, where, *self._status_notes(where), thinning(series))
+        _note(ax, where, *self._status_notes(where), missing_runs_note(series))
         return ax
 
     def deaths(self, *, where: Where = None, ax: Axes | None = None) -> Axes:

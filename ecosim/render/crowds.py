@@ -26,7 +26,7 @@ _ANIMAL_CLIPS = {
 }
 _BEE_CLIPS = {"Resting": "idle", "Foraging": "eat", "Unloading": "idle", "Dancing": "walk"}
 _PETALS = ("#f6f3ea", "#f7d433", "#f59a23", "#e58fb8", "#9c86e0", "#6fa8e8", "#e0503c")
-_PUFFS = 3  # of pollen, behind a bee
+_POLLEN_PUFFS = 3  # of pollen, behind a bee
 _STANDING_PACE = 0.05  # m/s
 
 _FLOATS = ("x", "y", "z", "heading_x", "heading_y", "scale", "stock", "clip_time")
@@ -131,7 +131,7 @@ def _carcasses(source: Source, table: Table, style: Style) -> Crowd:
     return Crowd([Kind("carcass"), *_species_kinds(source, table)], columns)
 
 
-def _other(source: Source, name: str, table: Table, style: Style, dots: bool) -> Crowd:
+def _crowd_of_table(source: Source, name: str, table: Table, style: Style, dots: bool) -> Crowd:
     columns = _places(table)
     if name == "bushes" and "berries" in table:
         columns["stock"] = table["berries"] / max(source.scenario.food.bushes.capacity, 1e-9)
@@ -146,10 +146,13 @@ def _other(source: Source, name: str, table: Table, style: Style, dots: bool) ->
 
 def _pollen(source: Source, bees: Table, style: Style) -> Crowd:
     """Puffs that sink and shrink behind each dusty bee. They follow from its id and the time alone."""
-    rows = np.repeat(np.flatnonzero(bees["dusting"] > 0), _PUFFS)
+    rows = np.repeat(np.flatnonzero(bees["dusting"] > 0), _POLLEN_PUFFS)
     ids, size = bees["id"][rows], style.magnify
-    age = (source.time + np.arange(len(rows)) % _PUFFS / _PUFFS + ids % 64 / 64) % 1
-    behind, turn = (0.05 + 0.3 * age) * size, ids % 64 + 2.0 * (np.arange(len(rows)) % _PUFFS) + 3 * age
+    age = (source.time + np.arange(len(rows)) % _POLLEN_PUFFS / _POLLEN_PUFFS + ids % 64 / 64) % 1
+    behind, turn = (
+        (0.05 + 0.3 * age) * size,
+        ids % 64 + 2.0 * (np.arange(len(rows)) % _POLLEN_PUFFS) + 3 * age,
+    )
     columns = {axis: bees[axis][rows] - behind * bees[f"heading_{axis}"][rows] for axis in "xy"}
     columns |= {"id": ids, "z": bees["z"][rows] - 0.15 * size * age**2}
     columns |= {"heading_x": np.cos(turn), "heading_y": np.sin(turn)}
@@ -171,6 +174,6 @@ def crowds_of(
         elif name == "carcasses":
             yield _carcasses(source, table, style)
         else:
-            yield _other(source, name, table, style, dots)
+            yield _crowd_of_table(source, name, table, style, dots)
         if name == "bees" and "dusting" in table and style.animate and not dots and table["dusting"].any():
             yield _pollen(source, table, style)

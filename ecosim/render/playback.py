@@ -18,11 +18,11 @@ from ecosim.runs.frame import Frame
 from ecosim.runs.recording import recording_of
 
 MOST_TRAIL_POINTS = 60
-_LOOKS = {"heading_x": 0, "heading_y": 0, "age": np.inf, "maturity": 1, "sex": 0}  # where not known
+_DEFAULT_LOOKS = {"heading_x": 0, "heading_y": 0, "age": np.inf, "maturity": 1, "sex": 0}  # where not known
 
 
 _DRAWN = (
-    *("id", "species", "state", "x", "y", "z", "pace", *_LOOKS),
+    *("id", "species", "state", "x", "y", "z", "pace", *_DEFAULT_LOOKS),
     *("pregnant", "hunger", "thirst", "stamina", "berries", "value", "died", "dusting"),
 )
 
@@ -100,7 +100,7 @@ class Playback:
         frames = self._frames
         first, end = frames.first, frames.end
         if self._subjects and not self._visiting and isinstance(frames, _Stored) and None in (start, stop):
-            first, end = self._life(frames, self._subjects[0])
+            first, end = self._lifetime(frames, self._subjects[0])
         slack = 1e-6 * frames.interval
         start = (
             first
@@ -114,8 +114,8 @@ class Playback:
         )
 
     @staticmethod
-    def _life(frames: _Stored, subject: int) -> tuple[float, float]:
-        if subject not in frames.load(0).animals["id"] and _holds(frames.load(0), subject):
+    def _lifetime(frames: _Stored, subject: int) -> tuple[float, float]:
+        if subject not in frames.load(0).animals["id"] and _has_id(frames.load(0), subject):
             return frames.first, frames.last  # a bush, say
         times = frames.times_of(subject)
         return float(times[0]), min(frames.last, float(times[-1]) + frames.interval + BODY_SECONDS)
@@ -125,17 +125,17 @@ class Playback:
         frames = self._frames
         index = frames.index_at(time)
         past = self._trail_indices(time, index)
-        state = [self._hold(earlier) for earlier in (*past, index)][-1]
+        state = [self._snapshot(earlier) for earlier in (*past, index)][-1]
         # Even on a stored frame, the next one gives the pace that picks each animal's gait.
         has_next = index + 1 < len(frames.times) if isinstance(frames, _Stored) else time > state.time + 1e-9
         if has_next:
-            state = between(state, self._hold(index + 1), max(time, state.time))
+            state = between(state, self._snapshot(index + 1), max(time, state.time))
         self._previous = state = self._with_subjects(self._with_looks(state))
         oldest = frames.index_at(time - BODY_SECONDS) if isinstance(frames, _Stored) else index
         self._held = {key: held for key, held in self._held.items() if key >= oldest or key in past}
         return state, [self._held[earlier] for earlier in past]
 
-    def _hold(self, index: int) -> Snapshot:
+    def _snapshot(self, index: int) -> Snapshot:
         if index not in self._held:
             source = self._frames.load(index)
             # With a column to colour by that is not there, all are kept, so that the error can list them.
@@ -158,7 +158,7 @@ class Playback:
         frames = self._frames
         if isinstance(frames, _Stored):
             indices = {frames.index_at(time - 1e-6) for time in died.tolist()}
-            return [self._hold(index).animals for index in sorted(indices)]
+            return [self._snapshot(index).animals for index in sorted(indices)]
         return [self._previous.carcasses, self._previous.animals] if self._previous else []
 
     def _with_looks(self, state: Snapshot) -> Snapshot:
@@ -168,8 +168,8 @@ class Playback:
             return state
         carcasses = carcasses.take((state.time - carcasses["died"] < BODY_SECONDS) | (carcasses["value"] > 0))
         whole = np.flatnonzero(state.time - carcasses["died"] < BODY_SECONDS)
-        names = [name for name in _LOOKS if name in living and name not in carcasses]
-        arrays = {name: np.full(len(carcasses), _LOOKS[name], living[name].dtype) for name in names}
+        names = [name for name in _DEFAULT_LOOKS if name in living and name not in carcasses]
+        arrays = {name: np.full(len(carcasses), _DEFAULT_LOOKS[name], living[name].dtype) for name in names}
         for known in self._last_alive(carcasses["died"][whole]):
             rows, known_rows = match_rows(carcasses["id"][whole], known["id"])
             for name in arrays.keys() & set(known.columns):
@@ -183,12 +183,12 @@ class Playback:
         if time > times[0] or self._visiting:
             index = frames.index_at(times[-1] if time > times[0] else times[0])
             later = [index + 1] if time > times[0] and index + 1 < len(frames.times) else []
-            seen = (state for state in map(self._hold, (*later, index)) if _holds(state, subject))
+            seen = (state for state in map(self._snapshot, (*later, index)) if _has_id(state, subject))
             self._last_seen[subject] = locate(next(seen), subject)
 
     def _with_subjects(self, state: Snapshot) -> Snapshot:
         for subject in self._subjects:
-            if _holds(state, subject):
+            if _has_id(state, subject):
                 self._last_seen[subject] = locate(state, subject)
             elif subject not in self._last_seen and isinstance(self._frames, _Stored):
                 self._find_absent(self._frames, subject, state.time)
@@ -207,5 +207,5 @@ def _completed(held: Snapshot, frame: Frame, interval: float) -> Snapshot:
     return replace(held, tables={**held.tables, "animals": animals, "carcasses": carcasses})
 
 
-def _holds(state: Source, subject: int) -> bool:
+def _has_id(state: Source, subject: int) -> bool:
     return any(subject in table["id"] for table in tables_of(state).values())

@@ -10,7 +10,7 @@ from ecosim.render.snapshot import Snapshot
 from ecosim.runs.run import Run
 from ecosim.simulation import Simulation
 
-_SLACK = 1e-6  # s
+_TIME_TOLERANCE = 1e-6  # s
 _MOST_STATES, _MOST_BYTES = 2000, 200e6
 
 
@@ -32,7 +32,9 @@ class StoredTimeline:
 
     def state(self, time: float) -> Any:
         """The last frame at or before a time."""
-        return self._run.frame(index=max(0, int(np.searchsorted(self._run.frame_times, time + _SLACK)) - 1))
+        return self._run.frame(
+            index=max(0, int(np.searchsorted(self._run.frame_times, time + _TIME_TOLERANCE)) - 1)
+        )
 
     def drawing(self, time: float, trails: float) -> dict[str, Any]:
         """Arguments for `Renderer.render`."""
@@ -76,7 +78,7 @@ class LiveTimeline:
         return self._simulation.time, True
 
     def state(self, time: float) -> Any:
-        return next((s for s in reversed(self._states) if s.time <= time + _SLACK), self._states[0])
+        return next((s for s in reversed(self._states) if s.time <= time + _TIME_TOLERANCE), self._states[0])
 
     def drawing(self, time: float, trails: float) -> dict[str, Any]:
         now = self.state(time)

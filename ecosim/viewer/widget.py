@@ -83,7 +83,7 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
         self.on_msg(self._serve)
         self._shell = get_ipython() if isinstance(source, Simulation) else None  # type: ignore[no-untyped-call,unused-ignore]
         if self._shell:
-            self._shell.events.register("pre_run_cell", self._make_way)
+            self._shell.events.register("pre_run_cell", self._pause_for_cell)
 
     @property
     def time(self) -> float:
@@ -122,7 +122,7 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
     def close(self) -> None:
         """Remove the widget and free its renderer."""
         if shell := self.__dict__.pop("_shell", None):
-            shell.events.unregister("pre_run_cell", self._make_way)
+            shell.events.unregister("pre_run_cell", self._pause_for_cell)
         if "_renderer" in self.__dict__:
             self._renderer.close()
         if "_trait_values" in self.__dict__:
@@ -131,7 +131,7 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
     def __repr__(self) -> str:
         return f"<Viewer at {self._time:g} s>"
 
-    def _make_way(self, *_: object) -> None:
+    def _pause_for_cell(self, *_: object) -> None:
         """A cell may use the simulation, which only one thread can."""
         with self._lock:
             self._playing = False

@@ -63,7 +63,7 @@ def _idle(rig: Rig, phase: float) -> Pose:
     return pose.turn("tail", 0, 12 * _wave(2 * phase)).turn("ear", -12 * max(0, _wave(2 * phase)) ** 4)
 
 
-def _bound(rig: Rig, phase: float, vigour: float) -> Pose:
+def _gallop(rig: Rig, phase: float, vigour: float) -> Pose:
     """A gallop or a hop: the forelegs reach out as the hind legs push off."""
     height = rig.pivots["body"][2]
     pose = Pose(lift=height * vigour * (0.7 if rig.hops else 0.16) * max(0, _wave(phase + 0.04)))
@@ -80,7 +80,7 @@ def _bound(rig: Rig, phase: float, vigour: float) -> Pose:
 
 def _walk(rig: Rig, phase: float) -> Pose:
     if rig.hops:
-        return _bound(rig, phase, 0.55)
+        return _gallop(rig, phase, 0.55)
     pose = Pose().turn("neck", 5 + 2.5 * _wave(2 * phase)).turn("tail", 10, 9 * _wave(phase))
     for side, lag in zip(_SIDES, (0, 0.5), strict=True):
         pose.step("front", side, phase + lag, 24, 50)
@@ -89,7 +89,7 @@ def _walk(rig: Rig, phase: float) -> Pose:
 
 
 def _run(rig: Rig, phase: float) -> Pose:
-    return _bound(rig, phase, 1).turn("jaw", 14)
+    return _gallop(rig, phase, 1).turn("jaw", 14)
 
 
 def _eat(rig: Rig, phase: float) -> Pose:

@@ -132,7 +132,8 @@ def released_sweep(folder, source, stored):
     ("source", "stored"),
     [
         (
-            "from ecosim import Run, every\nfrom ecosim.plots import compare\nc = lambda: [Run, every, compare, N]",
+            "from ecosim import Run, every\nfrom ecosim.plots import compare\n"
+            "c = lambda: [Run, every, compare, N]",
             "9acabe8f2cc437cc",
         ),
         ("c = ecosim.every(lambda sim: N, seconds=2)", "cb437d37a7bf97fa"),
