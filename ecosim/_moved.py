@@ -24,6 +24,7 @@ MODULES = {
     "runs.store": "storage.store",
     "scenarios.loading": "scenarios.loader",
     "sweeps.sweeping": "sweeps.launch",
+    "thesis.replicating": "thesis.replication",
     "version": "_base.version",
 }
 _RENAMED = {("runs.history", "History"): "Recording"}

@@ -100,11 +100,16 @@ def _own_parts(value: Any) -> _Parts | None:
     if isinstance(value, FunctionType):
         return None if "<" in value.__qualname__ else _name(value)  # one made on request has no name
     if isinstance(value, BaseModel):
-        return [type(value), *_chosen_keys(value)]
+        return [_kind(value), *_chosen_keys(value)]
     if dataclasses.is_dataclass(value):
         fields = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
         return [type(value), *((f.name, part) for f, part in fields if not _is_default(part, f.default))]
     return None
+
+
+def _kind(value: Any) -> type:
+    """A world is the same with or without its terrain on board."""
+    return World if isinstance(value, World) else type(value)
 
 
 def _is_default(value: Any, default: Any) -> bool:
@@ -159,7 +164,7 @@ def _container_parts(value: Any) -> _Parts | None:
         return None
     items: Any = value.items() if isinstance(value, Mapping) else value
     attributes = None if _is_library(type(value)) else getattr(value, "__dict__", None)
-    return [World if isinstance(value, World) else type(value), attributes, *items]  # whatever it carries
+    return [_kind(value), attributes, *items]
 
 
 def _code_parts(value: Any) -> _Parts | None:
