@@ -28,7 +28,7 @@ def test_no_circle_of_modules_passes_through_a_packages_own_file():
     [
         (
             "import ecosim; ecosim.Simulation('forest').step()",
-            {"matplotlib", "pandas", "h5py", "ecosim.render"},
+            {"matplotlib", "pandas", "h5py", "av", "ecosim.render"},
         ),
         ("import ecosim.sweeps.job", {"matplotlib", "ecosim.render"}),
     ],

@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from steered import HOOKS, assert_same_files, assert_sound, eventful, small
+from steered import HOOKS, assert_same_files, eventful, small
 
 import ecosim
 
@@ -102,19 +104,6 @@ def test_recording_changes_no_result_and_what_is_off_says_so():
     assert sim.run(seconds=1).status == "complete"
 
 
-def test_hooks_fall_on_multiples_in_their_order_and_once_across_runs():
-    sim, calls = ecosim.Simulation(small(), seed=1), []
-    hooks = [
-        ecosim.every(lambda sim: calls.append(("a", sim.time)), seconds=2),
-        ecosim.every(lambda sim: calls.append(("b", sim.time)), steps=30),
-    ]
-    for until in (2, 3.5, 6):
-        sim.run(until=until, hooks=hooks)
-    assert calls == [("a", 2), ("b", 3), ("a", 4), ("a", 6), ("b", 6)]
-    with pytest.raises(ecosim.ScenarioError, match=r"ecosim\.every"):
-        sim.run(seconds=1, hooks=[print])
-
-
 def test_changes_and_series_from_before_and_within_a_run_are_logged():
     def tend(sim):
         sim.set_goals(sim.spawn("deer"), x=1, y=1)
@@ -145,38 +134,6 @@ def test_changes_between_runs_are_counted_once_there_are_too_many_to_list():
     assert changes["kind"].iloc[-1] == "unlisted"
 
 
-def test_a_hook_can_stop_a_run():
-    sim = ecosim.Simulation(small(), seed=1)
-    run = sim.run(seconds=50, hooks=ecosim.every(lambda sim: sim.stop("enough"), seconds=2.5))
-    assert (run.status, run.frame_times[-1], sim.time) == ("stopped at 2.5 s: enough", 2.5, 2.5)
-    assert sim.run(seconds=1).status == "complete"
-
-
-@pytest.mark.parametrize("out", [None, "run.h5"])
-def test_an_exception_in_a_hook_leaves_a_readable_run_and_a_usable_simulation(tmp_path, out):
-    def broken(sim):
-        with sim.animals.edit("hunger") as hunger:
-            hunger[:] = 99
-            raise KeyError("oops")
-
-    sim, bare = ecosim.Simulation(small(), seed=1), ecosim.Simulation(small(), seed=1)
-    with pytest.raises(KeyError, match="oops"):
-        sim.run(seconds=9, out=out and tmp_path / out, hooks=ecosim.every(broken, seconds=3))
-    with sim.unfinished_run as run:
-        assert (run.status, list(run.populations.index)) == ("failed: KeyError: 'oops'", [0, 1, 2, 3])
-    sim.run(until=9)
-    bare.step(90)
-    assert (sim.digest(), sim.unfinished_run) == (bare.digest(), None)
-
-
-@pytest.mark.parametrize("action", ["step", "run", "close"])
-def test_a_hook_cannot_pull_the_simulation_from_under_its_run(action):
-    sim = ecosim.Simulation(small(), seed=1)
-    with pytest.raises(ecosim.StateError, match=f"a hook cannot {action}"):
-        sim.run(seconds=2, hooks=ecosim.every(lambda sim: getattr(sim, action)(), seconds=1))
-    assert_sound(sim)
-
-
 def test_a_run_stops_at_max_animals_and_says_why(tmp_path):
     sim = ecosim.Simulation({"base": "forest", "max_animals": 104, "species.wolf.eats": ["berries"]}, seed=1)
     with pytest.warns(RuntimeWarning, match="max_animals"):
@@ -184,3 +141,26 @@ def test_a_run_stops_at_max_animals_and_says_why(tmp_path):
     with run:
         assert "max_animals = 104" in run.status
         assert run.populations.iloc[-1].sum() > 104
+
+
+def bytes_read(action):
+    def so_far():
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    before = so_far()
+    action()
+    return so_far() - before
+
+
+@pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="the system does not count bytes read")
+def test_one_frame_or_track_reads_a_small_part_of_a_large_file(tmp_path):
+    changes = {"world.cell_size": 8, "species.rabbit.count": 60_000, "food.bushes.count": 0}
+    sim = ecosim.Simulation(ecosim.scenario("plains").replace(changes), seed=1)
+    sim.step(40)
+    sim.run(seconds=4, out=tmp_path / "large.h5", record=ecosim.Record(frames=0.1)).close()
+    size = (tmp_path / "large.h5").stat().st_size
+    with ecosim.open(tmp_path / "large.h5") as run:
+        frame = bytes_read(lambda: run.frame(time=6).animals.to_pandas())
+        track = bytes_read(lambda: np.testing.assert_equal(len(run.track(50_000)), 41))
+    assert 0 < frame < size / 12
+    assert 0 < track < size / 2

@@ -1,0 +1,51 @@
+import json
+
+import pandas as pd
+import pytest
+
+import ecosim
+from ecosim import analysis
+
+
+def test_exports_read_back_as_the_tables(forest, tmp_path):
+    paths = forest.export(tmp_path) + forest.export(tmp_path, format="json")
+    assert len(paths) == 16
+    populations = pd.read_csv(tmp_path / "populations.csv", index_col="time")
+    assert populations.to_dict() == forest.populations.to_dict()
+    deaths = pd.read_csv(tmp_path / "deaths.csv").set_index(["time", "species", "cause"])["count"]
+    assert deaths[300, "rabbit", "predation"] == forest.deaths.loc[300, ("rabbit", "predation")] > 0
+    rows = json.loads((tmp_path / "pedigree.json").read_text())
+    assert [row["father"] for row in rows] == forest.pedigree["father"].tolist()
+    assert [row["died"] is None for row in rows] == forest.pedigree["died"].isna().tolist()
+    assert rows[0]["hunger_rate"] == 0.08
+
+
+def test_an_export_writes_nothing_if_one_file_exists(forest, tmp_path):
+    (tmp_path / "pedigree.csv").write_text("mine")
+    with pytest.raises(ecosim.OutputExistsError):
+        analysis.export(forest, tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_run_without_events_exports_an_empty_table(tmp_path):
+    (path,) = ecosim.Simulation("testing-ground", seed=1).run(seconds=0).export(tmp_path, tables="events")
+    assert pd.read_csv(path).shape[0] == 0
+
+
+def test_a_sweep_exports_its_own_series(tmp_path):
+    def measure(run):
+        ages = pd.Series([5, 6], pd.Index([1, 2], name="age"))
+        return {"berries": run.food["berries"], "runs": [1, 2], "kills/s": [3], "age": ages}
+
+    results = ecosim.sweep("testing-ground", seed=1, seconds=2, workers=0, measure=measure)
+    names = [path.stem for path in results.export(tmp_path)]
+    assert names == ["runs", "population", "gene_mean", "berries", "measure.runs", "kills%2Fs", "age"]
+    berries = pd.read_csv(tmp_path / "berries.csv")["berries"]
+    assert berries.tolist() == results.to_xarray()["berries"].values.ravel().tolist()
+    assert pd.read_csv(tmp_path / "age.csv")["measure.age"].tolist() == [5, 6]
+
+
+def test_a_run_exports_what_it_logged(tmp_path):
+    hook = ecosim.every(lambda sim: sim.log("mine", 2 * sim.time), seconds=1)
+    ecosim.Simulation("testing-ground", seed=1).run(seconds=2, hooks=[hook]).export(tmp_path)
+    assert pd.read_csv(tmp_path / "series.csv").to_dict("list") == {"time": [1, 2], "mine": [2, 4]}

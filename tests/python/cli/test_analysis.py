@@ -1,0 +1,43 @@
+import json
+
+import pandas as pd
+from output_tools import Page, command
+
+import ecosim
+
+
+def test_the_export_command_takes_frames_and_sweeps(forest, grid, tmp_path):
+    assert command("export", forest.path, "-o", tmp_path, "--table", "animals") == 0
+    assert len(pd.read_csv(tmp_path / "animals.csv")) == forest.populations.sum(axis=None)
+    assert command("export", grid.path, "-o", tmp_path, "--json") == 0
+    rows = json.loads((tmp_path / "runs.json").read_text())
+    assert [row["seed"] for row in rows] == grid.to_pandas()["seed"].tolist()
+
+
+def test_the_plot_command_draws_any_kind(forest, grid, tmp_path, capsys):
+    out = tmp_path / "plot.svg"
+    assert command("plot", forest.path, "-o", out, "--kind", "gene-mean", "--with", "gene=vision") == 0
+    assert "vision (m)" in out.read_text()
+    assert (
+        command("plot", grid.path, "-o", out, "--kind", "heatmap", "--with", "measure=kills", "--force") == 0
+    )
+    assert "mean kills" in out.read_text()
+    for arguments, message in [
+        (["--kind", "death"], "did you mean 'deaths'"),
+        (["--kind", "gene_mean"], "its options, for --with, are gene, species"),
+        (["-o", tmp_path / "plot.txt"], "must end in"),
+        (["-o", out], "exists"),
+    ]:
+        assert command("plot", forest.path, *arguments) == 2
+        assert message in capsys.readouterr().err
+
+
+def test_a_run_of_bees_alone_is_plotted_reported_and_exported(tmp_path):
+    with ecosim.Simulation("meadow", seed=1).run(seconds=20, out=tmp_path / "bees.h5") as run:
+        run.export(tmp_path, tables=["visits", "colonies"])
+        assert pd.read_csv(tmp_path / "visits.csv")["visits"].sum() == run.visits["visits"].sum() > 0
+        assert "id" in pd.read_csv(tmp_path / "visits.csv")
+        run.report(tmp_path / "bees.html")
+    assert Page((tmp_path / "bees.html").read_text()).tags.count("img") == 6
+    assert command("plot", tmp_path / "bees.h5", "-o", tmp_path / "bees.svg") == 0
+    assert "Population (animals)" not in (tmp_path / "bees.svg").read_text()
