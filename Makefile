@@ -41,6 +41,7 @@ lint: lint-packages $(VENV)/.ready
 	clang-format --dry-run --Werror $(C_FILES)
 	$(CONFIGURE) -B build/release -DECOSIM_TESTS=ON
 	cmake --build build/release --target ecosim
+	python -m scripts.c_circles
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 \
 		clang-tidy --quiet -p build/release --extra-arg=-Wno-ignored-optimization-argument \
 		--extra-arg=-Wno-bitwise-instead-of-logical

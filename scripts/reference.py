@@ -1,7 +1,6 @@
 """Writes the reference pages from the code: `python -m scripts.reference`."""
 
 import inspect
-import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -15,10 +14,9 @@ import ecosim.analysis
 import ecosim.plots
 import ecosim.rays
 import ecosim.render
-from ecosim._base._native import lib, text
 from ecosim.cli import app
 from ecosim.plots import RunPlots, SweepPlots
-from ecosim.simulation.context import Context
+from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import describe_column
 from ecosim.viewer import Viewer
 
@@ -152,15 +150,15 @@ def columns() -> str:
         "Optional columns exist where the scenario needs them. Internal ones may change between releases.\n",
     ]
     no_names = dict.fromkeys(("species", "plants", "hives"), ())
-    animals = {}
-    for info in itertools.takewhile(bool, map(lib.es_animal_column, itertools.count())):
-        if not info.scratch:
-            column = describe_column(info, no_names)
-            animals[text(info.name)] = replace(column, meaning="(optional) " * info.optional + column.meaning)
-    empty = Context.at_start(ecosim.scenario({"world.size": 10}), seed=1, threads=1)
-    tables = {name: table.columns for name, table in empty.engine.tables.items()} | {"animals": animals}
-    for name, table in tables.items():
-        lines += [f"## `{name}`\n", *_column_rows(table)]
+    for name, table in TABLES.items():
+        described = {}
+        for own, info in table.columns.items():
+            column, optional = (
+                describe_column(info, no_names),
+                bool(info.optional or info.when or info.width_in),
+            )
+            described[own] = replace(column, meaning="(optional) " * optional + column.meaning)
+        lines += [f"## `{name}`\n", *_column_rows(described)]
     return "\n".join(lines)
 
 

@@ -220,3 +220,11 @@ void es_grid_free(es_grid *grid) {
     es_buffer_release(grid->start);
     *grid = (es_grid){0};
 }
+
+void es_grid_prefetch(const es_grid *grid, float from, float to) {
+    es_prefetch_share(grid->start, sizeof *grid->start * grid->columns * grid->strips, from, to);
+    es_prefetch_share(grid->x, sizeof *grid->x * grid->count, from, to);
+    es_prefetch_share(grid->y, sizeof *grid->y * grid->count, from, to);
+    es_prefetch_share(grid->row, sizeof *grid->row * grid->count, from, to);
+    es_prefetch_share(grid->tag, sizeof *grid->tag * grid->count, from, to);
+}

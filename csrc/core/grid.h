@@ -100,7 +100,7 @@ es_hit es_grid_nearest(const es_grid *grid, const es_search *search, es_hit prev
 int32_t es_grid_entry_at(const es_grid *grid, es_vec at, uint8_t tag, const int64_t *ids);
 
 /* For each of up to ES_BLOCK circles, the union of ES_TAG_BIT over the points in it. */
-void es_grid_glance(const es_grid *grid, int count, const float *x, const float *y, const float *radius,
-                    uint32_t *seen);
+void es_grid_scan(const es_grid *grid, int count, const float *x, const float *y, const float *radius,
+                  uint32_t *seen);
 
 #endif

@@ -34,7 +34,7 @@ static es_hit nearest_plain(const es_grid *grid, const es_search *search, es_hit
     return best;
 }
 
-static uint32_t glance_plain(const es_grid *grid, es_vec at, float radius) {
+static uint32_t scan_plain(const es_grid *grid, es_vec at, float radius) {
     es_window window = es_grid_window(grid, at, radius);
     uint32_t seen = 0;
     for (int32_t cell = window.first; cell <= window.last; cell += grid->columns)
@@ -130,7 +130,7 @@ ES_INLINE ES_AVX2 __m256i tags_inside(const es_grid *grid, int32_t entry, const 
 }
 
 /* The rest of a window that eight entries of its first and last strip do not cover. */
-static ES_AVX2 uint32_t glance_further(const es_grid *grid, es_window window, const circle *around) {
+static ES_AVX2 uint32_t scan_further(const es_grid *grid, es_window window, const circle *around) {
     __m256i tags = _mm256_setzero_si256();
     for (int32_t cell = window.first; cell <= window.last; cell += grid->columns) {
         int32_t entry = grid->start[cell] + (cell == window.first || cell == window.last ? 8 : 0);
@@ -141,8 +141,8 @@ static ES_AVX2 uint32_t glance_further(const es_grid *grid, es_window window, co
 }
 
 /* Short passes with no branches, so that the processor can work on several circles at once. */
-static ES_AVX2 void glance_avx2(const es_grid *shared, int count, const float *x, const float *y,
-                                const float *radius, uint32_t *restrict seen) {
+static ES_AVX2 void scan_avx2(const es_grid *shared, int count, const float *x, const float *y,
+                              const float *radius, uint32_t *restrict seen) {
     const es_grid grid = *shared;
     int32_t first[ES_BLOCK], last[ES_BLOCK], span[ES_BLOCK], south[ES_BLOCK], north[ES_BLOCK];
     uint8_t crowded[ES_BLOCK];
@@ -173,7 +173,7 @@ static ES_AVX2 void glance_avx2(const es_grid *shared, int count, const float *x
     for (int k = 0; k < rest.count; k++) {
         int i = rest.index[k];
         circle around = make_circle(x[i], y[i], radius[i]);
-        seen[i] |= glance_further(&grid, (es_window){first[i], last[i], span[i]}, &around);
+        seen[i] |= scan_further(&grid, (es_window){first[i], last[i], span[i]}, &around);
     }
 }
 
@@ -202,14 +202,6 @@ int32_t es_grid_entry_at(const es_grid *grid, es_vec at, uint8_t tag, const int6
     return found;
 }
 
-void es_grid_prefetch(const es_grid *grid, float from, float to) {
-    es_prefetch_share(grid->start, sizeof *grid->start * grid->columns * grid->strips, from, to);
-    es_prefetch_share(grid->x, sizeof *grid->x * grid->count, from, to);
-    es_prefetch_share(grid->y, sizeof *grid->y * grid->count, from, to);
-    es_prefetch_share(grid->row, sizeof *grid->row * grid->count, from, to);
-    es_prefetch_share(grid->tag, sizeof *grid->tag * grid->count, from, to);
-}
-
 es_hit es_grid_nearest(const es_grid *grid, const es_search *search, es_hit previous) {
 #if ES_HAS_AVX2
     if (grid->vector && previous.row < 0)
@@ -218,14 +210,14 @@ es_hit es_grid_nearest(const es_grid *grid, const es_search *search, es_hit prev
     return nearest_plain(grid, search, previous);
 }
 
-void es_grid_glance(const es_grid *grid, int count, const float *x, const float *y, const float *radius,
-                    uint32_t *seen) {
+void es_grid_scan(const es_grid *grid, int count, const float *x, const float *y, const float *radius,
+                  uint32_t *seen) {
 #if ES_HAS_AVX2
     if (grid->vector) {
-        glance_avx2(grid, count, x, y, radius, seen);
+        scan_avx2(grid, count, x, y, radius, seen);
         return;
     }
 #endif
     for (int i = 0; i < count; i++)
-        seen[i] = glance_plain(grid, (es_vec){x[i], y[i]}, radius[i]);
+        seen[i] = scan_plain(grid, (es_vec){x[i], y[i]}, radius[i]);
 }

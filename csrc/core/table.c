@@ -2,6 +2,7 @@
 
 #include "core/buffer.h"
 #include "core/random.h"
+#include "core/values.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -24,12 +25,18 @@ static es_status move_column(const es_table *table, es_column *column, int32_t c
     return ES_OK;
 }
 
-es_status es_table_add(es_table *table, es_column_info info, void *pointer) {
+static void fill_with_initial(const es_column *column, char *data, int64_t rows) {
+    memset(data, 0, rows * column->row_bytes);
+    for (int64_t i = 0; column->info.initial != 0 && i < rows * column->info.width; i++)
+        es_set_value(column->info.type, data, i, column->info.initial);
+}
+
+static es_status add_column(es_table *table, es_column_info info, void *pointer) {
     if (table->column_count == ES_MAX_COLUMNS)
         return es_fail(ES_ERROR_VALUE, "%s can have %d columns at most", table->name, ES_MAX_COLUMNS);
     if (strlen(info.name) >= ES_NAME_BYTES)
         return es_fail(ES_ERROR_VALUE, "the name '%s' is longer than %d bytes", info.name, ES_NAME_BYTES - 1);
-    if (es_table_find(table, info.name) >= 0)
+    if (!info.scratch && es_table_find(table, info.name) >= 0)
         return es_fail(ES_ERROR_VALUE, "%s already has a column '%s'", table->name, info.name);
     es_column *column = &table->columns[table->column_count];
     info.width = es_max_int(info.width, 1);
@@ -37,29 +44,63 @@ es_status es_table_add(es_table *table, es_column_info info, void *pointer) {
     (void)snprintf(column->name, sizeof column->name, "%s", info.name);
     column->info.name = column->name;
     ES_TRY(move_column(table, column, table->capacity));
+    fill_with_initial(column, column->data, table->count);
     table->column_count++;
     return ES_OK;
 }
 
-es_status es_table_init(es_table *table, const char *name, const es_declaration *declarations) {
+es_status es_table_add(es_table *table, es_column_info info) {
+    return add_column(table, info, NULL);
+}
+
+static es_status add_declared(es_table *table, const es_column_info *declaration, int width) {
+    es_column_info info = *declaration;
+    info.width = width;
+    return add_column(table, info,
+                      (char *)(table + 1) + (declaration - table->declarations) * sizeof(void *));
+}
+
+es_status es_table_init(es_table *table, const char *name, const es_column_info *declarations) {
     (void)snprintf(table->name, sizeof table->name, "%s", name);
+    table->declarations = declarations;
     table->columns = calloc(ES_MAX_COLUMNS, sizeof *table->columns);
     if (table->columns == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for the table %s", name);
-    for (const es_declaration *d = declarations; d && d->info.name; d++)
-        if (!d->info.optional)
-            ES_TRY(es_table_add(table, d->info, (char *)table + d->pointer_offset));
+    for (const es_column_info *d = declarations; d && d->name; d++)
+        if (!es_is_optional(d))
+            ES_TRY(add_declared(table, d, d->width));
     return ES_OK;
 }
 
-es_status es_table_enable(es_table *table, const es_declaration *declarations, const char *name, int width) {
-    if (width == 0 || es_table_find(table, name) >= 0)
-        return ES_OK;
-    while (strcmp(declarations->info.name, name) != 0)
-        declarations++;
-    es_column_info info = declarations->info;
-    info.width = width;
-    return es_table_add(table, info, (char *)table + declarations->pointer_offset);
+const es_column_info *es_find_declaration(const es_column_info *declarations, const char *name) {
+    for (const es_column_info *d = declarations; d && d->name; d++)
+        if (!d->scratch && strcmp(d->name, name) == 0)
+            return d;
+    return NULL;
+}
+
+static bool is_on(const es_table *table, const es_column_info *declaration) {
+    void *data;
+    memcpy(&data, (const char *)(table + 1) + (declaration - table->declarations) * sizeof data, sizeof data);
+    return data != NULL;
+}
+
+es_status es_table_enable(es_table *table, const char *name, int width) {
+    const es_column_info *declaration = es_find_declaration(table->declarations, name);
+    if (declaration == NULL)
+        return es_fail(ES_ERROR_VALUE, "%s can have no column '%s'", table->name, name);
+    return width == 0 || is_on(table, declaration) ? ES_OK : add_declared(table, declaration, width);
+}
+
+es_status es_table_fit(es_table *table, const es_config *config) {
+    for (const es_column_info *d = table->declarations; d->name; d++) {
+        int32_t width = d->width_in                  ? d->width_in(config)
+                        : d->when && d->when(config) ? es_max_int(d->width, 1)
+                                                     : 0;
+        if (width > 0 && !is_on(table, d))
+            ES_TRY(add_declared(table, d, width));
+    }
+    return ES_OK;
 }
 
 void es_table_free(es_table *table) {
@@ -71,7 +112,7 @@ void es_table_free(es_table *table) {
 
 int es_table_find(const es_table *table, const char *name) {
     for (int c = 0; c < table->column_count; c++)
-        if (strcmp(table->columns[c].name, name) == 0)
+        if (!table->columns[c].info.scratch && strcmp(table->columns[c].name, name) == 0)
             return c;
     return -1;
 }
@@ -113,26 +154,11 @@ ES_INLINE void copy_value(char *to, const char *from, size_t bytes) {
         memmove(to, from, bytes);
 }
 
-static void set_value(es_type type, void *values, size_t index, double value) {
-    if (type == ES_U8 || type == ES_BOOL)
-        ((uint8_t *)values)[index] = (uint8_t)value;
-    else if (type == ES_I32)
-        ((int32_t *)values)[index] = (int32_t)value;
-    else if (type == ES_I64)
-        ((int64_t *)values)[index] = (int64_t)value;
-    else if (type == ES_F32)
-        ((float *)values)[index] = (float)value;
-    else
-        ((double *)values)[index] = value;
-}
-
 es_status es_table_append(es_table *table, int64_t rows) {
     ES_TRY(es_table_reserve(table, table->count + rows));
     for (int c = 0; c < table->column_count; c++) {
         const es_column *column = &table->columns[c];
-        char *added = memset(column->data + table->count * column->row_bytes, 0, rows * column->row_bytes);
-        for (int64_t i = 0; column->info.initial != 0 && i < rows * column->info.width; i++)
-            set_value(column->info.type, added, i, column->info.initial);
+        fill_with_initial(column, column->data + table->count * column->row_bytes, rows);
     }
     table->count += (int32_t)rows;
     return ES_OK;
@@ -185,27 +211,11 @@ void es_table_reorder(es_table *table, const int32_t *order, void *spare, int pa
     }
 }
 
-static double value_at(es_type type, const void *values, size_t index) {
-    switch (type) {
-    case ES_U8:
-    case ES_BOOL:
-        return ((const uint8_t *)values)[index];
-    case ES_I32:
-        return ((const int32_t *)values)[index];
-    case ES_I64:
-        return (double)((const int64_t *)values)[index];
-    case ES_F32:
-        return ((const float *)values)[index];
-    default:
-        return ((const double *)values)[index];
-    }
-}
-
 es_status es_table_check(const es_table *table, int column, const void *values, int32_t rows) {
     const es_column_info *info = &table->columns[column].info;
     double high = info->high != 0 ? info->high : FLT_MAX;
     for (size_t i = 0; i < (size_t)rows * info->width; i++) {
-        double value = value_at(info->type, values, i);
+        double value = es_value_at(info->type, values, i);
         if (!(value >= info->low && value <= high) && !(info->nullable && isnan(value)))
             return es_fail(ES_ERROR_VALUE, "%s.%s: row %zu holds %g, but must be from %g to %g", table->name,
                            info->name, i / info->width, value, info->low, high);
@@ -222,19 +232,34 @@ static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t count) {
     return hash;
 }
 
-uint64_t es_table_digest(const es_table *table) {
+static bool is_initial(const es_column *column, int32_t row) {
+    for (int32_t i = 0; i < column->info.width; i++) {
+        double value = es_value_at(column->info.type, column->data + row * column->row_bytes, i);
+        double initial = column->info.type == ES_F32 ? (float)column->info.initial : column->info.initial;
+        if (value != initial && !(isnan(value) && isnan(initial)))
+            return false;
+    }
+    return true;
+}
+
+static void hash_column(const es_column *column, bool always, int32_t first, int32_t rows, uint64_t *hashes) {
+    uint64_t key = hash_bytes(0, column->name, strlen(column->name));
+    for (int32_t i = 0; i < rows; i++)
+        if (always || !is_initial(column, first + i))
+            hashes[i] += hash_bytes(key, column->data + (first + i) * column->row_bytes, column->row_bytes);
+}
+
+uint64_t es_table_digest(const es_table *table, const char *always) {
     enum { BATCH = 512 };
     uint64_t digest = 0;
     for (int32_t first = 0; first < table->count; first += BATCH) {
         uint64_t hashes[BATCH] = {0};
         int32_t rows = es_min_int(BATCH, table->count - first);
-        for (int c = 0; c < table->column_count; c++) {
-            const es_column *column = &table->columns[c];
-            uint64_t key = hash_bytes(0, column->name, strlen(column->name));
-            for (int32_t i = 0; i < rows && !column->info.scratch; i++)
-                hashes[i] +=
-                    hash_bytes(key, column->data + (first + i) * column->row_bytes, column->row_bytes);
-        }
+        for (const es_column *column = table->columns; column < table->columns + table->column_count;
+             column++)
+            if (!column->info.scratch)
+                hash_column(column, !column->pointer || es_is_listed(always, column->name), first, rows,
+                            hashes);
         for (int32_t i = 0; i < rows; i++)
             digest += es_mix(hashes[i]);
     }

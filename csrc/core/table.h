@@ -2,7 +2,7 @@
  *
  *     #define CARROT_COLUMNS(X) X(float, x, .unit = "m", .meaning = "east") ...
  *
- * which gives both a struct of typed pointers (ES_COLUMN_POINTER) and the declarations (ES_DECLARE). */
+ * which gives both a struct of typed pointers (ES_TABLE_OF) and the declarations (ES_DECLARATIONS). */
 #ifndef ES_TABLE_H
 #define ES_TABLE_H
 
@@ -23,35 +23,49 @@ struct es_table {
     char name[ES_NAME_BYTES];
     int32_t count, capacity, column_count;
     es_column *columns;
+    const es_column_info *declarations;
 };
-
-typedef struct {
-    es_column_info info;
-    size_t pointer_offset; /* from the table, which is the first member of its struct */
-} es_declaration;
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define ES_TYPE_OF(ctype) _Generic((ctype)0, \
     uint8_t: ES_U8, int32_t: ES_I32, int64_t: ES_I64, float: ES_F32, double: ES_F64)
 #define ES_COLUMN_POINTER(ctype, column, ...) ctype *column;
-/* Expects ES_OWNER to name the struct. */
-#define ES_DECLARE(ctype, column, ...) \
-    {{.name = #column, .type = ES_TYPE_OF(ctype), __VA_ARGS__}, offsetof(ES_OWNER, column)},
-#define ES_END_OF_COLUMNS {{.name = NULL}, 0}
+#define ES_DECLARE(ctype, column, ...) {.name = #column, .type = ES_TYPE_OF(ctype), __VA_ARGS__},
+/* A table, and after it a typed pointer to the values of each column of a list: NULL while it is off. */
+#define ES_TABLE_OF(COLUMNS) struct { es_table table; COLUMNS(ES_COLUMN_POINTER) }
+/* Defines the array of declarations that goes with such a struct. */
+#define ES_DECLARATIONS(array, owner, COLUMNS) \
+    static const es_column_info array[] = {COLUMNS(ES_DECLARE) {.name = NULL}}; \
+    _Static_assert(sizeof(owner) == sizeof(es_table) + (sizeof array / sizeof *array - 1) * sizeof(void *), \
+                   "the pointers must follow the table with no gaps")
+
+/* Coded values are listed as X(CONSTANT, "label"), which gives their enum and their labels. */
+#define ES_CODE(constant, label) constant,
+#define ES_LABEL(constant, label) "," label
+#define ES_LABELS(CODES) (&(CODES(ES_LABEL))[1])
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
-/* Sets up a zeroed table with those declared columns that are not optional. */
-es_status es_table_init(es_table *table, const char *name, const es_declaration *declarations);
+static inline bool es_is_optional(const es_column_info *info) {
+    return info->optional || info->when || info->width_in;
+}
+
+/* Sets up the zeroed table of an ES_TABLE_OF with the columns that are not optional; or, with NULL for the
+ * declarations, a table with no columns. */
+es_status es_table_init(es_table *table, const char *name, const es_column_info *declarations);
 void es_table_free(es_table *table);
 
-/* Adds a column of zeros. The name is copied; the other texts must outlive the table. */
-es_status es_table_add(es_table *table, es_column_info info, void *pointer);
-/* Adds an optional column, unless it is there or `width` is 0. */
-es_status es_table_enable(es_table *table, const es_declaration *declarations, const char *name, int width);
-/* -1 if there is none. */
+/* Adds a column at its initial value. The name is copied; the other texts must outlive the table. */
+es_status es_table_add(es_table *table, es_column_info info);
+/* Switches on a declared column, unless it is on or `width` is 0. */
+es_status es_table_enable(es_table *table, const char *name, int width);
+/* Switches on the columns that a config needs. None is ever switched off. */
+es_status es_table_fit(es_table *table, const es_config *config);
+/* -1 if there is none. Scratch columns are never found, so their names stay free for users. */
 int es_table_find(const es_table *table, const char *name);
+/* Likewise among declarations; NULL if there is none. */
+const es_column_info *es_find_declaration(const es_column_info *declarations, const char *name);
 
 /* Whether a name is in a list such as ",id,x,y,". */
 bool es_is_listed(const char *list, const char *name);
@@ -68,7 +82,8 @@ void es_table_reorder(es_table *table, const int32_t *order, void *spare, int pa
 
 /* Checks values meant for a column against its declared bounds. */
 es_status es_table_check(const es_table *table, int column, const void *values, int32_t rows);
-/* A hash that does not depend on the order of rows or columns. */
-uint64_t es_table_digest(const es_table *table);
+/* A hash that does not depend on the order of rows or columns. A declared column that is not in the list
+ * `always` counts only in rows where it has left its initial value. */
+uint64_t es_table_digest(const es_table *table, const char *always);
 
 #endif

@@ -32,20 +32,27 @@ int32_t es_usable_threads(int32_t wanted);
 /* ---- Tables of columns ---- */
 
 typedef struct es_table es_table;
+typedef struct es_config es_config;
 typedef enum { ES_U8, ES_I32, ES_I64, ES_F32, ES_F64, ES_BOOL } es_type;
 
 typedef struct {
     const char *name, *unit, *meaning;
-    const char
-        *labels; /* of a coded column, comma-separated; "*species" and the like stand for the scenario's */
+    const char *labels; /* of its codes, between commas; "*species" and the like stand for the scenario's */
     es_type type;
     int32_t width;    /* values a row */
     double low, high; /* the valid values; a `high` of 0 sets no upper bound */
     double initial;   /* of a new row */
-    bool own;         /* declared by the scenario */
-    bool nullable;    /* NaN means "none" */
-    bool optional;    /* present only where the scenario needs it */
-    bool scratch;     /* a cache that changes no result: not shown, hashed or saved */
+    /* A column with either of these is there only if the scenario needs it. */
+    bool (*when)(const es_config *);
+    int32_t (*width_in)(const es_config *);
+    bool optional; /* there only if it is asked for by name, as a gene is */
+    bool own;      /* declared by the scenario */
+    bool nullable; /* NaN means "none" */
+    bool gene;
+    bool internal; /* left out of the tables and records that users get by default */
+    bool editable;
+    bool framed;  /* in every frame of a run */
+    bool scratch; /* a cache that changes no result: not shown, hashed or saved */
 } es_column_info;
 
 const char *es_table_name(const es_table *table);
@@ -105,47 +112,50 @@ es_status es_rasters_block_slopes(const es_rasters *rasters, float degrees);
 es_status es_terrain_create(const es_rasters *rasters, es_terrain **terrain);
 void es_terrain_destroy(es_terrain *terrain);
 
-/* ---- A scenario's numbers. Each field is the scenario key of the same name. ---- */
+/* ---- A scenario's numbers ---- */
 
 enum { ES_MAX_SPECIES = 64, ES_MAX_GENES = 48, ES_MAX_GENE_VALUES = 64, ES_MAX_MEMORY = 16 };
 enum { ES_MAX_ROWS = 1000000000, ES_MAX_STEPS = 1000000000, ES_MAX_THREADS = 256, ES_NAME_BYTES = 64 };
+enum { ES_MAX_PLANTS = 32, ES_MAX_HIVE_KINDS = 32, ES_MAX_HAZARDS = 16, ES_MAX_BROOD_DAYS = 32 };
+enum { ES_MAX_CAUSES = 255, ES_MAX_PARAMETER = 1000000000 };
+
+/* A span is a low and a high value; an area is a west, south, east and north edge. */
+typedef enum { ES_FORM_PLAIN, ES_FORM_SPAN, ES_FORM_AREA } es_form;
+
+/* What it means if a scenario leaves a key out. */
+typedef enum {
+    ES_UNSET_INITIAL,
+    ES_UNSET_REFUSED,
+    ES_UNSET_NO_LIMIT,  /* C gets infinity */
+    ES_UNSET_INHERITED, /* Python finds the value elsewhere in the scenario */
+} es_unset;
 
 typedef struct {
-    float metabolic_cost, pregnancy_factor, tie_margin, start_stamina;
-    float sprint_factor, sprint_cost, sprint_threshold;
-    float drink_rate, eat_rate;
-    float memory_spacing, wander_spread, flee_lookahead, alarm_time, idle_time;
-} es_rules;
+    const char *name, *unit, *meaning;
+    const char *labels;     /* of a choice, between commas; its value is the number of one of them */
+    const char *start_only; /* NULL if a running simulation can take a new value; else what to do, or "" */
+    es_type type;
+    es_form form;
+    es_unset unset;
+    int32_t width;    /* values, up to 4 */
+    double low, high; /* the valid values; a `high` of 0 stands for ES_MAX_PARAMETER */
+    double initial[4];
+    size_t offset; /* in its struct */
+} es_parameter_info;
+
+/* A table of a scenario, such as "food.bushes", or a kind of table that it has several of, as "species". */
+typedef struct {
+    const char *name;
+    const es_parameter_info *parameters; /* the last has no name */
+    int32_t most;                        /* entries; 0 if there is always just one */
+    bool can_grow;                       /* whether a running simulation can gain and lose entries */
+    size_t offset, entry_bytes, count_offset;
+} es_section_info;
 
 typedef struct {
-    int64_t count;
-    float interval, capacity, start, berry_value;
-    int32_t growth[2];
-    float pollinator_dependence;
-} es_bush_rules;
-
-typedef struct {
-    int64_t count;
-    float value, decay, rate;
-} es_carrot_rules;
-
-typedef struct {
-    float walk[2], bout[2];
-    float capacity; /* infinite where grass is unlimited */
-    float regrowth, interval, patch_size;
-} es_grass_rules;
-
-/* A limit that is off is infinite. */
-typedef struct {
-    int64_t count;
     uint64_t hunts, scavenges; /* a bit a species */
-    bool eats_berries, eats_carrots, eats_grass, inherits_memory, gaussian_mutation;
-    int32_t water_memory, food_memory, sense_every;
-    float endurance, reach, carcass_value, pause, agility;
-    float mutation_rate, mutation_sd, lifespan, lifespan_spread, litter_size, mating_cooldown;
-    float attack_failure, attack_recovery, flight_distance, chase_time, chase_rest;
-    float newborn_carcass_share, growth_time;
-} es_species;
+    bool eats_berries, eats_carrots, eats_grass;
+} es_diet;
 
 typedef enum { ES_MUTATE_UNIFORM, ES_MUTATE_GAUSSIAN, ES_MUTATE_VALUES } es_mutation;
 
@@ -159,68 +169,50 @@ typedef struct {
     uint64_t name_key; /* of a user's column, whose random numbers go by its name and not its place */
 } es_gene;
 
-enum { ES_MAX_PLANTS = 32, ES_MAX_HIVE_KINDS = 32, ES_MAX_HAZARDS = 16, ES_MAX_BROOD_DAYS = 32 };
+/* NULL past the last. */
+const es_section_info *es_declared_section(int32_t index);
+
+/* Makes one with every default, and no species. */
+es_status es_config_create(es_config **config);
+void es_config_destroy(es_config *config);
+/* Takes every value of every parameter of a section, in their order. Entries are added in their order too. */
+es_status es_config_set(es_config *config, int32_t section, int32_t entry, int32_t count,
+                        const double *values);
+es_status es_config_set_diet(es_config *config, int32_t species, const es_diet *diet);
+/* The model's eight come first. `genes` is [species][gene], and must outlive the config. */
+es_status es_config_set_genes(es_config *config, int32_t count, const char *const *names,
+                              const es_gene *genes);
+
+/* ---- What simulations are made of ---- */
 
 typedef struct {
-    float time_scale, speed, nectar_load, pollen_load, sight, most_visits; /* more than 0, */
-    float honey_energy, worker_honey, worker_pollen, starving_time;        /* like these */
-    float flight_cost, flower_power, flight_height, sugar_energy, unload_nectar, unload_pollen, risk;
-    float zigzag, search_time, patience, constancy, carry_over, rest, scouting, giving_up;
-    float circuits, most_circuits, circuit_time, followers, recruit_success;
-    float pollen_scouts, pollen_reserve, pollen_worth, upkeep, laying, honey_reserve, most_eggs;
-    int32_t brood_days[3];
-    bool dancing;
-} es_bee_rules;
+    const char *name;
+    const es_column_info *columns; /* every one that it can have; the last has no name */
+    const char *kind_column; /* says which of the scenario's species, plants or hives a row is; or NULL */
+    int64_t first_id;
+    size_t made_offset; /* of the counter of its ids, in es_counters */
+    int32_t
+        kill_order; /* of tables that lose rows at once, the lowest goes first; 0 if no id can be killed */
+    bool framed;    /* recorded in frames */
+    bool chosen_frames; /* a recording lists its columns */
+    bool rooted;        /* a row is lost when its ground can no longer be walked on */
+    bool flies;         /* a row can be above any ground */
+} es_table_info;
 
-typedef struct {
-    float blossoms, probes, blossom_life;
-    float nectar, concentration, pollen, handling, refill;
-} es_plant;
-
-typedef struct {
-    int32_t bees, room;
-    float honey, pollen;
-} es_hive_kind;
-
-typedef struct {
-    float area[4], risk;
-} es_hazard;
-
-typedef struct {
-    double dt;
-    int64_t max_animals;
-    es_rules rules;
-    es_bush_rules bushes;
-    es_carrot_rules carrots;
-    es_grass_rules grass;
-    float carcass_decay;
-    int32_t species_count, gene_count;
-    es_species species[ES_MAX_SPECIES];
-    char gene_names[ES_MAX_GENES][ES_NAME_BYTES]; /* the model's eight come first */
-    const es_gene *genes;                         /* [species][gene] */
-    es_bee_rules bees;
-    int32_t plant_count, hive_count, hazard_count; /* with hives, the last plant is the bushes' blossom */
-    es_plant plants[ES_MAX_PLANTS];
-    es_hive_kind hives[ES_MAX_HIVE_KINDS];
-    es_hazard hazards[ES_MAX_HAZARDS];
-} es_config;
+/* NULL past the last. A simulation's tables have the same numbers. */
+const es_table_info *es_declared_table(int32_t index);
+/* Whether a user's column cannot have this name. */
+bool es_is_reserved(int32_t table, const char *column);
+/* The names of the built-in causes of death and of the kinds of event, by code and between commas. */
+const char *es_cause_labels(void);
+const char *es_event_labels(void);
 
 /* ---- Simulation ---- */
 
 typedef struct es_sim es_sim;
 
-typedef enum {
-    ES_CAUSE_NONE,
-    ES_CAUSE_STARVATION,
-    ES_CAUSE_THIRST,
-    ES_CAUSE_PREDATION,
-    ES_CAUSE_AGE,
-    ES_CAUSE_REMOVED, /* higher codes are causes that a user names; they are tallied here */
-    ES_CAUSES,
-} es_cause;
-
 typedef struct {
-    int64_t alive, added, births, matings, deaths[ES_CAUSES];
+    int64_t alive, added, births, matings, deaths[ES_MAX_CAUSES];
 } es_tally;
 
 /* The state that is in no table. */
@@ -244,11 +236,6 @@ typedef struct {
 /* The model_version: it rises whenever a change to the rules changes results. */
 int32_t es_model_version(void);
 
-/* Every column that animals can have, optional ones too; NULL past the last. */
-const es_column_info *es_animal_column(int32_t index);
-/* Whether a table can have a built-in column of this name. */
-bool es_is_built_in(const char *table, const char *column);
-
 /* Makes a world with no animals and no food. The terrain must outlive it. */
 es_status es_sim_create(const es_config *config, const es_terrain *terrain, uint64_t seed, es_sim **sim);
 void es_sim_destroy(es_sim *sim);
@@ -257,12 +244,14 @@ es_status es_sim_add_column(es_sim *sim, int32_t table, const es_column_info *in
 /* Places the scenario's founders and food. */
 es_status es_sim_populate(es_sim *sim);
 es_status es_sim_set_execution(es_sim *sim, const es_execution *execution);
-/* Takes at least one of `steps`, and returns early after `patience` seconds or with full logs. */
-es_status es_sim_step(es_sim *sim, int64_t steps, double patience);
+/* Takes at least one of `steps`, and returns early after `time_limit` seconds or with full logs. */
+es_status es_sim_step(es_sim *sim, int64_t steps, double time_limit);
 
 const es_counters *es_sim_counters(const es_sim *sim);
 /* NULL past the last table. */
 const es_table *es_sim_table(const es_sim *sim, int32_t index);
+/* Whether one of its models has any use for a table. The others stay empty. */
+bool es_sim_uses_table(const es_sim *sim, int32_t table);
 /* The id that the next new row of a table will get. */
 int64_t es_sim_next_id(const es_sim *sim, int32_t table);
 /* Fails if memory ran out half-way through a change. */
@@ -273,15 +262,13 @@ int32_t es_sim_workers(const es_sim *sim);
 
 /* ---- Changes from outside. Each is checked in full first, and a refused one changes nothing. ---- */
 
-/* With NULL for x and y, the places are random. */
-es_status es_sim_spawn(es_sim *sim, int32_t species, int64_t count, const float *x, const float *y);
-/* Likewise, for any other table. A species of -1 stands for none. */
-es_status es_sim_plant(es_sim *sim, int32_t table, int32_t species, int64_t count, const float *x,
-                       const float *y);
+/* Adds rows of a species, plant or kind of hive, or of -1 where a table has no kinds. With NULL for x and y,
+ * the places are random. */
+es_status es_sim_add(es_sim *sim, int32_t table, int32_t kind, int64_t count, const float *x, const float *y);
 /* The rows must rise. The cause and the carcass apply to animals. */
 es_status es_sim_kill(es_sim *sim, int32_t table, int64_t count, const int32_t *rows, int32_t cause,
                       bool carcass);
-/* Takes new numbers for the same species, genes, memories, dt and patches of grass. */
+/* Takes new numbers for the same species and genes. Those that only matter at the start must be the same. */
 es_status es_sim_reconfigure(es_sim *sim, const es_config *config);
 /* Takes a terrain of the same size, which must outlive the simulation. */
 es_status es_sim_set_terrain(es_sim *sim, const es_terrain *terrain);
@@ -295,27 +282,18 @@ es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t 
 
 /* ---- Restoring a state into a new simulation, which must be dropped if any of these fails ---- */
 
-/* Adds a column of timers that an earlier config needed. */
-es_status es_restore_timer(es_sim *sim, const char *name);
-/* `values` has an entry for each column; those of scratch columns are ignored. */
+/* Switches on a column that only an earlier config needed. */
+es_status es_restore_column(es_sim *sim, int32_t table, const char *name);
+/* `values` has an entry for each column. NULL leaves a column at its initial value. */
 es_status es_restore_table(es_sim *sim, int32_t table, int64_t rows, const void *const *values);
 /* Checks that the tables and the counters make up a state that the steps could have reached. */
 es_status es_restore_finish(es_sim *sim, const es_counters *counters);
 
 /* ---- Recording: the steps append to logs, which the caller reads as tables and then clears ---- */
 
-typedef enum {
-    ES_EVENT_FEEDING,
-    ES_EVENT_MATING,
-    ES_EVENT_DEATH,
-    ES_EVENT_BIRTH,
-    ES_EVENT_GROWTH,
-    ES_EVENT_DECAY,
-} es_event_kind;
-
 typedef struct {
     int64_t counts, frames, genes; /* steps between two samples; 0 is off */
-    uint32_t events;               /* a bit an es_event_kind */
+    uint32_t events;               /* a bit for each of es_event_labels */
     bool pedigree, trips;
     int64_t sampled;     /* the step that an earlier recording sampled in every log, or -1 */
     const char *columns; /* of the animals, for frames: each between commas, as ",id,x,y," */
@@ -411,7 +389,7 @@ typedef struct {
     int32_t keyframes;
     float clip_seconds[ES_CLIP_COUNT];
     bool outlined, casts_shadow, two_sided, leans; /* leans: pitches with the slope */
-} es_model;
+} es_render_model;
 
 /* ---- Scenes ---- */
 
@@ -500,7 +478,7 @@ const es_render_stats *es_renderer_stats(const es_renderer *renderer);
 
 /* The tiling detail texture: grass, sand, rock and ripples in its four channels. */
 es_status es_renderer_set_texture(es_renderer *renderer, int32_t size, const uint8_t *rgba);
-es_status es_renderer_set_model(es_renderer *renderer, int32_t slot, const es_model *model);
+es_status es_renderer_set_model(es_renderer *renderer, int32_t slot, const es_render_model *model);
 /* The rasters' arrays must stay alive and unchanged until the next call. */
 es_status es_renderer_set_terrain(es_renderer *renderer, const es_rasters *rasters);
 

@@ -13,7 +13,7 @@ typedef struct {
     es_instances *all;
     const es_scene *scene;
     const es_frustum *view;
-    const es_relief *land;
+    const es_terrain_mesh *land;
     const es_crowd *crowd;
     es_render_stats *stats;
     uint32_t first_pick;
@@ -40,7 +40,8 @@ static float climb_at(const es_rasters *rasters, const es_instance *instance, fl
 }
 
 /* The phase comes from the time and the id, so that no picture depends on an earlier one. */
-static void set_keyframes(es_instance *instance, const gathering *job, const es_model *shape, int64_t row) {
+static void set_keyframes(es_instance *instance, const gathering *job, const es_render_model *shape,
+                          int64_t row) {
     const es_crowd *crowd = job->crowd;
     int32_t clip = crowd->clip ? crowd->clip[row] : ES_CLIP_IDLE, count = shape->keyframes;
     double seconds = shape->clip_seconds[clip];
@@ -90,11 +91,11 @@ static void add_row(const gathering *job, int64_t row) {
     const es_crowd_kind *kind = &crowd->kinds[crowd->kind ? crowd->kind[row] : 0];
     const es_batch *batch = &job->all->batches[kind->model];
     float size = batch->shape.size * (crowd->scale ? crowd->scale[row] : 1), reach = es_reach_of(look, size);
-    float x = crowd->x[row], y = crowd->y[row], half_relief = (job->land->high - job->land->low) / 2;
+    float x = crowd->x[row], y = crowd->y[row], half_terrain_mesh = (job->land->high - job->land->low) / 2;
     /* Most rows fail this first test, which spares them a read of the heights. */
     es_v3 position =
-        es_frustum_relative(job->view, x, y, crowd->z ? crowd->z[row] : job->land->low + half_relief);
-    if (!(size > 0) || !es_frustum_sees(job->view, position, reach + half_relief) ||
+        es_frustum_relative(job->view, x, y, crowd->z ? crowd->z[row] : job->land->low + half_terrain_mesh);
+    if (!(size > 0) || !es_frustum_sees(job->view, position, reach + half_terrain_mesh) ||
         crowd->id[row] == job->scene->hidden_id)
         return;
     if (!crowd->z)
@@ -136,7 +137,7 @@ static es_status check_crowd(const es_instances *all, const es_crowd *crowd) {
 }
 
 es_status es_instances_add_crowds(es_instances *all, const es_scene *scene, const es_frustum *view,
-                                  const es_relief *land, es_render_stats *stats) {
+                                  const es_terrain_mesh *land, es_render_stats *stats) {
     gathering job = {all, scene, view, land, NULL, stats, 1};
     for (int32_t index = 0; index < scene->crowd_count; index++) {
         job.crowd = &scene->crowds[index];

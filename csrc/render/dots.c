@@ -1,6 +1,6 @@
 /* The farthest band: discs of one size, with a dark rim that shows on any ground. They are painted into
  * the pixels as read back, which is quicker than a software driver draws points. */
-#include "render/picture.h"
+#include "render/state.h"
 
 #include <string.h>
 

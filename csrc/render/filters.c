@@ -1,5 +1,5 @@
 /* Full-screen passes: ambient occlusion, anti-aliasing, and the mean of several samples. */
-#include "render/picture.h"
+#include "render/state.h"
 
 static void run_filter(es_renderer *renderer, es_shader shader, unsigned step, const float arguments[4]) {
     if (!es_gpu_use(&renderer->gpu, shader, (es_variant){.step = step}))

@@ -12,7 +12,7 @@ static es_status check_mesh(const es_model_mesh *mesh) {
     return valid ? ES_OK : es_fail(ES_ERROR_VALUE, "a model's mesh is empty, too large or badly indexed");
 }
 
-static es_status check_model(const es_instances *all, int32_t slot, const es_model *model) {
+static es_status check_model(const es_instances *all, int32_t slot, const es_render_model *model) {
     if (slot < 0 || slot >= ES_MODEL_LIMIT || all->batches[slot].loaded)
         return es_fail(ES_ERROR_VALUE, "model slot %d is taken or does not exist", slot);
     for (int band = 0; band < ES_MESH_BANDS; band++)
@@ -44,7 +44,7 @@ static es_device_mesh upload_mesh(const es_model_mesh *mesh, int32_t keyframes) 
     return made;
 }
 
-es_status es_instances_load_model(es_instances *all, int32_t slot, const es_model *model) {
+es_status es_instances_load_model(es_instances *all, int32_t slot, const es_render_model *model) {
     ES_TRY(check_model(all, slot, model));
     es_batch *batch = &all->batches[slot];
     batch->shape = *model;

@@ -3,7 +3,7 @@
 #define ES_RENDER_INSTANCES_H
 
 #include "render/gpu.h"
-#include "render/relief.h"
+#include "render/terrain_mesh.h"
 
 /* A model has a pile of instances for each band with a mesh, and one for those that are see-through. */
 enum { ES_MESH_BANDS = 3, ES_FAR_BAND = 3, ES_VEILED = 3, ES_PILES = 4 };
@@ -32,7 +32,7 @@ typedef struct {
 } es_device_mesh;
 
 typedef struct {
-    es_model shape; /* without its arrays */
+    es_render_model shape; /* without its arrays */
     bool loaded, sways;
     es_device_mesh meshes[ES_MESH_BANDS];
     es_pile instances[ES_PILES];
@@ -45,7 +45,7 @@ typedef struct {
     bool out_of_memory;
 } es_instances;
 
-es_status es_instances_load_model(es_instances *all, int32_t slot, const es_model *model);
+es_status es_instances_load_model(es_instances *all, int32_t slot, const es_render_model *model);
 void es_instances_free(es_instances *all);
 void es_instances_clear(es_instances *all);
 void es_instances_upload(es_instances *all);
@@ -56,9 +56,9 @@ void es_instances_draw(const es_instances *all, es_gpu *gpu, const es_look *look
 bool es_instances_sway(const es_instances *all);
 
 es_status es_instances_add_crowds(es_instances *all, const es_scene *scene, const es_frustum *view,
-                                  const es_relief *land, es_render_stats *stats);
+                                  const es_terrain_mesh *land, es_render_stats *stats);
 void es_instances_add_scenery(es_instances *all, const es_look *look, const es_frustum *view,
-                              const es_relief *land, es_render_stats *stats);
+                              const es_terrain_mesh *land, es_render_stats *stats);
 
 /* The band of a model that spans this many pixels. */
 static inline int es_batch_band(const es_batch *batch, const es_look *look, float pixels) {

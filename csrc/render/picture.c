@@ -8,7 +8,7 @@
 
 enum { TAA_SAMPLES = 8, EDGE_SEARCH_TEXELS = 24 };
 
-static es_bounds world_bounds(const es_relief *land) {
+static es_bounds world_bounds(const es_terrain_mesh *land) {
     const es_rasters *rasters = &land->rasters;
     const float treetops = 40;
     return (es_bounds){{-treetops, -treetops, land->base},
@@ -17,7 +17,7 @@ static es_bounds world_bounds(const es_relief *land) {
 }
 
 static es_status gather(es_renderer *renderer, const es_scene *scene) {
-    es_relief *land = &renderer->land;
+    es_terrain_mesh *land = &renderer->land;
     es_render_stats *stats = &renderer->gpu.stats;
     const double *eye = scene->camera.eye;
     float clearance = (float)(eye[2] - es_surface_at(&land->rasters, eye[0], eye[1]));
@@ -27,7 +27,7 @@ static es_status gather(es_renderer *renderer, const es_scene *scene) {
     es_instances_clear(&renderer->instances);
     ES_TRY(es_instances_add_crowds(&renderer->instances, scene, &renderer->view, land, stats));
     es_instances_add_scenery(&renderer->instances, &scene->look, &renderer->view, land, stats);
-    if (!es_relief_choose(land, &renderer->view, &scene->look, renderer->sunlight.reach) ||
+    if (!es_terrain_mesh_choose(land, &renderer->view, &scene->look, renderer->sunlight.reach) ||
         renderer->instances.out_of_memory)
         return es_fail(ES_ERROR_MEMORY, "no memory for what is in view");
     const es_chosen_chunk *chosen = land->chosen.items;
@@ -108,7 +108,7 @@ static void draw_solids(es_renderer *renderer, const es_look *look, es_draw_pass
     es_instances_draw(&renderer->instances, gpu, look, pass, 0, 2);
     if (pass == ES_PASS_COLOR)
         draw_outlines(renderer, look, 0, 1);
-    es_relief_draw(&renderer->land, gpu, &renderer->view, look, pass);
+    es_terrain_mesh_draw(&renderer->land, gpu, &renderer->view, look, pass);
     if (pass == ES_PASS_COLOR && es_gpu_use(gpu, ES_SHADER_sky, (es_variant){.textured = look->textures})) {
         glDepthFunc(GL_LEQUAL);
         es_gpu_fill_target(gpu);

@@ -53,7 +53,7 @@ void es_renderer_destroy(es_renderer *renderer) {
     if (!renderer)
         return;
     es_gl_context_close(&renderer->context); /* which takes every GL object with it */
-    es_relief_free(&renderer->land);
+    es_terrain_mesh_free(&renderer->land);
     es_instances_free(&renderer->instances);
     free(renderer->pixels.bytes);
     free(renderer->depths.bytes);
@@ -83,16 +83,16 @@ es_status es_renderer_set_texture(es_renderer *renderer, int32_t size, const uin
     return leave(renderer, ES_OK);
 }
 
-es_status es_renderer_set_model(es_renderer *renderer, int32_t slot, const es_model *model) {
+es_status es_renderer_set_model(es_renderer *renderer, int32_t slot, const es_render_model *model) {
     ES_TRY(es_gl_context_enter(&renderer->context));
     return leave(renderer, es_instances_load_model(&renderer->instances, slot, model));
 }
 
 es_status es_renderer_set_terrain(es_renderer *renderer, const es_rasters *rasters) {
     ES_TRY(es_gl_context_enter(&renderer->context));
-    es_relief_evict_all(&renderer->land);
+    es_terrain_mesh_evict_all(&renderer->land);
     renderer->world_key = 0;
-    return leave(renderer, es_relief_survey(&renderer->land, rasters));
+    return leave(renderer, es_terrain_mesh_survey(&renderer->land, rasters));
 }
 
 static bool is_valid_camera(const es_camera *camera) {

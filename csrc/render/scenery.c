@@ -88,19 +88,19 @@ static void plant_cover(const planting *job, int32_t column, int32_t row, uint8_
     plant(job, slot, &instance, x, y, bits);
 }
 
-static void plant_chunk(const planting *job, const es_relief *land, es_chunk chunk) {
+static void plant_chunk(const planting *job, const es_terrain_mesh *land, es_chunk chunk) {
     const es_rasters *rasters = job->rasters;
-    const es_model *tree = &job->all->batches[ES_MODEL_CONIFER].shape;
+    const es_render_model *tree = &job->all->batches[ES_MODEL_CONIFER].shape;
     float tallest = 1.3f * es_max(tree->size * tree_scale(rasters), 2 * boulder_scale(rasters));
     float reach = es_reach_of(job->look, tallest);
-    es_bounds box = es_relief_chunk_box(land, job->view, chunk);
+    es_bounds box = es_terrain_mesh_chunk_box(land, job->view, chunk);
     float scale = es_frustum_box_scale(job->view, box) * job->look->detail;
     box = (es_bounds){v3_add(box.low, (es_v3){-reach, -reach, 0}),
                       v3_add(box.high, (es_v3){reach, reach, reach})};
     if (tallest * scale < tree->band_pixels[2] || !es_frustum_sees_box(job->view, box))
         return;
     float side = ES_CHUNK_STEPS * rasters->cell_size * scale;
-    float share_kept = side * side / (PIXELS_A_TREE * (float)es_relief_summary(land, chunk)->covered);
+    float share_kept = side * side / (PIXELS_A_TREE * (float)es_terrain_mesh_summary(land, chunk)->covered);
     int32_t west = chunk.column * ES_CHUNK_STEPS, south = chunk.row * ES_CHUNK_STEPS;
     for (int32_t row = south; row < es_min_int(south + ES_CHUNK_STEPS, rasters->rows); row++)
         for (int32_t column = west; column < es_min_int(west + ES_CHUNK_STEPS, rasters->columns); column++) {
@@ -168,12 +168,12 @@ static void plant_meadow(const planting *job) {
 }
 
 void es_instances_add_scenery(es_instances *all, const es_look *look, const es_frustum *view,
-                              const es_relief *land, es_render_stats *stats) {
+                              const es_terrain_mesh *land, es_render_stats *stats) {
     planting job = {all, look, view, &land->rasters, stats};
     es_chunk chunk = {0};
     for (chunk.row = 0; look->scenery && chunk.row < land->tiers[0].rows; chunk.row++)
         for (chunk.column = 0; chunk.column < land->tiers[0].columns; chunk.column++)
-            if (es_relief_summary(land, chunk)->covered)
+            if (es_terrain_mesh_summary(land, chunk)->covered)
                 plant_chunk(&job, land, chunk);
     if (look->grass)
         plant_meadow(&job);

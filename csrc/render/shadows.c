@@ -1,5 +1,5 @@
 /* The sun's shadows: one map for all that is in view and, when the camera is close, one for its subject. */
-#include "render/picture.h"
+#include "render/state.h"
 
 #include <string.h>
 
@@ -93,7 +93,7 @@ void es_shadows_draw(es_renderer *renderer, const es_look *look) {
         es_uniforms_upload(renderer);
         glViewport(index * light->size, 0, light->size, light->size);
         glCullFace(GL_FRONT); /* ground that faces the sun cannot then shade itself */
-        es_relief_draw(&renderer->land, &renderer->gpu, &renderer->view, look, ES_PASS_SHADOW);
+        es_terrain_mesh_draw(&renderer->land, &renderer->gpu, &renderer->view, look, ES_PASS_SHADOW);
         glCullFace(GL_BACK);
         es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_SHADOW, 0, ES_VEILED);
     }

@@ -1,5 +1,5 @@
 /* Trails go on top of the finished world, and read its depth to hide behind hills. */
-#include "render/picture.h"
+#include "render/state.h"
 
 void es_trails_draw(es_renderer *renderer, const es_scene *scene) {
     const size_t stride = sizeof(es_trail_segment);

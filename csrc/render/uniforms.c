@@ -1,4 +1,4 @@
-#include "render/picture.h"
+#include "render/state.h"
 
 #include <string.h>
 

@@ -1,39 +1,38 @@
-#include "sim/sim.h"
+#include "sim/genes.h"
 
-static const es_gene *gene_of(const es_sim *sim, int32_t row, int gene) {
-    return &sim->config.genes[sim->animals.species[row] * sim->config.gene_count + gene];
-}
-
-static float share_of_range(const es_gene *gene, float value) {
-    return gene->high > gene->low ? es_clamp((value - gene->low) / (gene->high - gene->low), 0, 1) : 0;
-}
-
-void es_set_metabolism(es_sim *sim, int32_t row) {
-    const es_animals *a = &sim->animals;
-    float vision = share_of_range(gene_of(sim, row, ES_GENE_VISION), a->vision[row]);
-    float speed = share_of_range(gene_of(sim, row, ES_GENE_SPEED), a->speed[row]);
-    a->metabolism[row] = a->hunger_rate[row] * (1 + sim->config.rules.metabolic_cost * (vision + speed));
+es_status es_add_gene_columns(es_sim *sim) {
+    es_table *table = &sim->animals.table;
+    for (int g = 0; g < sim->config.gene_count; g++) {
+        const char *name = sim->config.gene_names[g];
+        const es_column_info *declared = es_find_declaration(table->declarations, name);
+        es_column_info marker = {.name = name,
+                                 .meaning = "a neutral marker",
+                                 .type = ES_F32,
+                                 .low = -1e30,
+                                 .nullable = true,
+                                 ES_GENE};
+        ES_TRY(declared && declared->gene ? es_table_enable(table, name, 1) : es_table_add(table, marker));
+        sim->gene_columns[g] = es_table_find(table, name);
+    }
+    return ES_OK;
 }
 
 /* Each gene has numbers of its own, so that adding a marker changes no other gene. */
 static es_random random_for_gene(const es_sim *sim, int32_t row, int gene) {
-    uint64_t key = gene_of(sim, row, gene)->own ? gene_of(sim, row, gene)->name_key : (uint64_t)gene;
+    uint64_t key = es_gene_of(sim, row, gene)->own ? es_gene_of(sim, row, gene)->name_key : (uint64_t)gene;
     return (es_random){es_key(es_random_for(sim, sim->animals.id[row], ES_FOR_GENES).counter, key)};
 }
 
 void es_draw_founder_genes(es_sim *sim, int32_t row) {
     for (int g = 0; g < sim->config.gene_count; g++) {
-        const es_gene *gene = gene_of(sim, row, g);
+        const es_gene *gene = es_gene_of(sim, row, g);
         es_random random = random_for_gene(sim, row, g);
         es_gene_column(sim, g)[row] = gene->count ? gene->values[es_below(&random, gene->count)] : NAN;
     }
-    es_set_metabolism(sim, row);
 }
 
 static float mutate(const es_species *species, const es_gene *gene, float value, es_random *random) {
-    es_mutation way = gene->own                    ? gene->mutation
-                      : species->gaussian_mutation ? ES_MUTATE_GAUSSIAN
-                                                   : ES_MUTATE_UNIFORM;
+    es_mutation way = gene->own ? gene->mutation : (es_mutation)species->mutation;
     if (way == ES_MUTATE_VALUES)
         return gene->values[es_below(random, gene->count)];
     if (way == ES_MUTATE_UNIFORM)
@@ -56,10 +55,9 @@ void es_inherit_genes(es_sim *sim, int32_t child, int32_t mother) {
         es_random random = random_for_gene(sim, child, g);
         const float parents[] = {column[mother], father[g]};
         column[child] = parents[es_random_bits(&random) >> 63];
-        const es_gene *gene = gene_of(sim, child, g);
+        const es_gene *gene = es_gene_of(sim, child, g);
         float rate = gene->own ? gene->mutation_rate : species->mutation_rate;
         if (rate > 0 && gene->count && es_chance(&random, rate))
             column[child] = mutate(species, gene, column[child], &random);
     }
-    es_set_metabolism(sim, child);
 }

@@ -3,22 +3,23 @@
 #define ES_LOGS_H
 
 #include "sim/bees/logs.h"
-#include "sim/sim.h"
+
+#include "sim/state.h"
 
 /* clang-format off */
 #define ES_TIME_COLUMN(X) X(double, time, .unit = "s", .meaning = "simulated time, at the end of a step")
 #define ES_CAUSE_COLUMN(X) \
-    X(uint8_t, cause, .labels = "none,starvation,thirst,predation,age,removed", .meaning = "cause of death")
+    X(uint8_t, cause, .labels = ES_LABELS(ES_CAUSE_CODES), .meaning = "cause of death")
 
-/* The optional ones are a value a species wide; `states` is a value a species and state. */
+/* The optional ones have their width for each species. */
 #define ES_COUNT_COLUMNS(X) \
     ES_TIME_COLUMN(X) \
     X(int64_t, alive, .optional = true, .meaning = "living animals") \
     X(int64_t, added, .optional = true, .meaning = "founders and spawned animals so far") \
     X(int64_t, births, .optional = true, .meaning = "births so far") \
     X(int64_t, matings, .optional = true, .meaning = "matings so far") \
-    X(int64_t, deaths, .optional = true, .meaning = "deaths so far, by cause") \
-    X(int32_t, states, .optional = true, .meaning = "living animals, by state") \
+    X(int64_t, deaths, .optional = true, .width = ES_CAUSES - 1, .meaning = "deaths so far, by cause") \
+    X(int32_t, states, .optional = true, .width = ES_STATES, .meaning = "living animals, by state") \
     X(double, berries, .meaning = "berries on all bushes") \
     X(int64_t, carrots, .meaning = "carrots") \
     X(int64_t, carcasses, .meaning = "carcasses") \
@@ -34,12 +35,12 @@
 
 #define ES_EVENT_COLUMNS(X) \
     ES_TIME_COLUMN(X) \
-    X(uint8_t, kind, .labels = "feeding,mating,death,birth,growth,decay", .meaning = "what happened") \
+    X(uint8_t, kind, .labels = ES_LABELS(ES_EVENT_CODES), .meaning = "what happened") \
     X(int64_t, id, .meaning = "to whom: the eater, the female, the dead, the newborn or the food") \
     X(int64_t, other, .meaning = "the food, the male, the killer or the mother; -1 for none") \
     ES_SPECIES_COLUMN(X) \
     ES_CAUSE_COLUMN(X) \
-    X(uint8_t, food, .labels = ES_FOOD_LABELS, .meaning = "what was eaten, grew or rotted away") \
+    X(uint8_t, food, .labels = ES_LABELS(ES_FOOD_CODES), .meaning = "what was eaten, grew or rotted away") \
     X(float, amount, .meaning = "the hunger that was taken away, or that the growth is worth") \
     X(float, x, .unit = "m", .meaning = "east") \
     X(float, y, .unit = "m", .meaning = "north")
@@ -66,57 +67,67 @@
     X(int64_t, matings, .meaning = "matings so far") \
     X(int64_t, kills, .meaning = "deaths by predation so far") \
     X(int64_t, rows, .optional = true, .meaning = "rows of each table in this frame")
-
-typedef struct { es_table table; ES_COUNT_COLUMNS(ES_COLUMN_POINTER) } es_count_log;
-typedef struct { es_table table; ES_GENE_STATISTIC_COLUMNS(ES_COLUMN_POINTER) } es_gene_log;
-typedef struct { es_table table; ES_EVENT_COLUMNS(ES_COLUMN_POINTER) } es_event_log;
-typedef struct { es_table table; ES_ORIGIN_COLUMNS(ES_COLUMN_POINTER) } es_origin_log;
-typedef struct { es_table table; ES_FATE_COLUMNS(ES_COLUMN_POINTER) } es_fate_log;
-typedef struct { es_table table; ES_FRAME_COLUMNS(ES_COLUMN_POINTER) } es_frame_log;
 /* clang-format on */
 
-enum { ES_FRAME_TABLES = ES_TABLES - 1, ES_LOGS = 10 + ES_FRAME_TABLES };
+typedef ES_TABLE_OF(ES_COUNT_COLUMNS) es_count_log;
+typedef ES_TABLE_OF(ES_GENE_STATISTIC_COLUMNS) es_gene_log;
+typedef ES_TABLE_OF(ES_EVENT_COLUMNS) es_event_log;
+typedef ES_TABLE_OF(ES_ORIGIN_COLUMNS) es_origin_log;
+typedef ES_TABLE_OF(ES_FATE_COLUMNS) es_fate_log;
+typedef ES_TABLE_OF(ES_FRAME_COLUMNS) es_frame_log;
 
-/* Frames leave out the grass. */
-static inline const es_table *es_frame_table(const es_sim *sim, int index) {
-    return sim->tables[index < 4 ? index : index + 1];
-}
-
+/* Rows of a live table, at several times. */
 typedef struct {
     es_table table;
+    const es_table *source;
     int sources[ES_MAX_COLUMNS]; /* of each column, in the live table; -1 for the time */
 } es_table_log;
 
 typedef struct {
+    es_status (*sample)(const es_sim *);
     int64_t every, last; /* steps */
-} es_schedule;
+} es_sampler;
+
+enum { ES_MAX_LOGS = 16 + ES_TABLES, ES_MAX_SAMPLERS = 8 };
 
 struct es_recorder {
-    es_schedule counts_due, genes_due, frames_due, colonies_due, plants_due;
-    bool pedigree, keeps_trips;
+    bool pedigree;
     es_count_log counts;
     es_gene_log genes;
     es_event_log events;
     es_origin_log origins;
     es_fate_log fates;
     es_frame_log frames;
+    es_table_log framed[ES_TABLES];
+
+    bool keeps_trips, counts_plants;
     es_trip_log trips;
     es_pollination_log pollination;
-    es_table_log colonies, plants, tables[ES_FRAME_TABLES];
-    es_table *logs[ES_LOGS];
+    es_table_log colonies, plants;
+
+    es_table *logs[ES_MAX_LOGS];
+    es_sampler samplers[ES_MAX_SAMPLERS];
+    int log_count, sampler_count, framed_count;
     size_t bytes; /* appended since the last clearing */
 };
 
+/* Sets up one of the recorder's logs, and lists it. */
+es_status es_add_log(es_recorder *recorder, es_table *log, const char *name,
+                     const es_column_info *declarations);
+/* Likewise a log of a table's rows, with the columns for which `wanted` holds. */
+typedef bool es_column_choice(const es_column_info *column, const es_recording *recording);
+es_status es_add_table_log(es_recorder *recorder, es_table_log *log, const char *name, const es_table *source,
+                           es_column_choice *wanted, const es_recording *recording);
+/* Likewise with every column that is not internal, and the time. */
+es_status es_add_census(es_recorder *recorder, es_table_log *log, const char *name, const es_table *source);
+/* Has `sample` called every so many steps, and at the two ends of a run. 0 is never. */
+es_status es_add_sampler(es_recorder *recorder, es_status sample(const es_sim *), int64_t every,
+                         const es_recording *recording);
+
 /* Appends rows, whose values the caller must all set, and gives the first one's number. */
 es_status es_log_append(es_recorder *recorder, es_table *log, int64_t rows, int32_t *first);
-
-es_status es_sample_counts(const es_sim *sim);
-es_status es_sample_genes(const es_sim *sim);
-es_status es_sample_frame(const es_sim *sim);
-es_status es_sample_colonies(const es_sim *sim);
-es_status es_sample_plants(const es_sim *sim);
-/* Appends the rows of a live table to its log. */
-es_status es_log_rows(const es_sim *sim, es_table_log *log, const es_table *source, es_range rows);
-es_status es_log_table(const es_sim *sim, es_table_log *log, const es_table *source);
+/* Appends some or all rows of a live table to its log. */
+es_status es_log_rows(const es_sim *sim, es_table_log *log, es_range rows);
+es_status es_log_table(const es_sim *sim, es_table_log *log);
 
 #endif

@@ -1,25 +1,8 @@
-/* Counts, gene statistics and frames of the present state. Sums run in row order, which is reproducible. */
+#include "sim/samples.h"
+
 #include "sim/logs.h"
 
 #include <string.h>
-
-static double sum_floats(const float *values, int32_t count) {
-    double sum = 0;
-    for (int32_t i = 0; i < count; i++)
-        sum += values[i];
-    return sum;
-}
-
-static void count_food(const es_sim *sim, const es_count_log *log, int32_t row) {
-    log->berries[row] = sum_floats(sim->bushes.berries, sim->bushes.table.count);
-    log->grass[row] = sim->grass.table.count ? sum_floats(sim->grass.amount, sim->grass.table.count) : NAN;
-    log->carrots[row] = sim->carrots.table.count;
-    log->carcasses[row] = sim->carcasses.table.count;
-    double carrion = 0;
-    for (int32_t i = 0; i < sim->carcasses.table.count; i++)
-        carrion += sim->carcasses.value[i];
-    log->carrion[row] = carrion;
-}
 
 es_status es_sample_counts(const es_sim *sim) {
     es_count_log *log = &sim->recorder->counts;
@@ -40,7 +23,9 @@ es_status es_sample_counts(const es_sim *sim) {
     const es_animals a = sim->animals;
     for (int32_t i = 0; i < a.table.count; i++)
         states[a.species[i] * ES_STATES + a.state[i]]++;
-    count_food(sim, log, row);
+    ES_EACH_MODEL (model, sim)
+        if (model->count)
+            model->count(sim, row);
     return ES_OK;
 }
 
@@ -86,30 +71,11 @@ es_status es_sample_genes(const es_sim *sim) {
     return ES_OK;
 }
 
-es_status es_log_rows(const es_sim *sim, es_table_log *log, const es_table *source, es_range rows) {
-    int32_t first, count = rows.end - rows.begin;
-    ES_TRY(es_log_append(sim->recorder, &log->table, count, &first));
-    for (int c = 0; c < log->table.column_count; c++) {
-        const es_column *to = &log->table.columns[c];
-        if (log->sources[c] >= 0)
-            memcpy(to->data + first * to->row_bytes,
-                   source->columns[log->sources[c]].data + rows.begin * to->row_bytes, count * to->row_bytes);
-        else
-            for (int32_t row = first; row < log->table.count; row++)
-                ((double *)to->data)[row] = es_time(sim);
-    }
-    return ES_OK;
-}
-
-es_status es_log_table(const es_sim *sim, es_table_log *log, const es_table *source) {
-    return es_log_rows(sim, log, source, (es_range){0, source->count});
-}
-
 es_status es_sample_frame(const es_sim *sim) {
     es_recorder *recorder = sim->recorder;
     es_frame_log *log = &recorder->frames;
-    for (int t = 0; t < ES_FRAME_TABLES; t++)
-        ES_TRY(es_log_table(sim, &recorder->tables[t], es_frame_table(sim, t)));
+    for (int t = 0; t < recorder->framed_count; t++)
+        ES_TRY(es_log_table(sim, &recorder->framed[t]));
     int32_t row;
     ES_TRY(es_log_append(recorder, &log->table, 1, &row));
     log->time[row] = es_time(sim);
@@ -122,7 +88,7 @@ es_status es_sample_frame(const es_sim *sim) {
         log->matings[row] += tally->matings;
         log->kills[row] += tally->deaths[ES_CAUSE_PREDATION];
     }
-    for (int t = 0; t < ES_FRAME_TABLES; t++)
-        log->rows[row * ES_FRAME_TABLES + t] = es_frame_table(sim, t)->count;
+    for (int t = 0; t < recorder->framed_count; t++)
+        log->rows[row * recorder->framed_count + t] = recorder->framed[t].source->count;
     return ES_OK;
 }

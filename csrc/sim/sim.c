@@ -1,30 +1,72 @@
 /* The life of a simulation object. */
-#include "sim/sim.h"
+#include "sim/bees/model.h"
+#include "sim/genes.h"
+#include "sim/thesis/model.h"
 
 #include <string.h>
 
-enum { ANIMALS_A_WORKER = 1500 }; /* with fewer, a thread costs more than it saves */
+static const es_model *const MODELS[] = {&ES_THESIS, &ES_BEES, NULL};
+_Static_assert(sizeof MODELS / sizeof(void *) <= ES_MAX_MODELS + 1, "raise ES_MAX_MODELS");
 
 int32_t es_model_version(void) {
     return 1;
 }
 
+static bool is_used(const es_model *model, const es_config *config) {
+    return model->is_used == NULL || model->is_used(config);
+}
+
+static es_status check_config(const es_config *config) {
+    ES_TRY(es_config_check(config));
+    for (const es_model *const *model = MODELS; *model; model++)
+        if (is_used(*model, config) && (*model)->check_config)
+            ES_TRY((*model)->check_config(config));
+    return ES_OK;
+}
+
+static void choose_models(es_sim *sim, const es_config *config) {
+    const es_model **chosen = sim->models;
+    for (const es_model *const *model = MODELS; *model; model++)
+        if (is_used(*model, config))
+            *chosen++ = *model;
+    ES_EACH_MODEL (model, sim)
+        for (int t = 0; t < ES_TABLES; t++)
+            sim->rules[t] = model->tables[t] ? model->tables[t] : sim->rules[t];
+}
+
+static es_status take_config(es_sim *sim, const es_config *config) {
+    size_t bytes = (size_t)config->species_count * config->gene_count * sizeof(es_gene);
+    es_gene *genes = malloc(bytes + 1);
+    if (genes == NULL)
+        return es_fail(ES_ERROR_MEMORY, "out of memory for the genes");
+    free((void *)sim->config.genes);
+    sim->config = *config;
+    sim->config.genes = memcpy(genes, config->genes, bytes);
+    sim->dt = (float)config->dt;
+    ES_EACH_MODEL (model, sim)
+        if (model->derive)
+            model->derive(sim);
+    return ES_OK;
+}
+
+static es_status fit_columns(es_sim *sim) {
+    for (int t = 0; t < ES_TABLES; t++)
+        ES_TRY(es_table_fit(sim->tables[t], &sim->config));
+    return ES_OK;
+}
+
 static es_status set_up(es_sim *sim, const es_config *config) {
-    es_table *tables[ES_TABLES] = {&sim->animals.table,   &sim->bushes.table, &sim->carrots.table,
-                                   &sim->carcasses.table, &sim->grass.table,  &sim->bees.table,
-                                   &sim->hives.table,     &sim->flowers.table};
-    memcpy(sim->tables, tables, sizeof tables);
-    ES_TRY(es_table_init(&sim->animals.table, "animals", ES_ANIMALS));
-    ES_TRY(es_table_init(&sim->bushes.table, "bushes", ES_BUSHES));
-    ES_TRY(es_table_init(&sim->carrots.table, "carrots", ES_CARROTS));
-    ES_TRY(es_table_init(&sim->carcasses.table, "carcasses", ES_CARCASSES));
-    ES_TRY(es_table_init(&sim->grass.table, "grass", ES_GRASS));
-    ES_TRY(es_table_init(&sim->bees.table, "bees", ES_BEES));
-    ES_TRY(es_table_init(&sim->hives.table, "hives", ES_HIVES));
-    ES_TRY(es_table_init(&sim->flowers.table, "flowers", ES_FLOWERS));
-    ES_TRY(es_configure(sim, config));
-    ES_TRY(es_refit_bees(sim));
-    return es_sim_set_execution(sim, &(es_execution){.threads = 1, .vector = true, .shortcuts = true});
+#define POINT_AT(name, ...) sim->tables[ES_TABLE_##name] = &sim->name.table;
+    ES_TABLE_ROWS(POINT_AT)
+    for (int t = 0; t < ES_TABLES; t++)
+        ES_TRY(es_table_init(sim->tables[t], es_declared_table(t)->name, es_declared_table(t)->columns));
+    ES_TRY(check_config(config));
+    choose_models(sim, config);
+    ES_TRY(take_config(sim, config));
+    ES_TRY(es_add_gene_columns(sim));
+    ES_TRY(fit_columns(sim));
+    ES_TRY(es_sim_set_execution(sim, &(es_execution){.threads = 1, .vector = true, .shortcuts = true}));
+    return es_rebuild_caches(sim);
 }
 
 es_status es_sim_create(const es_config *config, const es_terrain *terrain, uint64_t seed, es_sim **sim) {
@@ -55,12 +97,10 @@ void es_sim_destroy(es_sim *sim) {
     es_record_stop(sim);
     for (int t = 0; t < ES_TABLES; t++)
         es_table_free(sim->tables[t]);
-    es_grid_free(&sim->animal_index.grid);
-    es_grid_free(&sim->bush_index.grid);
-    es_grid_free(&sim->carrot_index.grid);
-    es_grid_free(&sim->carcass_index.grid);
+    ES_EACH_MODEL (model, sim)
+        if (model->free)
+            model->free(sim);
     free_workers(sim);
-    es_apiary_free(&sim->apiary);
     free(sim->dead.items);
     free((void *)sim->config.genes);
     free(sim);
@@ -77,72 +117,37 @@ es_status es_sim_set_execution(es_sim *sim, const es_execution *execution) {
     sim->workers = workers;
     sim->execution = *execution;
     sim->execution.vector &= es_vector_available();
-    sim->apiary.grid.vector = sim->execution.vector;
-    sim->bush_index.fresh = sim->carrot_index.fresh = sim->carcass_index.fresh = false;
     return ES_OK;
 }
 
-int32_t es_sim_workers(const es_sim *sim) {
-    return es_usable_threads(es_min_int(sim->execution.threads, sim->animals.table.count / ANIMALS_A_WORKER));
-}
-
-es_status es_sim_sound(const es_sim *sim) {
-    if (sim->broken)
-        return es_fail(ES_ERROR_MEMORY, "this simulation ran out of memory within a step and cannot go on");
+es_status es_sim_add_column(es_sim *sim, int32_t table, const es_column_info *info) {
+    if (es_sim_table(sim, table) == NULL || sim->tables[table]->count || info->name == NULL ||
+        (unsigned)info->type > ES_BOOL || info->width > 1)
+        return es_fail(ES_ERROR_VALUE, "a column needs a name, a type and an empty table");
+    es_table *owner = sim->tables[table];
+    int found = es_table_find(owner, info->name);
+    es_column *marker = found < 0 ? NULL : &owner->columns[found];
+    if (marker == NULL || !marker->info.gene || marker->pointer || info->type != ES_F32)
+        return es_table_add(owner, *info);
+    marker->info = *info;
+    marker->info.name = marker->name;
+    marker->info.width = 1;
+    marker->info.gene = true;
     return ES_OK;
 }
 
-es_status es_begin_change(es_sim *sim) {
-    ES_TRY(es_sim_sound(sim));
-    for (int t = 0; t < ES_TABLES; t++)
-        ES_TRY(es_table_unshare(sim->tables[t]));
-    sim->step_key = es_key(es_mix(sim->counters.seed), sim->counters.steps);
-    sim->parts = es_sim_workers(sim);
-    return ES_OK;
+es_status es_sim_populate(es_sim *sim) {
+    ES_TRY(es_begin_change(sim));
+    ES_EACH_MODEL (model, sim)
+        ES_TRY(model->populate ? model->populate(sim) : ES_OK);
+    return es_rebuild_caches(sim);
 }
 
-void es_forget_caches(es_sim *sim) {
-    const es_animals *a = &sim->animals;
-    for (int32_t row = 0; row < a->table.count; row++) {
-        a->tag[row] = es_animal_tag(a->species[row], a->sex[row], a->state[row], a->pregnant[row]);
-        a->leeway[row] = a->shore_leeway[row] = -1;
-    }
-    for (int32_t row = 0; row < sim->carcasses.table.count; row++)
-        sim->carcasses.tag[row] = ES_TAG(sim->carcasses.species[row], 0);
-    sim->bush_index.fresh = sim->carrot_index.fresh = sim->carcass_index.fresh = false;
-}
-
-void es_sim_random(const es_sim *sim, uint64_t purpose, int64_t count, const int64_t *ids, double *numbers) {
-    uint64_t key =
-        es_key(es_key(es_key(es_mix(sim->counters.seed), sim->counters.steps), ES_FOR_USER), purpose);
-    for (int64_t i = 0; i < count; i++)
-        numbers[i] = (double)(int64_t)(es_mix(es_key(key, (uint64_t)ids[i])) >> 11) * 0x1p-53;
-}
-
-const es_counters *es_sim_counters(const es_sim *sim) {
-    return &sim->counters;
-}
-
-const es_table *es_sim_table(const es_sim *sim, int32_t index) {
-    return index >= 0 && index < ES_TABLES ? sim->tables[index] : NULL;
-}
-
-int64_t es_sim_next_id(const es_sim *sim, int32_t table) {
-    const es_table *owner = es_sim_table(sim, table);
-    const es_counters *c = &sim->counters;
-    return owner == &sim->bushes.table    ? ES_FIRST_BUSH_ID + c->bushes_made
-           : owner == &sim->carrots.table ? ES_FIRST_CARROT_ID + c->carrots_made
-           : owner == &sim->hives.table   ? ES_FIRST_HIVE_ID + c->hives_made
-           : owner == &sim->flowers.table ? ES_FIRST_FLOWER_ID + c->flowers_made
-                                          : c->animals_made;
-}
-
-uint64_t es_sim_digest(const es_sim *sim) {
-    const es_counters *c = &sim->counters;
-    uint64_t digest =
-        es_key(es_key(es_key(es_mix(c->steps), c->animals_made), c->bushes_made), c->carrots_made);
-    digest += es_mix(c->bees_made + es_mix(c->hives_made + es_mix(c->flowers_made)));
-    for (int t = 0; t < ES_TABLES; t++)
-        digest += es_mix(es_table_digest(sim->tables[t])) * (2 * t + 1);
-    return digest;
+es_status es_sim_reconfigure(es_sim *sim, const es_config *config) {
+    ES_TRY(check_config(config));
+    ES_TRY(es_config_check_change(&sim->config, config));
+    ES_TRY(es_begin_change(sim));
+    ES_TRY(take_config(sim, config));
+    ES_TRY(es_end_change(sim, fit_columns(sim)));
+    return es_end_change(sim, es_refit(sim));
 }

@@ -1,4 +1,5 @@
-#include "sim/sim.h"
+/* Steps: the stages of each model in use. */
+#include "sim/events.h"
 
 static es_status check_workers(const es_sim *sim) {
     for (int part = 0; part < sim->parts; part++)
@@ -12,21 +13,9 @@ static es_status step(es_sim *sim) {
     sim->counters.steps++;
     sim->counters.animal_steps += sim->animals.table.count;
     ES_TRY(es_begin_change(sim));
-
-    ES_TRY(es_index_world(sim));
-    es_behave(sim);
-    es_find_touches(sim);
-    ES_TRY(es_settle_kills(sim));
-    es_settle_matings(sim);
-    es_settle_meals(sim);
-    es_raise_needs(sim);
-    ES_TRY(es_tend_food(sim));
-    ES_TRY(es_settle_deaths(sim));
-    ES_TRY(es_settle_births(sim));
-    es_remove_dead(sim);
-    ES_TRY(es_step_bees(sim));
-    ES_TRY(es_keep_order(sim));
-
+    ES_EACH_MODEL (model, sim)
+        for (es_stage *const *stage = model->stages; *stage; stage++)
+            ES_TRY((*stage)(sim));
     ES_TRY(check_workers(sim));
     return es_record_events(sim);
 }
@@ -38,12 +27,12 @@ static es_status check_limits(const es_sim *sim) {
     return ES_OK;
 }
 
-es_status es_sim_step(es_sim *sim, int64_t steps, double patience) {
+es_status es_sim_step(es_sim *sim, int64_t steps, double time_limit) {
     if (steps < 0 || steps > ES_MAX_STEPS - sim->counters.steps)
         return es_fail(ES_ERROR_VALUE, "a simulation can take 0 to %d steps in all", ES_MAX_STEPS);
     ES_TRY(es_begin_change(sim));
     ES_TRY(check_limits(sim));
-    double deadline = es_clock() + patience;
+    double deadline = es_clock() + time_limit;
     for (int64_t done = 0; done < steps; done++) {
         ES_TRY(es_record_due(sim));
         ES_TRY(es_end_change(sim, step(sim)));

@@ -1,53 +1,51 @@
-#include "sim/bees/tables.h"
+#include "sim/tables.h"
 
-#include <string.h>
+#include "sim/config.h"
 
-#define ES_OWNER es_animals
-const es_declaration ES_ANIMALS[] = {ES_ANIMAL_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
-#undef ES_OWNER
+#define DECLARE_COLUMNS(name, COLUMNS, ...) ES_DECLARATIONS(name##_columns, es_##name, COLUMNS);
+ES_TABLE_ROWS(DECLARE_COLUMNS)
 
-#define ES_OWNER es_bushes
-const es_declaration ES_BUSHES[] = {ES_BUSH_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
-#undef ES_OWNER
+#define DECLARE_TABLE(table, COLUMNS, ...) {.name = #table, .columns = table##_columns, __VA_ARGS__},
+static const es_table_info TABLES[] = {ES_TABLE_ROWS(DECLARE_TABLE)};
 
-#define ES_OWNER es_carrots
-const es_declaration ES_CARROTS[] = {ES_CARROT_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
-#undef ES_OWNER
+/* Never add to these. Digests hash them in every row, and any other column only where it is in use. */
+static const char *const FIRST_COLUMNS[ES_TABLES] = {
+    [ES_TABLE_animals] =
+        ",id,x,y,species,sex,hunger_rate,hunger_threshold,thirst_rate,thirst_threshold,vision,"
+        "speed,gestation,maturity,state,age,hunger,thirst,stamina,pregnant,sprinting,heading_x,"
+        "heading_y,pace,litter_size,flight_distance,chase_time,metabolism,aim,goal_x,goal_y,born,"
+        "until,due,bout,sire,sire_genes,water_memory,food_memory,mates_from,hunts_from,",
+    [ES_TABLE_bushes] = ",id,x,y,berries,",
+    [ES_TABLE_carrots] = ",id,x,y,value,",
+    [ES_TABLE_carcasses] = ",id,x,y,value,species,died,",
+    [ES_TABLE_grass] = ",id,x,y,area,amount,",
+    [ES_TABLE_bees] = ",id,x,y,z,heading_x,heading_y,state,hive,task,plant,patch_x,patch_y,nectar,sugar,"
+                      "pollen,dusting,cost,visits,altitude,goal_x,goal_y,until,left,constant,zig,target,"
+                      "followers,donors,donor_species,",
+    [ES_TABLE_hives] = ",id,x,y,kind,bees,eggs,larvae,pupae,honey,pollen,trips,dances,recruits,births,deaths,"
+                       "spent,lost,unfed,day,brood,",
+    [ES_TABLE_flowers] = ",id,x,y,species,bush,nectar,pollen,visits,pollinated,received,taken,",
+};
 
-#define ES_OWNER es_carcasses
-const es_declaration ES_CARCASSES[] = {ES_CARCASS_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
-#undef ES_OWNER
-
-#define ES_OWNER es_grass
-const es_declaration ES_GRASS[] = {ES_GRASS_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
-#undef ES_OWNER
-
-#define ES_OWNER es_bees
-const es_declaration ES_BEES[] = {ES_BEE_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
-#undef ES_OWNER
-
-#define ES_OWNER es_hives
-const es_declaration ES_HIVES[] = {ES_HIVE_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
-#undef ES_OWNER
-
-#define ES_OWNER es_flowers
-const es_declaration ES_FLOWERS[] = {ES_FLOWER_COLUMNS(ES_DECLARE) ES_END_OF_COLUMNS};
-#undef ES_OWNER
-
-const es_column_info *es_animal_column(int32_t index) {
-    return (size_t)index < sizeof ES_ANIMALS / sizeof *ES_ANIMALS - 1 ? &ES_ANIMALS[index].info : NULL;
+const char *es_first_columns(int table) {
+    return FIRST_COLUMNS[table] ? FIRST_COLUMNS[table] : "";
 }
 
-bool es_is_built_in(const char *table, const char *column) {
-    const struct {
-        const char *name;
-        const es_declaration *columns;
-    } tables[] = {{"animals", ES_ANIMALS},     {"bushes", ES_BUSHES},  {"carrots", ES_CARROTS},
-                  {"carcasses", ES_CARCASSES}, {"grass", ES_GRASS},    {"bees", ES_BEES},
-                  {"hives", ES_HIVES},         {"flowers", ES_FLOWERS}};
-    for (size_t t = 0; t < sizeof tables / sizeof *tables; t++)
-        for (const es_declaration *d = tables[t].columns; d->info.name; d++)
-            if (strcmp(tables[t].name, table) == 0 && strcmp(d->info.name, column) == 0)
-                return true;
-    return false;
+const es_table_info *es_declared_table(int32_t index) {
+    return index >= 0 && index < ES_TABLES ? &TABLES[index] : NULL;
+}
+
+/* A later column that is off leaves its name free, so that it breaks no scenario which has that name. */
+bool es_is_reserved(int32_t table, const char *column) {
+    const es_column_info *info =
+        es_declared_table(table) ? es_find_declaration(TABLES[table].columns, column) : NULL;
+    return info && (!es_is_optional(info) || es_is_listed(es_first_columns(table), column));
+}
+
+const char *es_cause_labels(void) {
+    return ES_LABELS(ES_CAUSE_CODES);
+}
+
+const char *es_event_labels(void) {
+    return ES_LABELS(ES_EVENT_CODES);
 }

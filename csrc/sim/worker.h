@@ -2,25 +2,16 @@
 #ifndef ES_WORKER_H
 #define ES_WORKER_H
 
+#include "sim/codes.h"
 #include "terrain/route.h"
 
 #include <stdatomic.h>
 
-typedef enum {
-    ES_FOOD_NONE,
-    ES_FOOD_BERRIES,
-    ES_FOOD_CARROT,
-    ES_FOOD_CARCASS,
-    ES_FOOD_GRASS,
-    ES_FOOD_PREY,
-} es_food;
-#define ES_FOOD_LABELS "none,berries,carrot,carcass,grass,prey"
-
 /* An animal's bid for a target, which holds if they touch once all have moved. */
 typedef struct {
     int32_t row, target;
-    uint64_t food : 3; /* an es_food */
-    uint64_t lot : 61; /* the lowest goes first */
+    uint64_t food : 3;      /* an es_food */
+    uint64_t priority : 61; /* the lowest goes first */
 } es_claim;
 typedef ES_LIST(es_claim) es_claims;
 

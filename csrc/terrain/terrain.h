@@ -56,7 +56,7 @@ static inline float es_gap_metres(const es_terrain *terrain, es_vec at, const ui
 }
 
 /* At least this many metres round `at` are walkable. Minus infinity if `at` itself is not. */
-static inline float es_terrain_leeway(const es_terrain *terrain, es_vec at) {
+static inline float es_terrain_clearance(const es_terrain *terrain, es_vec at) {
     return es_terrain_contains(terrain, at) ? es_gap_metres(terrain, at, terrain->obstacle_gap) : -INFINITY;
 }
 

@@ -1,5 +1,6 @@
 """The one module that touches CFFI: it loads libecosim and moves values across."""
 
+import itertools
 import os
 import re
 import sys
@@ -76,6 +77,16 @@ def raw(value: Any) -> bytes:
     return bytes(_ffi.buffer(value))
 
 
+def listed(getter: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
+    """What `getter(*arguments, index)` gives for 0, 1, 2 and so on, until it gives NULL."""
+    return itertools.takewhile(bool, (getter(*arguments, index) for index in itertools.count()))
+
+
+def named_rows(first: Any) -> Iterator[Any]:
+    """Pointers to the structs of an array that ends with one whose `name` is NULL."""
+    return itertools.takewhile(lambda row: row.name != NULL, (first + index for index in itertools.count()))
+
+
 def new(ctype: str, value: Any = None) -> Any:
     """Allocate a zeroed C value such as "es_rasters *" or "float[]". It keeps no pointer's target alive."""
     return _ffi.new(ctype, value)
@@ -87,15 +98,16 @@ def struct(name: str, values: Mapping[str, Any]) -> Any:
 
 
 def fields(value: Any, **lengths: int) -> Any:
-    """A struct of numbers as dicts and lists, with the named arrays cut to a length."""
+    """A struct of numbers as dicts and lists, with the named arrays, at any depth, cut to a length."""
     if not isinstance(value, _ffi.CData):
         return value
     ctype = _ffi.typeof(value)
     if ctype.kind == "array":
-        return [fields(item) for item in value]
+        return [fields(item, **lengths) for item in value]
     members = {name: getattr(value, name) for name, _ in ctype.fields or ()}
     return {
-        name: fields(item[0 : lengths[name]] if name in lengths else item) for name, item in members.items()
+        name: fields(item[0 : lengths[name]] if name in lengths else item, **lengths)
+        for name, item in members.items()
     }
 
 

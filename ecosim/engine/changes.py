@@ -17,19 +17,15 @@ from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.midway import changed_midway, check_settings_to_come
 from ecosim.scenarios.overlays import nest
 from ecosim.tables.codes import CAUSES, check_name
+from ecosim.tables.declarations import TABLES
 from ecosim.tables.neighbours import as_ids, find_rows
 from ecosim.terrain import ground
 from ecosim.terrain.terrain import indexed
 
 BYTES_AN_ANIMAL = 256
-_KILLABLE = (
-    "animals",
-    "bushes",
-    "carrots",
-    "hives",
-    "flowers",
-    "bees",
-)  # killed in reverse, since bushes and hives take others along
+_KILLABLE = sorted(
+    (name for name in TABLES if TABLES[name].kill_order), key=lambda name: TABLES[name].kill_order
+)
 
 
 def random(engine: Engine, purpose: str, ids: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -96,10 +92,7 @@ def spawn(
         ids = np.arange(first, first + count, dtype=np.int64)
         places = _places(engine, species, ids, x, y, area)
         where = [_native.pointer(values, "float") for values in places]
-        if table == "animals":
-            _native.check(lib.es_sim_spawn(handle, code, count, *where))
-        else:
-            _native.check(lib.es_sim_plant(handle, engine.number(table), code, count, *where))
+        _native.check(lib.es_sim_add(handle, engine.number(table), code, count, *where))
         if count:
             engine.changed("spawn", species=species, count=count, first_id=first)
     return ids
@@ -128,7 +121,7 @@ def kill(engine: Engine, ids: ArrayLike, *, cause: str, carcass: bool) -> None:
             raise UnknownNameError(f"nothing alive has the id {left[0]}, so nothing was killed")
         if (engine.tables["flowers"].view("bush")[doomed["flowers"]] >= 0).any():
             raise ScenarioError("a bush's blossoms go only with their bush, so nothing was killed")
-        for table, found in reversed(doomed.items()):
+        for table, found in doomed.items():
             if not len(found):
                 continue
             where = engine.number(table), len(found), _native.pointer(found, "int32_t")
@@ -146,7 +139,8 @@ def set_keys(engine: Engine, changes: Mapping[str, Any]) -> None:
         config = NativeConfig(scenario)
         _native.check(lib.es_sim_reconfigure(handle, config.pointer))
         engine.scenario = scenario
-        engine.tables["animals"].refresh()  # a cooldown, say, brings a column of timers
+        for table in engine.tables.values():
+            table.refresh()  # a cooldown, say, brings a column of timers
         engine.changed("set", **flatten(nest(changes)))
 
 

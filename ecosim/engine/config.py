@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,23 @@ import numpy as np
 from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim.scenarios.columns import OwnColumn
-from ecosim.scenarios.fields import Section
 from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.parameters import SECTIONS
 from ecosim.scenarios.species import Species
 from ecosim.tables.table import DTYPES
+
+# The keys that are no parameters of C, because Python acts on them or turns them into something else.
+_PLACES = ("x", "y", "area", "on", "count")
+_READ_BY_PYTHON = {
+    "": (
+        *("description", "duration", "founders", "mutation_rate", "world", "columns", "interventions"),
+        *("rules", "food", "species", "bees", "hives", "plants"),
+    ),
+    "species": ("founders", "eats", "scavenges", "model", "color", "size", "genes", "markers"),
+    "bees": ("bush", "hazards"),
+    "plants": ("like", "patches", "patch_radius", *_PLACES),
+    "hives": _PLACES,
+}
 
 
 def name_key(name: str) -> int:
@@ -21,25 +34,18 @@ def name_key(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest())
 
 
-def _limits(section: Section) -> dict[str, Any]:
-    """To C, a limit that is unset is infinite."""
-    return {name: math.inf if value is None else value for name, value in vars(section).items()}
-
-
 def _species_bits(scenario: Scenario, names: Iterable[str]) -> int:
     return sum(1 << index for index, name in enumerate(scenario.species) if name in names)
 
 
-def _species_struct(scenario: Scenario, species: Species) -> Any:
+def _diet(scenario: Scenario, species: Species) -> Any:
     carrion = species.eats if species.scavenges is None else species.scavenges
-    derived = {
+    animals = {
         "hunts": _species_bits(scenario, species.eats),
         "scavenges": _species_bits(scenario, carrion) if "carcass" in species.eats else 0,
-        "gaussian_mutation": species.mutation == "gaussian",
-        "mutation_rate": scenario.mutation_rate if species.mutation_rate is None else species.mutation_rate,
     }
-    diet = {f"eats_{food}": food in species.eats for food in ("berries", "carrots", "grass")}
-    return _native.struct("es_species", _limits(species) | derived | diet)
+    plants = {f"eats_{food}": food in species.eats for food in ("berries", "carrots", "grass")}
+    return _native.struct("es_diet", animals | plants)
 
 
 def _own_gene(name: str, column: OwnColumn) -> tuple[Any, ...]:
@@ -61,42 +67,58 @@ def _gene_table(scenario: Scenario, names: list[str]) -> Any:
     return table
 
 
-def _fill_in_bees(config: Any, scenario: Scenario) -> None:
+def _entries(scenario: Scenario) -> dict[str, list[Mapping[str, Any]]]:
+    """For each section of C, the keys of each of its entries."""
     plants = [plant.numbers(name) for name, plant in scenario.plants.items()]
     plants += [scenario.bees.bush.numbers("bramble")] if scenario.hives else []
-    parts = {
-        "plant": ("es_plant", plants),
-        "hive": ("es_hive_kind", [dict(hive) for hive in scenario.hives.values()]),
-        "hazard": ("es_hazard", [dict(hazard) for hazard in scenario.bees.hazards.values()]),
+    usual = {"mutation_rate": scenario.mutation_rate}
+    return {
+        "": [vars(scenario)],
+        "rules": [vars(scenario.rules)],
+        **{f"food.{name}": [vars(food)] for name, food in vars(scenario.food).items()},
+        "species": [
+            vars(one) | (usual if one.mutation_rate is None else {}) for one in scenario.species.values()
+        ],
+        "bees": [vars(scenario.bees)],
+        "plants": [*plants],
+        "hives": [vars(hive) for hive in scenario.hives.values()],
+        "bees.hazards": [vars(hazard) for hazard in scenario.bees.hazards.values()],
     }
-    for part, (ctype, entries) in parts.items():
-        setattr(config, f"{part}_count", len(entries))
-        for index, values in enumerate(entries):
-            filled = _native.struct(ctype, values)
-            getattr(config, f"{part}s")[index] = filled[0]
-    rules = _native.struct("es_bee_rules", vars(scenario.bees))
-    config.bees = rules[0]
+
+
+def _numbers(section: str, keys: Mapping[str, Any]) -> list[float]:
+    """An entry's values in the order of C's parameters. No key may go unread, and no parameter unset."""
+    parameters, numbers = SECTIONS[section], list[float]()
+    if odd := (keys.keys() - _READ_BY_PYTHON.get(section, ())) ^ parameters.keys():
+        raise TypeError(f"[{section}] must have both a key and a parameter in C for {', '.join(sorted(odd))}")
+    for name, parameter in parameters.items():
+        value = keys[name]
+        if value is None and parameter.no_limit_if_unset:
+            value = math.inf
+        elif parameter.labels:
+            value = parameter.labels.index(value)
+        numbers += value if isinstance(value, tuple) else (value,)
+    return numbers
 
 
 class NativeConfig:
     """Owns an `es_config` and what it points to."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.gene_names = names = scenario.gene_names()
-        self._genes = _gene_table(scenario, names)
-        self.pointer = config = _native.new("es_config *")
-        config.dt, config.max_animals = scenario.dt, scenario.max_animals
-        config.rules = _limits(scenario.rules)
-        config.bushes = _limits(scenario.food.bushes)
-        config.carrots = _limits(scenario.food.carrots)
-        config.grass = _limits(scenario.food.grass)
-        _fill_in_bees(config, scenario)
-        config.carcass_decay = scenario.food.carcasses.decay
-        config.species_count, config.gene_count = len(scenario.species), len(names)
-        config.gene_names, config.genes = [name.encode() for name in names], self._genes
+        self.pointer = config = _native.create("es_config", lib.es_config_create, lib.es_config_destroy)
+        entries, sections = _entries(scenario), list(SECTIONS)
+        for section in SECTIONS | entries:
+            for index, keys in enumerate(entries[section]):
+                numbers = _numbers(section, keys)
+                _native.check(
+                    lib.es_config_set(config, sections.index(section), index, len(numbers), numbers)
+                )
         for index, species in enumerate(scenario.species.values()):
-            filled = _species_struct(scenario, species)
-            config.species[index] = filled[0]
+            _native.check(lib.es_config_set_diet(config, index, _diet(scenario, species)))
+        self.gene_names = scenario.gene_names()
+        self._genes = _gene_table(scenario, self.gene_names)
+        names = [_native.new("char[]", name.encode()) for name in self.gene_names]
+        _native.check(lib.es_config_set_genes(config, len(names), names, self._genes))
 
 
 class OwnColumnInfo:

@@ -9,11 +9,12 @@ from ecosim._base.errors import StateError
 from ecosim.engine.config import NativeConfig, OwnColumnInfo
 from ecosim.engine.journal import Journal
 from ecosim.scenarios import Scenario
+from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import native_tables
 from ecosim.terrain import Terrain
 from ecosim.terrain.terrain import indexed
 
-_PATIENCE = 0.05  # seconds in C before Python gets to see a Ctrl-C
+_TIME_IN_C = 0.05  # seconds before Python gets to see a Ctrl-C
 
 
 class Engine:
@@ -64,7 +65,12 @@ class Engine:
 
     def number(self, table: str) -> int:
         """A table's number in C."""
-        return list(self.tables).index(table)
+        return TABLES[table].number
+
+    def uses(self, table: str) -> bool:
+        """Whether one of the scenario's models has any use for a table."""
+        with self as handle:
+            return bool(lib.es_sim_uses_table(handle, self.number(table)))
 
     @property
     def steps(self) -> int:
@@ -128,5 +134,5 @@ class Engine:
             before = counters.steps
             self.changes += 1
             self.origin = None
-            _native.check(lib.es_sim_step(handle, steps, _PATIENCE))
+            _native.check(lib.es_sim_step(handle, steps, _TIME_IN_C))
             return int(counters.steps - before)

@@ -12,6 +12,7 @@ from ecosim.engine import changes, places
 from ecosim.engine.engine import Engine
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.interventions import Intervention, Kill, Spawn
+from ecosim.tables.declarations import TABLES
 from ecosim.terrain import Terrain, ground
 
 
@@ -52,11 +53,7 @@ def _victims(engine: Engine, kill: Kill, index: int) -> NDArray[np.int64]:
     for species in engine.scenario.species if kill.species is None else set(kill.species):
         name, code = kinds[species]
         table = engine.tables[name]
-        chosen = (
-            table.view("kind" if name == "hives" else "species") == code
-            if code >= 0
-            else np.ones(len(table), bool)
-        )
+        chosen = table.view(TABLES[name].kind_column) == code if code >= 0 else np.ones(len(table), bool)
         if kill.area:
             chosen &= ground.within_area(kill.area, table.view("x"), table.view("y"))
         found.append(table.view("id")[chosen])

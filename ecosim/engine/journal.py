@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ecosim._base._native import lib
 from ecosim._base.errors import LimitError
 from ecosim.tables.codes import CAUSES, check_cause
 
-_MOST_CAUSES = 255
 _MOST_WAITING = 1000  # changes kept between runs, so that a loop of steps and edits stays flat in memory
 
 
@@ -38,8 +38,8 @@ class Journal:
         """The code that a cause of death has, or will have once it is added to `causes`."""
         known = [*CAUSES, *self.causes]
         check_cause(cause)
-        if cause not in known and len(known) == _MOST_CAUSES:
-            raise LimitError(f"there can be {_MOST_CAUSES} causes of death at most")
+        if cause not in known and len(known) == lib.ES_MAX_CAUSES:
+            raise LimitError(f"there can be {lib.ES_MAX_CAUSES} causes of death at most")
         return known.index(cause) if cause in known else len(known)
 
     def saved(self) -> dict[str, Any]:

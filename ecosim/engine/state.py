@@ -14,12 +14,12 @@ from ecosim.engine.engine import Engine
 from ecosim.engine.journal import Journal
 from ecosim.scenarios import Scenario
 from ecosim.tables import Column
-from ecosim.tables.codes import check_name
+from ecosim.tables.codes import CAUSES, check_name, recode
 from ecosim.terrain import Terrain
 
-
-def _is_kept(table: str, scenario: Scenario) -> bool:
-    return table not in ("bees", "hives", "flowers") or bool(scenario.hives or scenario.plants)
+# The order of the counts of deaths in a state that does not name their causes.
+_FIRST_CAUSES = ("none", "starvation", "thirst", "predation", "age", "removed")
+Columns = Mapping[str, tuple[Column, NDArray[Any]]]
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,12 @@ class State:
     def of(cls, engine: Engine) -> "State":
         with engine as handle:
             _native.check(lib.es_sim_sound(handle))
-            counters = _native.fields(lib.es_sim_counters(handle)[0], species=len(engine.scenario.species))
+            counters = _native.fields(
+                lib.es_sim_counters(handle)[0], species=len(engine.scenario.species), deaths=len(CAUSES)
+            )
             facts = {
                 "counters": counters,
+                "causes": list(CAUSES),
                 "interventions_done": engine.interventions_done,
                 "ground_changed": engine.ground_changed,
                 "journal": engine.journal.saved(),
@@ -46,7 +49,7 @@ class State:
             tables = {
                 table.name: {name: (column, table.view(name)) for name, column in table.columns.items()}
                 for table in engine.tables.values()
-                if _is_kept(table.name, engine.scenario)
+                if engine.uses(table.name)
             }
             return cls(engine.scenario, engine.terrain, facts, tables)
 
@@ -55,11 +58,9 @@ class State:
         own_seed = self.facts["counters"]["seed"]
         engine = Engine(self.scenario, self.terrain, own_seed if seed is None else seed)
         with engine as handle:
-            _restore_timers(engine, handle, self.tables["animals"])
-            for name in engine.tables:
-                if _is_kept(name, self.scenario):
-                    _restore_table(engine, handle, name, self.tables.get(name, {}))
-            counters = _native.new("es_counters *", self.facts["counters"] | {"seed": engine.seed})
+            for name, columns in self.tables.items():
+                _restore_table(engine, handle, name, columns)
+            counters = _native.new("es_counters *", _counters(self.facts) | {"seed": engine.seed})
             _native.check(lib.es_restore_finish(handle, counters))
         engine.interventions_done = arguments.whole(
             "interventions_done", self.facts["interventions_done"], high=len(engine.schedule)
@@ -79,24 +80,29 @@ def _journal(saved: Mapping[str, Any]) -> Journal:
     )
 
 
-def _restore_timers(engine: Engine, handle: Any, saved: Mapping[str, Any]) -> None:
-    animals = engine.tables["animals"]
-    for name in saved:
-        if name not in animals.columns:
-            _native.check(lib.es_restore_timer(handle, name.encode()))
-            animals.refresh()
+def _counters(facts: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of an `es_counters`. A counter or a cause that the state lacks starts at 0."""
+    tallies = []
+    for tally in facts["counters"]["species"]:
+        deaths = [0] * len(CAUSES)
+        for cause, count in zip(facts.get("causes", _FIRST_CAUSES), tally["deaths"], strict=True):
+            deaths[CAUSES.index(cause)] = count
+        tallies.append(tally | {"deaths": deaths})
+    return {**facts["counters"], "species": tallies}
 
 
-def _restore_table(
-    engine: Engine, handle: Any, name: str, saved: Mapping[str, tuple[Column, NDArray[Any]]]
-) -> None:
-    table = engine.tables[name]
-    for odd in sorted(saved.keys() ^ table.columns.keys()):
-        raise ScenarioError(f"the column {name}.{odd} is {'unknown' if odd in saved else 'missing'}")
+def _restore_table(engine: Engine, handle: Any, name: str, saved: Columns) -> None:
+    """A column that is not among the saved ones keeps its initial value."""
+    table, number = engine.tables[name], engine.number(name)
+    for extra in [column for column in saved if column not in table.columns]:
+        _native.check(lib.es_restore_column(handle, number, extra.encode()))
+        table.refresh()
     rows, arrays = len(saved["id"][1]), {}
-    for own, column in table.columns.items():
-        values = arrays[table.numbers[own]] = np.ascontiguousarray(saved[own][1])
+    for own, (stored, values) in saved.items():
+        column = table.columns[own]
         if (values.dtype, values.shape) != (column.dtype, (rows, *column.shape)):
             raise ScenarioError(f"{name}.{own} must be {column.dtype} of shape {(rows, *column.shape)}")
-    pointers = [_native.pointer(arrays.get(number)) for number in range(lib.es_table_columns(table.pointer))]
-    _native.check(lib.es_restore_table(handle, engine.number(name), rows, pointers))
+        recoded = recode(values, stored.labels or (), column.labels or ())
+        arrays[table.numbers[own]] = np.ascontiguousarray(recoded)
+    pointers = [_native.pointer(arrays.get(index)) for index in range(lib.es_table_columns(table.pointer))]
+    _native.check(lib.es_restore_table(handle, number, rows, pointers))

@@ -1,5 +1,7 @@
 """Plots of a run's counts: populations, deaths, food and states."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -23,6 +25,12 @@ _STATE_COLORS = {  # a hue for each need, and darker the nearer it is to being m
     "Drinking": "#332288",
     "Fleeing": "#222222",
 }
+
+
+def _state_colors(states: Iterable[str]) -> dict[str, str]:
+    """In the order of the legend. A state with no colour of its own comes last, in grey."""
+    names = list(states)
+    return {name: _STATE_COLORS.get(name, "#888888") for name in (*_STATE_COLORS, *names) if name in names}
 
 
 def divided_bars(ax: Axes, table: pd.DataFrame, colors: dict[str, str]) -> None:
@@ -95,17 +103,18 @@ class CountPlots(PlotsOfRun):
         """The share of time spent in each state: a bar a species or, `over_time`, the share of animals."""
         names, states = self._chosen(species), self._run.states
         ax = axes.axes_or_new(ax)
+        colors = _state_colors(states.columns.unique("state"))
         if over_time:
-            table = states[names].T.groupby("state").sum().T.reindex(columns=list(_STATE_COLORS))
+            table = states[names].T.groupby("state").sum().T.reindex(columns=list(colors))
             table = table.loc[:, table.any()]
             shares = 100 * table.div(table.sum(axis=1), axis=0).fillna(0)
-            axes.stack(ax, shares, [_STATE_COLORS[state] for state in shares.columns])
+            axes.stack(ax, shares, [colors[state] for state in shares.columns])
             ax.set_ylim(0, 100)
             axes.label(ax, axes.TIME, "Share of animals (%)")
             axes.title(ax, ", ".join(names))
         else:
-            table = _by_species(states.sum(), names).reindex(columns=list(_STATE_COLORS))
-            divided_bars(ax, 100 * table.div(table.sum(axis=1), axis=0).fillna(0), _STATE_COLORS)
+            table = _by_species(states.sum(), names).reindex(columns=list(colors))
+            divided_bars(ax, 100 * table.div(table.sum(axis=1), axis=0).fillna(0), colors)
             ax.set_xlim(0, 100)
             axes.label(ax, "Share of time (%)", "Species", grid=False)
         return ax

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import _native
 from ecosim.runs.recording import Recorded, recording_of
-from ecosim.storage.record import FRAME_TABLES
+from ecosim.tables.declarations import FRAME_TABLES
 
 Source = Any  # a Simulation, a stored Frame or a Snapshot
 Table = Any

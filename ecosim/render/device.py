@@ -120,7 +120,7 @@ class Device:
             check(lib.es_renderer_set_terrain(self._handle, scene.terrain.rasters))
             self._terrain = scene.terrain
         for name in (scene.models() | set(models.SCENERY)) - self._models:
-            model = _native.struct("es_model", _model_fields(models.build(name)))
+            model = _native.struct("es_render_model", _model_fields(models.build(name)))
             check(lib.es_renderer_set_model(self._handle, list(models.RECIPES).index(name), model))
             self._models.add(name)
 

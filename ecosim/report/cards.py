@@ -67,7 +67,7 @@ def scenario_card(scenario: "Scenario") -> str:
         "founders": {name: kind.count for name, kind in species.items()},
         "eats": {name: ", ".join(kind.eats) for name, kind in species.items()},
     }
-    return _card("Scenario", facts, scenario, columns)  # type: ignore[arg-type]
+    return _card("Scenario", facts, scenario, columns)
 
 
 def simulation_card(sim: "Simulation") -> str:

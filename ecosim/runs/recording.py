@@ -15,7 +15,6 @@ from ecosim.scenarios.model import validate
 from ecosim.storage.store import Store
 from ecosim.storage.stored_journal import read_changes
 from ecosim.storage.stored_terrain import read_terrain
-from ecosim.tables.codes import CAUSES
 from ecosim.terrain import Terrain, with_terrain
 from ecosim.terrain.ground import with_ground
 
@@ -109,7 +108,8 @@ class Recording:
             for time in (start, stop)
         )
         causes = store.read("events/cause", slice(first, end))
-        natural = (causes > CAUSES.index("none")) & (causes < CAUSES.index("removed"))
+        built_in = store.declared("events")["cause"].labels or ()
+        natural = np.isin(causes, [i for i, cause in enumerate(built_in) if cause not in ("none", "removed")])
         names = ("id", "species", "x", "y", "time")
         return {name: store.read(f"events/{name}", slice(first, end))[natural] for name in names}
 

@@ -1,12 +1,17 @@
 """The `[columns.NAME]` tables: columns of the user's own."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, StrictBool, model_validator
 
 from ecosim.scenarios.fields import Amount, Number, Section, Several, Share, Span, key, problem
+from ecosim.tables.declarations import TABLES
 
+if TYPE_CHECKING:
+    TableName = str
+else:
+    TableName = Literal[tuple(TABLES)]
 _INHERITANCE = ("values", "mutation", "mutation_rate", "mutation_sd")
 
 
@@ -17,19 +22,27 @@ def _flag_as_number(value: Any) -> Any:
 class OwnColumn(Section):
     """A column that no built-in rule reads. It is saved and recorded like the rest."""
 
-    dtype: Literal["bool", "uint8", "int32", "int64", "float32", "float64"] = key("float32", "NumPy's type")
-    table: Literal["animals", "bushes", "carrots", "carcasses", "grass", "bees", "hives", "flowers"] = key(
-        "animals", "whose column it is"
+    dtype: Literal["bool", "uint8", "int32", "int64", "float32", "float64"] = key(
+        "float32", "NumPy's type", start_only=""
     )
-    default: Annotated[Number, BeforeValidator(_flag_as_number)] = key(0.0, "of every new row")
-    range: Span[Number] | None = key(None, "lowest and highest value that it can take")
-    labels: Several[str] | None = key(None, "of a uint8 column: the names of 0, 1, 2, ...", max_length=255)
-    unit: str = key("", "for plots and files")
-    meaning: str = key("", "for plots and files")
+    table: TableName = key("animals", "whose column it is", start_only="")
+    default: Annotated[Number, BeforeValidator(_flag_as_number)] = key(0.0, "of every new row", start_only="")
+    range: Span[Number] | None = key(None, "lowest and highest value that it can take", start_only="")
+    labels: Several[str] | None = key(
+        None, "of a uint8 column: the names of 0, 1, 2, ...", max_length=255, start_only=""
+    )
+    unit: str = key("", "for plots and files", start_only="")
+    meaning: str = key("", "for plots and files", start_only="")
 
-    heritable: StrictBool = key(False, "a child takes it from either parent, like a gene; needs float32")
+    heritable: StrictBool = key(
+        False, "a child takes it from either parent, like a gene; needs float32", start_only=""
+    )
     values: Several[Number] | None = key(
-        None, "heritable: founders draw evenly from these; unset, `default`", min_length=1, max_length=64
+        None,
+        "heritable: founders draw evenly from these; unset, `default`",
+        min_length=1,
+        max_length=64,
+        start_only="",
     )
     mutation_rate: Share | None = key(None, "heritable: chance that a child's mutates; unset, 0")
     mutation: Literal["gaussian", "uniform", "values"] | None = key(

@@ -17,11 +17,21 @@ from ecosim._base.validation import problem as problem
 from ecosim._base.validation import refuse_unknown_keys
 
 T = TypeVar("T")
+BY_SPAWN, BY_EDIT = "use `spawn` or `kill`", "use `edit` to change the living"
 
 
-def key(default: Any, meaning: str, unit: str = "", **bounds: Any) -> Any:
-    """Declare a key. A default of `...` makes it required."""
-    return Field(default, description=meaning, json_schema_extra={"unit": unit}, **bounds)
+def key(default: Any, meaning: str, unit: str = "", *, start_only: str | None = None, **bounds: Any) -> Any:
+    """Declare a key. A default of `...` makes it required.
+
+    With `start_only`, a running simulation refuses a new value, here or below. The text says what to do then.
+    """
+    extra: dict[str, Any] = {"unit": unit, "start_only": start_only}
+    return Field(default, description=meaning, json_schema_extra=extra, **bounds)
+
+
+def declared_of(field: FieldInfo, name: str) -> Any:
+    """The `unit` or `start_only` that a key was declared with."""
+    return field.json_schema_extra[name] if isinstance(field.json_schema_extra, dict) else None
 
 
 def _no_text_or_flag(value: Any) -> Any:
@@ -30,7 +40,7 @@ def _no_text_or_flag(value: Any) -> Any:
     return value
 
 
-def _within(low: float, high: float) -> AfterValidator:
+def within(low: float, high: float) -> AfterValidator:
     """Not `Field(ge=, le=)`, which would take the place of a key's own, narrower bounds."""
 
     def check(value: float) -> float:
@@ -46,6 +56,12 @@ def _ordered(pair: tuple[T, T]) -> tuple[T, T]:
     if pair[0] > pair[1]:  # type: ignore[operator]
         raise problem("", f"must be [low, high], not {list(pair)}")
     return pair
+
+
+def _upright(area: tuple[float, ...]) -> tuple[float, ...]:
+    if area[0] >= area[2] or area[1] >= area[3]:
+        raise problem("", f"must be [west, south, east, north], not {list(area)}")
+    return area
 
 
 def _listed(value: Any) -> Any:
@@ -68,13 +84,14 @@ class FrozenDict(dict[str, T]):
 
 
 Whole = Annotated[int, BeforeValidator(_no_text_or_flag)]
-_Real = Annotated[float, BeforeValidator(_no_text_or_flag)]
-Number = Annotated[_Real, _within(-1e9, 1e9)]
-Amount = Annotated[_Real, _within(0, 1e9)]
-Positive = Annotated[_Real, _within(1e-6, 1e9)]
-Share = Annotated[_Real, _within(0, 1)]
-Count = Annotated[Whole, _within(0, 1e9)]
+Real = Annotated[float, BeforeValidator(_no_text_or_flag)]
+Number = Annotated[Real, within(-1e9, 1e9)]
+Amount = Annotated[Real, within(0, 1e9)]
+Positive = Annotated[Real, within(1e-6, 1e9)]
+Share = Annotated[Real, within(0, 1)]
+Count = Annotated[Whole, within(0, 1e9)]
 Span = Annotated[tuple[T, T], AfterValidator(_ordered)]
+Area = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_upright)]
 Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 Named = Annotated[dict[str, T], AfterValidator(FrozenDict)]
 

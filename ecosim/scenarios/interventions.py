@@ -7,6 +7,7 @@ from pydantic import AfterValidator, StrictBool, model_validator
 
 from ecosim.scenarios.fields import (
     Amount,
+    Area,
     Count,
     FrozenDict,
     Number,
@@ -36,15 +37,6 @@ def _frozen(value: Any) -> Any:
     return (
         tuple(map(_frozen, value)) if isinstance(value, list | tuple) else UNSET if value is None else value
     )
-
-
-def _upright(area: tuple[float, ...]) -> tuple[float, ...]:
-    if area[0] >= area[2] or area[1] >= area[3]:
-        raise problem("", f"must be [west, south, east, north], not {list(area)}")
-    return area
-
-
-Area = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_upright)]
 
 
 class Spawn(Section):

@@ -1,33 +1,21 @@
 """Which keys can change while a simulation is under way."""
 
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from typing import Any
 
 from ecosim._base.errors import ScenarioError
+from ecosim.scenarios.fields import declared_of
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.model import Scenario, validate
 from ecosim.scenarios.overlays import merge, nest
-
-_BY_EDIT = "use `edit` to change the living"
-_START_ONLY = {
-    "*.count": "use `spawn` or `kill`",
-    "world.*": "use `set_ground`",
-    "hives.*": "use `spawn`, `kill` or `edit`",
-    **{f"plants.*.{name}": "use `spawn`" for name in ("x", "y", "area", "on", "patches", "patch_radius")},
-    "bees.brood_days": "",
-    "*founders": _BY_EDIT,
-    "*.values": _BY_EDIT,
-    "*.single": _BY_EDIT,
-    "food.bushes.start": _BY_EDIT,
-    **dict.fromkeys(("base", "dt", "interventions", "columns.*", "*.like", "*_memory", "*.patch_size"), ""),
-}
-_EXCEPTIONS = ("columns.*.mutation*", "*.inherits_memory")
+from ecosim.scenarios.reference import fields_along
 
 
 def _refuse_start_only(key: str) -> None:
-    for pattern, advice in _START_ONLY.items():
-        if fnmatchcase(key, pattern) and not any(fnmatchcase(key, free) for free in _EXCEPTIONS):
+    # These two are resolved on loading, so they are no fields.
+    inherits = key == "base" or key.endswith(".like")
+    for advice in ("",) if inherits else (declared_of(field, "start_only") for field in fields_along(key)):
+        if advice is not None:
             raise ScenarioError(f"{key}: only matters at the start{advice and '; '}{advice}")
 
 

@@ -2,7 +2,7 @@
 
 import colorsys
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ValidationError, model_validator
 
@@ -11,13 +11,24 @@ from ecosim._base.errors import ScenarioError, suggest
 from ecosim._base.validation import explain
 from ecosim.scenarios.bees import BUSH, PLANTS, Bees, Hive, Plant
 from ecosim.scenarios.columns import OwnColumn
-from ecosim.scenarios.fields import Amount, Count, Named, Positive, Section, Several, Share, key, problem
+from ecosim.scenarios.fields import (
+    BY_EDIT,
+    Amount,
+    Named,
+    Section,
+    Several,
+    Share,
+    key,
+    problem,
+)
 from ecosim.scenarios.interventions import Intervention
+from ecosim.scenarios.parameters import Numbers, with_parameters
 from ecosim.scenarios.rules import DEFAULTS, Food, Rules
 from ecosim.scenarios.species import STILL_FOODS, Founders, Genes, Species
 from ecosim.scenarios.toml_text import commented_toml
 from ecosim.scenarios.world import World
 from ecosim.tables.codes import check_cause
+from ecosim.tables.declarations import is_reserved
 
 # Okabe and Ito's colours, then Tol's muted ones: both sets suit colour-blind readers.
 _OWN_COLORS = {"rabbit": "#e69f00", "deer": "#009e73", "wolf": "#0072b2", "bear": "#d55e00"}
@@ -44,24 +55,28 @@ def _spare_color(index: int) -> str:
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
-class Scenario(Section):
+@with_parameters("", first=("description", "duration", "dt", "founders", "mutation_rate"))
+class Scenario(Numbers):
     """Every number of a simulation. Make one with `ecosim.scenario`, and a changed copy with `replace`."""
+
+    if TYPE_CHECKING:
+        dt: float
 
     description: str = key("", "one line for people")
     duration: Amount = key(1000.0, "of a run, unless it is given another", "s")
-    dt: Positive = key(0.1, "length of a step", "s", ge=0.001, le=10)
-    founders: Founders = key("sets", 'founders draw genes from "sets" of values, or all get a "single" one')
+    founders: Founders = key(
+        "sets", 'founders draw genes from "sets" of values, or all get a "single" one', start_only=BY_EDIT
+    )
     mutation_rate: Share = key(0.0, "chance that each gene of a child mutates")
-    max_animals: Count = key(2_000_000, "a run stops when there are more animals")
-    world: World = key(DEFAULTS, "")
+    world: World = key(DEFAULTS, "", start_only="use `set_ground`")
     rules: Rules = key(DEFAULTS, "")
     food: Food = key(DEFAULTS, "")
     species: Named[Species] = key({}, "")
     bees: Bees = key(DEFAULTS, "")
-    hives: Named[Hive] = key({}, "")
+    hives: Named[Hive] = key({}, "", start_only="use `spawn`, `kill` or `edit`")
     plants: Named[Plant] = key({}, "")
     columns: Named[OwnColumn] = key({}, "")
-    interventions: Several[Intervention] = key((), "changes at set times")
+    interventions: Several[Intervention] = key((), "changes at set times", start_only="")
 
     def replace(self, changes: Mapping[str, Any]) -> "Scenario":
         """Return a copy with some keys changed, as in `{"species.wolf.count": 50}`. None unsets a key."""
@@ -256,7 +271,7 @@ class Scenario(Section):
 def _check_column_name(where: str, table: str, name: str) -> None:
     fits = name.isidentifier() and len(name.encode()) < lib.ES_NAME_BYTES
     taken = name in _RESERVED or (table, name) == ("flowers", "distance")  # as in Run.visits
-    if not fits or taken or lib.es_is_built_in(table.encode(), name.encode()):
+    if not fits or taken or is_reserved(table, name):
         raise problem(where, "must be a short identifier, and no column's name")
 
 

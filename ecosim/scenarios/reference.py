@@ -40,6 +40,19 @@ def keys() -> dict[str, FieldInfo]:
     return dict(_walk(Scenario, ""))
 
 
+def fields_along(key: str) -> Iterator[FieldInfo]:
+    """The field of each table that a dotted key passes through, and its own, as far as they exist."""
+    section: type[Section] | None = Scenario
+    parts = iter(key.split("."))
+    for part in parts:
+        if section is None or part not in section.model_fields:
+            return
+        yield (field := section.model_fields[part])
+        section, named = _section_in(field.annotation) or (None, False)
+        if named:
+            next(parts, None)
+
+
 def unit_of_key(key: str) -> str:
     """The unit of a key such as "species.wolf.genes.speed.values"; empty if it has none."""
     parts = key.split(".")

@@ -6,7 +6,7 @@ from typing import Any
 import tomli_w
 from pydantic.fields import FieldInfo
 
-from ecosim.scenarios.fields import Section
+from ecosim.scenarios.fields import Section, declared_of
 from ecosim.scenarios.species import Gene
 
 _COMMENT_COLUMN = 32
@@ -14,7 +14,7 @@ _COMMENT_COLUMN = 32
 
 def unit_of(field: FieldInfo) -> str:
     """The unit that a key was declared with."""
-    return str(field.json_schema_extra["unit"]) if isinstance(field.json_schema_extra, dict) else ""
+    return str(declared_of(field, "unit"))
 
 
 def toml_value(value: Any) -> str:

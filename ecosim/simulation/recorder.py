@@ -13,14 +13,15 @@ from ecosim._base._native import lib
 from ecosim._base.errors import FileError, ScenarioError, suggest
 from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
+from ecosim.simulation.earlier_layout import Axes, EarlierLayout
 from ecosim.simulation.hooks import Hooks
 from ecosim.storage.checkpoints import write_state
-from ecosim.storage.record import EVENT_KINDS, FRAME_KEYS, Record
+from ecosim.storage.record import FRAME_KEYS, Record
 from ecosim.storage.store import FORMAT, Sink, Store, identity
 from ecosim.storage.stored_journal import CAUSE_NAMES, JournalWriter
 from ecosim.storage.stored_terrain import write_terrain
 from ecosim.tables import Column
-from ecosim.tables.codes import CAUSES
+from ecosim.tables.codes import CAUSES, EVENT_KINDS
 from ecosim.tables.table import NativeTable, native_tables
 
 _OFFSETS = Column(np.dtype(np.int64), meaning="frame i has the rows from offsets[i] up to offsets[i + 1]")
@@ -53,9 +54,19 @@ def _recording(engine: Engine, record: Record, earlier: Store | None) -> tuple[A
 
 
 def _is_wanted(record: Record, log: str) -> bool:
-    """A log that the scenario has no use for has no name."""
     group = "trips" if log == "bees/trips" else "counts" if log.startswith("bees/") else log.partition("/")[0]
-    return bool(group and getattr(record, group))
+    return bool(getattr(record, group))
+
+
+def _axes(engine: Engine) -> dict[str, Axes]:
+    """Of each dataset that has more axes than time, their names and labels."""
+    species = {"species": tuple(engine.scenario.species)}
+    return {
+        **{f"counts/{name}": species for name in ("alive", "added", "births", "matings")},
+        "counts/deaths": species | {"cause": CAUSES[1:]},
+        "counts/states": species | {"state": engine.tables["animals"].columns["state"].labels or ()},
+        **{f"genes/{name}": species | {"gene": engine.gene_names} for name in ("mean", "sd", "min", "max")},
+    }
 
 
 class Recorder:
@@ -77,12 +88,11 @@ class Recorder:
         )
         self._logs = {log.name: log for log in logs}
         self._frame_ends = {name: 0 for name in self._logs if name.startswith("frames/")}
-        self._shapes = {
-            f"{log.name}/{name}": column.shape for log in logs for name, column in log.columns.items()
-        }
-        for log in logs:
-            labels, axes = self._axes(log)
-            self._shapes |= {f"{log.name}/{name}": tuple(len(labels[a]) for a in axes[name]) for name in axes}
+        self._columns = {f"{log.name}/{name}": c for log in logs for name, c in log.columns.items()}
+        self._axes = {path: axes for path, axes in _axes(engine).items() if path in self._columns}
+        for path, axes in self._axes.items():
+            self._columns[path] = replace(self._columns[path], shape=tuple(map(len, axes.values())))
+        self._earlier = None if earlier is None else EarlierLayout(earlier, self._columns, self._axes)
 
     def __enter__(self) -> Self:
         self._engine.running, self._engine.stop_reason = True, None
@@ -128,29 +138,17 @@ class Recorder:
         self._journal.follow(store, lengths)
         lib.es_record_continue(self._handle)
 
-    def _axes(self, log: NativeTable) -> tuple[dict[str, Any], dict[str, tuple[str, ...]]]:
-        """The labels of a group's axes, and the axes of each of its datasets that has more than time."""
-        labels: dict[str, Any] = {"species": tuple(self._engine.scenario.species)}
-        if log.name == "genes":
-            labels["gene"] = self._engine.gene_names
-            return labels, dict.fromkeys(("mean", "sd", "min", "max"), ("species", "gene"))
-        if log.name != "counts":
-            return {}, {}
-        labels |= {"cause": CAUSES[1:], "state": self._engine.tables["animals"].columns["state"].labels}
-        by_species = dict.fromkeys(("alive", "added", "births", "matings"), ("species",))
-        return labels, by_species | {"deaths": ("species", "cause"), "states": ("species", "state")}
-
     def _declare(self, sink: Sink, log: NativeTable) -> None:
-        sink.describe(log.name, self._axes(log)[0])
+        paths = [f"{log.name}/{name}" for name in log.columns]
+        sink.describe(
+            log.name, {name: labels for p in paths for name, labels in self._axes.get(p, {}).items()}
+        )
         chunk_rows = self._chunk_rows(log.name)
-        for name, column in log.columns.items():
-            path = f"{log.name}/{name}"
-            if path != _FRAME_ROWS:
-                if self._shapes[path] != column.shape:
-                    column = replace(column, shape=self._shapes[path])
-                if name == "cause":
-                    column = replace(column, more_labels=CAUSE_NAMES)
-                sink.declare(path, column, chunk_rows)
+        for path in paths:
+            if path.endswith("/cause"):
+                sink.declare(path, replace(self._columns[path], more_labels=CAUSE_NAMES), chunk_rows)
+            elif path != _FRAME_ROWS:
+                sink.declare(path, self._columns[path], chunk_rows)
         if log.name in self._frame_ends:
             sink.declare(f"{log.name}/offsets", _OFFSETS, self._chunk_rows("frames"))
 
@@ -182,7 +180,9 @@ class Recorder:
         # Clearing first means that rows can be lost with a failed write, but never written twice.
         lib.es_record_clear(self._handle)
         rows = batch.pop(_FRAME_ROWS, None)
-        batch = {path: _reshape(values, self._shapes[path]) for path, values in batch.items()}
+        batch = {path: _reshape(values, self._columns[path].shape) for path, values in batch.items()}
+        if self._earlier:
+            batch = self._earlier.fit(batch, self._engine.journal.causes)
         for index, name in enumerate(self._frame_ends) if rows is not None else ():
             batch[f"{name}/offsets"] = ends = self._frame_ends[name] + np.cumsum(np.asarray(rows)[:, index])
             self._frame_ends[name] = int(ends[-1])

@@ -10,7 +10,7 @@ from ecosim.runs.run import Run
 from ecosim.simulation.context import populated
 from ecosim.simulation.hooks import Hooks, RunLimitError
 from ecosim.storage import checkpoints
-from ecosim.storage.record import FRAME_TABLES
+from ecosim.tables.declarations import FRAME_TABLES
 
 
 def require_same_rules(run: Run, hooks: Hooks, action: str) -> None:

@@ -23,7 +23,7 @@ from ecosim.simulation.hooks import Hook, Hooks
 from ecosim.simulation.job import Order
 from ecosim.storage import checkpoints
 from ecosim.storage.record import Record
-from ecosim.tables.codes import check_name
+from ecosim.tables.codes import CAUSES, check_name
 from ecosim.tables.neighbours import as_ids
 from ecosim.terrain import Terrain
 
@@ -133,7 +133,7 @@ class Simulation:
                 "births": sum(tally.births for tally in tallies),
                 "deaths": sum(sum(tally.deaths) for tally in tallies),
                 "matings": sum(tally.matings for tally in tallies),
-                "kills": sum(tally.deaths[lib.ES_CAUSE_PREDATION] for tally in tallies),
+                "kills": sum(tally.deaths[CAUSES.index("predation")] for tally in tallies),
             }
 
     def digest(self) -> str:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, suggest
+from ecosim.tables.codes import EVENT_KINDS
 
-EVENT_KINDS = ("feeding", "mating", "death", "birth", "growth", "decay")
-FRAME_TABLES = ("animals", "bushes", "carrots", "carcasses", "bees", "hives", "flowers")
 FRAME_KEYS = ("id", "species", "x", "y")
 
 

@@ -1,6 +1,5 @@
 """Tables of entities, live or stored."""
 
-import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -14,6 +13,7 @@ from ecosim._base import _native, arguments
 from ecosim._base._native import lib
 from ecosim._base.errors import UnknownNameError, suggest
 from ecosim.tables import neighbours
+from ecosim.tables.declarations import is_internal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,13 +99,14 @@ class NativeTable:
 def describe_column(info: Any, names: Names) -> Column:
     """Translate an `es_column_info`."""
     labels = _native.text(info.labels)
+    mark = "" if info.own else "gene: " * info.gene + "internal: " * info.internal
     return Column(
         DTYPES[info.type],
         (info.width,) if info.width > 1 else (),
         _native.text(info.unit),
-        _native.text(info.meaning),
+        mark + _native.text(info.meaning),
         names[labels[1:]]
-        if labels in ("*species", "*plants", "*hives")
+        if labels.startswith("*") and not info.own
         else tuple(labels.split(","))
         if labels
         else None,
@@ -116,7 +117,7 @@ def native_tables(
     getter: Any, handle: Any, names: Names, wanted: Callable[[str], object] = bool
 ) -> list[NativeTable]:
     """Every table that `getter(handle, index)` gives, if its name is wanted."""
-    pointers = itertools.takewhile(bool, (getter(handle, index) for index in itertools.count()))
+    pointers = _native.listed(getter, handle)
     return [NativeTable(p, names) for p in pointers if wanted(_native.text(lib.es_table_name(p)))]
 
 
@@ -207,9 +208,7 @@ class Table(ABC):
         import pandas as pd
 
         shown = {
-            name: c
-            for name, c in self._columns.items()
-            if not c.shape and not c.meaning.startswith("internal")
+            name: c for name, c in self._columns.items() if not c.shape and not is_internal(self.name, name)
         }
         return pd.DataFrame({name: column.decode(self[name]) for name, column in shown.items()}, copy=False)
 

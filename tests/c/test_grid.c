@@ -42,7 +42,7 @@ static es_hit brute_nearest(int count, const es_search *s, es_hit after) {
     return best;
 }
 
-static uint32_t brute_glance(int count, es_vec at, float radius) {
+static uint32_t brute_scan(int count, es_vec at, float radius) {
     uint32_t seen = 0;
     for (int i = 0; i < count; i++)
         if (es_distance2((es_vec){xs[i], ys[i]}, at) <= radius * radius)
@@ -71,9 +71,9 @@ static void check_searches(const es_grid *grid, int count) {
         y[q] = at.y;
         radius[q] = search.radius;
     }
-    es_grid_glance(grid, QUERIES - 1, x, y, radius, seen);
+    es_grid_scan(grid, QUERIES - 1, x, y, radius, seen);
     for (int q = 0; q < QUERIES - 1; q++)
-        ck_assert_uint_eq(seen[q], brute_glance(count, (es_vec){x[q], y[q]}, radius[q]));
+        ck_assert_uint_eq(seen[q], brute_scan(count, (es_vec){x[q], y[q]}, radius[q]));
 }
 
 START_TEST(searches_equal_brute_force) {

@@ -59,10 +59,10 @@ START_TEST(the_chosen_chunks_cover_every_cell_once) {
     static const double altitudes[] = {300, 700, 5000};
     uint8_t times[ROWS * COLUMNS] = {0};
     tilt_plane();
-    es_relief land = {0};
-    ck_assert_int_eq(es_relief_survey(&land, &rasters), ES_OK);
+    es_terrain_mesh land = {0};
+    ck_assert_int_eq(es_terrain_mesh_survey(&land, &rasters), ES_OK);
     es_frustum view = view_from(100, 100, altitudes[_i]);
-    ck_assert(es_relief_choose(&land, &view, &look, 0));
+    ck_assert(es_terrain_mesh_choose(&land, &view, &look, 0));
     for (size_t index = 0; index < land.chosen.count; index++) {
         es_chunk chunk = land.chosen.items[index].chunk;
         int32_t span = es_chunk_span(chunk);
@@ -77,21 +77,21 @@ START_TEST(the_chosen_chunks_cover_every_cell_once) {
     for (int cell = 0; cell < ROWS * COLUMNS; cell++)
         if (times[cell] != 1)
             ck_abort_msg("cell %d is covered %d times", cell, times[cell]);
-    es_relief_free(&land);
+    es_terrain_mesh_free(&land);
 }
 
 START_TEST(heights_that_are_not_finite_are_refused) {
     height[1234] = NAN;
-    es_relief land = {0};
-    ck_assert_int_eq(es_relief_survey(&land, &rasters), ES_ERROR_VALUE);
+    es_terrain_mesh land = {0};
+    ck_assert_int_eq(es_terrain_mesh_survey(&land, &rasters), ES_ERROR_VALUE);
     ck_assert_int_eq(land.tier_count, 0);
 }
 
 START_TEST(rows_are_banded_and_bad_ones_are_dropped_or_refused) {
     static es_instances all;
     tilt_plane();
-    es_relief land = {0};
-    ck_assert_int_eq(es_relief_survey(&land, &rasters), ES_OK);
+    es_terrain_mesh land = {0};
+    ck_assert_int_eq(es_terrain_mesh_survey(&land, &rasters), ES_OK);
     for (int slot = 0; slot < ES_MODEL_SCENERY_COUNT; slot++)
         all.batches[slot] = (es_batch){.loaded = true, .shape = {.size = 2, .band_pixels = {80, 20, 5}}};
     uint8_t kinds[] = {0, 0, 0, 0, 0, 0};
@@ -115,7 +115,7 @@ START_TEST(rows_are_banded_and_bad_ones_are_dropped_or_refused) {
     kinds[5] = 1;
     ck_assert_int_eq(es_instances_add_crowds(&all, &scene, &view, &land, &stats), ES_ERROR_VALUE);
     es_instances_free(&all);
-    es_relief_free(&land);
+    es_terrain_mesh_free(&land);
 }
 
 void add_tests(TCase *tests) {

@@ -2,66 +2,60 @@
 #include "landscape.h"
 
 #include "core/buffer.h"
-#include "sim/sim.h"
+#include "sim/state.h"
 
 #include <string.h>
 
 enum { SPECIES = 3, GENES = ES_MODEL_GENES + 1 };
 
-static es_species species(int64_t count, uint64_t hunts) {
-    return (es_species){.count = count,
-                        .hunts = hunts,
-                        .scavenges = hunts,
-                        .eats_berries = !hunts,
-                        .eats_carrots = true,
-                        .inherits_memory = true,
-                        .water_memory = 5,
-                        .food_memory = 2,
-                        .sense_every = 1,
-                        .endurance = 2,
-                        .reach = 1,
-                        .carcass_value = 30,
-                        .pause = 1,
-                        .agility = 6,
-                        .mutation_rate = 0.1f,
-                        .mutation_sd = 0.1f,
-                        .lifespan = 40,
-                        .lifespan_spread = 0.5f,
-                        .litter_size = 2.5f,
-                        .mating_cooldown = 1,
-                        .attack_failure = 0.2f,
-                        .flight_distance = INFINITY,
-                        .chase_time = 5,
-                        .newborn_carcass_share = 0.5f,
-                        .growth_time = INFINITY};
+static void set_species(es_species *s, int64_t count, uint64_t hunts) {
+    s->count = count;
+    s->diet = (es_diet){.hunts = hunts, .scavenges = hunts, .eats_berries = !hunts, .eats_carrots = true};
+    s->inherits_memory = true;
+    s->food_memory = 2;
+    s->endurance = 2;
+    s->carcass_value = 30;
+    s->pause = s->mating_cooldown = 1;
+    s->mutation_rate = 0.1f;
+    s->lifespan = 40;
+    s->lifespan_spread = s->newborn_carcass_share = 0.5f;
+    s->litter_size = 2.5f;
+    s->attack_failure = 0.2f;
+    s->chase_time = 5;
 }
 
 static const es_config *busy_config(void) {
     static const float RANGES[GENES][2] = {{0.5f, 1}, {5, 40}, {1, 2}, {5, 40}, {4, 14},
                                            {2, 6},    {3, 12}, {1, 5}, {0, 1}};
+    static const char *const NAMES[GENES] = {"hunger_rate",      "hunger_threshold", "thirst_rate",
+                                             "thirst_threshold", "vision",           "speed",
+                                             "gestation",        "maturity",         "tint"};
     static es_gene genes[SPECIES * GENES];
-    static es_config config = {.dt = 0.1,
-                               .max_animals = 100000,
-                               .rules = {1.5f, 1.3f, 0.5f, 50, 1.5f, 5, 20, 10, 8, 20, 45, 4, 2, 1},
-                               .bushes = {2500, 2, 34, 5, 4, {1, 3}, 0},
-                               .carrots = {2500, 50, 2, 30},
-                               .grass = {{1, 4}, {30, 49}, 0.1f, 0.001f, 5, 8},
-                               .carcass_decay = 2,
-                               .species_count = SPECIES,
-                               .gene_count = GENES,
-                               .genes = genes,
-                               .gene_names = {"hunger_rate", "hunger_threshold", "thirst_rate",
-                                              "thirst_threshold", "vision", "speed", "gestation", "maturity",
-                                              "tint"}};
+    static es_config config;
+    es_config *defaults = NULL;
+    ck_assert_int_eq(es_config_create(&defaults), ES_OK);
+    config = *defaults;
+    es_config_destroy(defaults);
+    config.rules.eat_rate = 8;
+    config.rules.idle_time = 1;
+    config.bushes = (es_bush_rules){
+        .count = 2500, .start = 5, .growth = {1, 3}, .interval = 2, .capacity = 34, .berry_value = 4};
+    config.carrots = (es_carrot_rules){.count = 2500, .rate = 30, .value = 50, .decay = 2};
+    config.grass.capacity = 0.1f;
+    config.grass.interval = 5;
+    config.carcasses.decay = 2;
     for (int i = 0; i < SPECIES * GENES; i++) {
         const float *range = RANGES[i % GENES];
         genes[i] = (es_gene){.low = range[0], .high = range[1], .count = 2, .values = {range[0], range[1]}};
     }
-    config.species[0] = species(3500, 0);
-    config.species[1] = species(1200, 0);
-    config.species[1].eats_grass = config.species[1].gaussian_mutation = true;
+    ck_assert_int_eq(es_config_set_genes(&config, GENES, NAMES, genes), ES_OK);
+    config.species_count = SPECIES;
+    set_species(&config.species[0], 3500, 0);
+    set_species(&config.species[1], 1200, 0);
+    config.species[1].diet.eats_grass = true;
+    config.species[1].mutation = ES_MUTATE_GAUSSIAN;
     config.species[1].sense_every = 2;
-    config.species[2] = species(150, 3);
+    set_species(&config.species[2], 150, 3);
     return &config;
 }
 

@@ -19,15 +19,15 @@ static float distance_to(const es_terrain *t, es_vec at, es_ground least, es_gro
     return distance;
 }
 
-START_TEST(leeway_never_reaches_an_obstacle_and_is_not_much_less) {
+START_TEST(clearance_never_reaches_an_obstacle_and_is_not_much_less) {
     es_terrain *t = make_terrain(CELL_SIZES[_i], 0.003f);
     es_random random = {1};
     for (int i = 0; i < 300; i++) {
         es_vec at = es_terrain_random_place(t, &random);
         float edge = es_min(es_min(at.x, t->width - at.x), es_min(at.y, t->height - at.y));
         float room = es_min(edge, distance_to(t, at, ES_GROUND_WATER, ES_GROUND_BLOCKED));
-        ck_assert_float_le(es_terrain_leeway(t, at), room);
-        ck_assert_float_ge(es_terrain_leeway(t, at), room / 1.42f - 1.01f * CELL_SIZES[_i]);
+        ck_assert_float_le(es_terrain_clearance(t, at), room);
+        ck_assert_float_ge(es_terrain_clearance(t, at), room / 1.42f - 1.01f * CELL_SIZES[_i]);
     }
     es_terrain_destroy(t);
 }
@@ -130,7 +130,7 @@ START_TEST(bad_rasters_are_refused) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, leeway_never_reaches_an_obstacle_and_is_not_much_less, 0, 3);
+    tcase_add_loop_test(tests, clearance_never_reaches_an_obstacle_and_is_not_much_less, 0, 3);
     tcase_add_loop_test(tests, the_nearest_shore_is_the_nearest_water_on_both_paths, 0, 3);
     tcase_add_loop_test(tests, a_line_is_clear_when_its_points_are, 0, 3);
     tcase_add_loop_test(tests, waypoints_lead_through_a_maze_to_every_place_that_can_be_reached, 0, 3);

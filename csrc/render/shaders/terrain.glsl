@@ -71,7 +71,7 @@ void main() {
 
 #elif PASS == COLOR_PASS
 const float SHORE = 0.25;
-const float DETAIL_PIXELS = 2.0, RIPPLE_PIXELS = 4.0; // a metre; as in relief.h
+const float DETAIL_PIXELS = 2.0, RIPPLE_PIXELS = 4.0; // a metre; as in terrain_mesh.h
 
 float beyond(float threshold, float value, float softness) {
     return ramp(-1.0, 1.0, (value - threshold) / softness);

@@ -1,9 +1,12 @@
-/* Changes to the bees' world from outside, and the look-ups that must follow them. */
-#include "sim/bees/bees.h"
+#include "sim/bees/apiary.h"
+
+#include "sim/bees/flowers.h"
+#include "sim/bees/samples.h"
 
 #include <string.h>
 
-void es_apiary_free(es_apiary *apiary) {
+void es_free_apiary(es_sim *sim) {
+    es_apiary *apiary = &sim->apiary;
     for (int part = 0; apiary->lists && part < ES_MAX_THREADS; part++)
         free(apiary->lists[part].errands.items);
     void *blocks[] = {apiary->hive_rows, apiary->flower_rows, apiary->blossom_rows,
@@ -91,38 +94,11 @@ static es_status house_bees(es_sim *sim) {
     return ES_OK;
 }
 
-es_status es_refit_bees(es_sim *sim) {
+es_status es_rebuild_apiary(es_sim *sim) {
     es_apiary *apiary = &sim->apiary;
-    if (sim->config.hive_count + sim->config.plant_count == 0)
-        return ES_OK;
     if (apiary->lists == NULL && (apiary->lists = calloc(ES_MAX_THREADS, sizeof *apiary->lists)) == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for the bees");
     ES_TRY(sim->config.hive_count ? match_blossoms(sim) : ES_OK);
     ES_TRY(index_flowers(sim));
     return house_bees(sim);
-}
-
-static es_status add_all(es_sim *sim, bool hives, int32_t species, int64_t count, const float *x,
-                         const float *y) {
-    for (int64_t i = 0; i < count; i++) {
-        es_vec at = {x[i], y[i]};
-        ES_TRY(hives ? es_add_hive(sim, species, at) : es_add_flower(sim, species, at, -1));
-    }
-    return es_refit_bees(sim);
-}
-
-es_status es_place_for_bees(es_sim *sim, const es_table *table, int32_t species, int64_t count,
-                            const float *x, const float *y) {
-    bool hives = table == &sim->hives.table;
-    if (species < 0 || species >= (hives ? sim->config.hive_count : sim->config.plant_count) || (count && !x))
-        return es_fail(ES_ERROR_VALUE, "%s need a kind that the scenario has, and places", table->name);
-    if (hives && (double)count * sim->config.hives[species].bees > ES_MAX_ROWS - sim->bees.table.count)
-        return es_fail(ES_ERROR_LIMIT, "there can be %d bees at most", ES_MAX_ROWS);
-    ES_TRY(es_begin_change(sim));
-    return es_end_change(sim, add_all(sim, hives, species, count, x, y));
-}
-
-void es_mourn_bees(const es_sim *sim, int64_t count, const int32_t *rows) {
-    for (int64_t i = 0; i < count; i++)
-        es_lose_bee(sim, rows[i]);
 }

@@ -1,12 +1,11 @@
-/* What the systems of the bee model share. */
+/* What the stages of the bee model share. */
 #ifndef ES_BEES_H
 #define ES_BEES_H
 
-#include "sim/sim.h"
+#include "sim/state.h"
 
 #define ES_DAY 86400.0
 #define ES_PERCH 0.42f /* m above the ground: on a flower, or at the hive's door */
-enum { ES_NECTAR, ES_POLLEN };
 
 static inline es_vec es_bee_place(const es_bees *bees, int32_t row) {
     return (es_vec){bees->x[row], bees->y[row]};
@@ -39,40 +38,26 @@ static inline double es_bee_steps(const es_sim *sim, double seconds) {
     return fmin(seconds / sim->config.bees.time_scale / sim->config.dt, ES_MAX_STEPS);
 }
 
-/* Rounding by lot keeps the mean right, except that nothing takes less than one step. */
+/* Rounding at random keeps the mean right, except that nothing takes less than one step. */
 static inline int32_t es_bee_timer(const es_sim *sim, double seconds, es_random *random) {
     return es_now(sim) + (int32_t)es_round_randomly(random, es_bee_steps(sim, seconds));
 }
 
-/* forage.c: the flight of each bee, which writes only its own row. */
-es_status es_fly_bees(es_sim *sim, int parts);
-void es_set_out(const es_sim *sim, int32_t row, es_random *random);
-void es_rest(const es_sim *sim, int32_t row, es_random *random);
-void es_forget_patch(const es_bees *bees, int32_t row);
+/* What is slow happens about once a second. This is how many steps it covers now; 0 in the steps between. */
+static inline int32_t es_slow_steps(const es_sim *sim) {
+    int32_t every = es_max_int(es_later(sim, 0, 1), 1);
+    return es_now(sim) % every ? 0 : every;
+}
 
-/* flowers.c */
-void es_visit(es_sim *sim, int32_t row);
-void es_tend_flowers(const es_sim *sim, double seconds);
-es_status es_add_flower(es_sim *sim, int species, es_vec at, int64_t bush);
+/* Likewise in the bees' own seconds. */
+static inline double es_slow_seconds(const es_sim *sim) {
+    return es_slow_steps(sim) * sim->config.dt * sim->config.bees.time_scale;
+}
 
-/* dance.c */
-es_status es_finish_trip(es_sim *sim, int32_t row);
-/* Serves the dances of the last `steps` steps. */
-es_status es_recruit(es_sim *sim, int32_t steps);
-
-/* colony.c */
-es_status es_tend_colonies(es_sim *sim, double seconds);
-/* Of the risks outside the hive, over that many seconds. */
-void es_take_toll(es_sim *sim, double seconds);
-es_status es_add_hive(es_sim *sim, int kind, es_vec at);
 /* From 0 to 1: how far the pollen in store falls short of the reserve. */
-float es_pollen_need(const es_sim *sim, int32_t hive);
-/* Takes up to that energy from the store, and returns the share of it that was there. */
-double es_spend(const es_sim *sim, int32_t hive, double joules);
-/* Books a bee's death with its hive. Its row is the caller's to remove. */
-void es_lose_bee(const es_sim *sim, int32_t row);
-
-/* samples.c */
-es_status es_record_trip(es_sim *sim, int32_t row, double efficiency, float circuits);
+static inline float es_pollen_need(const es_sim *sim, int32_t hive) {
+    double reserve = sim->config.bees.pollen_reserve / 1000.0 * sim->hives.bees[hive];
+    return reserve > sim->hives.pollen[hive] ? (float)(1 - sim->hives.pollen[hive] / reserve) : 0;
+}
 
 #endif

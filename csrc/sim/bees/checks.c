@@ -1,34 +1,53 @@
-/* What keeps C safe from the bees' numbers and from a saved state. */
-#include "sim/bees/bees.h"
+#include "sim/bees/checks.h"
 
-static bool all_within(const float *first, const float *last, float low, float high) {
-    for (; first <= last; first++)
-        if (!(*first >= low && *first <= high))
-            return false;
-    return true;
+es_status es_check_bee_config(const es_config *config) {
+    const int32_t *days = config->bees.brood_days;
+    if (config->plant_count == 0)
+        return es_fail(ES_ERROR_VALUE, "hives need a plant for the bushes' blossoms");
+    if (es_min_int(es_min_int(days[0], days[1]), days[2]) < 1 ||
+        (int64_t)days[0] + days[1] + days[2] > ES_MAX_BROOD_DAYS)
+        return es_fail(ES_ERROR_VALUE, "bees.brood_days: must each be at least 1, and %d at most in all",
+                       ES_MAX_BROOD_DAYS);
+    return ES_OK;
 }
 
-static bool rules_valid(const es_bee_rules *r) {
-    int64_t days = 0;
-    for (int stage = 0; stage < 3; stage++)
-        days += r->brood_days[stage] > 0 ? r->brood_days[stage] : ES_MAX_BROOD_DAYS + 1;
-    return days <= ES_MAX_BROOD_DAYS && all_within(&r->time_scale, &r->starving_time, 1e-7f, 1e9f) &&
-           all_within(&r->flight_cost, &r->most_eggs, 0, 1e9f) && r->time_scale <= 1e4f && r->zigzag <= 140 &&
-           r->most_eggs <= 1e6f && r->carry_over <= 1 && r->most_visits <= 1e6f;
+static es_status check_arrivals(const es_arrivals *arrivals, int32_t kinds, const char *table) {
+    if (arrivals->kind < 0 || arrivals->kind >= kinds || (arrivals->count && !arrivals->x))
+        return es_fail(ES_ERROR_VALUE, "%s need a kind that the scenario has, and places", table);
+    return ES_OK;
 }
 
-es_status es_check_bee_config(const es_config *c) {
-    bool valid = c->plant_count >= (c->hive_count > 0) && c->plant_count <= ES_MAX_PLANTS &&
-                 c->hive_count >= 0 && c->hive_count <= ES_MAX_HIVE_KINDS && c->hazard_count >= 0 &&
-                 c->hazard_count <= ES_MAX_HAZARDS &&
-                 all_within(&c->bushes.pollinator_dependence, &c->bushes.pollinator_dependence, 0, 1) &&
-                 (c->plant_count == 0 || rules_valid(&c->bees));
-    for (const es_plant *p = c->plants; valid && p < c->plants + c->plant_count; p++)
-        valid = all_within(&p->blossoms, &p->blossom_life, 1e-7f, 1e9f) &&
-                all_within(&p->nectar, &p->refill, 0, 1e9f);
-    for (const es_hive_kind *h = c->hives; valid && h < c->hives + c->hive_count; h++)
-        valid = h->bees >= 0 && h->room >= 0 && all_within(&h->honey, &h->pollen, 0, 1e9f);
-    return valid ? ES_OK : es_fail(ES_ERROR_VALUE, "a number of the bees, hives or plants is out of range");
+es_status es_check_new_hives(const es_sim *sim, const es_arrivals *arrivals) {
+    ES_TRY(check_arrivals(arrivals, sim->config.hive_count, "hives"));
+    if ((double)arrivals->count * sim->config.hives[arrivals->kind].bees >
+        ES_MAX_ROWS - sim->bees.table.count)
+        return es_fail(ES_ERROR_LIMIT, "there can be %d bees at most", ES_MAX_ROWS);
+    return ES_OK;
+}
+
+es_status es_check_new_flowers(const es_sim *sim, const es_arrivals *arrivals) {
+    return check_arrivals(arrivals, sim->config.plant_count, "flowers");
+}
+
+es_status es_check_bee_edit(const es_sim *sim, const es_edit *e) {
+    const float *x = es_edited(e, "patch_x"), *y = es_edited(e, "patch_y");
+    const uint8_t *plant = es_edited(e, "plant");
+    for (int32_t row = 0; row < e->table->count; row++) {
+        if (plant[row] >= sim->config.plant_count && plant[row] != ES_NO_PLANT)
+            return es_fail(ES_ERROR_VALUE, "bees.plant: row %d holds %d, which is no plant", row, plant[row]);
+        if (x[row] > sim->terrain->width || y[row] > sim->terrain->height)
+            return es_fail(ES_ERROR_VALUE, "bees.patch_x and patch_y: row %d is outside the world", row);
+    }
+    return ES_OK;
+}
+
+es_status es_check_flower_edit(const es_sim *sim, const es_edit *e) {
+    const es_flowers *f = &sim->flowers;
+    const float *x = es_edited(e, "x"), *y = es_edited(e, "y");
+    for (int32_t row = 0; row < f->table.count; row++)
+        if (f->bush[row] >= 0 && (x[row] != f->x[row] || y[row] != f->y[row]))
+            return es_fail(ES_ERROR_VALUE, "flowers: row %d is a bush's blossoms; move the bush", row);
+    return ES_OK;
 }
 
 static bool among(int64_t id, int64_t first, int64_t made) {

@@ -1,5 +1,6 @@
-/* A colony's stores, its brood, and its adults' births and deaths. */
-#include "sim/bees/bees.h"
+#include "sim/bees/colony.h"
+
+#include "sim/bees/forage.h"
 #include "terrain/rays.h"
 
 #include <string.h>
@@ -17,7 +18,6 @@ static es_status add_bees(es_sim *sim, int32_t hive, int32_t count) {
         b->altitude[row] = ES_PERCH;
         b->z[row] = (float)es_surface_at(&sim->terrain->rasters, at.x, at.y) + ES_PERCH;
         b->heading_x[row] = 1;
-        es_forget_patch(b, row);
         es_random random = es_random_for(sim, b->id[row], ES_FOR_BODY);
         es_rest(sim, row, &random);
     }
@@ -39,11 +39,6 @@ es_status es_add_hive(es_sim *sim, int kind, es_vec at) {
     return add_bees(sim, row, start->bees);
 }
 
-float es_pollen_need(const es_sim *sim, int32_t hive) {
-    double reserve = sim->config.bees.pollen_reserve / 1000.0 * sim->hives.bees[hive];
-    return reserve > sim->hives.pollen[hive] ? (float)(1 - sim->hives.pollen[hive] / reserve) : 0;
-}
-
 double es_spend(const es_sim *sim, int32_t hive, double joules) {
     double energy = sim->config.bees.honey_energy, wanted = joules / energy, had = sim->hives.honey[hive];
     sim->hives.honey[hive] = had > wanted ? had - wanted : 0;
@@ -51,7 +46,7 @@ double es_spend(const es_sim *sim, int32_t hive, double joules) {
     return had >= wanted ? 1 : had / wanted;
 }
 
-void es_lose_bee(const es_sim *sim, int32_t row) {
+void es_count_bee_death(const es_sim *sim, int32_t row) {
     int32_t hive = es_home_of(sim, row);
     es_spend(sim, hive, sim->bees.cost[row]); /* its fuel came from the store */
     sim->hives.lost[hive] += sim->bees.sugar[row];
@@ -109,34 +104,21 @@ static es_status pass_day(es_sim *sim, int32_t hive) {
     return ES_OK;
 }
 
-void es_take_toll(es_sim *sim, double seconds) {
-    const es_config *config = &sim->config;
-    for (int32_t row = sim->bees.table.count - 1; row >= 0; row--) {
-        es_vec at = es_bee_place(&sim->bees, row);
-        double risk = config->bees.risk;
-        for (const es_hazard *h = config->hazards; h < config->hazards + config->hazard_count; h++)
-            if (at.x >= h->area[0] && at.y >= h->area[1] && at.x < h->area[2] && at.y < h->area[3])
-                risk += h->risk;
-        es_random random = es_random_for(sim, sim->bees.id[row], ES_FOR_RISK);
-        if (es_chance_within(&random, risk, seconds) && es_is_outside(sim->bees.state[row])) {
-            es_lose_bee(sim, row);
-            es_table_remove(&sim->bees.table, row);
-        }
-    }
-}
-
 static void starve(es_sim *sim, double seconds) {
     for (int32_t row = sim->bees.table.count - 1; row >= 0; row--) {
         es_random random = es_random_for(sim, sim->bees.id[row], ES_FOR_CAUSE);
         if (es_chance(&random,
                       sim->hives.unfed[es_home_of(sim, row)] * seconds / sim->config.bees.starving_time)) {
-            es_lose_bee(sim, row);
+            es_count_bee_death(sim, row);
             es_table_remove(&sim->bees.table, row);
         }
     }
 }
 
-es_status es_tend_colonies(es_sim *sim, double seconds) {
+es_status es_tend_colonies(es_sim *sim) {
+    double seconds = es_slow_seconds(sim);
+    if (seconds == 0)
+        return ES_OK;
     const es_bee_rules *rules = &sim->config.bees;
     const es_hives *h = &sim->hives;
     double days = seconds / ES_DAY, ration = days * rules->upkeep / 1000.0 * rules->honey_energy;

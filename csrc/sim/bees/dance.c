@@ -1,5 +1,9 @@
 /* What a bee makes of its trip: it unloads, and then dances, goes on quietly, or gives up its patch. */
-#include "sim/bees/bees.h"
+#include "sim/bees/dance.h"
+
+#include "sim/bees/colony.h"
+#include "sim/bees/forage.h"
+#include "sim/bees/samples.h"
 
 enum { MOST_FOLLOWERS = 100000 };
 
@@ -106,7 +110,10 @@ static void hold_dances(const es_sim *sim, int32_t hive, floor_part part, int32_
     }
 }
 
-es_status es_recruit(es_sim *sim, int32_t steps) {
+es_status es_recruit(es_sim *sim) {
+    int32_t steps = es_slow_steps(sim);
+    if (steps == 0)
+        return ES_OK;
     const es_bees b = sim->bees;
     floor_part *parts = calloc(sim->hives.table.count + 1, sizeof *parts);
     int32_t *rows = malloc((b.table.count + 1) * sizeof *rows);

@@ -1,5 +1,4 @@
-/* Plants: what a visit takes and brings, and how blossoms refill and are renewed. */
-#include "sim/bees/bees.h"
+#include "sim/bees/flowers.h"
 
 #include <string.h>
 
@@ -91,7 +90,10 @@ void es_visit(es_sim *sim, int32_t row) {
     b->until[row] = es_bee_timer(sim, seconds, &random);
 }
 
-void es_tend_flowers(const es_sim *sim, double seconds) {
+es_status es_tend_flowers(es_sim *sim) {
+    double seconds = es_slow_seconds(sim);
+    if (seconds == 0)
+        return ES_OK;
     const es_flowers f = sim->flowers;
     float nectar[ES_MAX_PLANTS], pollen[ES_MAX_PLANTS], gain[ES_MAX_PLANTS], kept[ES_MAX_PLANTS];
     for (int s = 0; s < sim->config.plant_count; s++) {
@@ -108,6 +110,7 @@ void es_tend_flowers(const es_sim *sim, double seconds) {
         f.pollinated[row] =
             f.pollinated[row] > 1e-20f ? f.pollinated[row] * kept[s] : 0; /* no slow subnormals */
     }
+    return ES_OK;
 }
 
 float es_berry_yield(const es_sim *sim, int32_t bush) {

@@ -1,9 +1,10 @@
-/* A forager's trip. Each bee writes only its own row, and leaves an errand for what touches anything else. */
-#include "sim/bees/bees.h"
+#include "sim/bees/forage.h"
+
 #include "terrain/rays.h"
 
 #include <string.h>
 
+enum { BEES_A_WORKER = 4000 };
 enum { AVOIDED = 3 }; /* of its last plants */
 #define GLIDE 0.5f    /* metres up or down for each metre flown */
 #define ASIDE 0.15f   /* of its sight */
@@ -296,7 +297,10 @@ static void fly_part(void *context, int part, int parts) {
     }
 }
 
-es_status es_fly_bees(es_sim *sim, int parts) {
+es_status es_fly_bees(es_sim *sim) {
+    int parts = sim->apiary.parts =
+        es_usable_threads(es_min_int(sim->execution.threads, sim->bees.table.count / BEES_A_WORKER));
+    sim->counters.bee_steps += sim->bees.table.count;
     es_parallel(parts, fly_part, sim);
     for (int part = 0; part < parts; part++)
         if (sim->apiary.lists[part].failed)

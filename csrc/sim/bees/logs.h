@@ -10,7 +10,7 @@
     X(double, left, .unit = "s", .meaning = "when it set out") \
     X(int64_t, bee, .meaning = "its id") \
     X(int64_t, hive, .meaning = "id of its hive") \
-    X(uint8_t, task, .labels = "nectar,pollen", .meaning = "what it was after") \
+    X(uint8_t, task, .labels = ES_LABELS(ES_TASK_CODES), .meaning = "what it was after") \
     X(uint8_t, plant, .labels = "*plants", .meaning = "species of the first plant that it visited") \
     X(float, x, .unit = "m", .meaning = "that plant's place, or NaN if it found none") \
     X(float, y, .unit = "m", .meaning = "likewise") \
@@ -31,9 +31,9 @@
     X(int64_t, visits, .meaning = "so far, also to plants that are gone") \
     X(double, pollinated, .meaning = "mean pollinated share of their blossoms") \
     X(double, nectar, .unit = "ul", .meaning = "in all of them")
-
-typedef struct { es_table table; ES_TRIP_COLUMNS(ES_COLUMN_POINTER) } es_trip_log;
-typedef struct { es_table table; ES_POLLINATION_COLUMNS(ES_COLUMN_POINTER) } es_pollination_log;
 /* clang-format on */
+
+typedef ES_TABLE_OF(ES_TRIP_COLUMNS) es_trip_log;
+typedef ES_TABLE_OF(ES_POLLINATION_COLUMNS) es_pollination_log;
 
 #endif

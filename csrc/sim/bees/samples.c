@@ -1,6 +1,9 @@
-/* What the bees write to the logs. */
-#include "sim/bees/bees.h"
+#include "sim/bees/samples.h"
+
 #include "sim/logs.h"
+
+ES_DECLARATIONS(TRIPS, es_trip_log, ES_TRIP_COLUMNS);
+ES_DECLARATIONS(POLLINATION, es_pollination_log, ES_POLLINATION_COLUMNS);
 
 es_status es_record_trip(es_sim *sim, int32_t row, double efficiency, float circuits) {
     if (sim->recorder == NULL || !sim->recorder->keeps_trips)
@@ -57,19 +60,32 @@ static es_status sample_pollination(const es_sim *sim) {
     return ES_OK;
 }
 
-es_status es_sample_colonies(const es_sim *sim) {
-    ES_TRY(es_log_table(sim, &sim->recorder->colonies, &sim->hives.table));
+static es_status sample_colonies(const es_sim *sim) {
+    ES_TRY(es_log_table(sim, &sim->recorder->colonies));
     return sample_pollination(sim);
 }
 
-es_status es_sample_plants(const es_sim *sim) {
-    return es_log_table(sim, &sim->recorder->plants, &sim->flowers.table);
+static es_status sample_plants(const es_sim *sim) {
+    return es_log_table(sim, &sim->recorder->plants);
+}
+
+es_status es_start_bee_logs(es_sim *sim, const es_recording *recording) {
+    es_recorder *r = sim->recorder;
+    r->keeps_trips = recording->trips;
+    r->counts_plants = recording->counts > 0;
+    ES_TRY(es_add_log(r, &r->trips.table, "bees/trips", TRIPS));
+    ES_TRY(es_add_log(r, &r->pollination.table, "bees/pollination", POLLINATION));
+    ES_TRY(es_add_census(r, &r->colonies, "bees/colonies", &sim->hives.table));
+    ES_TRY(es_add_census(r, &r->plants, "bees/plants", &sim->flowers.table));
+    ES_TRY(es_add_sampler(r, sample_colonies, recording->counts, recording));
+    return es_add_sampler(r, sample_plants, r->counts_plants ? INT64_MAX : 0,
+                          recording); /* only at the ends */
 }
 
 es_status es_remove_flower(es_sim *sim, int32_t row) {
     es_recorder *recorder = sim->recorder;
-    if (recorder && recorder->plants_due.every)
-        ES_TRY(es_log_rows(sim, &recorder->plants, &sim->flowers.table, (es_range){row, row + 1}));
+    if (recorder && recorder->counts_plants)
+        ES_TRY(es_log_rows(sim, &recorder->plants, (es_range){row, row + 1}));
     sim->counters.visits_to_removed[sim->flowers.species[row]] += sim->flowers.visits[row];
     es_table_remove(&sim->flowers.table, row);
     return ES_OK;

@@ -11,6 +11,7 @@ from benchmarks.baselines import in_mesa, in_numba
 from benchmarks.baselines.baseline import BODY, CAUSES, State
 from ecosim._base._native import lib
 from ecosim._base.errors import LimitError, ScenarioError
+from ecosim.tables import codes
 
 FOUNDERS = {"rabbit": 90, "deer": 20, "wolf": 15, "bear": 5}
 MEASURES = [f"{name} {what}" for name in FOUNDERS for what in ("alive", "born", *CAUSES)]
@@ -55,7 +56,7 @@ def measure(world):
     if not isinstance(world, ecosim.Simulation):
         alive, births, deaths = world.counts(), world.births(), world.deaths()
         return [n for name in FOUNDERS for n in (alive[name], births[name], *deaths[name].values())]
-    causes = lib.ES_CAUSE_STARVATION, lib.ES_CAUSE_THIRST, lib.ES_CAUSE_PREDATION
+    causes = [codes.CAUSES.index(cause) for cause in ("starvation", "thirst", "predation")]
     with world._engine as handle:
         tallies = lib.es_sim_counters(handle).species[0 : len(FOUNDERS)]
         return [n for t in tallies for n in (t.alive, t.births, *(t.deaths[cause] for cause in causes))]

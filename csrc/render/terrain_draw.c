@@ -1,0 +1,135 @@
+/* Chunks are meshed when first drawn, and the least recently drawn make room. */
+#include "render/terrain_mesh.h"
+
+static int32_t *place_of(const es_terrain_mesh *land, es_chunk chunk) {
+    return &es_terrain_mesh_summary(land, chunk)->resident[chunk.lod];
+}
+
+static void account(es_terrain_mesh *land, const es_resident_chunk *entry, int sign) {
+    land->bytes += sign * entry->bytes;
+    land->vertices += sign * entry->vertices;
+    land->vertex_bytes += sign * entry->vertex_bytes;
+}
+
+static void evict(es_terrain_mesh *land, size_t place) {
+    es_resident_chunk *cache = land->cache.items;
+    glDeleteBuffers(1, &cache[place].words);
+    glDeleteTextures(1, &cache[place].ground_map);
+    account(land, &cache[place], -1);
+    es_chunk evicted = cache[place].chunk;
+    cache[place] = cache[--land->cache.count];
+    *place_of(land, cache[place].chunk) = (int32_t)place + 1;
+    *place_of(land, evicted) = 0;
+}
+
+static void make_room(es_terrain_mesh *land, int64_t bytes) {
+    const es_resident_chunk *cache = land->cache.items;
+    while (land->cache.count && land->bytes + bytes > land->byte_limit) {
+        size_t oldest = 0;
+        for (size_t place = 1; place < land->cache.count; place++)
+            oldest = cache[place].used < cache[oldest].used ? place : oldest;
+        evict(land, oldest);
+    }
+}
+
+void es_terrain_mesh_evict_all(es_terrain_mesh *land) {
+    while (land->cache.count)
+        evict(land, land->cache.count - 1);
+}
+
+static es_resident_chunk *mesh_chunk(es_terrain_mesh *land, es_chunk chunk) {
+    uint32_t words[ES_CHUNK_MAX_VERTICES];
+    int32_t side = es_ground_map_side(chunk), row = es_chunk_row_vertices(chunk.lod);
+    es_resident_chunk made = {
+        .chunk = chunk, .vertices = row * row, .vertex_bytes = row * row * (int64_t)sizeof *words};
+    made.bytes = made.vertex_bytes + (int64_t)side * side * 4;
+    make_room(land, made.bytes);
+    uint8_t *map = es_ground_map_create(&land->rasters, chunk);
+    if (!map || !ES_PUSH(land->cache, made)) {
+        free(map);
+        return NULL;
+    }
+    es_resident_chunk *entry = &land->cache.items[land->cache.count - 1];
+    entry->ground_map = es_texture_create(GL_RGBA8, side, side, GL_LINEAR, map);
+    free(map);
+    es_chunk_vertices(&land->rasters, chunk, land->low, land->high, words);
+    glGenBuffers(1, &entry->words);
+    glBindBuffer(GL_ARRAY_BUFFER, entry->words);
+    glBufferData(GL_ARRAY_BUFFER, entry->vertex_bytes, words, GL_STATIC_DRAW);
+    *place_of(land, chunk) = (int32_t)land->cache.count;
+    account(land, entry, 1);
+    return entry;
+}
+
+static void bind_indices(es_terrain_mesh *land) {
+    bool first = !land->vertex_array;
+    if (first) {
+        glGenVertexArrays(1, &land->vertex_array);
+        glGenBuffers(ES_CHUNK_LODS, land->index_buffers);
+    }
+    glBindVertexArray(land->vertex_array);
+    for (int32_t lod = 0; first && lod < ES_CHUNK_LODS; lod++) {
+        uint16_t indices[ES_CHUNK_MAX_INDICES];
+        land->index_counts[lod] = es_chunk_indices(lod, indices);
+        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, land->index_buffers[lod]);
+        glBufferData(GL_ELEMENT_ARRAY_BUFFER, land->index_counts[lod] * (GLsizeiptr)sizeof *indices, indices,
+                     GL_STATIC_DRAW);
+    }
+}
+
+static void set_arguments(const es_terrain_mesh *land, const es_gpu *gpu, const es_frustum *view,
+                          es_chunk chunk) {
+    const es_chunk_summary *summary = es_terrain_mesh_summary(land, chunk);
+    const es_rasters *rasters = &land->rasters;
+    int32_t span = es_chunk_span(chunk);
+    float texel = (float)es_ground_map_texel(chunk), side = (float)es_ground_map_side(chunk);
+    float drop = summary->high - summary->low + (float)es_chunk_stride(chunk) * rasters->cell_size;
+    float eye = (float)view->eye[2], skirt = es_max(land->base, summary->low - drop);
+    const float arguments[4][4] = {
+        {(float)(chunk.column * span), (float)(chunk.row * span), (float)span, rasters->cell_size},
+        {(float)rasters->columns, (float)rasters->rows, 1 / (texel * side), 2 / side},
+        {land->low - eye, land->high - land->low, skirt - eye, land->base - eye},
+        {(float)chunk.tier},
+    };
+    es_gpu_arguments(gpu, 4, &arguments[0][0]);
+}
+
+static es_variant variant_for(const es_terrain_mesh *land, const es_chosen_chunk *chosen, const es_look *look,
+                              es_draw_pass pass) {
+    if (pass != ES_PASS_COLOR)
+        return (es_variant){.pass = pass};
+    const es_chunk_summary *summary = es_terrain_mesh_summary(land, chosen->chunk);
+    bool water = summary->water, plain = summary->grass_only && summary->steepest < ES_GRASSY_SLOPE;
+    return (es_variant){.step = es_terrain_mesh_is_border(land, chosen->chunk) ? 2 : !plain,
+                        .shadows = look->shadows,
+                        .textured = look->textures && chosen->scale > ES_DETAIL_PIXELS,
+                        .water = water,
+                        .moving = water && look->textures && chosen->scale > ES_RIPPLE_PIXELS};
+}
+
+void es_terrain_mesh_draw(es_terrain_mesh *land, es_gpu *gpu, const es_frustum *view, const es_look *look,
+                          es_draw_pass pass) {
+    bind_indices(land);
+    const es_chosen_chunk *chosen = land->chosen.items;
+    for (size_t index = 0; index < land->chosen.count; index++) {
+        es_chunk chunk = chosen[index].chunk;
+        if (!(pass == ES_PASS_SHADOW ? chosen[index].casts_shadow : chosen[index].visible))
+            continue;
+        int32_t place = *place_of(land, chunk), quads = es_chunk_quads(chunk.lod);
+        es_resident_chunk *entry = place ? &land->cache.items[place - 1] : mesh_chunk(land, chunk);
+        gpu->stats.chunks_meshed += !place;
+        if (!entry)
+            es_gpu_out_of_memory(gpu);
+        if (!entry || !es_gpu_use(gpu, ES_SHADER_terrain, variant_for(land, &chosen[index], look, pass)))
+            return;
+        entry->used = ++land->clock;
+        set_arguments(land, gpu, view, chunk);
+        es_texture_bind(ES_UNIT_SOURCE, entry->ground_map);
+        glBindBuffer(GL_ARRAY_BUFFER, entry->words);
+        es_attribute(0, 1, GL_UNSIGNED_INT, sizeof(uint32_t), 0, 0);
+        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, land->index_buffers[chunk.lod]);
+        int32_t count = pass == ES_PASS_SHADOW ? 6 * quads * quads : land->index_counts[chunk.lod];
+        glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_SHORT, NULL);
+        es_gpu_count_draw(gpu, count / 3);
+    }
+}

@@ -1,0 +1,27 @@
+#include "sim/dead.h"
+
+#include "sim/events.h"
+
+es_status es_count_death(es_sim *sim, int32_t row, int cause, int64_t killer) {
+    if (!ES_PUSH(sim->dead, row))
+        return es_fail(ES_ERROR_MEMORY, "out of memory for the dead");
+    es_tally *tally = &sim->counters.species[sim->animals.species[row]];
+    tally->alive--;
+    tally->deaths[cause < ES_CAUSES ? cause : ES_CAUSE_REMOVED]++;
+    sim->animals.state[row] = ES_DEAD;
+    es_event event = es_animal_event(sim, ES_EVENT_DEATH, row, killer);
+    event.cause = (uint8_t)cause;
+    es_log_event(sim, sim->workers, event);
+    return es_record_fate(sim, row, cause);
+}
+
+static int compare_rows(const void *a, const void *b) {
+    return ES_ORDER(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+es_status es_remove_dead(es_sim *sim) {
+    ES_SORT(sim->dead, compare_rows);
+    while (sim->dead.count)
+        es_table_remove(&sim->animals.table, sim->dead.items[--sim->dead.count]);
+    return ES_OK;
+}

@@ -1,0 +1,11 @@
+/* Animals that enter the world from outside. */
+#ifndef ES_THESIS_FOUNDERS_H
+#define ES_THESIS_FOUNDERS_H
+
+#include "sim/state.h"
+
+es_status es_check_spawn(const es_sim *sim, const es_arrivals *arrivals);
+es_status es_spawn(es_sim *sim, const es_arrivals *arrivals);
+es_status es_place_founders(es_sim *sim);
+
+#endif

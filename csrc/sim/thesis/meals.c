@@ -1,0 +1,207 @@
+#include "sim/thesis/meals.h"
+
+#include "sim/claims.h"
+#include "sim/events.h"
+#include "sim/thesis/bodies.h"
+#include "sim/thesis/food.h"
+#include "sim/thesis/memory.h"
+
+#include <string.h>
+
+void es_drink(const es_sim *sim, int32_t row) {
+    const es_animals *a = &sim->animals;
+    float reach = es_species_of(sim, row)->reach;
+    if (es_distance2(es_place_of(a, row), (es_vec){a->goal_x[row], a->goal_y[row]}) > reach * reach)
+        return;
+    a->state[row] = ES_DRINKING;
+    a->thirst[row] = es_max(a->thirst[row] - sim->config.rules.drink_rate * sim->dt, 0);
+    es_stand(a, row, a->thirst[row] > 0 ? ES_AIM_SHORE : ES_AIM_NONE);
+}
+
+/* The bush with berries that stands on a spot, or -1. Of two that share it, the lower id. */
+static int32_t bush_at(const es_sim *sim, es_vec at) {
+    const es_grid *grid = &sim->thesis.bush_index.grid;
+    int32_t entry = es_grid_entry_at(grid, at, ES_STOCKED, sim->bushes.id);
+    return entry < 0 ? -1 : grid->row[entry];
+}
+
+bool es_keep_eating(const es_sim *sim, es_worker *worker, int32_t row) {
+    const es_animals *a = &sim->animals;
+    es_claim claim = {.row = row, .target = -1, .food = ES_FOOD_GRASS};
+    if (a->aim[row] == ES_AIM_BUSH)
+        claim = (es_claim){.row = row,
+                           .target = bush_at(sim, (es_vec){a->goal_x[row], a->goal_y[row]}),
+                           .food = ES_FOOD_BERRIES};
+    else if (a->aim[row] == ES_AIM_GRASS)
+        claim.target = sim->grass.table.count ? es_grass_patch(sim, es_place_of(a, row)) : row;
+    if (claim.target >= 0)
+        ES_NOTE(worker, meals, claim);
+    return claim.target >= 0;
+}
+
+float es_devour(es_sim *sim, int32_t row, double *stock) {
+    float *hunger = &sim->animals.hunger[row];
+    double eaten = *hunger < *stock ? *hunger : *stock;
+    *stock -= eaten;
+    *hunger = (float)(*hunger - eaten);
+    return (float)eaten;
+}
+
+static float mouthful(const es_sim *sim, int32_t row) {
+    return es_min(sim->config.rules.eat_rate * sim->dt, sim->animals.hunger[row]);
+}
+
+/* Only this bush's own entry is written, since other workers serve its neighbours. */
+static void mark_empty(const es_sim *sim, int32_t bush) {
+    const es_grid *grid = &sim->thesis.bush_index.grid;
+    int32_t entry =
+        grid->start[es_grid_window(grid, (es_vec){sim->bushes.x[bush], sim->bushes.y[bush]}, 0).first];
+    while (grid->row[entry] != bush)
+        entry++;
+    grid->tag[entry] = ES_EMPTY;
+}
+
+static void eat_berries(es_sim *sim, es_worker *worker, es_claim claim) {
+    const es_animals *a = &sim->animals;
+    float *berries = &sim->bushes.berries[claim.target], worth = sim->config.bushes.berry_value;
+    float stock = *berries * worth, eaten = es_min(mouthful(sim, claim.row), stock);
+    *berries = eaten < stock ? es_max(*berries - eaten / worth, 0) : 0;
+    if (*berries <= 0)
+        mark_empty(sim, claim.target);
+    a->hunger[claim.row] -= eaten;
+    if (a->aim[claim.row] != ES_AIM_BUSH)
+        es_remember_food(sim, claim.row, (es_vec){a->goal_x[claim.row], a->goal_y[claim.row]});
+    a->aim[claim.row] = ES_AIM_BUSH;
+    es_log_feeding(sim, worker, claim.row, ES_FOOD_BERRIES, sim->bushes.id[claim.target], eaten);
+}
+
+static void graze(es_sim *sim, es_worker *worker, es_claim claim) {
+    const es_animals *a = &sim->animals;
+    bool finite = sim->grass.table.count > 0;
+    float eaten = es_min(mouthful(sim, claim.row), a->bout[claim.row]);
+    if (finite) {
+        eaten = es_min(eaten, sim->grass.amount[claim.target]);
+        sim->grass.amount[claim.target] -= eaten;
+    }
+    a->hunger[claim.row] -= eaten;
+    a->bout[claim.row] -= eaten;
+    es_log_feeding(sim, worker, claim.row, ES_FOOD_GRASS, finite ? sim->grass.id[claim.target] : -1, eaten);
+}
+
+/* Those who come too late get nothing, and go on as they were. */
+static void eat(es_sim *sim, es_worker *worker, es_claim claim) {
+    bool carrot = claim.food == ES_FOOD_CARROT;
+    if (claim.food == ES_FOOD_BERRIES)
+        eat_berries(sim, worker, claim);
+    else if (claim.food == ES_FOOD_GRASS)
+        graze(sim, worker, claim);
+    else {
+        double *stock = &(carrot ? sim->carrots.value : sim->carcasses.value)[claim.target];
+        if (*stock <= 0)
+            return;
+        int64_t id = (carrot ? sim->carrots.id : sim->carcasses.id)[claim.target];
+        es_log_feeding(sim, worker, claim.row, claim.food, id, es_devour(sim, claim.row, stock));
+        *stock = carrot ? 0 : *stock;
+    }
+    sim->animals.state[claim.row] = ES_EATING;
+}
+
+static bool meal_goes_on(const es_sim *sim, es_claim claim) {
+    const es_animals *a = &sim->animals;
+    if (claim.food == ES_FOOD_BERRIES)
+        return a->hunger[claim.row] > 0 && sim->bushes.berries[claim.target] > 0;
+    return claim.food == ES_FOOD_GRASS && a->hunger[claim.row] > 0 && a->bout[claim.row] > 0 &&
+           (sim->grass.table.count == 0 || sim->grass.amount[claim.target] > 0);
+}
+
+static int compare_meals(const void *first, const void *second) {
+    const es_claim *a = first, *b = second;
+    return a->target != b->target ? ES_ORDER(a->target, b->target) : ES_ORDER(a->priority, b->priority);
+}
+
+static void serve(es_sim *sim, es_worker *worker, const es_claim *claims, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        eat(sim, worker, claims[i]);
+    for (size_t i = 0; i < count; i++)
+        if (!meal_goes_on(sim, claims[i]))
+            es_stand(&sim->animals, claims[i].row, ES_AIM_NONE);
+}
+
+/* Each piece of food belongs to one worker, which serves all who bid for it. Food and animals are both in
+ * the order of their places, so most bids stay with the worker that made them. The grids' counts are those
+ * from before this step's kills. */
+static void share_food(const es_sim *sim, int part, int parts, es_range owned[ES_FOOD_PREY]) {
+    int32_t grass = sim->grass.table.count ? sim->grass.table.count : sim->animals.table.count;
+    owned[ES_FOOD_BERRIES] = es_share(sim->thesis.bush_index.grid.count, part, parts);
+    owned[ES_FOOD_CARROT] = es_share(sim->thesis.carrot_index.grid.count, part, parts);
+    owned[ES_FOOD_CARCASS] = es_share(sim->thesis.carcass_index.grid.count, part, parts);
+    owned[ES_FOOD_GRASS] = es_share(grass, part, parts);
+}
+
+void es_hand_over_meals(const es_sim *sim, int part, int parts) {
+    es_worker *worker = &sim->workers[part];
+    es_range owned[ES_FOOD_PREY];
+    share_food(sim, part, parts, owned);
+    worker->served.count = 0;
+    for (size_t i = parts > 1 ? worker->meals.count : 0; i-- > 0;) {
+        es_claim claim = worker->meals.items[i];
+        if (!es_range_holds(owned[claim.food], claim.target)) {
+            ES_NOTE(worker, served, claim);
+            worker->meals.items[i] = worker->meals.items[--worker->meals.count];
+        }
+    }
+}
+
+static void collect_meals(const es_sim *sim, es_worker *worker, int part, int parts) {
+    es_range owned[ES_FOOD_PREY];
+    share_food(sim, part, parts, owned);
+    for (const es_worker *from = sim->workers; from < sim->workers + parts; from++)
+        for (size_t i = 0; i < from->served.count; i++)
+            if (es_range_holds(owned[from->served.items[i].food], from->served.items[i].target))
+                ES_NOTE(worker, meals, from->served.items[i]);
+    for (size_t i = worker->meals.count; i-- > 0;)
+        if (sim->animals.state[worker->meals.items[i].row] == ES_DEAD)
+            worker->meals.items[i] = worker->meals.items[--worker->meals.count];
+}
+
+/* Those who dine alone need no priority and no sorting. This moves them to the front and returns their
+ * number. Targets that share a slot of the tally are merely treated as contested. */
+static size_t pick_out_lone_diners(es_worker *worker) {
+    es_claims *meals = &worker->meals;
+    size_t slots = 64;
+    while (slots < 8 * meals->count)
+        slots *= 2;
+    if (!ES_RESERVE(worker->bids, slots))
+        return 0;
+    uint8_t *bids = memset(worker->bids.items, 0, slots);
+    for (size_t i = 0; i < meals->count; i++) {
+        uint8_t *tally = &bids[meals->items[i].target & (slots - 1)];
+        *tally = *tally << 1 | 1;
+    }
+    size_t alone = 0;
+    for (size_t i = 0; i < meals->count; i++) {
+        es_claim claim = meals->items[i];
+        meals->items[i] = meals->items[alone];
+        meals->items[alone] = claim;
+        alone += bids[claim.target & (slots - 1)] == 1;
+    }
+    return alone;
+}
+
+static void serve_part(void *context, int part, int parts) {
+    es_sim *sim = context;
+    es_worker *worker = &sim->workers[part];
+    collect_meals(sim, worker, part, parts);
+    es_claims *meals = &worker->meals;
+    size_t alone = pick_out_lone_diners(worker);
+    for (size_t i = alone; i < meals->count; i++)
+        meals->items[i].priority = es_priority(sim, meals->items[i].row);
+    if (alone < meals->count)
+        qsort(meals->items + alone, meals->count - alone, sizeof *meals->items, compare_meals);
+    serve(sim, worker, meals->items, meals->count);
+}
+
+es_status es_settle_meals(es_sim *sim) {
+    es_parallel(sim->parts, serve_part, sim);
+    return ES_OK;
+}
