@@ -1,6 +1,9 @@
-"""The exceptions and warnings that ecosim raises."""
+"""The exceptions and warnings that ecosim raises, and the wording that their messages share."""
 
 import difflib
+import math
+import re
+import reprlib
 from collections.abc import Iterable
 
 
@@ -46,10 +49,64 @@ class ScenarioWarning(UserWarning):
     """A scenario is valid, but probably not what was meant."""
 
 
+class _Brief(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel, self.maxstring, self.maxother = 3, 100, 100
+
+    def repr_int(self, x: int, level: int) -> str:
+        """Python refuses to write out an integer of thousands of digits."""
+        if abs(x) < 10**30:
+            return repr(x)
+        return f"about {'-' if x < 0 else ''}1e{round(math.log10(abs(x)))}"
+
+
+def brief(value: object) -> str:
+    """The `repr` of a user's value for a message, with "..." for what is too long or too deep."""
+    return shortened(_Brief().repr(value))
+
+
+def shortened(text: str, most: int = 200) -> str:
+    """A key or a library's message, with no quotes, and with "..." for a middle that is too long."""
+    return text if len(text) <= most else f"{text[: most // 2]}...{text[-(most // 2) :]}"
+
+
+def listed(names: Iterable[object], most: int = 10) -> str:
+    """The first names with commas between them, and how many more there are."""
+    every = list(names)
+    shown = ", ".join(shortened(name) if isinstance(name, str) else _unquoted(name) for name in every[:most])
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+def _unquoted(value: object) -> str:
+    return brief(value) if isinstance(value, int | list | tuple | dict) else shortened(str(value))
+
+
 def suggest(name: object, known: Iterable[str]) -> str:
-    """Name the nearest known name, or all of them, as the end of a message."""
+    """Name the known name that was probably meant, or else list them, as the end of a message."""
     names = list(known)
-    nearest = difflib.get_close_matches(str(name).strip().lower(), names, n=1)
-    if nearest:
-        return f"did you mean '{nearest[0]}'?"
-    return f"choose from {', '.join(names)}" if names else "there are none"
+    plain = {_plain(str(each)): each for each in names}
+    if nearest := _nearest(_plain(shortened(name) if isinstance(name, str) else brief(name)), list(plain)):
+        return f"did you mean {brief(str(plain[nearest]))}?"
+    return f"choose from {listed(names, 60)}" if names else "there are none"
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def _nearest(name: str, known: list[str]) -> str | None:
+    """A plural, a slip of the fingers, or a word more or less. A shared ending alone is not enough."""
+    singular = re.sub("ies$", "y", re.sub("ves$", "f", name))
+    plurals = f"{name}s", f"{name}es", re.sub("y$", "ies", name)
+    for form in (name, singular, name.removesuffix("s"), name.removesuffix("es"), *plurals):
+        if form in known:
+            return form
+    words = set(name.split("_"))
+    kin = [each for each in known if words <= (others := set(each.split("_"))) or others <= words]
+    swapped = [each for each in known if sorted(each) == sorted(name)]
+    begun_alike = [each for each in known if each[:1] == name[:1]]
+    for candidates, cutoff in ((known, 0.8), (swapped + kin, 0.5), (begun_alike, 0.7)):
+        if close := difflib.get_close_matches(name, candidates, n=1, cutoff=cutoff):
+            return close[0]
+    return None
