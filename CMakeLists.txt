@@ -55,5 +55,6 @@ if(ECOSIM_TESTS)
     add_executable(${name} ${suite} tests/c/main.c)
     target_link_libraries(${name} PRIVATE ecosim_objects PkgConfig::CHECK)
     add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300) # Check's own limits need a fork
   endforeach()
 endif()

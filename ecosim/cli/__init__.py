@@ -9,8 +9,9 @@ import typer
 
 import ecosim
 from ecosim.cli.analysis import export, plot, report
+from ecosim.cli.doctor import doctor
 from ecosim.cli.examples import demo, thesis
-from ecosim.cli.info import doctor, info, recover
+from ecosim.cli.info import info, recover
 from ecosim.cli.render import render
 from ecosim.cli.run import run, scenario
 from ecosim.cli.sweep import sweep

@@ -1,7 +1,5 @@
-"""`ecosim info`, `recover` and `doctor`: the state of a run, a sweep or this machine."""
+"""`ecosim info` and `recover`: the state of a run or a sweep."""
 
-import importlib.util
-import platform
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +7,6 @@ from typing import Annotated
 import typer
 
 import ecosim
-from ecosim._base import machine
 from ecosim.cli.options import Force, RunFile
 from ecosim.storage import recovery
 
@@ -73,28 +70,3 @@ def recover(path: RunFile) -> None:
     print("recovered" if recovery.recover(path) else "nothing to do: the file was closed properly")
     with ecosim.open(path) as run:
         print(summary(run))
-
-
-def _egl_devices() -> str:
-    from ecosim.render import devices
-
-    try:
-        return "; ".join(devices())
-    except ecosim.RenderError as error:
-        return f"none, so only rendering will not work: {error}"
-
-
-def doctor() -> None:
-    """Report what ecosim finds on this machine."""
-    gis = importlib.util.find_spec("rasterio")
-    findings = {
-        "ecosim": f"{ecosim.__version__} (model version {ecosim.model_version})",
-        "Python": platform.python_version(),
-        "threads": machine.default_threads(),
-        "vector path": "AVX2" if machine.vector_path() else "off; the plain path gives the same results",
-        "memory": f"{machine.memory_limit() / 1e9:.1f} GB",
-        "EGL devices": _egl_devices(),
-        "GIS rasters": "yes" if gis else "no: pip install 'ecosim[gis]'",
-    }
-    for name, finding in findings.items():
-        print(f"{name:<12} {finding}")
