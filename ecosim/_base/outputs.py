@@ -3,24 +3,52 @@
 import glob
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from ecosim._base.claims import Claim, refuse_if_claimed
 from ecosim._base.errors import FileError, OutputExistsError
 
 if TYPE_CHECKING:
     import pandas as pd
 
 PathLike = str | os.PathLike[str]
+Inputs = Iterable[PathLike | None]
 
 
-def check_output(path: PathLike, *, overwrite: bool) -> Path:
-    """Return `path` if a file may be written there, before any work is spent on it."""
-    target = Path(path).expanduser()
+def real_file(path: PathLike) -> Path:
+    """The file that a symbolic link leads to; any other path as it is."""
+    given = Path(path).expanduser()
+    return Path(os.path.realpath(given)) if given.is_symlink() else given
+
+
+def _refuse_input(target: Path, inputs: Inputs) -> None:
+    for source in filter(None, inputs):
+        if Path(source).exists() and target.samefile(source):
+            raise FileError(
+                f"cannot write {target}: it would replace the input {source}; choose another name"
+            )
+
+
+def check_output(path: PathLike, *, overwrite: bool, inputs: Inputs = (), claim: Claim | None = None) -> Path:
+    """Return the file to write for `path`, if that may be done, before any work is spent on it.
+
+    Not even `overwrite` replaces one of `inputs`, a link, or what a live job is writing. That job itself
+    gives its `claim`.
+    """
+    target = real_file(path)
     if target.is_dir():
         raise FileError(f"cannot write {target}: it is a folder")
+    if os.path.lexists(target):
+        if not target.is_file():
+            raise FileError(f"cannot write {path}: it is a device, a pipe or a loop of links, and no file")
+        _refuse_input(target, inputs)
+    if claim:
+        claim.confirm()
+    else:
+        refuse_if_claimed(target)
     if target.exists() and not overwrite:
         raise OutputExistsError(f"{target} exists; pass overwrite=True (--force) to replace it")
     if not target.parent.is_dir():
@@ -33,13 +61,13 @@ def check_output(path: PathLike, *, overwrite: bool) -> Path:
 class Scratch:
     """A hidden name beside `target`, under which a file is written until it is whole."""
 
-    def __init__(self, target: Path, *, same_suffix: bool = False) -> None:
-        name, suffix = (target.stem, target.suffix) if same_suffix else (target.name, "")
+    def __init__(self, target: Path, *, suffix: str = "") -> None:
+        name = target.name.removesuffix(suffix)
         self.path = target.with_name(f".{name[:100]}.{secrets.token_hex(4)}.part{suffix}")
         self._target = target
 
-    def publish(self, *, overwrite: bool) -> None:
-        self.path.replace(check_output(self._target, overwrite=overwrite))
+    def publish(self, *, overwrite: bool, claim: Claim | None = None) -> None:
+        self.path.replace(check_output(self._target, overwrite=overwrite, claim=claim))
 
     def publish_if_first(self) -> None:
         """Of several processes that write the same target at once, the first one's file stays."""
@@ -68,9 +96,10 @@ def clear_scratch(target: Path) -> None:
 
 
 @contextmanager
-def atomic_output(path: PathLike, *, overwrite: bool) -> Iterator[Path]:
+def atomic_output(path: PathLike, *, overwrite: bool, inputs: Inputs = ()) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds."""
-    with Scratch(check_output(path, overwrite=overwrite), same_suffix=True) as scratch:
+    target = check_output(path, overwrite=overwrite, inputs=inputs)
+    with Scratch(target, suffix=Path(path).suffix) as scratch:
         yield scratch.path
         scratch.publish(overwrite=overwrite)
 
@@ -91,10 +120,10 @@ def _as_text(value: Any) -> Any:
     return f"'{value}" if risky else value
 
 
-def write_csv(table: "pd.DataFrame", path: PathLike, *, overwrite: bool) -> None:
+def write_csv(table: "pd.DataFrame", path: PathLike, *, overwrite: bool, inputs: Inputs = ()) -> None:
     """In UTF-8, with the byte-order mark by which Excel knows it."""
     safe = table.rename(columns=_as_text).apply(
         lambda column: column if column.dtype.kind in "biuf" else column.map(_as_text)
     )
-    with atomic_output(path, overwrite=overwrite) as scratch:
+    with atomic_output(path, overwrite=overwrite, inputs=inputs) as scratch:
         safe.to_csv(scratch, index=False, encoding="utf-8-sig")

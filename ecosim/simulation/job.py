@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ecosim._base import arguments
 from ecosim._base._native import lib
+from ecosim._base.claims import CHECKPOINT_SUFFIX
 from ecosim._base.errors import Error, FileError, ScenarioError
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import progress_bar
@@ -77,7 +78,7 @@ class Order:
 
 
 def checkpoint_path(run: Path) -> Path:
-    return run.with_name(f"{run.name}.checkpoint")
+    return run.with_name(run.name + CHECKPOINT_SUFFIX)
 
 
 def run_fingerprint(root: Mapping[str, Any]) -> int:
@@ -102,12 +103,21 @@ class Checkpointer:
     def save(self) -> None:
         began = time.monotonic()
         self._sink.sync()
+        self._sink.confirm()
         cursor = {"fingerprint": self._run, "lengths": self._sink.lengths}
-        checkpoints.save(State.of(self._engine), self.path, overwrite=True, run=cursor)
+        checkpoints.save(
+            State.of(self._engine), self.path, overwrite=True, run=cursor, claim=self._sink.claim
+        )
         cost = time.monotonic() - began
         self._next = (
             began + cost + (max(_LEAST_WAIT, _WAIT_A_COST * cost) if self._every is None else self._every)
         )
+
+    def end(self, status: str) -> None:
+        """Once the file is closed. If another's has taken its name, the checkpoint is not ours either."""
+        self._sink.confirm()
+        if status != INTERRUPTED:
+            self.path.unlink(missing_ok=True)
 
 
 @dataclass
@@ -170,6 +180,6 @@ class Job:
             self._close_after(error)
             raise
         self.sink.finish(status)
-        if self.checkpointer and status != INTERRUPTED:
-            self.checkpointer.path.unlink(missing_ok=True)
+        if self.checkpointer:
+            self.checkpointer.end(status)
         return warning

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from ecosim._base.claims import Claim
 from ecosim._base.errors import FileError, ScenarioError
 from ecosim.engine.engine import Engine
 from ecosim.runs.recording import recording_of
@@ -22,10 +23,11 @@ from ecosim.storage.record import Record
 from ecosim.storage.store import COMPLETE, copy_store
 
 
-def begin(engine: Engine, order: Order, path: Path, stack: ExitStack) -> Job:
+def begin(engine: Engine, order: Order, claim: Claim, stack: ExitStack) -> Job:
+    path = claim.path
     last_step = order.last_step(engine.scenario, engine.steps)
     recorder = stack.enter_context(Recorder(engine, order.record or Record()))
-    sink = stack.enter_context(FileSink(path, overwrite=order.overwrite))
+    sink = stack.enter_context(FileSink(path, overwrite=order.overwrite, claim=claim))
     root = recorder.begin(sink, order.hooks, last_step)
     recorder.drain()
     checkpoint_path(path).unlink(missing_ok=True)  # that of the run which this one replaces
@@ -93,9 +95,9 @@ def has_ended(run: Run) -> bool:
     return run.status == COMPLETE or run.status.startswith("stopped")
 
 
-def resume(context: Context, order: Order, path: Path, stack: ExitStack) -> Job | None:
+def resume(context: Context, order: Order, claim: Claim, stack: ExitStack) -> Job | None:
     """Bring the simulation and the file back to the last checkpoint. None if nothing is left to record."""
-    engine = context.engine
+    engine, path = context.engine, claim.path
     with Run(store := FileStore(path)) as run:
         _check_same_run(context, order, run)
         _check_same_start(context, run, path)
@@ -130,9 +132,9 @@ def resume(context: Context, order: Order, path: Path, stack: ExitStack) -> Job 
                 overwrite=True,
                 resume=False,
             )
-            return begin(engine, again, path, stack)
+            return begin(engine, again, claim, stack)
         recorder = stack.enter_context(Recorder(engine, run.record, earlier=store))
-        sink = stack.enter_context(FileSink(path, overwrite=True))
+        sink = stack.enter_context(FileSink(path, overwrite=True, claim=claim))
         copy_store(store, sink, lengths, root={"last_step": last_step})
         recorder.follow(sink, store, lengths)
         sink.sync()

@@ -26,10 +26,10 @@ def _in_memory(engine: Engine, order: Order, stack: ExitStack) -> Job:
 def _to_file(context: Context, order: Order, path: Path, stack: ExitStack) -> Job | None:
     from ecosim.simulation import resumption  # it brings h5py
 
-    stack.enter_context(sole_writer(path))
+    claim = stack.enter_context(sole_writer(path))
     if order.resume and path.exists():
-        return resumption.resume(context, order, path, stack)
-    return resumption.begin(context.engine, order, path, stack)
+        return resumption.resume(context, order, claim, stack)
+    return resumption.begin(context.engine, order, claim, stack)
 
 
 def run(context: Context, order: Order) -> Run:
@@ -48,7 +48,11 @@ def run(context: Context, order: Order) -> Run:
         context.unfinished_run = job.sink if isinstance(job.sink, MemoryStore) else path
         context.last_run_file = path
         warning = job.work(signals)
+        # While the file is still claimed, so that it is this job's own.
+        finished = (
+            Run(job.sink, *job.recorder.start) if isinstance(job.sink, MemoryStore) else open_run(path or "")
+        )
     context.unfinished_run = None
     if warning:
         warnings.warn(f"the run {warning}", RuntimeWarning, stacklevel=3)
-    return Run(job.sink, *job.recorder.start) if isinstance(job.sink, MemoryStore) else open_run(path or "")
+    return finished

@@ -85,11 +85,13 @@ def read_state(store: Store, group: str, terrain: Terrain) -> State:
     return State(scenario, terrain, facts, tables)
 
 
-def save(state: State, path: PathLike, *, overwrite: bool, run: Mapping[str, Any] | None = None) -> None:
+def save(
+    state: State, path: PathLike, *, overwrite: bool, run: Mapping[str, Any] | None = None, **guards: Any
+) -> None:
     """Write a checkpoint, which appears whole or not at all. `run` says how far a run's file had come."""
     from ecosim.storage.file_sink import FileSink
 
-    with FileSink(path, overwrite=overwrite) as sink:
+    with FileSink(path, overwrite=overwrite, **guards) as sink:
         root = identity(CHECKPOINT_FORMAT) | {"terrain_checksum": _terrain_checksum(state.terrain)}
         sink.describe("", root)
         write_terrain(sink, state.terrain)

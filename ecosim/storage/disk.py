@@ -1,15 +1,13 @@
 """What a writer needs from the file system: room, and the certainty that it is alone."""
 
 import errno
-import fcntl
 import os
 import resource
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ecosim._base.errors import FileError
+from ecosim._base.claims import CHECKPOINT_SUFFIX, Claim
 from ecosim._base.outputs import clear_scratch
 
 _MARGIN = 1 << 20  # bytes for HDF5's own structures
@@ -45,38 +43,10 @@ class Room:
             self._descriptor = -1
 
 
-def _lock(descriptor: int, path: Path) -> bool:
-    """True if it holds the lock."""
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise FileError(f"{path} is being written by a run that is still going") from None
-    except OSError as error:
-        warnings.warn(
-            f"the file system of {path} has no locks ({error.strerror}), so nothing keeps a second job"
-            " from writing the same file",
-            RuntimeWarning,
-            stacklevel=2,
-        )
-        return False
-    return True
-
-
 @contextmanager
-def sole_writer(path: Path) -> Iterator[None]:
-    """Hold a lock beside the run file; HDF5 keeps none on a file that others may read meanwhile."""
-    lock = path.with_name(f".{path.name[:200]}.lock")
-    try:
-        descriptor = os.open(lock, os.O_WRONLY | os.O_CREAT, 0o666)
-    except OSError as error:
-        raise FileError(f"cannot write {path}: {error.strerror}") from None
-    try:
-        if _lock(descriptor, path):
-            clear_scratch(path)  # it can be as large as the run
-            clear_scratch(path.with_name(f"{path.name}.checkpoint"))
-        try:
-            yield
-        finally:
-            lock.unlink(missing_ok=True)
-    finally:
-        os.close(descriptor)
+def sole_writer(path: Path) -> Iterator[Claim]:
+    """Claim a run's file and its checkpoint; HDF5 keeps no lock on a file that others may read meanwhile."""
+    with Claim(path) as claim:
+        clear_scratch(path)  # it can be as large as the run
+        clear_scratch(path.with_name(path.name + CHECKPOINT_SUFFIX))
+        yield claim

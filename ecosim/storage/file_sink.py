@@ -14,8 +14,9 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from ecosim._base.claims import Claim
 from ecosim._base.errors import Error, FileError
-from ecosim._base.outputs import PathLike, Scratch, check_output
+from ecosim._base.outputs import Inputs, PathLike, Scratch, check_output
 from ecosim.storage import disk
 from ecosim.storage.store import RUNNING, Sink
 from ecosim.tables import Column
@@ -46,9 +47,13 @@ class FileSink(Sink):
     It works through h5py's low-level calls, which cost a fifth of the usual ones.
     """
 
-    def __init__(self, path: PathLike, *, overwrite: bool) -> None:
-        self.path, self._overwrite = check_output(path, overwrite=overwrite), overwrite
+    def __init__(
+        self, path: PathLike, *, overwrite: bool, inputs: Inputs = (), claim: Claim | None = None
+    ) -> None:
+        self.path = check_output(path, overwrite=overwrite, inputs=inputs, claim=claim)
+        self._overwrite, self.claim = overwrite, claim
         self._scratch, self.published = Scratch(self.path), False
+        self._place = self.path.absolute()
         self._growing: dict[str, Any] = {}
         self._chunk_bytes: dict[str, int] = {}
         self.lengths: dict[str, int] = {}
@@ -72,6 +77,7 @@ class FileSink(Sink):
                 )
                 self._descriptor = self._file.id.get_vfd_handle()
                 self._room.follow(self._descriptor)
+                self._identity = os.fstat(self._descriptor)
         except BaseException:
             self.abandon()
             raise
@@ -170,8 +176,15 @@ class FileSink(Sink):
     def publish(self) -> None:
         """Give the file its name."""
         with self._writing():
-            self._scratch.publish(overwrite=self._overwrite)
+            self._scratch.publish(overwrite=self._overwrite, claim=self.claim)
         self.published = True
+
+    def confirm(self) -> None:
+        """Raise if the name now belongs to another's file, or to none."""
+        if self.claim:
+            self.claim.confirm()
+        if not (self._place.exists() and os.path.samestat(self._place.stat(), self._identity)):
+            raise FileError(f"{self.path} was moved, removed or replaced while this job was writing it")
 
     def _write_rows(self, path: str, rows: NDArray[Any]) -> int:
         dataset, start = self._growing[path], self.lengths[path]

@@ -22,7 +22,11 @@ def recover(path: PathLike) -> bool:
         if store.plain and store.status != RUNNING:
             return False
     target = Path(path).expanduser().resolve()
-    with sole_writer(target), closing(FileStore(target)) as store, FileSink(target, overwrite=True) as sink:
+    with (
+        sole_writer(target) as claim,
+        closing(FileStore(target)) as store,
+        FileSink(target, overwrite=True, claim=claim) as sink,
+    ):
         copy_store(store, sink)
         sink.finish(KILLED if store.status == RUNNING else store.status)
         sink.seal()

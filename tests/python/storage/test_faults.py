@@ -216,12 +216,12 @@ def test_a_missing_folder_is_named_before_any_step(tmp_path):
     assert sim.steps == 0
 
 
-def test_a_file_system_without_locks_gets_a_warning_and_a_whole_run(tmp_path):
+def test_a_file_system_without_locks_gets_a_whole_run(tmp_path):
     source = f"#include <errno.h>\nint flock(int file, int how) {{ errno = {errno.ENOLCK}; return -1; }}"
     library = tmp_path / "no_locks.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=source, text=True, check=True)
     preload = {"LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {library}"}
     arguments = "run", "forest", "--seconds", 3, "-o", tmp_path / "run.h5"
     out, err = finished(python("from ecosim.cli import main; main()", *arguments, env=preload))
-    assert "has no locks" in err
+    assert not err
     assert "complete" in out
