@@ -67,7 +67,8 @@ class MapPlots(PlotsOfRun):
             ax.plot(animals["x"][rows], animals["y"][rows], "o", color=color, label=name, **look)
             dots += ax.plot([], [], "o", color=color)
         for id, path in paths.items():
-            x, y, (color,) = path["x"].to_numpy(), path["y"].to_numpy(), self._colors(path["species"][:1])
+            x, y = path["x"].to_numpy(), path["y"].to_numpy()
+            (color,) = self._colors(path["species"].iloc[:1])
             ax.plot(x, y, color=color, linewidth=1, label=f"track {id}")
             ax.plot(x[-1], y[-1], "o", color=color, markeredgecolor="black")
             ax.annotate(str(id), (x[-1], y[-1]), xytext=(4, 4), textcoords="offset points", fontsize="small")

@@ -23,7 +23,8 @@ def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
     if spec is None or spec.origin is None:
         raise RenderError("text in pictures needs Matplotlib's font: pip install matplotlib")
     name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
-    return ImageFont.truetype(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / name, size)
+    path = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / name
+    return ImageFont.truetype(str(path), size)  # Pillow 10.1 takes no Path
 
 
 @lru_cache(maxsize=2048)
