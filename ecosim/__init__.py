@@ -50,6 +50,7 @@ _LAZY = {
     "Sweep": "sweeps.results",
     "sweep": "sweeps.launch",
 }
+_LAZY_PACKAGES = ("analysis", "plots", "rays", "render")
 
 __all__ = [
     "Camera",
@@ -100,7 +101,7 @@ def open(path: PathLike) -> Any:
 
 
 def __getattr__(name: str) -> Any:
-    if name in _moved.MODULES:
+    if name in _LAZY_PACKAGES or name in _moved.MODULES:
         return importlib.import_module(f"ecosim.{name}")
     if name not in _LAZY:
         raise AttributeError(f"module 'ecosim' has no attribute {name!r}")
@@ -108,4 +109,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return list(__all__)
+    return [*__all__, *_LAZY_PACKAGES]

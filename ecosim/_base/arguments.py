@@ -4,6 +4,7 @@ Bounds and choices reach pydantic as its context, since an adapter takes far lon
 """
 
 import math
+import sys
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Annotated, Any
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, StrictStr, TypeAdapter, ValidationInfo
 
-from ecosim._base.errors import suggest
+from ecosim._base.errors import brief, shortened, suggest
 from ecosim._base.validation import checked, must_be, problem
 
 
@@ -30,24 +31,26 @@ def _exact_int(value: Any) -> Any:
 
 def _within(value: float, info: ValidationInfo) -> float:
     low, high = info.context or (-math.inf, math.inf)
+    if low <= value <= high and abs(value) > sys.float_info.max:
+        raise problem("", f"is too large a number: {brief(value)}")
     if not low <= value <= high:
         bounds = f"at least {low}" if high == math.inf else f"from {low} to {high}"
-        raise problem("", f"must be {bounds}, not {str(value).removesuffix('.0')}")
+        raise problem("", f"must be {bounds}, not {brief(value).removesuffix('.0')}")
     return value
 
 
 def _known(value: Any, info: ValidationInfo) -> str:
     known = info.context or ()
     if not (isinstance(value, str) and value in known):
-        raise problem("", f"cannot be {value!r}; {suggest(value, known)}")
+        raise problem("", f"cannot be {brief(value)}; {suggest(value, known)}")
     return value
 
 
 def _coordinates(value: Any, info: ValidationInfo) -> NDArray[np.float64]:
     try:
         array = np.atleast_2d(np.asarray(value, dtype=np.float64))
-    except (TypeError, ValueError) as error:
-        raise problem("", f"must be numbers: {error}") from None
+    except (TypeError, ValueError, OverflowError) as error:
+        raise problem("", f"must be numbers: {shortened(str(error))}") from None
     lengths = info.context or ()
     if array.ndim != 2 or array.shape[1] not in lengths:
         wanted = " or ".join(map(str, lengths))

@@ -28,6 +28,10 @@ class LimitError(Error):
 class OutOfMemoryError(Error, MemoryError):
     """Memory ran out."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without it, Dask's tblib unpickles through `MemoryError.__new__`, which refuses this class."""
+        return type(self), self.args, vars(self)
+
 
 class StateError(Error, RuntimeError):
     """An object is closed, or in use by another thread."""
@@ -85,6 +89,8 @@ def _unquoted(value: object) -> str:
 def suggest(name: object, known: Iterable[str]) -> str:
     """Name the known name that was probably meant, or else list them, as the end of a message."""
     names = list(known)
+    if isinstance(name, str) and "," in name and {part.strip() for part in name.split(",")} <= set(names):
+        return "several names go in a list, each in its own quotes"
     plain = {_plain(str(each)): each for each in names}
     if nearest := _nearest(_plain(shortened(name) if isinstance(name, str) else brief(name)), list(plain)):
         return f"did you mean {brief(str(plain[nearest]))}?"

@@ -1,15 +1,18 @@
 """Turns the bytes of a user's file into text."""
 
 import logging
+import re
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, shortened
+from ecosim._base.limits import MOST_TOML_BYTES, TOO_DEEP, check_size
 
 UNICODE = ("utf-8", "utf-16le", "utf-16be")
 UNICODE_OR_WINDOWS = (*UNICODE, "cp1252")
+_ENDLESS_KEY = re.compile(r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.){200}""", re.M)
 
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it complains of an empty file
 
@@ -31,9 +34,34 @@ def text_of(data: bytes, encodings: Collection[str]) -> str | None:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        if (text := text_of(data := path.read_bytes(), UNICODE)) is None:
-            line = data.decode(errors="replace").partition("\ufffd")[0].partition("\0")[0].count("\n") + 1
-            raise ScenarioError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8")
-        return tomllib.loads(text)
-    except (OSError, tomllib.TOMLDecodeError) as error:
+        with path.open("rb") as file:
+            data = file.read(MOST_TOML_BYTES + 1)
+    except OSError as error:
         raise ScenarioError(f"{path}: {error}") from None
+    if data.startswith(b"\x89HDF"):
+        raise ScenarioError(f"{path} is an HDF5 file, such as a run or a checkpoint, and not a TOML file")
+    if len(data) > MOST_TOML_BYTES:
+        raise ScenarioError(f"{path}: a TOML file can have {MOST_TOML_BYTES // 10**6} MB at most")
+    if (text := text_of(data, UNICODE)) is None:
+        line = data.decode(errors="replace").partition("\ufffd")[0].partition("\0")[0].count("\n") + 1
+        raise ScenarioError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8")
+    try:
+        return parse_toml(text)
+    except (ScenarioError, tomllib.TOMLDecodeError) as error:
+        raise ScenarioError(f"{path}: {shortened(str(error), 300)}") from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises `TOMLDecodeError` for what is no TOML, and `ScenarioError` for what is past a limit."""
+    if _ENDLESS_KEY.search(text):  # the parser's time is quadratic in the parts of a key
+        raise ScenarioError(f"a key {TOO_DEEP}")
+    try:
+        values = tomllib.loads(text)
+    except RecursionError:
+        raise ScenarioError(f"a value {TOO_DEEP}") from None
+    except tomllib.TOMLDecodeError:
+        raise
+    except ValueError:
+        raise ScenarioError("a number has thousands of digits, which is too large") from None
+    check_size(values)
+    return values

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import GetPydanticSchema, TypeAdapter, ValidationError
 from pydantic_core import PydanticCustomError, core_schema
 
-from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.errors import ScenarioError, brief, shortened, suggest
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ def checked(kind: TypeAdapter[T], value: object, name: str = "", context: Any = 
 def explain(error: ValidationError, name: str = "") -> str:
     """The first fault, after the name of the argument or else its dotted key."""
     fault = error.errors()[0]
-    return f"{name} {_reason(fault)}" if name else f"{_key(fault)}: {_reason(fault)}"
+    return f"{name} {_reason(fault)}" if name else f"{shortened(_key(fault))}: {_reason(fault)}"
 
 
 def _key(fault: Any) -> str:
@@ -61,9 +61,21 @@ def _reason(fault: Any) -> str:
     if kind == "ecosim":
         return str(fault["ctx"]["reason"])
     if kind == "missing":
-        return "is required" if isinstance(fault["loc"][-1], str) else f"has too few values: {given}"
+        return "is required" if isinstance(fault["loc"][-1], str) else f"has too few values: {brief(given)}"
     if kind in ("model_type", "dict_type"):
-        return f"must be a table of keys, not {given!r}"
+        return f"must be a table of keys, not {brief(given)}"
+    if kind in ("tuple_type", "list_type"):
+        return f"must be a list, not {brief(given)}"
+    if kind == "int_from_float":
+        return f"must be a whole number, not {brief(given)}"
+    if kind == "string_pattern_mismatch" and fault["ctx"]["pattern"].startswith("^#"):
+        return f"must be a colour such as '#ffffff', not {brief(given)}"
+    if kind == "string_type":
+        return f"must be text in quotes, not {brief(given)}"
+    if kind in ("too_long", "too_short"):
+        most = kind == "too_long"
+        bound = f"most {fault['ctx']['max_length']}" if most else f"least {fault['ctx']['min_length']}"
+        return f"has too {'many' if most else 'few'} values (at {bound}): {brief(given)}"
     if kind != "must_be" and isinstance(given, float) and given != given:
         return "must be a number, not NaN"
-    return f"{fault['msg'].replace('Input should', 'must')}, not {given!r}"
+    return f"{fault['msg'].replace('Input should', 'must')}, not {brief(given)}"

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import ecosim
+from ecosim._base.errors import shortened
 from ecosim.cli.analysis import export, plot, report
 from ecosim.cli.doctor import doctor
 from ecosim.cli.examples import demo, thesis
@@ -17,6 +18,7 @@ from ecosim.cli.run import run, scenario
 from ecosim.cli.sweep import sweep
 
 _BAD_INPUT = 2
+_LONGEST_MESSAGE = 4000  # those of the operating system echo a whole path, however long
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -51,5 +53,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         try:
             app(arguments, prog_name="ecosim")
         except (ecosim.Error, OSError, MemoryError) as error:
-            print(f"error: {str(error) or 'out of memory'}", file=sys.stderr)
+            print(f"error: {shortened(str(error), _LONGEST_MESSAGE) or 'out of memory'}", file=sys.stderr)
             sys.exit(_BAD_INPUT)

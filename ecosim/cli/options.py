@@ -1,12 +1,17 @@
 """Arguments and options that several commands share."""
 
 import tomllib
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import ecosim
+from ecosim._base.errors import brief, shortened
+from ecosim._base.text_files import parse_toml
+
+_FREE_TEXT = ("description", ".meaning", ".unit", "world.elevation", "world.ground")
 
 RunFile = Annotated[Path, typer.Argument(metavar="RUN", help="A run file.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is there.")]
@@ -22,11 +27,22 @@ def parse_settings(settings: list[str] | None) -> dict[str, Any]:
     for setting in settings or ():
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not equals or not key:
-            raise ecosim.ScenarioError(f"--set needs KEY=VALUE, not {setting!r}")
+            raise ecosim.ScenarioError(f"--set needs KEY=VALUE, not {brief(setting)}")
         try:
-            changes[key] = tomllib.loads(f"value = {text}")["value"]
+            changes[key] = parse_toml(f"value = {text}")["value"]
+        except ecosim.ScenarioError as error:
+            raise ecosim.ScenarioError(
+                f"--set {shortened(key)}: {str(error).removeprefix('value: ')}"
+            ) from None
         except tomllib.TOMLDecodeError:
+            if text.startswith(("[", "{")) and not key.endswith(_FREE_TEXT):
+                raise ecosim.ScenarioError(
+                    f"--set {shortened(key)}: cannot read {brief(text)}; write a list as [4, 5.5],"
+                    """ or with all its quotes as '["rabbit", "deer"]', and a table as '{at = 10}'"""
+                ) from None
             changes[key] = {"true": True, "false": False, "none": None}.get(text.lower(), text)
+        if key.endswith(_FREE_TEXT) and isinstance(changes[key], int | float | date):
+            changes[key] = text
     return changes
 
 

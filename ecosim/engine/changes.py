@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import _native, arguments, machine
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, UnknownNameError, suggest
+from ecosim._base.errors import ScenarioError, UnknownNameError, brief, listed, suggest
 from ecosim.engine import places
 from ecosim.engine.config import NativeConfig, name_key
 from ecosim.engine.engine import Engine
@@ -42,7 +42,7 @@ def coordinates(name: str, values: ArrayLike, count: int) -> NDArray[np.float32]
     try:
         with np.errstate(over="ignore"):
             return np.ascontiguousarray(np.broadcast_to(values, (count,)), np.float32)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         raise ScenarioError(f"{name} must be one number or {count} numbers") from None
 
 
@@ -80,11 +80,11 @@ def spawn(
 ) -> NDArray[np.int64]:
     kinds = engine.scenario.kinds()
     if not isinstance(species, str) or species not in kinds:
-        raise UnknownNameError(f"unknown species {species!r}; {suggest(species, kinds)}")
+        raise UnknownNameError(f"unknown species {brief(species)}; {suggest(species, kinds)}")
     table, code = kinds[species]
     count = arguments.whole("count", count, high=lib.ES_MAX_ROWS)
     if table == "bees":
-        raise ScenarioError(f"bees come with a hive; spawn one of {', '.join(engine.scenario.hives)}")
+        raise ScenarioError(f"bees come with a hive; spawn one of {listed(engine.scenario.hives)}")
     each = 1 + engine.scenario.hives[species].bees if table == "hives" else 1
     machine.require_memory({"count": BYTES_AN_ANIMAL * count * each})
     with engine as handle:
@@ -134,14 +134,15 @@ def kill(engine: Engine, ids: ArrayLike, *, cause: str, carcass: bool) -> None:
 def set_keys(engine: Engine, changes: Mapping[str, Any]) -> None:
     with engine as handle:
         scenario = changed_midway(engine.scenario, changes)
+        settings = flatten(nest(changes))
         if engine.journal.by != "intervention":
-            check_settings_to_come(scenario, engine.interventions_done)
+            check_settings_to_come(scenario, engine.interventions_done, settings)
         config = NativeConfig(scenario)
         _native.check(lib.es_sim_reconfigure(handle, config.pointer))
         engine.scenario = scenario
         for table in engine.tables.values():
             table.refresh()  # a cooldown, say, brings a column of timers
-        engine.changed("set", **flatten(nest(changes)))
+        engine.changed("set", **settings)
 
 
 def set_ground(engine: Engine, kind: str, where: ArrayLike) -> None:

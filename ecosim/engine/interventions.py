@@ -30,8 +30,9 @@ def _check_spawn(scenario: Scenario, terrain: Terrain, spawn: Spawn) -> None:
         places.suitable(terrain, kind, spawn.area or kind.area)
     elif spawn.area:
         ground.land_within(terrain, spawn.area)
-    elif spawn.x and spawn.y and not terrain.walkable(spawn.x, spawn.y).all():
-        raise ScenarioError(f"x = {list(spawn.x)}, y = {list(spawn.y)} is not all walkable ground")
+    elif spawn.x and spawn.y and not (walkable := terrain.walkable(spawn.x, spawn.y)).all():
+        x, y = (values[int(np.argmin(walkable)) % len(values)] for values in (spawn.x, spawn.y))
+        raise ScenarioError(f"x = {x:g}, y = {y:g} is off the map, or not walkable ground")
 
 
 def check_places(scenario: Scenario, terrain: Terrain) -> None:

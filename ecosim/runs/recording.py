@@ -2,7 +2,7 @@
 
 import bisect
 import json
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -19,6 +19,7 @@ from ecosim.terrain import Terrain, with_terrain
 from ecosim.terrain.ground import with_ground
 
 _TERRAINS_KEPT = 2  # a video holds the frames on both sides of a change
+_STRETCH = 32  # settings between two scenarios that are kept for good, so that going back costs little
 
 
 class Recording:
@@ -33,7 +34,8 @@ class Recording:
         self.store, self.attributes = store, store.attributes("")
         self._scenario, self._terrain = scenario, terrain
         self._terrains: dict[int, Terrain] = {}
-        self._latest: tuple[int, Scenario] | None = None
+        self._milestones: list[Scenario] = []
+        self._stretch: tuple[int, list[Scenario]] = -1, []
 
     @property
     def scenario(self) -> Scenario:
@@ -123,12 +125,21 @@ class Recording:
         return self._terrains[count] if count else self.terrain
 
     def scenario_at(self, time: float) -> Scenario:
-        made = [change["detail"] for change in self._settings if change["time"] <= time]
-        if not made:
-            return self.scenario
-        done, latest = self._latest if self._latest and self._latest[0] <= len(made) else (0, self.scenario)
-        self._latest = len(made), reduce(changed_midway, made[done:], latest)
-        return self._latest[1]
+        count = bisect.bisect(self._settings, time, key=lambda change: change["time"])
+        number, within = divmod(count, _STRETCH)
+        self._milestones = self._milestones or [self.scenario]
+        while len(self._milestones) <= number:
+            self._milestones.append(self._scenario_in(len(self._milestones) - 1, _STRETCH))
+        return self._scenario_in(number, within)
+
+    def _scenario_in(self, number: int, within: int) -> Scenario:
+        """After so many settings past a milestone. Those of the latest stretch are all kept."""
+        if self._stretch[0] != number:
+            self._stretch = number, [self._milestones[number]]
+        made = self._stretch[1]
+        while len(made) <= within:
+            made.append(changed_midway(made[-1], self._settings[number * _STRETCH + len(made) - 1]["detail"]))
+        return made[within]
 
 
 @runtime_checkable

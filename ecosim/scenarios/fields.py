@@ -1,6 +1,7 @@
 """The building blocks of the scenario schema."""
 
-from typing import Annotated, Any, NoReturn, TypeVar
+from collections.abc import Mapping
+from typing import Annotated, Any, NoReturn, TypeVar, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +14,7 @@ from pydantic import (
 )
 from pydantic.fields import FieldInfo
 
+from ecosim._base.errors import brief
 from ecosim._base.validation import problem as problem
 from ecosim._base.validation import refuse_unknown_keys
 
@@ -36,7 +38,7 @@ def declared_of(field: FieldInfo, name: str) -> Any:
 
 def _no_text_or_flag(value: Any) -> Any:
     if isinstance(value, bool | str):
-        raise problem("", f"must be a number, not {value!r}")
+        raise problem("", f"must be a number, not {brief(value)}")
     return value
 
 
@@ -46,7 +48,7 @@ def within(low: float, high: float) -> AfterValidator:
     def check(value: float) -> float:
         if not low <= value <= high:
             bound = f"at least {low:g}" if value < low else f"at most {high:g}"
-            raise problem("", f"must be {bound}, not {value!r}")
+            raise problem("", f"must be {bound}, not {brief(value)}")
         return value
 
     return AfterValidator(check)
@@ -117,4 +119,22 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: Any) -> Any:
+        for name in values if isinstance(values, Mapping) else ():
+            if name not in cls.model_fields and (place := cls._place_of(name, values)):
+                raise problem(name, f"unknown key; {place}")
         return refuse_unknown_keys(values, cls.model_fields)
+
+    @classmethod
+    def _place_of(cls, name: str, values: Mapping[str, Any]) -> str | None:
+        """Where a key belongs that was written one table too high."""
+        homes = [
+            f"'{table}.{name}'"
+            for table, field in cls.model_fields.items()
+            if name in getattr(field.annotation, "model_fields", ())
+            or (
+                get_origin(field.annotation) is dict
+                and isinstance(values.get(table), dict)
+                and name in values[table]
+            )
+        ]
+        return f"did you mean {' or '.join(homes)}?" if homes else None

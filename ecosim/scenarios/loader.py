@@ -2,12 +2,14 @@
 
 import os
 import tomllib
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.errors import ScenarioError, ScenarioWarning, brief, shortened, suggest
+from ecosim._base.limits import MOST_BASES
 from ecosim._base.text_files import read_toml
 from ecosim.scenarios.advice import warn_of_idle_changes
 from ecosim.scenarios.midway import check_settings_to_come
@@ -28,14 +30,16 @@ def scenario(source: ScenarioSource) -> Scenario:
     if isinstance(source, Scenario):
         return source
     if not isinstance(source, str | os.PathLike | Mapping):
-        raise ScenarioError(f"a scenario is a preset's name, a TOML file or a dict, not {source!r}")
-    return _resolve(_read(source, Path.cwd(), ()))
+        raise ScenarioError(f"a scenario is a preset's name, a TOML file or a dict, not {brief(source)}")
+    return _resolve(_read(source, Path.cwd(), (), 0))
 
 
 def apply_changes(base: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """See `Scenario.replace`."""
     if not isinstance(changes, Mapping):
-        raise ScenarioError(f'changes must be a dict such as {{"species.wolf.count": 50}}, not {changes!r}')
+        raise ScenarioError(
+            f'changes must be a dict such as {{"species.wolf.count": 50}}, not {brief(changes)}'
+        )
     changed = _resolve(_source_of(base).under(_anchor(nest(changes), Path.cwd())))
     if changed.world != base.world:
         return changed
@@ -77,11 +81,24 @@ def _resolve(source: _Source) -> Scenario:
     if isinstance(values.get("world"), dict):  # so that `replace` knows a preset's scale from a chosen one
         resolved.world.model_fields_set.difference_update(SCALE - source.chosen_scale)
     check_settings_to_come(resolved)
+    _warn_of_hidden_kinds(resolved)
     warn_of_idle_changes(resolved, source.own)
     return resolved
 
 
-def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> _Source:
+def _warn_of_hidden_kinds(scenario: Scenario) -> None:
+    for name in ("bushes", "carrots", *(("bees",) if scenario.hives else ())):
+        if name in scenario.species:
+            message = (
+                f"species.{name}: `spawn` and `kill` will take this name for the animals, and cannot reach"
+                f" the real {name} by it; give the species another name"
+            )
+            warnings.warn(message, ScenarioWarning, stacklevel=4)
+
+
+def _read(source: Any, folder: Path, within: tuple[Path, ...], depth: int) -> _Source:
+    if depth > MOST_BASES:
+        raise ScenarioError(f"base: a chain of bases can be {MOST_BASES} long at most")
     if isinstance(source, Scenario):
         return _source_of(source)
     by_user = True
@@ -95,7 +112,9 @@ def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> _Source:
         by_user = folder != PRESETS
     own = _anchor(nest({name: value for name, value in source.items() if name != "base"}), folder)
     below = (
-        _Source({}, {}) if source.get("base") is None else _read(source["base"], folder, within or (folder,))
+        _Source({}, {})
+        if source.get("base") is None
+        else _read(source["base"], folder, within or (folder,), depth + 1)
     )
     stacked = below.under(own, by_user=by_user)
     stacked.base.pop("description", None)
@@ -103,14 +122,32 @@ def _read(source: Any, folder: Path, within: tuple[Path, ...]) -> _Source:
 
 
 def _locate(source: Any, folder: Path, prefix: str) -> Path:
-    if isinstance(source, str) and source in presets():
+    if not isinstance(source, str | os.PathLike):
+        raise ScenarioError(f"{prefix}must be one preset's name or one TOML file, not {brief(source)}")
+    if source in presets():
         return PRESETS / f"{source}.toml"
-    path = folder / Path(str(source)).expanduser()
-    if path.is_file():
-        return path.resolve()
-    if path.suffix:
-        raise ScenarioError(f"{prefix}there is no scenario file {path}")
-    raise ScenarioError(f"{prefix}'{source}' is no preset and no file; {suggest(source, presets())}")
+    path = _from(folder, source)
+    try:
+        if path.is_file():
+            return path.resolve()
+        raise ScenarioError(prefix + _why_missing(os.fspath(source), path))
+    except OSError as error:
+        raise ScenarioError(f"{prefix}{shortened(str(path))}: {error.strerror}") from None
+
+
+def _why_missing(name: str, path: Path) -> str:
+    if name and path.exists():
+        return f"{path} is {'a folder' if path.is_dir() else 'a pipe or a device'}, not a scenario file"
+    if Path(f"{path}.toml").is_file():
+        return f"there is no scenario file {path}; did you mean '{name}.toml'?"
+    if name and path.suffix:
+        hint = f"; the preset is '{path.stem}', with no ending" if path.stem in presets() else ""
+        return f"there is no scenario file {shortened(str(path), 400)}{hint}"
+    return f"{brief(name)} is no preset and no file; {suggest(name, presets())}"
+
+
+def _from(folder: Path, name: str | os.PathLike[str]) -> Path:
+    return folder / os.path.expanduser(name)  # noqa: PTH111 (pathlib raises for "~old.toml")
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -124,5 +161,5 @@ def _anchor(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     for name in ("elevation", "ground") if isinstance(world, dict) else ():
         source = values["world"].get(name)
         if isinstance(source, str | os.PathLike) and not str(source).startswith(ArrayRaster.PREFIX):
-            values["world"][name] = str(folder / Path(source).expanduser())
+            values["world"][name] = str(_from(folder, source))
     return values

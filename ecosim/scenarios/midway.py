@@ -1,9 +1,9 @@
 """Which keys can change while a simulation is under way."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief, shortened
 from ecosim.scenarios.fields import declared_of
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.model import Scenario, validate
@@ -16,7 +16,7 @@ def _refuse_start_only(key: str) -> None:
     inherits = key == "base" or key.endswith(".like")
     for advice in ("",) if inherits else (declared_of(field, "start_only") for field in fields_along(key)):
         if advice is not None:
-            raise ScenarioError(f"{key}: only matters at the start{advice and '; '}{advice}")
+            raise ScenarioError(f"{shortened(key)}: only matters at the start{advice and '; '}{advice}")
 
 
 def _cast(scenario: Scenario) -> list[Any]:
@@ -27,28 +27,42 @@ def _cast(scenario: Scenario) -> list[Any]:
 def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """The scenario with the changes, if a running simulation can take them."""
     if not isinstance(changes, Mapping):
-        raise ScenarioError(f'changes must be a dict such as {{"food.bushes.capacity": 10}}, not {changes!r}')
+        raise ScenarioError(
+            f'changes must be a dict such as {{"food.bushes.capacity": 10}}, not {brief(changes)}'
+        )
     nested = nest(changes)
     for key in flatten(nested):
         _refuse_start_only(key)
-    changed = validate(merge(scenario.to_dict(), nested))
+    # The interventions cannot change, and going through them all for each of them would be quadratic.
+    values = scenario.model_copy(update={"interventions": ()}).to_dict()
+    before = flatten(values)
+    changed = validate(merge(values, nested))
     if _cast(changed) != _cast(scenario):
         raise ScenarioError(
             "species, plants, hives and genes cannot be added or removed after the start;"
             " declare one with count = 0, and spawn it"
         )
-    before, after = flatten(scenario.to_dict()), flatten(changed.to_dict())
+    after = flatten(changed.to_dict())
     for key in sorted(before.keys() | after.keys()):
         if before.get(key) != after.get(key):
             _refuse_start_only(key)
-    return changed.model_copy(update={"world": scenario.world})  # the same object, with all that it carries
+    # The world is the same object, with all that it carries.
+    return changed.model_copy(update={"world": scenario.world, "interventions": scenario.interventions})
 
 
-def check_settings_to_come(scenario: Scenario, done: int = 0) -> None:
-    """Try out the `set` of every intervention but the first `done`."""
+def check_settings_to_come(scenario: Scenario, done: int = 0, changed: Iterable[str] | None = None) -> None:
+    """Try out the `set` of every intervention but the first `done`.
+
+    If they passed before the `changed` keys were set, the trial ends once each of those has been set anew.
+    """
+    differing = None if changed is None else set(changed)
     for _, index in scenario.schedule()[done:]:
+        if differing is not None and not differing:
+            return
         if settings := scenario.interventions[index].settings():
             try:
                 scenario = changed_midway(scenario, settings)
             except ScenarioError as error:
                 raise ScenarioError(f"interventions[{index}].set: {error}") from None
+            if differing:
+                differing -= settings.keys()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import ValidationError, model_validator
 
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.validation import explain
 from ecosim.scenarios.bees import BUSH, PLANTS, Bees, Hive, Plant
 from ecosim.scenarios.columns import OwnColumn
@@ -154,6 +154,12 @@ class Scenario(Numbers):
 
     __str__ = __repr__
 
+    @classmethod
+    def _place_of(cls, name: str, values: Mapping[str, Any]) -> str | None:
+        if name == "seed":
+            return "a run's seed is given by `Simulation(seed=)` or --seed, and the landscape's by world.seed"
+        return super()._place_of(name, values)
+
     @model_validator(mode="after")
     def _check_species(self) -> Self:
         if len(self.species) > lib.ES_MAX_SPECIES:
@@ -175,7 +181,8 @@ class Scenario(Numbers):
             for food in getattr(species, part) or ():
                 if food not in known:
                     raise problem(
-                        f"species.{name}.{part}", f"unknown species or food '{food}'; {suggest(food, known)}"
+                        f"species.{name}.{part}",
+                        f"unknown species or food {brief(food)}; {suggest(food, known)}",
                     )
         if species.scavenges and "carcass" not in species.eats:
             raise problem(f"species.{name}.scavenges", "has no effect unless `eats` lists 'carcass'")
@@ -197,7 +204,7 @@ class Scenario(Numbers):
                 part, span = ("values", "range") if founders == "sets" else ("single", "single_range")
                 raise problem(
                     f"species.{name}.{table}.{gene_name}.{part}",
-                    f"{list(values)} must lie within [{low:g}, {high:g}]; set `{span}` to widen it",
+                    f"{brief(list(values))} must lie within [{low:g}, {high:g}]; set `{span}` to widen it",
                 )
 
     def _check_marker_names(self, name: str, species: Species) -> None:
@@ -244,7 +251,7 @@ class Scenario(Numbers):
                 for name in set(names or ()) - set(self.kinds()):
                     hint = suggest(name, self.kinds())
                     raise problem(
-                        f"interventions[{index}].{part}.species", f"unknown species '{name}'; {hint}"
+                        f"interventions[{index}].{part}.species", f"unknown species {brief(name)}; {hint}"
                     )
             if one.spawn and self.kinds()[one.spawn.species][0] == "bees":
                 raise problem(f"interventions[{index}].spawn.species", "bees come with a hive; name one")
@@ -271,8 +278,13 @@ class Scenario(Numbers):
 def _check_column_name(where: str, table: str, name: str) -> None:
     fits = name.isidentifier() and len(name.encode()) < lib.ES_NAME_BYTES
     taken = name in _RESERVED or (table, name) == ("flowers", "distance")  # as in Run.visits
-    if not fits or taken or is_reserved(table, name):
-        raise problem(where, "must be a short identifier, and no column's name")
+    if not fits:
+        raise problem(
+            where,
+            f"must be a short identifier: up to {lib.ES_NAME_BYTES - 1} letters, digits and _",
+        )
+    if taken or is_reserved(table, name):
+        raise problem(where, "is a built-in column's name; choose another")
 
 
 def validate(values: Mapping[str, Any]) -> Scenario:

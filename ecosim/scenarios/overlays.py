@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ecosim._base.errors import ScenarioError, ScenarioWarning, suggest
+from ecosim._base._native import lib
+from ecosim._base.errors import ScenarioError, ScenarioWarning, brief, shortened, suggest
+from ecosim._base.limits import check_size, is_raster
 from ecosim.scenarios.species import STILL_FOODS
 
 PRESETS = Path(__file__).parent / "presets"
@@ -20,31 +22,45 @@ _GENERATED_ONLY = ("size", "cell_size", "trees", "boulders")
 
 def nest(values: Mapping[Any, Any]) -> dict[str, Any]:
     """Turn dotted keys into nested dicts, and NumPy's numbers into Python's."""
-    nested: dict[str, Any] = {}
+    check_size(values)
+    return _nest_into({}, values, ())
+
+
+def _nest_into(nested: dict[str, Any], values: Mapping[Any, Any], path: tuple[str, ...]) -> dict[str, Any]:
     for dotted, value in values.items():
-        *parents, name = str(dotted).split(".")
-        entry = {name: value if name in _RASTERS else _plain(value)}
-        for parent in reversed(parents):
-            entry = {parent: entry}
-        nested = overlay(nested, entry, unset=False)
+        parts = (brief(dotted) if isinstance(dotted, int | tuple) else str(dotted)).split(".")
+        if isinstance(value, Mapping):
+            _nest_into(_table_at(nested, parts), value, (*path, *parts))
+        else:
+            _table_at(nested, parts[:-1])[parts[-1]] = (
+                value if is_raster((*path, *parts), value) else _plain(value)
+            )
+    return nested
+
+
+def _table_at(nested: dict[str, Any], parts: list[str]) -> dict[str, Any]:
+    for part in parts:
+        if not isinstance(nested.get(part), dict):
+            nested[part] = {}
+        nested = nested[part]
     return nested
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return nest(value)
+        return _nest_into({}, value, ())
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     return [_plain(item) for item in value] if isinstance(value, list | tuple | range) else value
 
 
-def overlay(base: Mapping[str, Any], changes: Mapping[str, Any], *, unset: bool = True) -> dict[str, Any]:
+def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for name, value in changes.items():
         if isinstance(value, dict):
             below = merged.get(name)
-            merged[name] = overlay(below if isinstance(below, dict) else {}, value, unset=unset)
-        elif value is None and unset and name in merged:
+            merged[name] = overlay(below if isinstance(below, dict) else {}, value)
+        elif value is None and name in merged:
             del merged[name]
         else:
             merged[name] = value
@@ -55,11 +71,18 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """Return the base with the changes laid over it, and every `like` resolved."""
     world, species = changes.get("world"), changes.get("species")
     if isinstance(world, dict):
-        base = base | {"world": _world_to_build_on(base.get("world", {}), world)}
+        base = base | {"world": _world_to_build_on(_table(base, "world"), world)}
     merged = overlay(base, changes)
     if isinstance(species, dict):
-        merged["species"] = _Lineage(base.get("species", {}), species).resolve()
+        merged["species"] = _Lineage(_table(base, "species"), species).resolve()
     return merged
+
+
+def _table(values: dict[str, Any], name: str) -> dict[str, Any]:
+    """One that is to be built on. A base is not checked by itself, so it may hold anything."""
+    if not isinstance(table := {} if values.get(name) is None else values[name], dict):
+        raise ScenarioError(f"base: {shortened(name)} must be a table of keys, not {brief(table)}")
+    return table
 
 
 def _imports(world: dict[str, Any], changes: dict[str, Any]) -> bool:
@@ -99,46 +122,57 @@ class _Lineage:
         self.names = [name for name in base | changes if changes.get(name, {}) is not None]
 
     def resolve(self) -> dict[str, Any]:
+        if len(self.names) > lib.ES_MAX_SPECIES:  # which also bounds a chain of `like`
+            raise ScenarioError(f"species: there can be {lib.ES_MAX_SPECIES} at most, not {len(self.names)}")
         for name in set(self.changes) - set(self.names) - set(self.base):
-            raise ScenarioError(f"species.{name}: there is none to remove; {suggest(name, self.base)}")
+            raise ScenarioError(
+                f"species.{shortened(name)}: there is none to remove; {suggest(name, self.base)}"
+            )
         return {name: self._species(name, ()) for name in self.names}
 
     def _species(self, name: str, heirs: tuple[str, ...]) -> Any:
-        own = self.changes.get(name) or {}
+        own = self.changes.get(name, {})
         if not isinstance(own, dict):
             return own
         own = dict(own)
         like = own.pop("like", None)
         if like is None and name in self.base:
-            return overlay(self._fit_diet(self.base[name]), own)
+            return overlay(self._fit_diet(_table(self.base, name)), own)
         if like is None and name not in _built_in_species():
             if "genes" in own and "eats" in own:
                 return own
             known = suggest(name, self.base | _built_in_species())
-            raise ScenarioError(f"species.{name}: unknown species (a new one needs `like`); {known}")
+            raise ScenarioError(
+                f"species.{shortened(name)}: unknown species (a new one needs `like`); {known}"
+            )
         return overlay(self._template(name, like or name, heirs), own)
 
     def _template(self, name: str, like: Any, heirs: tuple[str, ...]) -> dict[str, Any]:
         if like in heirs:
-            raise ScenarioError(f"species.{name}.like: {' and '.join((*heirs, name))} are like each other")
+            raise ScenarioError(
+                f"species.{shortened(name)}.like: {' and '.join((*heirs, name))} are like each other"
+            )
         if like in self.names and like != name:
             template = self._species(like, (*heirs, name))
         elif isinstance(like, str) and like in _built_in_species():
             template = self._fit_diet(_built_in_species()[like])
         else:
-            raise ScenarioError(f"species.{name}.like: unknown species {like!r}; {suggest(like, self.names)}")
-        count = self.base.get(name, {}).get("count", 0)
+            raise ScenarioError(
+                f"species.{shortened(name)}.like: unknown species {brief(like)}; {suggest(like, self.names)}"
+            )
+        count = _table(self.base, name).get("count", 0)
         return (template if isinstance(template, dict) else {}) | {"count": count}
 
     def _fit_diet(self, species: dict[str, Any]) -> dict[str, Any]:
         """An inherited diet loses the built-in or removed species that this scenario lacks."""
-        absent = set(self.base | _built_in_species()) - set(self.names)
+        absent = [name for name in self.base | _built_in_species() if name not in self.names]
         fitted = dict(species)
         for part in ("eats", "scavenges"):
             if isinstance(species.get(part), list | tuple):
                 fitted[part] = [food for food in species[part] if food not in absent]
         if (
             absent
+            and isinstance(fitted.get("eats", []), list | tuple)
             and not fitted.get("scavenges")
             and all(food in STILL_FOODS for food in fitted.get("eats", ()))
         ):

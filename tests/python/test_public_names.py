@@ -2,6 +2,8 @@
 
 import inspect
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import ecosim
@@ -44,3 +46,13 @@ def test_everything_public_is_listed():
 
 def test_every_public_name_has_a_docstring():
     assert [name for name, value in public_names() if not inspect.getdoc(value)] == []
+
+
+def test_the_documented_packages_load_on_first_use():
+    program = """
+import sys, ecosim
+names = ("analysis", "plots", "rays", "render")
+assert not any(f"ecosim.{name}" in sys.modules for name in names)
+assert all(getattr(ecosim, name).__name__ == f"ecosim.{name}" for name in names)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

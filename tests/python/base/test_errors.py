@@ -1,5 +1,8 @@
 """The wording that messages share."""
 
+import subprocess
+import sys
+
 import pytest
 
 from ecosim._base.errors import brief, listed, suggest
@@ -71,3 +74,16 @@ def test_a_value_is_echoed_briefly():
     for huge in ("x" * 10**6, [["y" * 1000] * 1000] * 1000, endless, dict.fromkeys(range(1000))):
         assert len(brief(huge)) < 210
         assert "..." in brief(huge)
+
+
+def test_every_error_comes_back_from_a_dask_worker():
+    """Dask has tblib pickle errors, which changes the whole process."""
+    pytest.importorskip("tblib")
+    program = """
+import pickle, tblib.pickling_support, ecosim
+tblib.pickling_support.install()
+for kind in (k for k in vars(ecosim).values() if isinstance(k, type) and issubclass(k, Exception)):
+    copy = pickle.loads(pickle.dumps(kind("why")))
+    assert (type(copy), str(copy)) == (kind, "why")
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -212,7 +212,7 @@ def test_own_columns_keep_to_their_labels_and_range():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"columns.hunger.dtype": "uint8"}, "columns.hunger: must be a short identifier"),
+        ({"columns.hunger.dtype": "uint8"}, "columns.hunger: is a built-in column's name"),
         ({"columns.a": {"dtype": "uint8", "default": 300}}, "columns.a.default"),
         ({"columns.a": {"dtype": "uint8", "heritable": True}}, "columns.a.heritable"),
         ({"columns.a": {"heritable": True, "mutation_rate": 0.1}}, "columns.a.range"),

@@ -51,7 +51,7 @@ def test_keys_of_every_kind_can_vary():
     ("design", "message"),
     [
         ({"species.wolf.count": [1, 2, -1]}, r"point 2 .*species.wolf.count"),
-        ({"species.wolf.count": [1, 2.5]}, r"point 1 .*fractional"),
+        ({"species.wolf.count": [1, 2.5]}, r"point 1 .*whole number"),
         ({"food.bushes.cuont": [1]}, "did you mean 'count'"),
         ({"world.water_level": [-5, 1000]}, r"point 1 .*no land"),
         ({"world.elevation": ["absent.npy"]}, "absent.npy"),
