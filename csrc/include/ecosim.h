@@ -98,19 +98,24 @@ typedef struct {
     float water, rivers; /* share of the area; share of that water */
     float lake_size, hill_size, relief, beach;
     float trees, boulders; /* a hectare */
+    bool boulders_block;
 } es_landscape;
 
 typedef struct es_terrain es_terrain;
 
 /* Fills in heights, water and beaches. */
 es_status es_rasters_generate(const es_rasters *rasters, const es_landscape *landscape, int32_t threads);
-/* Adds boulders, which block their cell, and trees, which do not. */
+/* Adds boulders, which may block their cell, and trees, which do not. */
 es_status es_rasters_scatter(const es_rasters *rasters, const es_landscape *landscape, int32_t threads);
 es_status es_rasters_block_slopes(const es_rasters *rasters, float degrees);
 
 /* Indexes the ground for walking. The rasters must outlive the terrain, unchanged. */
 es_status es_terrain_create(const es_rasters *rasters, es_terrain **terrain);
 void es_terrain_destroy(es_terrain *terrain);
+/* From how many of the places no straight way of its length is free. */
+int32_t es_terrain_count_hemmed_in(const es_terrain *terrain, const es_places *places, const float *lengths);
+/* How many of the places have no shore within the radius. */
+int32_t es_terrain_count_far_from_water(const es_terrain *terrain, const es_places *places, float radius);
 
 /* ---- A scenario's numbers ---- */
 

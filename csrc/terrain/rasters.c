@@ -43,7 +43,8 @@ static void scatter_part(void *context, int part, int parts) {
             if (draw >= boulders + 3 * trees || !es_ground_walkable(r.ground[cell]) || r.cover[cell])
                 continue;
             if (draw < boulders) {
-                r.ground[cell] = ES_GROUND_BLOCKED;
+                if (landscape->boulders_block)
+                    r.ground[cell] = ES_GROUND_BLOCKED;
                 r.cover[cell] = ES_COVER_BOULDER;
             } else if (r.ground[cell] == ES_GROUND_GRASS &&
                        draw <

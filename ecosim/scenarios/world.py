@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_validator
+from pydantic import BeforeValidator, PlainSerializer, PlainValidator, StrictBool, model_validator
 
 from ecosim._base.errors import suggest
 from ecosim.scenarios.fields import (
@@ -90,6 +90,7 @@ class World(Section):
     slope_limit: Amount | None = key(None, "steeper ground is blocked", "degrees", le=90)
     trees: Amount | None = key(None, "scenery, which blocks nothing; unset, 25, or on a raster 0", "1/ha")
     boulders: Amount | None = key(None, "each blocks its cell; unset, 3, or on a raster 0", "1/ha")
+    boulders_block: StrictBool = key(True, "false makes boulders scenery, as suits large cells")
 
     water: Share = key(0.06, "generated: share of the area")
     rivers: Share = key(0.5, "generated: share of that water that is in rivers")

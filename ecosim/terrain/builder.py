@@ -92,14 +92,15 @@ def _build(world: World, threads: int) -> Terrain:
     return draft.finish()
 
 
+def scenery_of(world: World) -> dict[str, float]:
+    """Trees and boulders a hectare."""
+    usual = {"trees": _DEFAULT_TREES, "boulders": _DEFAULT_BOULDERS}
+    given = {name: getattr(world, name) for name in usual if getattr(world, name) is not None}
+    return (dict.fromkeys(usual, 0.0) if world.imported else usual) | given
+
+
 def _landscape(world: World) -> Any:
-    scenery = {"trees": _DEFAULT_TREES, "boulders": _DEFAULT_BOULDERS}
-    unset = {
-        name: 0 if world.imported else usual
-        for name, usual in scenery.items()
-        if getattr(world, name) is None
-    }
-    return _native.struct("es_landscape", dict(world) | unset)
+    return _native.struct("es_landscape", dict(world) | scenery_of(world))
 
 
 def _generate(world: World, threads: int) -> Draft:

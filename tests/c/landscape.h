@@ -17,7 +17,8 @@ static inline es_terrain *make_terrain(float cell_size, float boulders_a_cell) {
                               .rivers = 0.4f,
                               .lake_size = 50 * cell_size,
                               .hill_size = 50,
-                              .boulders = boulders_a_cell * 1e4f / (cell_size * cell_size)};
+                              .boulders = boulders_a_cell * 1e4f / (cell_size * cell_size),
+                              .boulders_block = true};
     es_terrain *terrain = NULL;
     ck_assert_int_eq(es_rasters_generate(&rasters, &landscape, 2), ES_OK);
     ck_assert_int_eq(es_rasters_scatter(&rasters, &landscape, 2), ES_OK);

@@ -14,20 +14,23 @@ static void copy_memory(float *column, int32_t slots, int32_t child, int32_t mot
                2 * sizeof *column * slots);
 }
 
-/* The longer the pregnancy, the better supplied the newborn. */
-static float newborn_need(const es_sim *sim, int32_t mother, float rate) {
+/* The longer the pregnancy, the better supplied the newborn, unless its species has a fixed need. */
+static float newborn_need(const es_sim *sim, int32_t mother, float rate, float fixed) {
+    if (isfinite(fixed))
+        return fixed;
     return es_max(ES_FATAL_NEED - sim->config.rules.pregnancy_factor * rate * sim->animals.gestation[mother],
                   0);
 }
 
 static es_status bear_child(es_sim *sim, int32_t mother, int32_t child) {
     const es_animals *a = &sim->animals;
+    const es_species *species = es_species_of(sim, mother);
     es_start_life(sim, child, a->species[mother], es_place_of(a, mother));
     es_inherit_genes(sim, child, mother);
     es_set_metabolism(sim, child);
-    a->hunger[child] = newborn_need(sim, mother, a->metabolism[mother]);
-    a->thirst[child] = newborn_need(sim, mother, a->thirst_rate[mother]);
-    if (es_species_of(sim, mother)->inherits_memory) {
+    a->hunger[child] = newborn_need(sim, mother, a->metabolism[mother], species->newborn_hunger);
+    a->thirst[child] = newborn_need(sim, mother, a->thirst_rate[mother], species->newborn_thirst);
+    if (species->inherits_memory) {
         copy_memory(a->water_memory, sim->thesis.water_slots, child, mother);
         copy_memory(a->food_memory, sim->thesis.food_slots, child, mother);
     }

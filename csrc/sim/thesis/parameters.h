@@ -17,6 +17,7 @@
     X(float, eat_rate, .initial = {4}, .unit = "1/s", .meaning = "hunger taken away by berries and grass") \
     X(float, memory_spacing, .initial = {20}, .unit = "m", .meaning = "a shore this near a remembered one is not stored") \
     X(float, wander_spread, .initial = {45}, .high = 180, .unit = "degrees", .meaning = "the largest turn between two legs of a wander") \
+    X(float, shortest_leg, .unset = ES_UNSET_NO_LIMIT, ES_POSITIVE, .unit = "m", .meaning = "a wanderer with no free leg halves it, down to this; unset, it stands") \
     X(float, flee_lookahead, .initial = {4}, .unit = "m", .meaning = "an escape must be free for this far") \
     X(float, alarm_time, .initial = {2}, .unit = "s", .meaning = "it flees for this long after losing sight of a predator") \
     X(float, idle_time, .initial = {3}, .unit = "s", .meaning = "it stands for this long on becoming idle")
@@ -61,11 +62,14 @@
     X(float, lifespan, .unset = ES_UNSET_NO_LIMIT, ES_POSITIVE, .unit = "s", .meaning = "it dies at this age; unset, never") \
     X(float, lifespan_spread, .high = 1, .meaning = "each animal's lifespan lies evenly within this share of `lifespan`") \
     X(float, litter_size, .initial = {1}, .high = 1000, .meaning = "young at a birth; a fraction is the chance of one more") \
+    X(float, newborn_hunger, .unset = ES_UNSET_NO_LIMIT, .high = 100, .meaning = "at birth; unset, by its mother's rate and gestation") \
+    X(float, newborn_thirst, .unset = ES_UNSET_NO_LIMIT, .high = 100, .meaning = "likewise") \
     X(float, mating_cooldown, .unit = "s", .meaning = "a male's after mating, a female's after giving birth") \
     X(bool, inherits_memory, .meaning = "a newborn starts with its mother's memories") \
     X(float, attack_failure, .high = 1, .meaning = "chance that its attack fails") \
     X(float, attack_recovery, .initial = {2}, .unit = "s", .meaning = "its pause after a failed attack") \
     X(float, flight_distance, .unset = ES_UNSET_NO_LIMIT, .unit = "m", .meaning = "it flees from no farther predator; unset, its vision") \
+    X(bool, flees_own_kind, .initial = {true}, .meaning = "whether a species that hunts itself also flees from itself") \
     X(float, chase_time, .unset = ES_UNSET_NO_LIMIT, .unit = "s", .meaning = "it gives up a longer chase; unset, never") \
     X(float, chase_rest, .initial = {5}, .unit = "s", .meaning = "it starts no chase for this long after giving up") \
     X(int32_t, sense_every, .initial = {1}, .low = 1, .unit = "steps", .meaning = "it senses and decides only in every k-th step") \

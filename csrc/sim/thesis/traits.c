@@ -24,6 +24,8 @@ static es_traits traits_of(const es_config *c, int species) {
                         .far_sight = far_sight(c, species)};
     for (int other = 0; other < c->species_count; other++)
         traits.predators |= (c->species[other].diet.hunts >> species & 1) << other;
+    if (!c->species[species].flees_own_kind)
+        traits.predators &= ~(UINT64_C(1) << species);
     traits.predator_tags = tags_of(traits.predators);
     for (int sex = ES_FEMALE; sex <= ES_MALE; sex++)
         for (int drive = ES_IDLE; drive <= ES_LOOKING_FOR_WATER; drive++)
