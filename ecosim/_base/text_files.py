@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from ecosim._base.errors import ScenarioError, shortened
+from ecosim._base.errors import ScenarioError, brief, shortened
 from ecosim._base.limits import MOST_TOML_BYTES, TOO_DEEP, check_size
 
 UNICODE = ("utf-8", "utf-16le", "utf-16be")
@@ -48,7 +48,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return parse_toml(text)
     except (ScenarioError, tomllib.TOMLDecodeError) as error:
-        raise ScenarioError(f"{path}: {shortened(str(error), 300)}") from None
+        place = re.search(r"\(at line (\d+),", str(error))
+        shown = ": " + brief(text.split("\n")[int(place[1]) - 1].removesuffix("\r")) if place else ""
+        raise ScenarioError(f"{path}: {shortened(str(error), 300)}{shown}") from None
 
 
 def parse_toml(text: str) -> dict[str, Any]:

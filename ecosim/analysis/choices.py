@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError, UnknownNameError, suggest
+from ecosim._base.errors import ScenarioError, UnknownNameError, brief, suggest
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
@@ -14,7 +14,7 @@ def known_name(what: str, name: object, known: Iterable[str]) -> str:
     """Return `name` if it is one of `known`."""
     names = list(known)
     if not isinstance(name, str) or name not in names:
-        raise UnknownNameError(f"unknown {what} {name!r}; {suggest(name, names)}")
+        raise UnknownNameError(f"unknown {what} {brief(name)}; {suggest(name, names)}")
     return name
 
 

@@ -22,7 +22,8 @@ def _by_time(run: Run, name: str) -> pd.DataFrame:
     table: pd.DataFrame = getattr(run, name)
     if table.columns.nlevels == 1:
         return table.rename(columns={"time": "time."}).reset_index()
-    return table.melt(value_name="count", ignore_index=False).sort_index(kind="stable").reset_index()
+    long = table.melt(value_name="count.", ignore_index=False)  # a species may be called "count"
+    return long.rename(columns={"count.": "count"}).sort_index(kind="stable").reset_index()
 
 
 def _of_bees(run: Run, name: str) -> pd.DataFrame:

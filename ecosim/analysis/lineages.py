@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError, UnknownNameError
+from ecosim._base.errors import ScenarioError, UnknownNameError, brief
 from ecosim.analysis.choices import chosen_span, known_name, time_span
 from ecosim.runs.recording import recording_of
 
@@ -29,7 +29,7 @@ def members(run: "Run", species: str, gene: str | None = None) -> pd.DataFrame:
     if gene is not None:
         known_name("gene", gene, [name for name in pedigree.columns if name not in _NOT_GENES])
         if len(animals) and animals[gene].isna().all():
-            raise UnknownNameError(f"{species} has no gene {gene!r}")
+            raise UnknownNameError(f"{species} has no gene {brief(gene)}")
     return animals
 
 

@@ -1,5 +1,6 @@
 """The `ecosim` command."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -48,6 +49,8 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Bad input gets one message and the exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding == "ascii":
+        sys.stdout.reconfigure(encoding="utf-8")  # users' names are printed, and TOML is UTF-8 anyway
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import ecosim
-from ecosim._base.errors import suggest
+from ecosim._base.errors import brief, suggest
 from ecosim.cli.options import Force, parse_settings
 from ecosim.report import write_report
 
@@ -29,7 +29,7 @@ def beside(path: Path, suffix: str) -> Path:
 def _method(plots: object, kind: str, options: dict[str, Any]) -> Callable[..., Any]:
     kinds = [name for name in dir(plots) if not name.startswith("_")]
     if (name := kind.replace("-", "_")) not in kinds:
-        raise ecosim.UnknownNameError(f"unknown kind of plot {kind!r}; {suggest(name, kinds)}")
+        raise ecosim.UnknownNameError(f"unknown kind of plot {brief(kind)}; {suggest(name, kinds)}")
     method: Callable[..., Any] = getattr(plots, name)
     signature = inspect.signature(method)
     try:

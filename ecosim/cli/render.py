@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import ecosim
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.outputs import check_output
+from ecosim._base.text_files import parse_toml
 
 if TYPE_CHECKING:
     from ecosim.render import Camera, Style
@@ -23,9 +24,9 @@ def _style(preset: str, changes: list[str]) -> "Style":
     for change in changes:
         key, equals, text = (part.strip() for part in change.partition("="))
         if not equals:
-            raise ScenarioError(f"--set needs key=value, such as color_by=hunger, not {change!r}")
+            raise ScenarioError(f"--set needs key=value, such as color_by=hunger, not {brief(change)}")
         try:
-            values[key] = tomllib.loads(f"value = {text}")["value"]
+            values[key] = parse_toml(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
             values[key] = {"True": True, "False": False, "None": None}.get(text, text)
     return Style.preset(preset).replace(**values)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import _native
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, StateError
+from ecosim._base.errors import ScenarioError, StateError, listed
 from ecosim.engine.engine import Engine
 from ecosim.tables import Table
 from ecosim.tables.table import NativeTable
@@ -40,7 +40,7 @@ class LiveTable(Table):
         if not names:
             raise ScenarioError("edit needs the name of a column")
         if len(set(names)) < len(names):
-            raise ScenarioError(f"edit names a column twice: {', '.join(names)}")
+            raise ScenarioError(f"edit names a column twice: {listed(names)}")
         with self._engine as handle:
             arrays = [np.array(self[name]) for name in names]
             layouts, changes = [(array.shape, array.dtype) for array in arrays], self._engine.changes

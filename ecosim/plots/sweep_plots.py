@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base import errors
+from ecosim._base.errors import ScenarioError, brief
 from ecosim.analysis import Estimate, mean_of
 from ecosim.analysis.choices import known_name, listed
 from ecosim.plots import axes
@@ -61,13 +62,15 @@ class SweepPlots:
     def _points(self, where: Where) -> pd.DataFrame:
         points = self._results.design
         if not isinstance(where, Mapping | None):
-            raise ScenarioError(f'where must be a dict such as {{"food.bushes.count": 400}}, not {where!r}')
+            raise ScenarioError(
+                f'where must be a dict such as {{"food.bushes.count": 400}}, not {brief(where)}'
+            )
         for key, value in (where or {}).items():
             known_name("parameter", key, [*points.columns, "point"])
             values = points.index.to_series() if key == "point" else points[key]
             if not (kept := np.array([value == held for held in values.tolist()])).any():
-                choices = ", ".join(map(_text, values.unique()[:20]))
-                raise ScenarioError(f"where: no point has {key} = {value!r}; there are {choices}")
+                choices = errors.listed(map(_text, values.unique()), 20)
+                raise ScenarioError(f"where: no point has {key} = {brief(value)}; there are {choices}")
             points = points[kept]
         return points
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import _native, arguments, machine
 from ecosim._base._native import check, lib, pointer
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source
 
@@ -51,7 +51,7 @@ def _select(source: Source, mask: Mask | None) -> dict[str, Selection]:
     if mask is None:
         return dict.fromkeys(tables, slice(None))
     if not isinstance(mask, Iterable):
-        raise ScenarioError(f"mask must be names of tables or species, or a boolean array, not {mask!r}")
+        raise ScenarioError(f"mask must be names of tables or species, or a boolean array, not {brief(mask)}")
     entries = np.atleast_1d(mask if isinstance(mask, str | np.ndarray) else np.array(list(mask)))
     if entries.dtype == bool:
         if entries.shape != (len(source.animals),):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError, UnknownNameError
+from ecosim._base.errors import ScenarioError, UnknownNameError, brief
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.view import Floats, View
@@ -141,7 +141,7 @@ class Camera:
 def as_camera(camera: Camera | None) -> Camera:
     """Accept a camera, or None for the default."""
     if not isinstance(camera, Camera | None):
-        raise ScenarioError(f"camera must be a Camera, such as Camera.top_down(), not {camera!r}")
+        raise ScenarioError(f"camera must be a Camera, such as Camera.top_down(), not {brief(camera)}")
     return camera or Camera()
 
 

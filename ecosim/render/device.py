@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import _native, arguments
 from ecosim._base._native import check, lib
-from ecosim._base.errors import RenderError, ScenarioError, StateError
+from ecosim._base.errors import RenderError, ScenarioError, StateError, brief
 from ecosim.render import models
 from ecosim.render.scene import Scene
 from ecosim.render.textures import detail_texture
@@ -55,7 +55,7 @@ def _device_index(device: int | None) -> int:
         return arguments.whole("device", device, high=2**31 - 1)
     text = os.environ.get("ECOSIM_EGL_DEVICE", "").strip()
     if text and not (text.isdecimal() and len(text) < 10):
-        raise ScenarioError(f"ECOSIM_EGL_DEVICE must be an index from `ecosim doctor`, not {text!r}")
+        raise ScenarioError(f"ECOSIM_EGL_DEVICE must be an index from `ecosim doctor`, not {brief(text)}")
     return int(text) if text else -1
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 
 ANTIALIASING = ("none", "fxaa", "smaa", "taa")  # in the order of es_antialias
 
@@ -122,7 +122,9 @@ class Style:
             arguments.number(name, getattr(self, name), low=low, high=high)
         for field in dataclasses.fields(self):
             if field.type is bool and getattr(self, field.name) not in (True, False):
-                raise ScenarioError(f"{field.name} must be True or False, not {getattr(self, field.name)!r}")
+                raise ScenarioError(
+                    f"{field.name} must be True or False, not {brief(getattr(self, field.name))}"
+                )
         if self.background is not None:
             arguments.color("background", self.background)
         if self.dot_size is not None:
@@ -135,11 +137,13 @@ class Style:
 
     def _check_coloring(self) -> None:
         if not isinstance(self.color_by, str | None):
-            raise ScenarioError(f"color_by must be the name of a column, not {self.color_by!r}")
+            raise ScenarioError(f"color_by must be the name of a column, not {brief(self.color_by)}")
         if self.color_range is not None:
             ends = arguments.points("color_range", self.color_range, (2,)).ravel().tolist()
             if len(ends) != 2 or ends[0] >= ends[1]:
-                raise ScenarioError(f"color_range must be a low and a higher value, not {self.color_range!r}")
+                raise ScenarioError(
+                    f"color_range must be a low and a higher value, not {brief(self.color_range)}"
+                )
             object.__setattr__(self, "color_range", tuple(ends))
 
     @classmethod
@@ -156,7 +160,7 @@ class Style:
 
 def _ids(name: str, values: object) -> tuple[int, ...]:
     if not isinstance(values, Iterable) or isinstance(values, str):
-        raise ScenarioError(f"{name} must be a list of ids, not {values!r}")
+        raise ScenarioError(f"{name} must be a list of ids, not {brief(values)}")
     return tuple(arguments.whole(f"an id in {name}", value) for value in values)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import UnknownNameError, suggest
+from ecosim._base.errors import UnknownNameError, brief, suggest
 from ecosim.runs.recording import Recording, recording_of
 from ecosim.scenarios import Scenario
 from ecosim.storage.store import Store
@@ -29,7 +29,7 @@ class StoredTable(Table):
         if isinstance(name, str) and name not in self._columns:
             hint = suggest(name, self._columns)
             raise UnknownNameError(
-                f"the frames have no column {name!r} of {self.name} (see Record.columns); {hint}"
+                f"the frames have no column {brief(name)} of {self.name} (see Record.columns); {hint}"
             )
         return super()._column(name)
 

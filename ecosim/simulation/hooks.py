@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ecosim._base import arguments
-from ecosim._base.errors import LimitError, ScenarioError, StateError
+from ecosim._base.errors import LimitError, ScenarioError, StateError, brief
 from ecosim.engine import interventions
 from ecosim.engine.engine import Engine
 
@@ -45,7 +45,7 @@ def every(
     `seconds` is rounded to whole steps. The run records the hook's `name`, by default the function's.
     """
     if not callable(function):
-        raise ScenarioError(f"a hook must be a function of the simulation, not {function!r}")
+        raise ScenarioError(f"a hook must be a function of the simulation, not {brief(function)}")
     if (seconds is None) == (steps is None):
         raise ScenarioError("give seconds or steps")
     return Hook(
@@ -65,7 +65,7 @@ def hook_list(hooks: Hook | Iterable[Hook] | None) -> list[Hook]:
     listed = list(hooks) if isinstance(hooks, Iterable) else [] if hooks is None else [hooks]
     for hook in listed:
         if not isinstance(hook, Hook):
-            raise ScenarioError(f"hooks must be like [ecosim.every(function, seconds=10)], not {hook!r}")
+            raise ScenarioError(f"hooks must be like [ecosim.every(function, seconds=10)], not {brief(hook)}")
     return listed
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ecosim._base import arguments
 from ecosim._base._native import lib
 from ecosim._base.claims import CHECKPOINT_SUFFIX
-from ecosim._base.errors import Error, FileError, ScenarioError
+from ecosim._base.errors import Error, FileError, ScenarioError, brief
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import progress_bar
 from ecosim._base.signals import HeldSignals
@@ -50,7 +50,7 @@ class Order:
 
     def __post_init__(self) -> None:
         if not isinstance(self.record, Record | None):
-            raise ScenarioError(f"record must be an ecosim.Record, not {self.record!r}")
+            raise ScenarioError(f"record must be an ecosim.Record, not {brief(self.record)}")
         if self.seconds is not None and self.until is not None:
             raise ScenarioError("give seconds or until, not both")
         if self.out is None and (self.resume or self.checkpoint_every is not None):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import _native
 from ecosim._base._native import lib
-from ecosim._base.errors import FileError, ScenarioError, suggest
+from ecosim._base.errors import FileError, ScenarioError, brief, suggest
 from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
 from ecosim.simulation.earlier_layout import Axes, EarlierLayout
@@ -37,7 +37,9 @@ def _frame_columns(engine: Engine, record: Record, earlier: Store | None) -> lis
     own = [name for name in engine.scenario.columns if name in animals and record.columns == Record.columns]
     for name in record.columns:
         if name not in animals:
-            raise ScenarioError(f"Record.columns: animals have no column {name!r}; {suggest(name, animals)}")
+            raise ScenarioError(
+                f"Record.columns: animals have no column {brief(name)}; {suggest(name, animals)}"
+            )
     return [*FRAME_KEYS, *record.columns, *own]
 
 

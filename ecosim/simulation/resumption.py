@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ecosim._base.claims import Claim
-from ecosim._base.errors import FileError, ScenarioError
+from ecosim._base.errors import FileError, ScenarioError, listed
 from ecosim.engine.engine import Engine
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
@@ -49,7 +49,7 @@ def _check_same_run(context: Context, order: Order, run: Run) -> None:
         raise ScenarioError(f"cannot resume {run.path}: it has the seed {run.seed}, not {engine.seed}")
     differences = _differences(engine.origin or engine.scenario, run.scenario)
     if differences and _differences(engine.scenario, recording_of(run).scenario_at(engine.time)):
-        raise ScenarioError(f"cannot resume {run.path}: its scenario differs in {', '.join(differences[:5])}")
+        raise ScenarioError(f"cannot resume {run.path}: its scenario differs in {listed(differences, 5)}")
     if order.record not in (None, run.record):
         raise ScenarioError(f"cannot resume {run.path} with another record than its own, {run.record}")
 

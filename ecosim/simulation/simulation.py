@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import arguments, machine
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, StateError
+from ecosim._base.errors import ScenarioError, StateError, brief
+from ecosim._base.limits import check_size
 from ecosim._base.outputs import PathLike
 from ecosim.engine import changes, interventions
 from ecosim.engine.engine import Engine
@@ -195,7 +196,8 @@ class Simulation:
     def log(self, name: str, value: float) -> None:
         """Add a number to a series of your own, which is in `run.series` of this run or the next."""
         if not isinstance(value, Real | np.bool_):
-            raise ScenarioError(f"a logged value must be one number, not {value!r}")
+            raise ScenarioError(f"a logged value must be one number, not {brief(value)}")
+        check_size({"value": value})
         with self._engine:
             self._engine.journal.series.append((self.time, check_name("name", name), float(value)))
             self._engine.origin = None  # a run must now store its start, with this value

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim.tables.codes import EVENT_KINDS
 
 FRAME_KEYS = ("id", "species", "x", "y")
@@ -16,7 +16,7 @@ def _names(argument: str, names: Sequence[str] | None) -> tuple[str, ...]:
     except TypeError:
         listed = None
     if listed is None or not all(isinstance(name, str) for name in listed):
-        raise ScenarioError(f"Record.{argument} must be a list of names, not {names!r}")
+        raise ScenarioError(f"Record.{argument} must be a list of names, not {brief(names)}")
     return listed
 
 
@@ -53,4 +53,6 @@ class Record:
         object.__setattr__(self, "events", EVENT_KINDS if events == ("all",) else events)
         for kind in self.events or ():
             if kind not in EVENT_KINDS:
-                raise ScenarioError(f"Record.events: unknown kind {kind!r}; {suggest(kind, EVENT_KINDS)}")
+                raise ScenarioError(
+                    f"Record.events: unknown kind {brief(kind)}; {suggest(kind, EVENT_KINDS)}"
+                )

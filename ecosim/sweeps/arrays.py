@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecosim._base import machine
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 from ecosim.sweeps.design import Design, label
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import PENDING, Row, unpack
@@ -119,7 +119,7 @@ def _dimensions(name: str, by_run: dict[int, Any]) -> tuple[str, ...]:
     }
     if len(kinds) > 1:
         raise ScenarioError(
-            f"the measure {name!r} has other axes in some runs than in others: {sorted(kinds)}"
+            f"the measure {brief(name)} has other axes in some runs than in others: {sorted(kinds)}"
         )
     return kinds.pop() if kinds else ()
 

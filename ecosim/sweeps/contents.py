@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ecosim._base.errors import FileError, UnknownNameError, suggest
+from ecosim._base.errors import FileError, UnknownNameError, brief, suggest
 from ecosim.sweeps.arrays import Gathered, dataset, gather, is_series, measures_of, own_measures_of
 from ecosim.sweeps.folder import read_manifest, rows_of
 from ecosim.sweeps.manifest import Manifest
@@ -46,7 +46,9 @@ class Contents:
         gathered = self.gather(lambda name, _: not names or name in names)
         for name in names:
             if name not in gathered.values:
-                raise UnknownNameError(f"no run has a measure {name!r}; {suggest(name, self.measures())}")
+                raise UnknownNameError(
+                    f"no run has a measure {brief(name)}; {suggest(name, self.measures())}"
+                )
         return gathered
 
     def own_measures(self) -> set[str]:
@@ -67,5 +69,5 @@ class Contents:
         rows: Iterator[Row] = (row | {"own_measures": {}} for row in self.rows())
         gathered = gather(rows, len(self.plan), (), lambda name, _: name == measure)
         if measure not in gathered.values:
-            raise UnknownNameError(f"no run has a measure {measure!r} yet")
+            raise UnknownNameError(f"no run has a measure {brief(measure)} yet")
         return dataset(self.plan, gathered)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 from ecosim.scenarios import Scenario
 from ecosim.sweeps.design_csv import read_csv
 
@@ -109,7 +109,7 @@ def _distinct(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
     keys = [key for key, _ in pairs]
     for key in keys:
         if not isinstance(key, str):
-            raise ScenarioError(f"the design's columns must be named by scenario keys, not {key!r}")
+            raise ScenarioError(f"the design's columns must be named by scenario keys, not {brief(key)}")
         if keys.count(key) > 1:
             raise ScenarioError(f"the design has {key} twice")
     _refuse_overlaps(keys)
@@ -127,7 +127,7 @@ def _axis(key: str, values: Any) -> list[Any]:
     ordered = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | set | frozenset)
     listed: list[Any] = _plain(key, list(values)) if ordered and getattr(values, "ndim", None) != 0 else []
     if not listed:
-        raise ScenarioError(f"{key}: a grid needs a list of values, not {values!r}")
+        raise ScenarioError(f"{key}: a grid needs a list of values, not {brief(values)}")
     seen = set()
     for value in listed:
         if (name := label(value)) in seen:
@@ -144,7 +144,7 @@ def _plain(key: str, values: list[Any]) -> Any:
             return value.tolist()
         if isinstance(value, os.PathLike | range):
             return list(value) if isinstance(value, range) else os.fspath(value)
-        raise ScenarioError(f"{key}: {value!r} cannot be a scenario's value")
+        raise ScenarioError(f"{key}: {brief(value)} cannot be a scenario's value")
 
     return json.loads(json.dumps(values, default=convert))
 

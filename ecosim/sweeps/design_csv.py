@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.text_files import UNICODE_OR_WINDOWS, text_of
 from ecosim.scenarios import Scenario
 
@@ -76,7 +76,7 @@ def _table(path: Path, text: str) -> tuple[str, _Rows]:
     if not best[0]:
         raise ScenarioError(
             f"{path}: no line names the columns by scenario keys, such as species.wolf.count;"
-            f" the file begins {text.strip()[:60]!r}"
+            f" the file begins {brief(text.strip()[:60])}"
         )
     return best[1:]
 
@@ -108,7 +108,7 @@ def _columns(path: Path, header_line: int, header: list[str], rows: _Rows) -> di
         elif any(cells) and not (place == 0 and _are_row_numbers(cells)):
             line, cell = next((line, cell) for (line, _), cell in zip(rows, cells, strict=True) if cell)
             raise ScenarioError(
-                f"{path}, line {line}: {cell!r} is in column {place + 1}, which has no name"
+                f"{path}, line {line}: {brief(cell)} is in column {place + 1}, which has no name"
                 " (decimal commas need semicolons between the columns)"
             )
     return columns
@@ -141,12 +141,12 @@ def _value(key: str, cell: str, decimal_mark: str) -> Any:
     if cell.startswith(("[", "{")):
         with suppress(json.JSONDecodeError):
             return json.loads(cell if '"' in cell else cell.replace("'", '"'))
-        raise ValueError(f'cannot read {cell!r}; write a list as [4, 5.5] or ["rabbit", "deer"]')
+        raise ValueError(f'cannot read {brief(cell)}; write a list as [4, 5.5] or ["rabbit", "deer"]')
     return _WORDS.get(cell.lower(), cell.lower() if key.rpartition(".")[2] in _CHOICES else cell)
 
 
 def _number(cell: str, decimal_mark: str) -> float:
     if _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] != decimal_mark:
         whole, fraction = cell[:-4] + cell[-3:], f"{cell[:-4]}.{cell[-3:]}0"
-        raise ValueError(f"{cell!r} can be read in two ways; write {whole} or {fraction}")
+        raise ValueError(f"{brief(cell)} can be read in two ways; write {whole} or {fraction}")
     return int(cell) if cell.lstrip("+-").isdigit() else float(cell.replace(",", "."))

@@ -16,7 +16,7 @@ from typing import Any
 import cloudpickle
 
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, StateError
+from ecosim._base.errors import ScenarioError, StateError, brief
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook, every, hook_list
 from ecosim.storage import store
@@ -40,7 +40,7 @@ class RunLostError(Exception):
 def given_functions(hooks: Any, **functions: Any) -> dict[str, Any]:
     for name, function in functions.items():
         if function is not None and not callable(function):
-            raise ScenarioError(f"{name} must be a function, not {function!r}")
+            raise ScenarioError(f"{name} must be a function, not {brief(function)}")
     listed = hook_list(hooks)
     functions["hooks"] = listed or None
     return {name: function for name, function in functions.items() if function is not None}

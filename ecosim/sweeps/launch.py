@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecosim._base import arguments, machine
-from ecosim._base.errors import OutputExistsError, ScenarioError
+from ecosim._base.errors import OutputExistsError, ScenarioError, brief, listed
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import progress_bar
 from ecosim.scenarios import ScenarioSource
@@ -143,7 +143,7 @@ def _share(shard: Any, overwrite: bool) -> tuple[int, int]:
     text = "/".join(map(str, shard)) if isinstance(shard, tuple | list) else str(shard)
     match = re.fullmatch(r"\s*([0-9]+)\s*/\s*0*([1-9][0-9]*)\s*", text)
     if not match or int(match[1]) > int(match[2]):
-        raise ScenarioError(f"shard must be I/N, with I from 1 to N, not {shard!r}")
+        raise ScenarioError(f"shard must be I/N, with I from 1 to N, not {brief(shard)}")
     if overwrite:
         raise ScenarioError("a shard cannot overwrite (--force): it would discard the other shards' results")
     return int(match[1]) or int(match[2]), int(match[2])
@@ -188,7 +188,7 @@ def _chosen_record(record: Any, *, measured: bool, keep_runs: bool) -> Record:
             return Record()
         return Record(frames=None) if measured else Record(frames=None, events=None, pedigree=False)
     if not isinstance(record, Record):
-        raise ScenarioError(f"record must be an ecosim.Record, not {record!r}")
+        raise ScenarioError(f"record must be an ecosim.Record, not {brief(record)}")
     if not record.counts:
         raise ScenarioError("a sweep needs Record.counts; to keep little, make its interval long")
     return record
@@ -244,7 +244,7 @@ def _require_same(
 ) -> None:
     advice = "choose another folder, or pass overwrite=True (--force) to discard its results"
     if differences := manifests.differences(found, wanted):
-        raise OutputExistsError(f"{folder} holds another sweep: {'; '.join(differences[:3])}; {advice}")
+        raise OutputExistsError(f"{folder} holds another sweep: {listed(differences, 3)}; {advice}")
     if not trust_functions and (changed := manifests.changed_functions(found, functions)):
         raise OutputExistsError(
             f"{folder} holds a sweep with another {' and '.join(changed)} function; {advice}. If the change"

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 from ecosim.runs.recording import recording_of
 from ecosim.sweeps.rows import pack
 
@@ -69,7 +69,7 @@ def own_measures(returned: Any) -> dict[str, Any]:
     measures: dict[str, Any] = {}
     for name, value in _flattened(returned, ""):
         if name in measures:
-            raise ScenarioError(f"measure returned {name!r} twice")
+            raise ScenarioError(f"measure returned {brief(name)} twice")
         measures[name] = _stored(name, value)
     return measures
 
@@ -94,7 +94,7 @@ def _stored(name: str, value: Any) -> Any:
     values: Any = np.ma.asarray(value.to_numpy() if isinstance(value, pd.Series | pd.DataFrame) else value)
     if values.dtype.kind not in "biuf":
         raise ScenarioError(
-            f"measure {name!r} must be a number, text, or a list, array, Series or DataFrame of numbers,"
+            f"measure {brief(name)} must be a number, text, or a list, array, Series or DataFrame of numbers,"
             f" not {value!r:.80}"
         )
     labelled = isinstance(value, pd.Series | pd.DataFrame)
@@ -114,5 +114,5 @@ def _labels(name: str, index: "pd.Index[Any]") -> Any:
     elif index.name == "time":
         labels = _rounded(labels)
     if len(set(labels)) < len(labels):
-        raise ScenarioError(f"measure {name!r} has the same label twice in its index or columns")
+        raise ScenarioError(f"measure {brief(name)} has the same label twice in its index or columns")
     return labels

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 
 _DEFAULTS = {"nodes": 1, "ntasks": 1, "cpus-per-task": 1}
 _PACKAGE_ROOT = Path(__file__).parents[2]
@@ -20,7 +20,7 @@ def _directive(name: str, value: Any) -> str:
     if value is True:
         return f"#SBATCH --{name}"
     if isinstance(value, list | dict) or not (text := str(value)).isprintable():
-        raise ScenarioError(f"slurm.{name}: must be a number or one line of text, not {value!r}")
+        raise ScenarioError(f"slurm.{name}: must be a number or one line of text, not {brief(value)}")
     if not re.fullmatch(r"[\w@%+=:,./-]+", text, re.ASCII):
         text = '"{}"'.format(text.replace("\\", "\\\\").replace('"', '\\"'))
     return f"#SBATCH --{name}={text}"

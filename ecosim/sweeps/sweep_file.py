@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, model_validator
 
-from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.text_files import read_toml
 from ecosim._base.validation import checked, must_be, refuse_unknown_keys
 from ecosim.scenarios import scenario as load_scenario
@@ -117,5 +117,5 @@ def _function(key: str, reference: str, folder: Path, scripts: dict[Path, dict[s
             raise ScenarioError(f"{key}: {path} fails with {type(error).__name__}: {error}") from None
     functions = [own for own, value in scripts[path].items() if callable(value)]
     if name not in functions:
-        raise ScenarioError(f"{key}: {path} has no function {name!r}; {suggest(name, functions)}")
+        raise ScenarioError(f"{key}: {path} has no function {brief(name)}; {suggest(name, functions)}")
     return scripts[path][name]

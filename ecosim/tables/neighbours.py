@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import _native
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 
 Rows = NDArray[np.int64]
 
@@ -22,7 +22,10 @@ class Located(Protocol):
 
 
 def as_ids(ids: ArrayLike, name: str = "ids") -> Rows:
-    values = np.asarray(sorted(ids) if isinstance(ids, set | frozenset) else ids)
+    try:
+        values = np.asarray(sorted(ids) if isinstance(ids, set | frozenset) else ids)
+    except (TypeError, ValueError):
+        raise ScenarioError(f"{name} must be a list of whole numbers, not {brief(ids)}") from None
     if values.size and values.dtype.kind not in "iu":
         hint = '; for a mask, pass table["id"][mask]' if values.dtype == bool and name == "ids" else ""
         raise ScenarioError(f"{name} must be whole numbers, not {values.dtype}{hint}")
@@ -54,7 +57,7 @@ class _Places:
 def _queries(points: ArrayLike) -> _Places:
     try:
         array = np.asarray(points, np.float64)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         raise ScenarioError("points must be numbers, of shape (n, 2)") from None
     if array.shape in ((2,), (0,)):
         array = array.reshape(-1, 2)
@@ -77,7 +80,7 @@ def _one_each(name: str, values: ArrayLike, count: int, dtype: type) -> NDArray[
     try:
         with np.errstate(over="ignore"):
             return np.ascontiguousarray(np.broadcast_to(values, (count,)), dtype)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         raise ScenarioError(f"{name} must be one number, or one for each of the {count} points") from None
 
 

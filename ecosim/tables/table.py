@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import _native, arguments
 from ecosim._base._native import lib
-from ecosim._base.errors import UnknownNameError, suggest
+from ecosim._base.errors import UnknownNameError, brief, suggest
 from ecosim.tables import neighbours
 from ecosim.tables.declarations import is_internal
 
@@ -151,7 +151,7 @@ class Table(ABC):
 
     def _column(self, name: str) -> Column:
         if not isinstance(name, str) or name not in self._columns:
-            raise UnknownNameError(f"{self.name} has no column {name!r}; {suggest(name, self._columns)}")
+            raise UnknownNameError(f"{self.name} has no column {brief(name)}; {suggest(name, self._columns)}")
         return self._columns[name]
 
     def labels(self, name: str) -> tuple[str, ...]:
@@ -167,7 +167,9 @@ class Table(ABC):
         known = self.labels(name)
         for label in labels:
             if label not in known:
-                raise UnknownNameError(f"{self.name}.{name} has no value {label!r}; {suggest(label, known)}")
+                raise UnknownNameError(
+                    f"{self.name}.{name} has no value {brief(label)}; {suggest(label, known)}"
+                )
         return np.isin(self[name], [known.index(label) for label in labels])
 
     def rows(self, ids: ArrayLike) -> NDArray[np.int64]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import arguments
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim.scenarios.interventions import Ground
 from ecosim.terrain import Terrain
 
@@ -27,7 +27,7 @@ def centres(terrain: Terrain) -> tuple[NDArray[Any], NDArray[Any]]:
 
 def _edges(area: Sequence[float]) -> list[float]:
     if not isinstance(area, Sequence | np.ndarray) or len(area) != 4:
-        raise ScenarioError(f"area must be [west, south, east, north], not {area!r}")
+        raise ScenarioError(f"area must be [west, south, east, north], not {brief(area)}")
     return [arguments.number("area", edge, low=-1e9) for edge in area]
 
 
@@ -68,7 +68,7 @@ def chosen_by(terrain: Terrain, change: Ground) -> Mask:
 def cells_to_change(terrain: Terrain, kind: str, where: ArrayLike) -> tuple[NDArray[np.int64], int]:
     """The flat numbers of the cells that would differ, and the code of the new ground."""
     if not isinstance(kind, str) or kind not in Terrain.GROUND:
-        raise ScenarioError(f"unknown kind of ground {kind!r}; {suggest(kind, Terrain.GROUND)}")
+        raise ScenarioError(f"unknown kind of ground {brief(kind)}; {suggest(kind, Terrain.GROUND)}")
     mask, code = np.asarray(where), Terrain.GROUND.index(kind)
     if mask.dtype != bool or mask.shape != terrain.ground.shape:
         raise ScenarioError(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, ScenarioWarning
+from ecosim._base.errors import ScenarioError, ScenarioWarning, listed
 from ecosim.scenarios.world import World
 from ecosim.terrain.draft import Draft, check_size
 from ecosim.terrain.raster_files import Raster, read_raster
@@ -178,10 +178,10 @@ def _reproject(raster: Raster, target: Transform, grid: _Grid) -> NDArray[Any]:
 
 def _classify(world: World, codes: NDArray[Any], draft: Draft) -> None:
     classes = world.classes or {name: (code,) for code, name in enumerate(Terrain.GROUND)}
-    listed = [code for group in classes.values() for code in group]
-    if unlisted := [f"{code:g}" for code in np.setdiff1d(codes[~np.isnan(codes)], listed)[:12]]:
+    classed = [code for group in classes.values() for code in group]
+    if unlisted := [f"{code:g}" for code in np.setdiff1d(codes[~np.isnan(codes)], classed)]:
         raise ScenarioError(
-            f"world.classes: world.ground has the codes {', '.join(unlisted)}, which are in no class;"
+            f"world.classes: world.ground has the codes {listed(unlisted, 12)}, which are in no class;"
             " list every code, as in classes = { water = [1], grass = [2, 3] }"
         )
     for name, group in classes.items():

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import _native
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 
 Transform = tuple[float, float, float, float, float, float]
 
@@ -75,7 +75,12 @@ class Terrain:
 
     def walkable(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
         """Whether an animal can stand at each point, given in metres."""
-        east, north = np.broadcast_arrays(np.asarray(x, np.float32), np.asarray(y, np.float32))
+        try:
+            east, north = np.broadcast_arrays(np.asarray(x, np.float32), np.asarray(y, np.float32))
+        except (TypeError, ValueError, OverflowError):
+            raise ScenarioError(
+                f"x and y must be numbers, as many of each, not {brief(x)} and {brief(y)}"
+            ) from None
         inside = (east >= 0) & (north >= 0) & (east < self.size[0]) & (north < self.size[1])
         rows, columns = (
             np.minimum((np.where(inside, metres, 0) / np.float32(self.cell_size)).astype(np.intp), cells - 1)

@@ -1,9 +1,11 @@
 import json
 
 import pandas as pd
+import pytest
 from output_tools import Page, command
 
 import ecosim
+from ecosim.cli import main
 
 
 def test_the_export_command_takes_frames_and_sweeps(forest, grid, tmp_path):
@@ -41,3 +43,13 @@ def test_a_run_of_bees_alone_is_plotted_reported_and_exported(tmp_path):
     assert Page((tmp_path / "bees.html").read_text()).tags.count("img") == 6
     assert command("plot", tmp_path / "bees.h5", "-o", tmp_path / "bees.svg") == 0
     assert "Population (animals)" not in (tmp_path / "bees.svg").read_text()
+
+
+def test_a_species_called_count_is_exported(tmp_path):
+    scenario = {"base": "testing-ground", "species.count": {"like": "deer", "count": 3}}
+    ecosim.Simulation(scenario, seed=1).run(seconds=2, out=tmp_path / "a.h5").close()
+    with pytest.raises(SystemExit, match="0"):
+        main(["export", str(tmp_path / "a.h5"), "-o", str(tmp_path / "tables")])
+    deaths = pd.read_csv(tmp_path / "tables" / "deaths.csv")
+    assert list(deaths) == ["time", "species", "cause", "count"]
+    assert "count" in set(deaths["species"])

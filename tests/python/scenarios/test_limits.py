@@ -1,11 +1,13 @@
 """Input that is too large, too deep or misplaced gets one short message that names the cause."""
 
 import functools
+import io
 
 import numpy as np
 import pytest
 
 import ecosim
+from ecosim.cli import main
 from ecosim.cli.options import parse_settings
 
 BASE = {"base": "testing-ground"}
@@ -102,3 +104,27 @@ def test_a_species_may_be_named_like_a_raster():
         BASE | {"species.ground": {"like": "deer", "genes.speed.values": np.array([4.0])}}
     )
     assert scenario.species["ground"].genes.speed.values == (4,)
+
+
+@pytest.mark.parametrize("huge", [10**5000, "x" * 10**6], ids=["number", "text"])
+def test_a_huge_argument_gets_a_short_message(huge):
+    sim = ecosim.Simulation(BASE, seed=1)
+    for call in (sim.step, sim.spawn, sim.kill, sim.animals.__getitem__, ecosim.scenario):
+        refusal(call, huge)
+    refusal(sim.log, "a", huge)
+    refusal(sim.log, huge, 1)
+    refusal(sim.terrain.walkable, huge, 1)
+    refusal(sim.animals.nearest, [[huge, 1]])
+
+
+def test_a_line_that_is_no_toml_is_shown_with_what_cannot_be_seen(tmp_path):
+    (tmp_path / "a.toml").write_text('base = "dynamic"\ndt =\xa01\n', "utf-8")
+    assert refusal(ecosim.scenario, tmp_path / "a.toml").endswith(r"'dt =\xa01'")
+
+
+def test_a_scenario_is_printed_in_an_ascii_locale(monkeypatch):
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    with pytest.raises(SystemExit, match="0"):
+        main(["scenario", "testing-ground", "--set", "description=Étang"])
+    out.flush()
+    assert "Étang" in out.buffer.getvalue().decode()
