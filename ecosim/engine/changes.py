@@ -62,11 +62,11 @@ def _places(
     if area is not None:
         land = ground.land_within(engine.terrain, area)
         return ground.places_on(engine.terrain, land, area, lambda part: random(engine, f"spawn {part}", ids))
-    return (
-        (None, None)
-        if x is None or y is None
-        else (coordinates("x", x, len(ids)), coordinates("y", y, len(ids)))
-    )
+    if x is None or y is None:
+        return None, None
+    east, north = coordinates("x", x, len(ids)), coordinates("y", y, len(ids))
+    ground.require_walkable(engine.terrain, east, north)
+    return east, north
 
 
 def spawn(

@@ -30,9 +30,8 @@ def _check_spawn(scenario: Scenario, terrain: Terrain, spawn: Spawn) -> None:
         places.suitable(terrain, kind, spawn.area or kind.area)
     elif spawn.area:
         ground.land_within(terrain, spawn.area)
-    elif spawn.x and spawn.y and not (walkable := terrain.walkable(spawn.x, spawn.y)).all():
-        x, y = (values[int(np.argmin(walkable)) % len(values)] for values in (spawn.x, spawn.y))
-        raise ScenarioError(f"x = {x:g}, y = {y:g} is off the map, or not walkable ground")
+    elif spawn.x and spawn.y:
+        ground.require_walkable(terrain, spawn.x, spawn.y)
 
 
 def check_places(scenario: Scenario, terrain: Terrain) -> None:
@@ -43,7 +42,9 @@ def check_places(scenario: Scenario, terrain: Terrain) -> None:
             if change := intervention.ground:
                 chosen = ground.chosen_by(terrain, change)
                 if not chosen.any():
-                    raise ScenarioError("no cell meets the conditions of `ground`")
+                    raise ScenarioError(
+                        f"no cell meets the conditions of `ground`{ground.if_outside(terrain, change.area)}"
+                    )
                 terrain = ground.with_ground(terrain, *ground.cells_to_change(terrain, change.to, chosen))
             if intervention.spawn:
                 _check_spawn(scenario, terrain, intervention.spawn)

@@ -25,6 +25,7 @@ def suitable(terrain: Terrain, kind: Placed, area: Sequence[float] | None) -> gr
     if not mask.any():
         raise ScenarioError(
             f"there is no {' or '.join(kind.on)} {'in the world' if area is None else 'in its area'}"
+            + ground.if_outside(terrain, area)
         )
     return mask
 

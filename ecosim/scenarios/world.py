@@ -1,12 +1,20 @@
 """The `[world]` table."""
 
 import hashlib
+import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, PlainSerializer, PlainValidator, StrictBool, model_validator
+from pydantic import (
+    BeforeValidator,
+    PlainSerializer,
+    PlainValidator,
+    StrictBool,
+    TypeAdapter,
+    model_validator,
+)
 
 from ecosim._base.errors import suggest
 from ecosim.scenarios.fields import (
@@ -23,6 +31,7 @@ from ecosim.scenarios.fields import (
 )
 
 GROUND_CLASSES = ("grass", "bare", "water", "blocked", "forest")
+_WHOLE: TypeAdapter[int] = TypeAdapter(Whole)
 
 
 class ArrayRaster(str):
@@ -63,16 +72,30 @@ def _square(size: Any) -> Any:
     return size if isinstance(size, list | tuple) else (size, size)
 
 
+def _is_colour(code: Any) -> bool:
+    return isinstance(code, str) and bool(re.fullmatch("#[0-9a-fA-F]{6}", code))
+
+
+def _code(value: Any) -> int | str:
+    if _is_colour(value):
+        return str(value).lower()
+    try:
+        return _WHOLE.validate_python(value)
+    except ValueError:
+        raise problem("", f'must be a whole number or a colour like "#0000ff", not {value!r:.40}') from None
+
+
 def _codes_by_class(classes: Any) -> Any:
     """Also take the other way round, as in `{1 = "water"}`."""
-    if not isinstance(classes, dict) or not all(str(code).lstrip("-").isdigit() for code in classes):
+    if not isinstance(classes, dict) or not all(re.fullmatch(r"-?\d+|#.*", str(code)) for code in classes):
         return classes
-    by_class: dict[str, list[int]] = {}
+    by_class: dict[str, list[int | str]] = {}
     for code, name in classes.items():
-        by_class.setdefault(str(name), []).append(int(code))
+        by_class.setdefault(str(name), []).append(code if str(code).startswith("#") else int(code))
     return by_class
 
 
+Code = Annotated[int | str, PlainValidator(_code), PlainSerializer(lambda code: code)]
 RasterSource = Annotated[str, PlainValidator(_raster_source), PlainSerializer(lambda source: source)]
 
 
@@ -99,12 +122,17 @@ class World(Section):
     hill_size: Positive = key(240.0, "generated: the scale of the hills", "m", ge=5)
     beach: Amount = key(1.5, "generated: width of the bare ground along the water", "m")
 
-    elevation: RasterSource | None = key(None, "GeoTIFF, ESRI ASCII grid, greyscale PNG, .npy file or array")
+    elevation: RasterSource | None = key(
+        None, "heights: a GeoTIFF, NetCDF, ASCII grid or other raster, or an array"
+    )
     height_scale: Positive = key(1.0, "metres for each unit of `elevation`", "m")
     band: Whole | None = key(None, "which band of `elevation`, from 1, if it has several", ge=1)
     ground: RasterSource | None = key(None, "land cover, in the same formats")
-    classes: Annotated[Named[Several[Whole]], BeforeValidator(_codes_by_class)] | None = key(
-        None, "the codes of `ground` that are grass, bare, water, blocked or forest (grass with trees)"
+    variable: str | None = key(None, "which variable of a NetCDF file; if both rasters are, of `elevation`")
+    ground_variable: str | None = key(None, "which variable of `ground`, if both rasters are NetCDF")
+    classes: Annotated[Named[Several[Code]], BeforeValidator(_codes_by_class)] | None = key(
+        None,
+        "the codes or colours of `ground` that are grass, bare, water, blocked or forest (grass with trees)",
     )
     window: tuple[Amount, Amount, Amount, Amount] | None = key(
         None, "west, south, east and north edge of the part to use, from the raster's south-west corner", "m"
@@ -117,6 +145,11 @@ class World(Section):
     def imported(self) -> bool:
         """Whether the landscape comes from rasters."""
         return self.elevation is not None or self.ground is not None
+
+    @property
+    def by_colour(self) -> bool:
+        """Whether `classes` names colours."""
+        return any(isinstance(code, str) for codes in (self.classes or {}).values() for code in codes)
 
     def __eq__(self, other: object) -> bool:
         """By the keys alone, whatever a subclass carries besides."""
@@ -132,10 +165,12 @@ class World(Section):
             "resolution": self.imported,
             "band": self.elevation,
             "classes": self.ground,
+            "variable": self.elevation if self.ground_variable else self.imported,
+            "ground_variable": self.ground,
         }
         for name, raster in needs.items():
             if getattr(self, name) is not None and not raster:
-                source = "ground" if name == "classes" else "elevation"
+                source = "ground" if name in ("classes", "ground_variable") else "elevation"
                 raise problem(name, f"applies to a raster, and world.{source} is not set")
         if self.imported and self.size and self.cell_size:
             raise problem("size", "a raster takes its scale from size or from cell_size, not both")
@@ -145,11 +180,13 @@ class World(Section):
 
     @model_validator(mode="after")
     def _check_classes(self) -> Self:
-        seen: dict[int, str] = {}
+        seen: dict[int | str, str] = {}
         for name, codes in (self.classes or {}).items():
             if name not in GROUND_CLASSES:
                 raise problem(f"classes.{name}", f"unknown kind of ground; {suggest(name, GROUND_CLASSES)}")
             for code in codes:
                 if seen.setdefault(code, name) != name:
                     raise problem("classes", f"the code {code} is both {seen[code]} and {name}")
+        if self.by_colour and not all(map(_is_colour, seen)):
+            raise problem("classes", "must name either codes or colours, not both")
         return self

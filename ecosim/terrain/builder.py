@@ -12,9 +12,11 @@ from pydantic import PrivateAttr
 from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError
+from ecosim._base.once import one_at_a_time
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.world import World
 from ecosim.terrain.draft import Draft, check_size
+from ecosim.terrain.side_files import side_files
 from ecosim.terrain.terrain import Terrain
 
 _DEFAULT_SIZE = (750.0, 750.0)
@@ -55,6 +57,11 @@ def terrain_of(scenario: Scenario, threads: int = 1) -> Terrain:
     world = scenario.world
     if isinstance(world, BuiltWorld):
         return world.terrain
+    return _shared(world, threads)
+
+
+@one_at_a_time
+def _shared(world: World, threads: int) -> Terrain:
     key = world, _file_version(world.elevation), _file_version(world.ground)
     terrain = _in_use.get(key)
     if terrain is None:
@@ -64,12 +71,14 @@ def terrain_of(scenario: Scenario, threads: int = 1) -> Terrain:
     return terrain
 
 
-def _file_version(source: str | None) -> tuple[int, ...] | None:
-    try:
-        status = Path(source or "").stat()
-    except OSError:
+def _file_version(source: str | None) -> tuple[tuple[int, ...], ...] | None:
+    if not source:
         return None
-    return (status.st_ino, status.st_size, status.st_ctime_ns) if source else None
+    try:
+        files = [Path(source).stat(), *(side.stat() for side in side_files(Path(source)))]
+    except (OSError, ValueError):
+        return None
+    return tuple((status.st_ino, status.st_size, status.st_ctime_ns) for status in files)
 
 
 def _build(world: World, threads: int) -> Terrain:

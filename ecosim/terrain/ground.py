@@ -107,8 +107,46 @@ def land_within(terrain: Terrain, area: Sequence[float]) -> Mask:
     """The walkable ones of those, of which there must be some."""
     land: Mask = touched_by(terrain, area) & (terrain.ground <= lib.ES_GROUND_BARE)
     if not land.any():
-        raise ScenarioError(f"the area {list(area)} has no walkable ground")
+        raise ScenarioError(f"the area {list(area)} has no walkable ground{if_outside(terrain, area)}")
     return land
+
+
+def if_outside(terrain: Terrain, area: Sequence[float] | None) -> str:
+    """The end of a message about an area that holds nothing, if the cause is that it misses the world."""
+    if area is None or touched_by(terrain, area).any():
+        return ""
+    west, south, east, north = _edges(area)
+    return f": {_outside(terrain, west, south)}" if west < east and south < north else ""
+
+
+def require_walkable(terrain: Terrain, x: ArrayLike, y: ArrayLike) -> None:
+    """Refuse the first point on which nothing can stand, and say why."""
+    east, north = (np.ravel(metres) for metres in np.broadcast_arrays(x, y))
+    if len(bad := np.flatnonzero(~terrain.walkable(east, north))):
+        at = float(east[bad[0]]), float(north[bad[0]])
+        raise ScenarioError(f"({at[0]:.8g}, {at[1]:.8g}) is not walkable ground: {_obstacle(terrain, *at)}")
+
+
+def _obstacle(terrain: Terrain, x: float, y: float) -> str:
+    if not (0 <= x < terrain.size[0] and 0 <= y < terrain.size[1]):
+        return _outside(terrain, x, y)
+    cell = int(y / terrain.cell_size), int(x / terrain.cell_size)
+    causes = {
+        lib.ES_COVER_NODATA: "the raster has no data there",
+        lib.ES_COVER_BOULDER: "a boulder lies there",
+    }
+    return causes.get(terrain.cover[cell], f"it is {Terrain.GROUND[terrain.ground[cell]]}")
+
+
+def _outside(terrain: Terrain, x: float, y: float) -> str:
+    width, height = terrain.size
+    words = f"it is outside the world, whose {width:g} × {height:g} m count from its south-west corner"
+    if terrain.transform:
+        east, _, west, _, north, south = terrain.transform
+        x, y = (x - west) / east * terrain.cell_size, (y - south) / north * terrain.cell_size
+        if 0 <= x < width and 0 <= y < height:
+            return f"{words}; if these are the raster's own coordinates, that place is ({x:.6g}, {y:.6g})"
+    return words
 
 
 def places_on(

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.once import one_at_a_time
 
 Transform = tuple[float, float, float, float, float, float]
 
@@ -62,6 +63,9 @@ class Terrain:
         object.__setattr__(self, "cell_size", float(np.float32(self.cell_size)))
         if self.height.ndim != 2 or not self.height.shape == self.ground.shape == self.cover.shape:
             raise ScenarioError("a terrain's rasters must be 2-D and of one shape")
+        # Made at once and never replaced, since C keeps pointers to it on any thread.
+        made = rasters_struct(self.height, self.ground, self.cover, self.cell_size, self.water_level)
+        object.__setattr__(self, "_rasters", made)
 
     @property
     def size(self) -> tuple[float, float]:
@@ -88,10 +92,10 @@ class Terrain:
         )
         return np.asarray(inside & (self.ground[rows, columns] <= lib.ES_GROUND_BARE))
 
-    @cached_property
+    @property
     def rasters(self) -> Any:
         """Internal: the `es_rasters *` for C."""
-        return rasters_struct(self.height, self.ground, self.cover, self.cell_size, self.water_level)
+        return vars(self)["_rasters"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Terrain, tuple(getattr(self, field.name) for field in fields(self))
@@ -103,9 +107,11 @@ class Terrain:
 _indexed: weakref.WeakKeyDictionary[Terrain, Any] = weakref.WeakKeyDictionary()
 
 
+@one_at_a_time
 def indexed(terrain: Terrain) -> Any:
     """The `es_terrain *` with its shores and routes. It is made once, and lasts as long as the terrain."""
     if terrain not in _indexed:
-        made = _native.create("es_terrain", lib.es_terrain_create, lib.es_terrain_destroy, terrain.rasters)
-        _indexed.setdefault(terrain, made)  # another thread's may be in use already
+        _indexed[terrain] = _native.create(
+            "es_terrain", lib.es_terrain_create, lib.es_terrain_destroy, terrain.rasters
+        )
     return _indexed[terrain]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ecosim._base.once import one_at_a_time
 from ecosim.render.models import creatures, plants, props
 from ecosim.render.models.animation import CLIPS, KEYFRAMES, Rig, bake
 from ecosim.render.models.meshes import Sculpture
@@ -92,6 +93,7 @@ def _mesh(recipe: Recipe, lod: int) -> tuple[Mesh, Rig | None]:
     return Mesh(vertices, np.ascontiguousarray(whole.triangles, np.uint16).ravel(), poses), rig
 
 
+@one_at_a_time  # C is given pointers into the model that the cache keeps
 @cache
 def build(name: str) -> Model:
     """Return the model of one of `RECIPES`."""

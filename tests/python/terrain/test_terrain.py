@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import rasterio
 from PIL import Image
+from rasters import NORTH_UP, geotiff, terrain
 from scipy import ndimage
 from worlds import BLOCKED, GRASS, WATER
 
@@ -11,24 +12,6 @@ import ecosim
 from ecosim.terrain import terrain_of, with_terrain
 
 pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # rasterio's own use of affine
-
-# As a map shows it, north at the top; the lowest cell is in the south-west.
-NORTH_UP = np.array([[30, 31, 32, 33], [20, 21, 22, 23], [10, 11, 12, 13]])
-
-
-def terrain(**world):
-    return ecosim.Simulation({"world": world}).terrain
-
-
-def geotiff(path, values, *, cell=(10, -10), corner=(500_000, 4_000_030), crs="EPSG:32613", **options):
-    bands = np.asarray(values).reshape(-1, *np.shape(values)[-2:])
-    transform = rasterio.Affine(cell[0], 0, corner[0], 0, cell[1], corner[1])
-    shape = {"count": len(bands), "height": bands.shape[1], "width": bands.shape[2]}
-    with rasterio.open(
-        path, "w", "GTiff", dtype=bands.dtype, crs=crs, transform=transform, **shape, **options
-    ) as file:
-        file.write(bands)
-    return path
 
 
 def test_the_dynamic_map_is_like_that_of_the_thesis():
