@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakKeyDictionary
 
 from ecosim._base.claims import Claim, refuse_if_claimed
 from ecosim._base.errors import FileError, OutputExistsError
@@ -17,6 +18,15 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 Inputs = Iterable[PathLike | None]
 
+_sources: set[Path] = set()
+open_runs: "WeakKeyDictionary[object, Path]" = WeakKeyDictionary()
+"""The file of each reader. Only another run may replace it, as when a notebook's cell is run again."""
+
+
+def protect(source: PathLike) -> None:
+    """No output of this process will replace `source`: a scenario, a map, or the like."""
+    _sources.add(Path(source).absolute())
+
 
 def real_file(path: PathLike) -> Path:
     """The file that a symbolic link leads to; any other path as it is."""
@@ -24,9 +34,16 @@ def real_file(path: PathLike) -> Path:
     return Path(os.path.realpath(given)) if given.is_symlink() else given
 
 
+def _is_same_file(target: Path, source: PathLike) -> bool:
+    try:
+        return target.samefile(source)
+    except (OSError, ValueError):  # it is gone, or was never a file's name
+        return False
+
+
 def _refuse_input(target: Path, inputs: Inputs) -> None:
-    for source in filter(None, inputs):
-        if Path(source).exists() and target.samefile(source):
+    for source in filter(None, [*inputs, *_sources]):
+        if _is_same_file(target, source):
             raise FileError(
                 f"cannot write {target}: it would replace the input {source}; choose another name"
             )
@@ -35,8 +52,8 @@ def _refuse_input(target: Path, inputs: Inputs) -> None:
 def check_output(path: PathLike, *, overwrite: bool, inputs: Inputs = (), claim: Claim | None = None) -> Path:
     """Return the file to write for `path`, if that may be done, before any work is spent on it.
 
-    Not even `overwrite` replaces one of `inputs`, a link, or what a live job is writing. That job itself
-    gives its `claim`.
+    Not even `overwrite` replaces one of `inputs`, a protected file, a link, or what a live job is writing.
+    That job itself gives its `claim`.
     """
     target = real_file(path)
     if target.is_dir():
@@ -98,7 +115,7 @@ def clear_scratch(target: Path) -> None:
 @contextmanager
 def atomic_output(path: PathLike, *, overwrite: bool, inputs: Inputs = ()) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds."""
-    target = check_output(path, overwrite=overwrite, inputs=inputs)
+    target = check_output(path, overwrite=overwrite, inputs=[*inputs, *open_runs.values()])
     with Scratch(target, suffix=Path(path).suffix) as scratch:
         yield scratch.path
         scratch.publish(overwrite=overwrite)

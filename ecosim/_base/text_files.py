@@ -9,6 +9,7 @@ from typing import Any
 
 from ecosim._base.errors import ScenarioError, brief, shortened
 from ecosim._base.limits import MOST_TOML_BYTES, TOO_DEEP, check_size
+from ecosim._base.outputs import protect
 
 UNICODE = ("utf-8", "utf-16le", "utf-16be")
 UNICODE_OR_WINDOWS = (*UNICODE, "cp1252")
@@ -33,6 +34,7 @@ def text_of(data: bytes, encodings: Collection[str]) -> str | None:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    protect(path)
     try:
         with path.open("rb") as file:
             data = file.read(MOST_TOML_BYTES + 1)

@@ -37,9 +37,9 @@ def demo(
 ) -> None:
     """Run the balanced ecosystem, and make a plot and a short video."""
     out.mkdir(parents=True, exist_ok=True)
-    run_file, figure, video = (
-        check_output(out / name, overwrite=force) for name in ("run.h5", "populations.png", "run.mp4")
-    )
+    run_file, figure, video = (out / name for name in ("run.h5", "populations.png", "run.mp4"))
+    for path in (run_file, figure, video):
+        check_output(path, overwrite=force)
     run("balanced", run_file, seed=1, seconds=_SECONDS, counts=5, frames=10, force=force)
     print()
     plot(run_file, figure, force=force)

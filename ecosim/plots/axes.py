@@ -1,6 +1,7 @@
 """What all plots share: axes, their labels and units, legends and colours."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -54,8 +55,9 @@ def new_axes(size: tuple[float, float] = FIGURE_SIZE) -> Axes:
 
 
 def check_figure_path(path: PathLike, *, overwrite: bool) -> None:
-    if (target := check_output(path, overwrite=overwrite)).suffix.lower() not in FORMATS:
-        raise ScenarioError(f"{target}: a plot's name must end in one of {', '.join(FORMATS)}")
+    check_output(path, overwrite=overwrite)
+    if Path(path).suffix.lower() not in FORMATS:
+        raise ScenarioError(f"{path}: a plot's name must end in one of {', '.join(FORMATS)}")
 
 
 def save_figure(figure: Any, path: PathLike, *, overwrite: bool) -> None:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import FileError, OutputExistsError, ScenarioError
-from ecosim._base.outputs import PathLike, atomic_output, check_output
+from ecosim._base.outputs import PathLike, atomic_output, check_output, open_runs
 from ecosim._base.progress import progress_bar
 from ecosim.render.camera import Camera, as_camera
 from ecosim.render.playback import Playback
@@ -148,7 +148,7 @@ def save_video(
         raise ScenarioError(f"an MP4 needs an even width and height, not {width} × {height}")
     if suffix == ".gif" and fps > 50:
         raise ScenarioError(f"a GIF plays at 50 fps at most, not {fps:g}")
-    target = check_output(path, overwrite=overwrite)
+    target = Path(path).expanduser()
     with _writing(target), atomic_output(target, overwrite=overwrite) as scratch, film.pictures() as pictures:
         (_write_mp4 if suffix == ".mp4" else _write_gif)(scratch, pictures, film, fps)
     return target
@@ -158,7 +158,7 @@ def save_picture(picture: Picture, path: PathLike, *, overwrite: bool = False) -
     """Write one picture from `Renderer.render` as a PNG, and return the path."""
     from PIL import Image
 
-    target = check_output(path, overwrite=overwrite)
+    target = Path(path).expanduser()
     with _writing(target), atomic_output(target, overwrite=overwrite) as scratch:
         Image.fromarray(picture).save(scratch, format="PNG", compress_level=3)
     return target
@@ -195,6 +195,8 @@ def save_images(
         raise OutputExistsError(
             f"{target} holds frames already; pass overwrite=True (--force) to replace them"
         )
+    for frame in earlier:
+        check_output(frame, overwrite=True, inputs=open_runs.values())
     with _writing(target), film.pictures() as pictures:
         for index, picture in enumerate(pictures):
             target.mkdir(parents=True, exist_ok=True)

@@ -220,7 +220,7 @@ class Run:
         """Write the run to a file."""
         from ecosim.storage.file_sink import FileSink
 
-        with FileSink(path, overwrite=overwrite) as sink:
+        with FileSink(path, overwrite=overwrite, inputs=[self.path]) as sink:
             copy_store(self._recording.store, sink)
             sink.finish(self.status)
             sink.publish()

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from ecosim._base.errors import suggest
+from ecosim._base.outputs import protect
 from ecosim.scenarios.fields import (
     Amount,
     Named,
@@ -56,6 +57,7 @@ class ArrayRaster(str):
 
 def _raster_source(value: Any) -> str:
     if isinstance(value, str | Path):
+        protect(value)
         return value if isinstance(value, str) else str(value)
     try:
         array = np.asanyarray(value)

@@ -49,12 +49,16 @@ def populated(scenario: Scenario, terrain: Terrain, seed: int, threads: int = 1)
 class Context:
     """An engine, its threads, and what one run leaves for the next."""
 
-    def __init__(self, engine: Engine, threads: int | None, *, seed_given: bool = True) -> None:
+    def __init__(
+        self, engine: Engine, threads: int | None, *, seed_given: bool = True, loaded_from: Path | None = None
+    ) -> None:
         self.engine, self.threads = engine, _threads(threads)
         self.seed_given = seed_given
         """A seed that nobody chose gives way to that of a run which is resumed."""
         self.unfinished_run: MemoryStore | Path | None = None
         self.last_run_file: Path | None = None
+        self.loaded_from = loaded_from
+        """The checkpoint that it came from, which a run must not replace."""
         engine.execute_with(threads=self.threads, vector=machine.vector_path())
 
     @classmethod

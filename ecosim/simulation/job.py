@@ -13,7 +13,7 @@ from ecosim._base import arguments
 from ecosim._base._native import lib
 from ecosim._base.claims import CHECKPOINT_SUFFIX
 from ecosim._base.errors import Error, FileError, ScenarioError, brief
-from ecosim._base.outputs import PathLike
+from ecosim._base.outputs import PathLike, real_file
 from ecosim._base.progress import progress_bar
 from ecosim._base.signals import HeldSignals
 from ecosim.engine.engine import Engine
@@ -78,7 +78,7 @@ class Order:
 
 
 def checkpoint_path(run: Path) -> Path:
-    return run.with_name(run.name + CHECKPOINT_SUFFIX)
+    return real_file(run.with_name(run.name + CHECKPOINT_SUFFIX))
 
 
 def run_fingerprint(root: Mapping[str, Any]) -> int:
@@ -99,6 +99,11 @@ class Checkpointer:
     @property
     def due(self) -> bool:
         return time.monotonic() >= self._next
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the run's name is still that of this job's file."""
+        return self._sink.has_its_name
 
     def save(self) -> None:
         began = time.monotonic()

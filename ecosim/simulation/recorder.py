@@ -171,6 +171,12 @@ class Recorder:
         _native.check(lib.es_record_due(self._handle))
 
     @property
+    def layout(self) -> tuple[Record, list[tuple[str, Column, int]]]:
+        """What it records, and of each dataset the log, the column and the rows in a chunk."""
+        logs = {path: path.rpartition("/")[0] for path in self._columns}
+        return self._record, [(log, self._columns[path], self._chunk_rows(log)) for path, log in logs.items()]
+
+    @property
     def full(self) -> bool:
         return bool(lib.es_record_full(self._handle)) or self._journal.full
 

@@ -56,7 +56,7 @@ def replay(
     record = replace(run.record, frames=dt) if record is None else record
     order = Order(until=end * dt, out=out, record=record, hooks=Hooks(listed, dt), **options)
     if out is not None:
-        check_output(out, overwrite=order.overwrite)
+        check_output(out, overwrite=order.overwrite, inputs=[run.path])
     context = Context(rerun.first_state(run), threads)
     with Simulation(context) as sim:
         again = Hooks(listed, dt, sim)

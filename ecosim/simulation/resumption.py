@@ -12,11 +12,11 @@ from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.interventions import flatten
-from ecosim.simulation import rerun
+from ecosim.simulation import forecast, rerun
 from ecosim.simulation.context import Context
 from ecosim.simulation.job import Checkpointer, Job, Order, checkpoint_path, run_fingerprint
 from ecosim.simulation.recorder import Recorder
-from ecosim.storage import checkpoints
+from ecosim.storage import checkpoints, recovery
 from ecosim.storage.file_sink import FileSink
 from ecosim.storage.file_store import FileStore
 from ecosim.storage.record import Record
@@ -27,6 +27,7 @@ def begin(engine: Engine, order: Order, claim: Claim, stack: ExitStack) -> Job:
     path = claim.path
     last_step = order.last_step(engine.scenario, engine.steps)
     recorder = stack.enter_context(Recorder(engine, order.record or Record()))
+    forecast.announce(engine, recorder, last_step, path, quiet=order.progress is False)
     sink = stack.enter_context(FileSink(path, overwrite=order.overwrite, claim=claim))
     root = recorder.begin(sink, order.hooks, last_step)
     recorder.drain()
@@ -113,6 +114,9 @@ def resume(context: Context, order: Order, claim: Claim, stack: ExitStack) -> Jo
                 raise ScenarioError(
                     f"{path} is {run.status}; a run that has ended cannot be given another end"
                 )
+            if not store.plain:  # killed in the moment between its last row and its closing
+                recovery.rewrite(claim)
+                checkpoint_path(path).unlink(missing_ok=True)
             if order.catch_up:
                 context.take_over(rerun.first_state(run))
                 rerun.catch_up(engine, run, order.hooks, last_step)
@@ -134,6 +138,9 @@ def resume(context: Context, order: Order, claim: Claim, stack: ExitStack) -> Jo
             )
             return begin(engine, again, claim, stack)
         recorder = stack.enter_context(Recorder(engine, run.record, earlier=store))
+        forecast.announce(
+            engine, recorder, last_step, path, quiet=order.progress is False, written=path.stat().st_size
+        )
         sink = stack.enter_context(FileSink(path, overwrite=True, claim=claim))
         copy_store(store, sink, lengths, root={"last_step": last_step})
         recorder.follow(sink, store, lengths)

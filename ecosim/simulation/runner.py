@@ -4,12 +4,14 @@ import warnings
 from contextlib import ExitStack
 from pathlib import Path
 
+from ecosim._base.errors import FileError
 from ecosim._base.outputs import check_output
 from ecosim._base.signals import HeldSignals
 from ecosim.engine.engine import Engine
 from ecosim.runs.run import Run, open_run
+from ecosim.simulation import forecast
 from ecosim.simulation.context import Context
-from ecosim.simulation.job import Job, Order
+from ecosim.simulation.job import Job, Order, checkpoint_path
 from ecosim.simulation.recorder import Recorder
 from ecosim.storage.disk import sole_writer
 from ecosim.storage.record import Record
@@ -19,6 +21,7 @@ from ecosim.storage.store import MemoryStore
 def _in_memory(engine: Engine, order: Order, stack: ExitStack) -> Job:
     last_step = order.last_step(engine.scenario, engine.steps)
     recorder, sink = stack.enter_context(Recorder(engine, order.record or Record())), MemoryStore()
+    forecast.announce(engine, recorder, last_step, None, quiet=order.progress is False)
     recorder.begin(sink, order.hooks, last_step)
     return Job(engine, order, last_step, recorder, sink)
 
@@ -32,10 +35,19 @@ def _to_file(context: Context, order: Order, path: Path, stack: ExitStack) -> Jo
     return resumption.begin(context.engine, order, claim, stack)
 
 
+def _checked_file(context: Context, order: Order) -> Path | None:
+    if order.out is None:
+        return None
+    path = check_output(order.out, overwrite=order.overwrite or order.resume, inputs=[context.loaded_from])
+    goes_on = order.resume and path.exists()  # perhaps from the run's own checkpoint, loaded by hand
+    check_output(checkpoint_path(path), overwrite=True, inputs=[] if goes_on else [context.loaded_from])
+    return path
+
+
 def run(context: Context, order: Order) -> Run:
     """See `Simulation.run`."""
     engine = context.engine
-    path = None if order.out is None else check_output(order.out, overwrite=order.overwrite or order.resume)
+    path = _checked_file(context, order)
     with engine, ExitStack() as signal_stack, ExitStack() as stack:
         engine.refuse_within_run("run")
         context.unfinished_run = None
@@ -47,7 +59,12 @@ def run(context: Context, order: Order) -> Run:
         # Until the run is returned, an exception or a signal can take it from the caller.
         context.unfinished_run = job.sink if isinstance(job.sink, MemoryStore) else path
         context.last_run_file = path
-        warning = job.work(signals)
+        try:
+            warning = job.work(signals)
+        except FileError:
+            if job.checkpointer and not job.checkpointer.is_own:
+                context.unfinished_run = None
+            raise
         # While the file is still claimed, so that it is this job's own.
         finished = (
             Run(job.sink, *job.recorder.start) if isinstance(job.sink, MemoryStore) else open_run(path or "")

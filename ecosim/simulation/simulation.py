@@ -64,9 +64,9 @@ class Simulation:
             setattr(self, table.name, LiveTable(self._engine, number, table))
 
     @classmethod
-    def _of(cls, engine: Engine, threads: int | None) -> Self:
+    def _of(cls, engine: Engine, threads: int | None, loaded_from: Path | None = None) -> Self:
         sim: Self = cls.__new__(cls)  # a subclass's constructor may take other arguments
-        sim._own(Context(engine, threads))
+        sim._own(Context(engine, threads, loaded_from=loaded_from))
         return sim
 
     @property
@@ -269,7 +269,8 @@ class Simulation:
     @classmethod
     def load(cls, path: PathLike, *, seed: int | None = None, threads: int | None = None) -> Self:
         """Read a checkpoint. It has the future that was saved or, with a new `seed`, another."""
-        return cls._of(checkpoints.load(path, checked_seed(seed))[0], threads)
+        engine = checkpoints.load(path, checked_seed(seed))[0]
+        return cls._of(engine, threads, Path(path).expanduser().absolute())
 
     def fork(self, *, seed: int | None = None, threads: int | None = None) -> Self:
         """A copy with the same future or, with a new `seed`, another future from the same state."""

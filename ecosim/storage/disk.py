@@ -21,7 +21,8 @@ class Room:
     """Asks for space before each write, since HDF5 cannot close a file well after a failed one."""
 
     def __init__(self, folder: Path) -> None:
-        self._descriptor = os.open(folder, os.O_PATH | os.O_DIRECTORY)
+        # A Python that was built against an old C library lacks O_PATH, which needs no right to read.
+        self._descriptor = os.open(folder, getattr(os, "O_PATH", os.O_RDONLY))
 
     def follow(self, descriptor: int) -> None:
         """Watch the file that has been made in the folder."""

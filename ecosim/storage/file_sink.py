@@ -108,7 +108,7 @@ class FileSink(Sink):
         """Leave the file as a kill would. HDF5's close would go on to describe rows that it never wrote."""
         self._failed = True
         if self._descriptor is not None:
-            nowhere = os.memfd_create("ecosim")
+            nowhere = os.open(os.devnull, os.O_RDWR)
             os.dup2(nowhere, self._descriptor, inheritable=False)
             os.close(nowhere)
 
@@ -179,11 +179,15 @@ class FileSink(Sink):
             self._scratch.publish(overwrite=self._overwrite, claim=self.claim)
         self.published = True
 
+    @property
+    def has_its_name(self) -> bool:
+        return self._place.exists() and os.path.samestat(self._place.stat(), self._identity)
+
     def confirm(self) -> None:
         """Raise if the name now belongs to another's file, or to none."""
         if self.claim:
             self.claim.confirm()
-        if not (self._place.exists() and os.path.samestat(self._place.stat(), self._identity)):
+        if not self.has_its_name:
             raise FileError(f"{self.path} was moved, removed or replaced while this job was writing it")
 
     def _write_rows(self, path: str, rows: NDArray[Any]) -> int:

@@ -13,7 +13,7 @@ from h5py._objects import phil  # the lock that h5py holds around each call of H
 from numpy.typing import NDArray
 
 from ecosim._base.errors import Error, FileError, StateError
-from ecosim._base.outputs import PathLike
+from ecosim._base.outputs import PathLike, open_runs
 from ecosim.storage.store import CHECKPOINT_FORMAT, FORMAT, FORMAT_VERSION, Store
 from ecosim.tables import Column
 
@@ -92,25 +92,46 @@ class FileStore(Store):
         with self._reading():
             self._file = _open(self.path, kind)
             try:
+                self.number = self._file.id.fileno  # the same for all who share the open file
                 self.plain = not _is_unclosed(self.path)
                 self._check_format(kind)
                 if kind == FORMAT:
                     self._read_commit()
+                    if self._file.swmr_mode:
+                        self._refresh_shared()
             except BaseException:
                 self._file.close()
                 raise
+            open_runs[self] = self.path.absolute()
 
     def _read_commit(self) -> None:
         self.status = self._file["status"][()].decode(errors="replace")
         commit = self._file["commit"]
         self.lengths = dict(zip(commit.attrs["datasets"], commit[()].tolist(), strict=True))
 
+    def _refresh_shared(self) -> None:
+        """In one process, the readers of a file share HDF5's cache, which is as old as the first of them.
+
+        Refreshing a dataset that is open twice leaves its index stale, so the others let go of theirs first.
+        """
+        others = [one for one in list(open_runs) if isinstance(one, FileStore) and one.number == self.number]
+        for other in others:
+            other.release_datasets()
+        for path in self.lengths if others else ():
+            self._file[path].refresh()
+
+    def release_datasets(self) -> None:
+        """They are opened again when they are read."""
+        while self._datasets:
+            self._datasets.popitem()[1].id.close()
+
     @contextmanager
     def _reading(self) -> Iterator[None]:
         if self._closed:
             raise StateError(f"the run {self.path} is closed")
         try:
-            yield
+            with phil:  # so that no other thread releases a dataset in the middle of a read
+                yield
         except Error:
             raise
         except PermissionError:
@@ -186,6 +207,7 @@ class FileStore(Store):
 
     def close(self) -> None:
         self._closed = True
+        open_runs.pop(self, None)
         self._file.close()
 
 

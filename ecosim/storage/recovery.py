@@ -3,6 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
+from ecosim._base.claims import Claim
 from ecosim._base.outputs import PathLike
 
 KILLED = "killed"
@@ -14,20 +15,24 @@ def recover(path: PathLike) -> bool:
     It writes a copy, which then replaces the file. The run can still be resumed.
     """
     from ecosim.storage.disk import sole_writer
-    from ecosim.storage.file_sink import FileSink
     from ecosim.storage.file_store import FileStore
-    from ecosim.storage.store import RUNNING, copy_store
+    from ecosim.storage.store import RUNNING
 
     with closing(FileStore(path)) as store:
         if store.plain and store.status != RUNNING:
             return False
-    target = Path(path).expanduser().resolve()
-    with (
-        sole_writer(target) as claim,
-        closing(FileStore(target)) as store,
-        FileSink(target, overwrite=True, claim=claim) as sink,
-    ):
+    with sole_writer(Path(path).expanduser().resolve()) as claim:
+        rewrite(claim)
+    return True
+
+
+def rewrite(claim: Claim) -> None:
+    """Replace a claimed run's file with a copy that is properly closed."""
+    from ecosim.storage.file_sink import FileSink
+    from ecosim.storage.file_store import FileStore
+    from ecosim.storage.store import RUNNING, copy_store
+
+    with closing(FileStore(claim.path)) as store, FileSink(claim.path, overwrite=True, claim=claim) as sink:
         copy_store(store, sink)
         sink.finish(KILLED if store.status == RUNNING else store.status)
         sink.seal()
-    return True

@@ -28,6 +28,29 @@ def test_killed_runs_keep_every_committed_frame_and_resume_exactly(tmp_path):
     assert_same_files(tmp_path / "killed.h5", tmp_path / "unbroken.h5")
 
 
+KILLED_AT_ITS_END = """
+import os, sys, ecosim
+from ecosim.storage.file_sink import FileSink
+def close(sink, close=FileSink._close):
+    if sink.published and sink.path.suffix == ".h5":
+        sink._file.flush()
+        os.kill(os.getpid(), 9)
+    close(sink)
+FileSink._close = close
+ecosim.Simulation("forest", seed=1).run(seconds=3, out=sys.argv[1], checkpoint_every=0)
+"""
+
+
+def test_resuming_a_run_that_was_killed_while_it_closed_leaves_plain_hdf5(tmp_path):
+    finished(python(KILLED_AT_ITS_END, tmp_path / "run.h5"), -signal.SIGKILL)
+    with ecosim.open(tmp_path / "run.h5") as run:
+        assert run.status == "complete"
+    for name in ("run.h5", "whole.h5"):
+        ecosim.Simulation("forest", seed=1).run(seconds=3, out=tmp_path / name, resume=True).close()
+    assert_same_files(tmp_path / "run.h5", tmp_path / "whole.h5")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["run.h5", "whole.h5"]
+
+
 def torn_files(before, after, commit):
     """The later file with the earlier commit, and with one of its pages not yet written."""
     for start in range(0, len(before) - PAGE, PAGE):
@@ -109,6 +132,34 @@ def test_a_run_can_be_read_while_it_is_written_and_recovered_after_a_kill(tmp_pa
         assert np.array_equal(file["frames/animals/x"][slice(*file["frames/animals/offsets"][9:11])], places)
 
 
+def test_a_growing_run_can_be_opened_again_and_each_reader_keeps_its_rows(tmp_path):
+    path, runs, seen = tmp_path / "run.h5", [], []
+
+    def contents(run):
+        store = recording_of(run).store
+        return {name: store.read(name).tobytes() for name in store.lengths}
+
+    with python(
+        WAITING.replace("seconds=30", "seconds=300").replace("=10", "=100"), path, stdin=subprocess.PIPE
+    ) as writer:
+        for _ in range(4):
+            writer.stdout.readline() or writer.wait()
+            runs.append(ecosim.open(path))
+            seen.append(contents(runs[-1]))
+            if writer.poll() is None:
+                print(file=writer.stdin, flush=True)
+    frames = [len(run.frame_times) for run in runs]
+    assert frames == sorted(set(frames))
+    assert [run.status for run in runs] == ["running"] * 3 + ["complete"]
+    for run, then in zip(runs, seen, strict=True):
+        assert contents(run) == then
+        run.close()
+    with ecosim.open(path) as whole:
+        final = contents(whole)
+    assert seen[-1] == final
+    assert all(final[name].startswith(rows) for then in seen for name, rows in then.items())
+
+
 def test_a_hook_can_read_its_own_run(tmp_path):
     seen = []
 
@@ -188,7 +239,9 @@ def test_a_full_disk_is_named_and_the_run_resumes_once_there_is_room(tmp_path, m
 
 
 FAILING_WRITES = """
-import resource, sys, ecosim
+import os, resource, sys, ecosim
+for name in ("memfd_create", "O_PATH"):  # which a Python from conda can lack
+    vars(os).pop(name, None)
 from ecosim.simulation import job
 from ecosim.storage import disk
 from ecosim.cli import main
@@ -203,7 +256,7 @@ main(["run", "forest", "--seed", "1", "--frames", "0.1", "-o", sys.argv[2]])
 @pytest.mark.parametrize(("how", "cause"), [("foreseen", "ulimit -f"), ("unforeseen", "File too large")])
 def test_a_write_that_fails_is_named_and_leaves_the_run_readable(tmp_path, how, cause):
     _, message = finished(python(FAILING_WRITES, how, tmp_path / "run.h5"), 2)
-    assert cause in message
+    assert cause in message.splitlines()[-1]
     assert "Traceback" not in message
     with ecosim.open(tmp_path / "run.h5") as run:
         assert sum(run.frame(index=-1).counts().values()) > 0

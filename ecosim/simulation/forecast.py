@@ -1,0 +1,93 @@
+"""How large a run will be, and whether there is room for it."""
+
+import math
+import resource
+import shutil
+import sys
+import warnings
+from collections import Counter
+from pathlib import Path
+
+from ecosim._base import machine
+from ecosim.engine.engine import Engine
+from ecosim.simulation.recorder import Recorder
+
+LARGE = 1e9  # bytes, from which the size is worth a word
+_SMALL = 1e6  # bytes, below which the machine is not asked for its room
+_REMEDIES = {
+    "frames": "record fewer columns or frames, as with Record(frames={longer:g}) (--frames {longer:g})",
+    "counts": "count less often, as with Record(counts={longer:g}) (--counts {longer:g})",
+    "genes": "record genes less often, as with Record(genes={longer:g}) (--genes {longer:g})",
+}
+
+
+def _sample(engine: Engine, log: str) -> tuple[str, int] | None:
+    """The interval of `Record` that a log goes by, and its rows each time. None for a log of events."""
+    group, _, table = log.partition("/")
+    if group in _REMEDIES:
+        return group, len(engine.tables[table]) if table in engine.tables else 1
+    if log == "bees/colonies":
+        return "counts", len(engine.tables["hives"])
+    if log == "bees/pollination":
+        return "counts", len(engine.scenario.labels()["plants"])
+    return None
+
+
+def sampled_bytes(engine: Engine, recorder: Recorder, last_step: int, *, in_file: bool) -> Counter[str]:
+    """Of frames, counts and genes up to `last_step`, if every table keeps its length."""
+    record, datasets = recorder.layout
+    sizes: Counter[str] = Counter()
+    for log, column, chunk in datasets:
+        if sample := _sample(engine, log):
+            group, rows = sample
+            steps = max(1, round(min(getattr(record, group) / engine.scenario.dt, 2**62)))
+            samples = math.ceil((last_step - engine.steps) / steps) + 1
+            length = math.ceil(samples * rows / chunk) * chunk if in_file else samples * rows
+            sizes[group] += length * column.dtype.itemsize * math.prod(column.shape)
+    return sizes
+
+
+def _amount(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
+
+
+def _shortage(size: int, path: Path | None) -> str | None:
+    if path is None:
+        memory = machine.memory_limit()
+        return f"this process can have {_amount(memory)}" if size > memory else None
+    limit, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
+    if limit != resource.RLIM_INFINITY and size > limit:
+        return f"the limit on the size of files (ulimit -f) is {_amount(limit)}"
+    disk = shutil.disk_usage(path.parent)
+    replaced = path.stat().st_size if path.exists() else 0
+    if disk.total and size > disk.free + replaced:
+        return f"its disk has {_amount(disk.free)} free"
+    return None
+
+
+def announce(
+    engine: Engine, recorder: Recorder, last_step: int, path: Path | None, *, quiet: bool, written: int = 0
+) -> None:
+    """Warn if a run will not fit in its file or in memory. If it is only large, say so unless `quiet`.
+
+    A run that is resumed has `written` bytes already.
+    """
+    sizes, terrain = sampled_bytes(engine, recorder, last_step, in_file=path is not None), engine.terrain
+    landscape = 0 if path is None else terrain.height.nbytes + terrain.ground.nbytes + terrain.cover.nbytes
+    size = sizes.total() + (written or landscape)
+    if not sizes or size < _SMALL:
+        return
+    group = sizes.most_common(1)[0][0]
+    remedy = _REMEDIES[group].format(longer=10 * max(getattr(recorder.layout[0], group), engine.scenario.dt))
+    need = f"will take about {_amount(size)}"
+    need = f"{path} {need}" if path else f"the run {need} of memory"
+    need += " by its end if the populations stay as they are"
+    if shortage := _shortage(size, path):
+        elsewhere = "write it elsewhere" if path else "write it to a file with out="
+        warnings.warn(
+            f"{need}, but {shortage}; {elsewhere}, or {remedy}",
+            RuntimeWarning,
+            stacklevel=5 if path is None else 6,
+        )
+    elif size >= LARGE and not quiet:
+        print(f"note: {need}; for less, {remedy}", file=sys.stderr)
