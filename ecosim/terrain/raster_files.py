@@ -84,7 +84,8 @@ def _alone_in(folder: Path, path: Path) -> Path:
 
 
 def _read(request: Request, path: Path, sides: list[Path]) -> Raster:
-    start = _start(path)
+    if not (start := _start(path)):
+        raise ValueError("it is empty")
     if start.startswith(NETCDF_MARKS):
         return read_netcdf(request, path)
     _refuse_variable(request)

@@ -64,6 +64,7 @@ def test_a_grid_as_people_save_it_is_read_and_left_as_it_was(tmp_path, data):
         ("cellsize 30", "cellsize -30", "above 0"),
         ("ncols", "My valley\nncols", "line 1: 'My'"),
         ("21", "2_1", "line 7"),
+        (GRID, "", "it is empty"),
     ],
 )
 def test_a_grid_in_doubt_is_refused(tmp_path, old, new, message):
