@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ecosim._base.errors import Error, ScenarioError
 from ecosim._base.signals import HeldSignals
-from ecosim.engine import changes, places
+from ecosim.engine import advice, changes, places
 from ecosim.engine.engine import Engine
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.interventions import Intervention, Kill, Spawn
@@ -94,5 +94,8 @@ def intervene(engine: Engine) -> int | None:
 def advance(engine: Engine, steps: int) -> int:
     """Take some of the steps, and return how many."""
     taken = engine.advance(min(steps, intervene(engine) or steps))
+    done, terrain = engine.interventions_done, engine.terrain
     intervene(engine)
+    if engine.interventions_done > done:
+        advice.warn_of_traps(engine, new_ground=engine.terrain is not terrain)
     return taken

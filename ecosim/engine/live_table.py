@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError, listed
+from ecosim.engine import advice
 from ecosim.engine.engine import Engine
 from ecosim.tables import Table
 from ecosim.tables.table import NativeTable
@@ -56,5 +57,7 @@ class LiveTable(Table):
                     [self._native.numbers[name] for name in names],
                     [_native.pointer(a) for a in arrays],
                 )
+                motion = advice.motion_before_edit(self._engine, self.name, names)
                 _native.check(lib.es_sim_write(handle, self._number, len(names), numbers, values))
                 self._engine.changed("edit", table=self.name, columns=names)
+                advice.warn_of_idle_edit(self._engine, motion)

@@ -1,10 +1,9 @@
-"""Warnings about scenarios that are valid, but would quietly not do what they say."""
+"""Warnings about changed keys that another key overrules."""
 
+import inspect
 import warnings
 from collections.abc import Container, Iterator
 from typing import Any
-
-import numpy as np
 
 from ecosim._base.errors import ScenarioWarning
 from ecosim.scenarios.fields import Section
@@ -12,11 +11,14 @@ from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.species import Gene, Species
 
 _GENERATED = ("water", "rivers", "lake_size", "relief", "hill_size", "beach")
-_TOLERATED_ERROR = 0.02
 
 
-def _warn(message: str) -> None:
-    warnings.warn(message, ScenarioWarning, stacklevel=5)
+def warn(message: str) -> None:
+    """A `ScenarioWarning` that points at the user's own line."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("ecosim", "contextlib"):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, ScenarioWarning, stacklevel=level)
 
 
 def _idle_gene_keys(gene: Gene, founders: str, changed: Container[str]) -> Iterator[tuple[str, str]]:
@@ -64,31 +66,4 @@ def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[st
 def warn_of_idle_changes(scenario: Scenario, changes: dict[str, Any]) -> None:
     """Warn of each changed key that another one overrules."""
     for key, reason in _idle_keys(scenario, changes):
-        _warn(f"{key} has no effect: {reason}")
-
-
-def warn_of_rounding(scenario: Scenario, extent: float) -> None:
-    """Warn where one step's change is too small for the 32-bit floats that hold needs and places."""
-    largest = {"hunger_rate": 100.0, "thirst_rate": 100.0, "speed": extent}
-    for name, species in scenario.species.items():
-        for gene_name, total in largest.items():
-            values, _ = species.all_genes()[gene_name].pool(species.founders or scenario.founders)
-            change = min((value for value in values if value > 0), default=np.inf) * scenario.dt
-            error = float(np.spacing(np.float32(total))) / 2 / change
-            if species.count and error > _TOLERATED_ERROR:
-                _warn(
-                    f"species.{name}.genes.{gene_name}: with dt = {scenario.dt:g}, rounding can alter"
-                    f" its effect in a step by {min(error, 1):.0%}; use a longer dt"
-                )
-                return
-
-
-def warn_of_drought(scenario: Scenario) -> None:
-    """Warn, of a landscape with no water, if anything in it gets thirsty."""
-    for species in scenario.species.values():
-        if (
-            species.count
-            and max(species.genes.thirst_rate.pool(species.founders or scenario.founders)[0]) > 0
-        ):
-            _warn("the landscape has no water, so every animal will die of thirst; set world.water_level")
-            return
+        warn(f"{key} has no effect: {reason}")

@@ -6,9 +6,9 @@ from typing import Self
 
 from ecosim._base import _native, arguments, machine
 from ecosim._base._native import lib
-from ecosim.engine import changes, interventions
+from ecosim.engine import advice, changes, interventions
 from ecosim.engine.engine import Engine
-from ecosim.scenarios import Scenario, advice
+from ecosim.scenarios import Scenario
 from ecosim.storage.store import MemoryStore
 from ecosim.terrain import Terrain, terrain_of
 
@@ -67,11 +67,9 @@ class Context:
         given, workers = checked_seed(seed), _threads(threads)
         require_memory(scenario)
         terrain = terrain_of(scenario, workers)
-        if not terrain.has_water:
-            advice.warn_of_drought(scenario)
-        advice.warn_of_rounding(scenario, max(terrain.size))
         interventions.check_places(scenario, terrain)
         engine = populated(scenario, terrain, secrets.randbits(48) if given is None else given, workers)
+        advice.warn_of_traps(engine)
         return cls(engine, workers, seed_given=given is not None)
 
     def take_over(self, other: Engine) -> None:

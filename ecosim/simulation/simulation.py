@@ -13,7 +13,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError, brief
 from ecosim._base.limits import check_size
 from ecosim._base.outputs import PathLike
-from ecosim.engine import changes, interventions
+from ecosim.engine import advice, changes, interventions
 from ecosim.engine.engine import Engine
 from ecosim.engine.live_table import LiveTable
 from ecosim.engine.state import State
@@ -154,7 +154,9 @@ class Simulation:
 
         They appear at `x` and `y` (m), at random in an `area` (west, south, east, north), or anywhere.
         """
-        return changes.spawn(self._engine, species, count, x=x, y=y, area=area)
+        ids = changes.spawn(self._engine, species, count, x=x, y=y, area=area)
+        advice.warn_after_spawn(self._engine, species, len(ids))
+        return ids
 
     def kill(self, ids: ArrayLike, *, cause: str = "removed", carcass: bool = True) -> None:
         """Kill animals or bees, or remove food, flowers or hives. If an id is not alive, nothing changes.
@@ -166,6 +168,7 @@ class Simulation:
     def set(self, settings: Mapping[str, Any], /) -> None:
         """Change keys of the scenario from now on. Raises for a key that only matters at the start."""
         changes.set_keys(self._engine, settings)
+        advice.warn_of_traps(self._engine)
 
     def set_ground(self, kind: str, *, where: ArrayLike) -> None:
         """Turn the cells of a mask, indexed [y, x], into "grass", "bare", "water" or "blocked" ground.
@@ -173,6 +176,7 @@ class Simulation:
         Animals that can no longer stand there move to the nearest land; food there is lost.
         """
         changes.set_ground(self._engine, kind, where)
+        advice.warn_of_traps(self._engine, new_ground=True)
 
     def set_goals(self, ids: ArrayLike, *, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
         """Send animals that are wandering or resting straight to `x` and `y` (m), and say which were.
@@ -275,6 +279,7 @@ class Simulation:
     def fork(self, *, seed: int | None = None, threads: int | None = None) -> Self:
         """A copy with the same future or, with a new `seed`, another future from the same state."""
         engine = State.of(self._engine).revive(checked_seed(seed))
+        engine.traps_told = set(self._engine.traps_told)
         return self._of(engine, self._context.threads if threads is None else threads)
 
     def __copy__(self) -> Self:
