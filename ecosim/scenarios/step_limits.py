@@ -62,8 +62,11 @@ def _bee_limits(scenario: Scenario, present: Collection[str]) -> Iterator[Limit]
     effect = "each leg of a search takes a whole step, so bees are slower than their speed"
     yield Limit(2 * leg, "bee speed", "bees.sight", effect)
     for section, plant in plant_numbers(scenario, present).items():
+        probes = min(plant["probes"], plant["blossoms"])
+        if probes * plant["nectar"] >= bees.nectar_load:
+            continue  # one visit fills a bee, so it does not hop
         # A hop loses half a step on average, and a visit is stretched to one step.
-        visit = min(plant["probes"], plant["blossoms"]) * plant["handling"] / bees.time_scale
+        visit = probes * plant["handling"] / bees.time_scale
         delay = _TOLERATED_DELAY * (visit + _HOP * leg)
         effect = "each hop and each visit takes whole steps, so bees visit fewer plants"
         yield Limit(min(2 * delay, (delay + visit) / 1.5), "visits", f"{section}.handling", effect)

@@ -1,6 +1,7 @@
 """Small staged worlds, in which a test places each animal and bush itself."""
 
 import numpy as np
+import pytest
 
 import ecosim
 
@@ -111,3 +112,8 @@ def busy_world(animals, side, changes=None):
         keys[f"species.{name}.genes.thirst_threshold"] = {"values": [3, 12, 30], "range": [1, 40]}
     keys |= {"world": {"size": side, "cell_size": 2, "boulders": 40}, "food.bushes.count": animals // 2}
     return ecosim.scenario("dynamic").replace(keys).replace(changes or {})
+
+
+def despite(*traps):
+    """Marks a test whose odd world draws the warnings that have these words."""
+    return pytest.mark.filterwarnings(f"ignore:.*({'|'.join(traps)}):ecosim.ScenarioWarning")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from steered import COLUMNS, assert_sound, small
+from worlds import despite
 
 import ecosim
 
@@ -327,6 +328,7 @@ def test_a_heritable_column_changes_no_other():
 
 
 @pytest.mark.parametrize("species", ["rabbit", "dandelion", "white_clover"])
+@despite("no water")
 def test_spawning_fills_an_area_that_cuts_cells_evenly_and_exactly(species):
     world = {"size": 200, "cell_size": 20, "water": 0, "relief": 0, "boulders": 0, "trees": 0}
     plants = {"dandelion.count": 0, "white_clover": {"count": 0, "patches": 50, "patch_radius": 20}}

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from steered import assert_sound
+from worlds import despite
 
 import ecosim
 from benchmarks import bee_experiments, bees
@@ -52,6 +53,7 @@ def test_the_known_trips(distance, cost, efficiency, circuits, time_scale):
     )
 
 
+@despite("each leg of a search")
 def test_a_dance_has_117_circuits_at_most_and_poisson_followers_half_of_whom_find_the_patch():
     sim = field(
         hive={"bees": 4000}, plants=feeder(100, handling=60), giving_up=0, search_time=1e4, sight=0.01
@@ -116,6 +118,7 @@ def test_bees_keep_to_one_species_on_nine_trips_in_ten():
     assert (kinds[:, :7] == kinds[:, :1]).all(axis=1).mean() == pytest.approx(0.9, abs=0.03)
 
 
+@despite("each hop")
 def test_a_pollen_trip_fills_the_baskets_and_takes_longer_to_unload():
     sim = tell(field(plants=feeder(65, pollen=20, handling=0)), 115, task=1)
     trip = sim.run(seconds=400, record=QUIET).trips.iloc[0]
@@ -123,6 +126,7 @@ def test_a_pollen_trip_fills_the_baskets_and_takes_longer_to_unload():
     assert trip["time"] - trip["left"] == pytest.approx(20 + 210, abs=4)
 
 
+@despite("each hop")
 def test_sugar_is_conserved():
     sim = ecosim.Simulation(
         ecosim.scenario("meadow").replace({"bees.risk": 3e-4, "bees.time_scale": 3000}), seed=1
@@ -139,6 +143,7 @@ def test_sugar_is_conserved():
     assert (sim.hives["bees"] == 300 + sim.hives["births"] - sim.hives["deaths"]).all()
 
 
+@despite("32-bit rounding")
 def test_what_bees_take_leaves_the_flowers_which_refill():
     sim = tell(field(plants={"bramble": {"x": 60, "y": 100, "refill": 1e9}}), 60)
     sim.step(200)
@@ -359,6 +364,7 @@ def test_bees_scout_at_the_same_rate_when_a_step_outlasts_their_pause(time_scale
     assert still == pytest.approx(np.exp(-0.05 * 1200 / 60), abs=0.025)
 
 
+@despite("each leg of a search")
 def test_a_risk_compounds_over_a_long_step():
     sim = field(dt=5, hive={"bees": 20_000, "room": 20_000}, scouting=1, rest=0, search_time=1e6, risk=0.1)
     sim.step(2)

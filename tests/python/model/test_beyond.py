@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from worlds import Animal, meadow, stage, step_until
+from worlds import Animal, despite, meadow, stage, step_until
 
 import ecosim
 
@@ -17,6 +17,7 @@ def litters(changes, pairs=300):
     return sim.animals.to_pandas().query(f"id >= {2 * pairs}"), sim
 
 
+@despite("dies of age before")
 def test_a_lifespan_ends_in_death_of_age_within_its_spread():
     sim = stage({"species.rabbit": {"count": 400, "lifespan": 10, "lifespan_spread": 0.5}})
     deaths = sim.run(seconds=16).events
@@ -44,6 +45,7 @@ def test_a_newborn_may_start_with_its_mothers_memories(inherits):
     assert np.isfinite(sim.animals["water_memory"][:, 0]).tolist() == [True, True, inherits]
 
 
+@despite("m from water")
 def test_an_attack_can_fail_and_then_costs_a_pause():
     sim = stage({"species.wolf.attack_failure": 0.75}, ground=meadow(500))
     x, y = 20 + 20.0 * np.array(np.divmod(np.arange(400), 20))

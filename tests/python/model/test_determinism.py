@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from worlds import BEYOND, busy_world
+from worlds import BEYOND, busy_world, despite
 
 import ecosim
 from ecosim._base._native import lib
@@ -32,6 +32,7 @@ def test_threads_change_nothing_not_even_the_order_of_rows(large, threads):
 
 @pytest.mark.parametrize("changes", [None, BEYOND], ids=["paper", "beyond"])
 @pytest.mark.parametrize("cell_size", [0.7, 2, 11])
+@despite("blocks a whole cell")
 def test_the_vector_path_and_the_shortcuts_change_nothing(changes, cell_size):
     scenario = busy_world(500, 400, changes).replace({"world.cell_size": cell_size, "world.boulders": 8})
     digests = set()

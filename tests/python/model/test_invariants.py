@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from worlds import BEYOND, busy_world
+from worlds import BEYOND, busy_world, despite
 
 import ecosim
 
@@ -14,6 +14,7 @@ def finished(request):
 @pytest.mark.parametrize(
     "changes", [None, BEYOND, {"dt": 1.0}, {"world.cell_size": 0.7}, {"world.cell_size": 9}]
 )
+@despite("with dt = 1", "blocks a whole cell")
 def test_no_animal_ever_stands_on_water_or_blocked_ground(changes):
     sim = ecosim.Simulation(busy_world(500, 300, {"world.water": 0.25}).replace(changes or {}), seed=1)
     terrain = sim.terrain

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from worlds import BLOCKED, GRASS, WATER, Animal, meadow, stage, step_until
+from worlds import BLOCKED, GRASS, WATER, Animal, despite, meadow, stage, step_until
 
 
 def walled_in():
@@ -59,6 +59,7 @@ def test_a_shore_is_the_waters_edge_also_with_cells_wider_than_its_vision():
     assert rabbit.y == 50
 
 
+@despite("m from water")
 def test_a_wanderer_walks_legs_of_one_vision_within_45_degrees():
     sim = stage(ground=meadow(400))
     sim.spawn("rabbit", 500, x=200, y=200)
@@ -97,6 +98,7 @@ def test_an_escape_turns_first_to_the_side_that_it_is_heading(side):
     assert (rabbit.heading_x, rabbit.heading_y) == pytest.approx((0.5**0.5, side * 0.5**0.5))
 
 
+@despite("no free way")
 def test_a_cornered_animal_stands():
     ground = np.full((20, 20), WATER)
     ground[10, 10] = ground[10, 14] = GRASS

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from worlds import despite
 
 import ecosim
 from ecosim import analysis
@@ -35,6 +36,7 @@ def litters(mutation_rate):
     return [young, *(pedigree.loc[young[parent]].set_axis(young.index) for parent in ("mother", "father"))]
 
 
+@despite("born dying")
 def test_each_gene_comes_from_either_parent_with_even_odds_and_independently():
     young, mothers, fathers = litters(0)
     genes = ["hunger_threshold", "thirst_threshold", "vision", "speed", *MARKERS]
@@ -48,6 +50,7 @@ def test_each_gene_comes_from_either_parent_with_even_odds_and_independently():
     assert np.abs(correlations).max() < 0.04
 
 
+@despite("born dying")
 def test_genes_mutate_at_the_mutation_rate_and_evenly_over_their_range():
     young, mothers, fathers = (table[list(MARKERS)] for table in litters(0.05))
     mutated = (young != mothers) & (young != fathers)
@@ -162,6 +165,7 @@ def kill_rate(prey, seconds):
     return sim.totals()["kills"] / 10 / seconds
 
 
+@despite("never moves")
 def test_the_kill_rate_saturates_as_hollings_disc_equation_says():
     prey = np.array([20, 80, 320, 1280, 5120])
     rates = np.array([kill_rate(int(count), 600 if count < 1000 else 100) for count in prey])

@@ -6,7 +6,7 @@ import rasterio
 from PIL import Image
 from rasters import NORTH_UP, geotiff, terrain
 from scipy import ndimage
-from worlds import BLOCKED, GRASS, WATER
+from worlds import BLOCKED, GRASS, WATER, despite
 
 import ecosim
 from ecosim.terrain import terrain_of, with_terrain
@@ -189,11 +189,13 @@ def test_an_ascii_grid_with_a_word_or_a_wrong_header_is_refused(tmp_path, old, n
         terrain(elevation=path)
 
 
+@despite("no free way")
 def test_a_landscape_with_no_water_warns():
     with pytest.warns(ecosim.ScenarioWarning, match="no water"):
         ecosim.Simulation({"base": "testing-ground", "world.elevation": NORTH_UP})
 
 
+@despite("no free way")
 def test_founders_find_scarce_land():
     ground = np.full((300, 300), WATER)
     ground[5, 7] = ground[200, 299] = GRASS
