@@ -2,6 +2,7 @@
 
 import math
 import queue
+import re
 import signal
 import time
 from collections import Counter
@@ -48,7 +49,7 @@ class Coordinator:
         self._latest_wall = BATCH_WALL
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._first_trouble: dict[str, str] = {}
-        self._warnings: dict[str, None] = {}
+        self._warnings: dict[str, str] = {}
         self.written: Counter[str] = Counter()
 
     def run(self, numbers: Iterable[int]) -> None:
@@ -75,7 +76,7 @@ class Coordinator:
             f"{self.written[status]:,} of the runs {_TROUBLES[status]}; the first: {first}"
             for status, first in self._first_trouble.items()
         ]
-        return [*self._warnings, *troubles]
+        return [*self._warnings.values(), *troubles]
 
     def _batch_size(self, *, retrying: bool) -> int:
         """Sending a run costs about 2 ms. Retries go alone, so that a death has one suspect."""
@@ -134,7 +135,8 @@ class Coordinator:
         self._writer.write(self._origin | labels | row)
         self.written[row["status"]] += 1
         if len(self._warnings) < _MOST_NOTES:
-            self._warnings |= dict.fromkeys(row.get("warnings", ()))
+            for text in row.get("warnings", ()):  # the first of those that differ only in their numbers
+                self._warnings.setdefault(re.sub(r"\d[\d.,]*", "", text), text)
         if row["status"] in _TROUBLES:
             where = f"{self._plan.design.origin(point)}, replicate {replicate}"
             self._first_trouble.setdefault(row["status"], f"{where}: {row['reason']}")

@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tomllib
+import warnings
 from pathlib import Path
 
 import ecosim
@@ -42,4 +43,5 @@ def run(page):
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("error", ecosim.ScenarioWarning)
     run(Path(sys.argv[1]))
