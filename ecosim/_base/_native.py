@@ -1,5 +1,6 @@
 """The one module that touches CFFI: it loads libecosim and moves values across."""
 
+import ctypes
 import itertools
 import os
 import re
@@ -16,6 +17,7 @@ from numpy.typing import DTypeLike, NDArray
 from ecosim._base import errors
 
 _LIBRARY = "libecosim.so"
+_BINDING = {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"}
 
 
 def _library_folder() -> Path:
@@ -42,13 +44,34 @@ def _brief_spinning() -> Iterator[None]:
             del os.environ["GOMP_SPINCOUNT"]
 
 
+def _places(library: str) -> Iterator[set[int]]:
+    """The sets of cores that OpenMP binds its threads to."""
+    runtime = ctypes.CDLL(library)
+    for place in range(runtime.omp_get_num_places() if hasattr(runtime, "omp_get_num_places") else 0):
+        cores = (ctypes.c_int * runtime.omp_get_place_num_procs(place))()
+        runtime.omp_get_place_proc_ids(place, cores)
+        yield set(cores)
+
+
+@contextmanager
+def _cores_kept(library: str) -> Iterator[None]:
+    """Told to bind threads, OpenMP confines the thread that loads it to its first place, and every process
+    that this thread starts inherits that. So set it free again; OpenMP's own threads stay bound."""
+    cores = os.sched_getaffinity(0)
+    yield
+    if _BINDING & os.environ.keys() and (places := list(_places(library))):
+        bound_before = cores == places[0]  # another library, such as NumPy's BLAS, loaded OpenMP first
+        os.sched_setaffinity(0, cores.union(*places) if bound_before else cores)
+
+
 def _load() -> tuple[cffi.FFI, Any]:
     folder = _library_folder()
     ffi = cffi.FFI()
     ffi.cdef(re.sub(r"(?m)^#.*$", "", (folder / "ecosim.h").read_text(encoding="utf-8")))
     # Never unloaded: OpenMP's idle threads and the finalisers of views outlive this module.
-    with _brief_spinning():
-        return ffi, ffi.dlopen(str(folder.resolve() / _LIBRARY), os.RTLD_NOW | os.RTLD_NODELETE)
+    library = str(folder.resolve() / _LIBRARY)
+    with _brief_spinning(), _cores_kept(library):
+        return ffi, ffi.dlopen(library, os.RTLD_NOW | os.RTLD_NODELETE)
 
 
 _ffi, lib = _load()

@@ -38,10 +38,15 @@ def _cpu_quotas() -> Iterator[int]:
             yield max(1, quota[0] // quota[1])
 
 
+def cores() -> int:
+    """The least of the CPU affinity and the cgroup quota."""
+    return min([len(os.sched_getaffinity(0)), *_cpu_quotas()])
+
+
 def default_threads() -> int:
-    """The least of the CPU affinity, the cgroup quota and OMP_NUM_THREADS."""
+    """The cores, or OMP_NUM_THREADS if that is less."""
     asked = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    limits = [len(os.sched_getaffinity(0)), *_cpu_quotas(), *([int(asked)] if asked.isdigit() else [])]
+    limits = [cores(), *([int(asked)] if asked.isdigit() else [])]
     return int(lib.es_usable_threads(min(limits)))
 
 

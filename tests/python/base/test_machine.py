@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -38,3 +39,22 @@ def test_a_world_past_ulimit_v_is_refused_at_once():
     assert "world.size: too large for memory" in subprocess.check_output(
         [sys.executable, "-c", script], text=True
     )
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core cannot be narrowed")
+@pytest.mark.parametrize("before", ["", "ctypes.CDLL('libgomp.so.1')"])
+@pytest.mark.parametrize("setting", ["OMP_PROC_BIND=true", "OMP_PLACES=threads", "GOMP_CPU_AFFINITY={cores}"])
+def test_binding_openmps_threads_takes_no_core_from_the_process(setting, before):
+    if before and "libgomp.so.1" not in Path("/proc/self/maps").read_text():
+        pytest.skip("ecosim has another OpenMP")
+    cores = sorted(os.sched_getaffinity(0))
+    name, value = setting.format(cores=" ".join(map(str, cores))).split("=")
+    script = f"""if True:
+        import ctypes, os
+        {before}
+        import ecosim
+        ecosim.Simulation({{"species.rabbit.count": 5000}}, seed=1, threads=2).step(2)
+        print(sorted(os.sched_getaffinity(0)))
+    """
+    kept = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {name: value}, text=True)
+    assert kept.strip() == str(cores)
