@@ -32,6 +32,7 @@ METHOD = 3
 
 _DEEPEST = 100  # objects within objects; well inside Python's limit on recursion
 _SHARED_GENERATORS = (vars(random)["_inst"], vars(np.random.mtrand)["_rand"])  # seeded anew in each process
+_ANNOTATORS = {"__annotate__", "__annotate_func__"}  # from Python 3.14; pickling makes them anew
 
 _Parts = str | list[Any]
 
@@ -41,11 +42,11 @@ def fingerprint(function: Any) -> str:
 
 
 def matches_method_2(function: Any, stored: str) -> bool | None:
-    """Compare with a fingerprint of ecosim 0.1.0. None if a difference may lie in ecosim's own code."""
+    """Compare with a fingerprint of ecosim 0.1.0. None if a difference may not be the user's."""
     hasher = _Method2Hasher()
     if hasher.digest(function) == stored:
         return True
-    return None if hasher.met_ecosim else False
+    return None if hasher.unsure else False
 
 
 class _Hasher:
@@ -80,10 +81,12 @@ class _Hasher:
 class _Method2Hasher(_Hasher):
     """It took in the code and the fields of ecosim itself, and of those only a hook's are sure to stay."""
 
-    met_ecosim = False
+    unsure = False
 
     def parts(self, value: Any) -> _Parts:
-        self.met_ecosim |= _is_own(value) and not isinstance(value, Hook)
+        self.unsure |= _is_own(value) and not isinstance(value, Hook)
+        if isinstance(value, type) and not _is_library(value):
+            self.unsure |= not _ANNOTATORS.isdisjoint(vars(value))  # it took those in too
         return _parts(value)
 
 
@@ -190,7 +193,7 @@ def _code_parts(value: Any) -> _Parts | None:
 def _class_parts(kind: type) -> list[Any]:
     """Python and pickle keep notes of their own in a class, under names with two underscores."""
     own = [pair for pair in vars(kind).items() if not pair[0].startswith("__") or callable(pair[1])]
-    return [kind.__bases__, *own]
+    return [kind.__bases__, *(pair for pair in own if pair[0] not in _ANNOTATORS)]
 
 
 def _names(code: CodeType) -> Iterator[str]:

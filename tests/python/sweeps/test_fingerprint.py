@@ -18,6 +18,7 @@ import numpy as np, pandas as pd, xarray as xr, ecosim
 CAPTURED = [  # each defines `c`, which depends on N
     "c = argparse.Namespace(n=N)",
     "class c: n = N",
+    "class c: n: int = N",
     "class Base: n = N\nclass c(Base): pass",
     "class C:\n def __init__(self): self.n, self.me = 1, self\nc = C(); c.n = N",
     "class C: __slots__ = ('n',)\nc = C(); c.n = N",
