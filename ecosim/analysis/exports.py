@@ -1,17 +1,21 @@
 """The tables of a run or a sweep as CSV and JSON files."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output, make_folder, write_csv
 from ecosim.analysis.choices import known_name, listed
 from ecosim.runs.run import Run
+from ecosim.sweeps.arrays import apart
+from ecosim.sweeps.folder import own_files
 from ecosim.sweeps.results import Sweep
 
 _Tables = dict[str, Callable[[], pd.DataFrame]]
@@ -21,9 +25,12 @@ _ON_REQUEST = "animals"  # a row an animal a frame, and so the largest by far
 def _by_time(run: Run, name: str) -> pd.DataFrame:
     table: pd.DataFrame = getattr(run, name)
     if table.columns.nlevels == 1:
-        return table.rename(columns={"time": "time."}).reset_index()
-    long = table.melt(value_name="count.", ignore_index=False)  # a species may be called "count"
-    return long.rename(columns={"count.": "count"}).sort_index(kind="stable").reset_index()
+        free = next(name for dots in itertools.count(1) if (name := "time" + "." * dots) not in table)
+        return table.rename(columns={"time": free}).reset_index()
+    # Not by `melt`, which refuses a species with the name of one of the new columns.
+    labels = table.columns.to_frame(index=False).iloc[np.tile(np.arange(table.shape[1]), len(table))]
+    labels.index = table.index.repeat(table.shape[1])
+    return labels.assign(count=table.to_numpy().ravel()).reset_index()
 
 
 def _of_bees(run: Run, name: str) -> pd.DataFrame:
@@ -55,9 +62,9 @@ def _tables_of_run(run: Run) -> _Tables:
 
 
 def _tables_of_sweep(results: Sweep) -> _Tables:
-    series = {"measure.runs" if name == "runs" else name: name for name in results.contents.series()}
+    series = apart(results.contents.series(), ["runs"], "measure.")
     return {"runs": results.to_pandas} | {
-        table: partial(results.to_pandas, name) for table, name in series.items()
+        table: partial(results.to_pandas, name) for name, table in series.items()
     }
 
 
@@ -68,9 +75,21 @@ def _file_stem(table: str) -> str:
 
 def _write_json(table: pd.DataFrame, path: Path, *, overwrite: bool) -> None:
     # By way of text, so that a 32-bit 0.08 does not become 0.079999998.
+    table = table.reset_index(drop=True)
     short = {name: table[name].astype(str).astype(float) for name in table.select_dtypes("float32").columns}
     with atomic_output(path, overwrite=overwrite) as scratch:
-        table.assign(**short).to_json(scratch, orient="records", double_precision=15)
+        pd.DataFrame(dict(table.items()) | short).to_json(scratch, orient="records", double_precision=15)
+
+
+def files_of(source: Run | Sweep) -> list[Path]:
+    """What nothing that is made from a run or a sweep may replace."""
+    return (
+        own_files(source.contents.folder)
+        if isinstance(source, Sweep)
+        else [source.path]
+        if source.path
+        else []
+    )
 
 
 def export(
@@ -92,13 +111,12 @@ def export(
         raise ScenarioError(f"can export a run or a sweep, not a {type(source).__name__}")
     write = {"csv": write_csv, "json": _write_json}[known_name("format", format, ("csv", "json"))]
     held = _tables_of_run(source) if isinstance(source, Run) else _tables_of_sweep(source)
-    names = (
-        [name for name in held if name != _ON_REQUEST] if tables is None else listed("table", tables, held)
-    )
-    target = make_folder(folder)
-    paths = {
-        name: check_output(target / f"{_file_stem(name)}.{format}", overwrite=overwrite) for name in names
-    }
+    usual = [name for name in held if name != _ON_REQUEST or isinstance(source, Sweep)]
+    names = usual if tables is None else listed("table", tables, held)
+    target, inputs = make_folder(folder), files_of(source)
+    paths = {name: target / f"{_file_stem(name)}.{format}" for name in names}
+    for path in paths.values():
+        check_output(path, overwrite=overwrite, inputs=inputs)
     for name, path in paths.items():
         write(held[name](), path, overwrite=overwrite)
     return list(paths.values())

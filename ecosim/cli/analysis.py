@@ -1,7 +1,10 @@
 """`ecosim plot`, `report` and `export`: files made from a run or a sweep."""
 
 import inspect
+import json
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +12,7 @@ import typer
 
 import ecosim
 from ecosim._base.errors import brief, suggest
+from ecosim._base.outputs import check_output
 from ecosim.cli.options import Force, parse_settings
 from ecosim.report import write_report
 
@@ -35,9 +39,47 @@ def _method(plots: object, kind: str, options: dict[str, Any]) -> Callable[..., 
     try:
         signature.bind(ax=None, **options)
     except TypeError as error:
-        known = ", ".join(option for option in signature.parameters if option != "ax")
-        raise ecosim.ScenarioError(f"{kind}: {error}; its options, for --with, are {known}") from None
+        known = [option for option in signature.parameters if option != "ax"]
+        named = ", ".join(
+            "the measure's axes, such as species" if each == "labels" else each for each in known
+        )
+        raise ecosim.ScenarioError(
+            f"{kind}: {error}; its options, for --with, are {named or 'none'}"
+        ) from None
     return method
+
+
+def _where(text: str) -> dict[str, Any]:
+    """What follows `--with where=`: a dict as Python's plots take it, a TOML table, or KEY=VALUE."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(values := json.loads(text), dict):
+            return values
+    if "=" not in text:
+        raise ecosim.ScenarioError(f"cannot read where={brief(text)}; write --where food.bushes.count=400")
+    if text.startswith("{"):
+        return dict(parse_settings([f"where={text}"], "--with")["where"])
+    return parse_settings([text], "--where")
+
+
+def _plot_options(options: list[str], where: list[str], *, log: bool) -> dict[str, Any]:
+    points, others = parse_settings(where, "--where"), []
+    for option in options:
+        name, _, text = (part.strip() for part in option.partition("="))
+        if name == "where":
+            points |= _where(text)
+        else:
+            others.append(option)
+    return (
+        parse_settings(others, "--with")
+        | ({"where": points} if points else {})
+        | ({"log": True} if log else {})
+    )
+
+
+def _as_flags(message: str) -> str:
+    """The plots' messages end by naming Python's arguments, as in "name prey= and predator="."""
+    message = re.sub(r"\bwhere=(?=\s|$)", "--where KEY=VALUE", message)
+    return re.sub(r"\b([\w.]+)=(?= and |$)", r"--with \1=VALUE", message)
 
 
 def plot(
@@ -50,21 +92,31 @@ def plot(
         list[str] | None,
         typer.Option("--with", metavar="OPTION=VALUE", help="An option of the plot, as in gene=speed."),
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUE", help="Only a sweep's points with this value, as in point=3; may be repeated."
+        ),
+    ] = None,
     log: Annotated[bool, typer.Option("--log", help="Use a logarithmic axis.")] = False,
     force: Force = False,
 ) -> None:
     """Plot a run or a sweep; by default its populations, or with only bees its colonies."""
+    from ecosim.analysis.exports import files_of
     from ecosim.plots import RunPlots, SweepPlots, axes
 
-    chosen = parse_settings(options) | ({"log": True} if log else {})
+    chosen = _plot_options(options or [], where or [], log=log)
     with ecosim.open(path) as source:
         out = out or beside(path, ".png")
+        check_output(out, overwrite=force, inputs=files_of(source))
         axes.check_figure_path(out, overwrite=force)
         plots = RunPlots(source) if isinstance(source, ecosim.Run) else SweepPlots(source)
         only_bees = isinstance(source, ecosim.Run) and source.scenario.hives and not source.scenario.species
-        ax = _method(plots, kind or ("colony" if only_bees else "populations"), chosen)(
-            ax=axes.new_axes(), **chosen
-        )
+        draw = _method(plots, kind or ("colony" if only_bees else "populations"), chosen)
+        try:
+            ax = draw(ax=axes.new_axes(), **chosen)
+        except ecosim.ScenarioError as error:
+            raise ecosim.ScenarioError(_as_flags(str(error))) from None
         axes.save_figure(ax.figure, out, overwrite=force)
     print(out)
 

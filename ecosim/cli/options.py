@@ -21,23 +21,23 @@ Settings = Annotated[
 ]
 
 
-def parse_settings(settings: list[str] | None) -> dict[str, Any]:
+def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[str, Any]:
     """Each value is read as TOML, or else taken as text; `none` unsets a key."""
     changes: dict[str, Any] = {}
     for setting in settings or ():
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not equals or not key:
-            raise ecosim.ScenarioError(f"--set needs KEY=VALUE, not {brief(setting)}")
+            raise ecosim.ScenarioError(f"{option} needs KEY=VALUE, not {brief(setting)}")
         try:
             changes[key] = parse_toml(f"value = {text}")["value"]
         except ecosim.ScenarioError as error:
             raise ecosim.ScenarioError(
-                f"--set {shortened(key)}: {str(error).removeprefix('value: ')}"
+                f"{option} {shortened(key)}: {str(error).removeprefix('value: ')}"
             ) from None
         except tomllib.TOMLDecodeError:
             if text.startswith(("[", "{")) and not key.endswith(_FREE_TEXT):
                 raise ecosim.ScenarioError(
-                    f"--set {shortened(key)}: cannot read {brief(text)}; write a list as [4, 5.5],"
+                    f"{option} {shortened(key)}: cannot read {brief(text)}; write a list as [4, 5.5],"
                     """ or with all its quotes as '["rabbit", "deer"]', and a table as '{at = 10}'"""
                 ) from None
             changes[key] = {"true": True, "false": False, "none": None}.get(text.lower(), text)

@@ -18,7 +18,7 @@ _SOME_RUNS_FAILED = 1
 def _write_script(path: Path, file: "SweepFile", shards: int, options: dict[str, Any]) -> None:
     """The points are checked and the folder is made here, once, and not by each task."""
     from ecosim.sweeps.folder import LOGS
-    from ecosim.sweeps.slurm import sbatch_script
+    from ecosim.sweeps.slurm import allowed_shards, is_same_script, sbatch_script
 
     if options["shard"] is not None or options["workers"] is not None:
         raise ecosim.ScenarioError("--slurm sets --shard and --workers itself; use cpus-per-task in [slurm]")
@@ -26,11 +26,12 @@ def _write_script(path: Path, file: "SweepFile", shards: int, options: dict[str,
     flags = ["--out", str(out)]
     flags += [f"--{name.replace('_', '-')}" for name in ("retry_failed", "trust_functions") if options[name]]
     flags += [] if options["max_wall"] is None else ["--max-wall", str(options["max_wall"])]
+    shards = allowed_shards(shards, file.slurm)
     text = sbatch_script(path.absolute(), shards, out / LOGS, file.slurm, flags)
     script = path.with_suffix(".sbatch")
-    if not options["overwrite"] and script.is_file() and script.read_bytes() != text.encode():
+    if not options["overwrite"] and script.is_file() and not is_same_script(script.read_bytes(), text):
         raise ecosim.OutputExistsError(f"{script} exists and differs; remove it to have it written anew")
-    check_output(script, overwrite=True)
+    check_output(script, overwrite=True, inputs=file.inputs)
     options["max_wall"] = 0
     results = ecosim.sweep(**file.arguments | options)
     (out / LOGS).mkdir(exist_ok=True)
@@ -57,12 +58,15 @@ def sweep(
     force: Annotated[bool, typer.Option("--force", help="Discard the folder's results.")] = False,
 ) -> None:
     """Run a parameter sweep, or what is missing of it."""
+    from ecosim.sweeps.folder import check_clearing
     from ecosim.sweeps.summary import summary
     from ecosim.sweeps.sweep_file import read_sweep_file
 
     file = read_sweep_file(path)
     if out is not None:
         file.arguments["out"] = out.expanduser().absolute()
+    if force:
+        check_clearing(file.arguments["out"], file.inputs)
     options: dict[str, Any] = {"workers": workers, "shard": shard, "max_wall": max_wall, "overwrite": force}
     options |= {"retry_failed": retry_failed, "trust_functions": trust_functions}
     if slurm is not None:

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ecosim._base import errors
-from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.errors import ScenarioError
 from ecosim.analysis import Estimate, mean_of
 from ecosim.analysis.choices import known_name, listed
+from ecosim.analysis.points import Where, chosen_points
 from ecosim.plots import axes
 from ecosim.plots.axes import gene_label, measure_label, parameter_label
 from ecosim.plots.bands import band, missing_runs_note
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
     from ecosim.sweeps.results import Sweep
 
-Where = Mapping[str, Any] | None
 MOST_LINES = 12
 FINISHED = ("complete", "stopped")
 _TIMES = {"time", "gene_time"}
@@ -53,6 +52,7 @@ class SweepPlots:
     """`results.plot`. Each plot takes `ax=` and returns the Axes.
 
     `where={"key": value}` keeps only the points that have those values; `{"point": 3}` picks one by number.
+    Rounding does not matter: 0.3 finds the 0.30000000000000004 of an `arange`.
     Runs that a plot has to leave out, and parameters that it pools, are named above it.
     """
 
@@ -60,19 +60,7 @@ class SweepPlots:
         self._results = results
 
     def _points(self, where: Where) -> pd.DataFrame:
-        points = self._results.design
-        if not isinstance(where, Mapping | None):
-            raise ScenarioError(
-                f'where must be a dict such as {{"food.bushes.count": 400}}, not {brief(where)}'
-            )
-        for key, value in (where or {}).items():
-            known_name("parameter", key, [*points.columns, "point"])
-            values = points.index.to_series() if key == "point" else points[key]
-            if not (kept := np.array([value == held for held in values.tolist()])).any():
-                choices = errors.listed(map(_text, values.unique()), 20)
-                raise ScenarioError(f"where: no point has {key} = {brief(value)}; there are {choices}")
-            points = points[kept]
-        return points
+        return chosen_points(self._results.design, where)
 
     def _by_point(
         self, data: "xr.Dataset", measure: str, where: Where
@@ -135,7 +123,7 @@ class SweepPlots:
         _note(ax, where, *self._status_notes(where))
         return ax
 
-    def bands(self, measure: str, *, where: Where = None, ax: Axes | None = None, **labels: str) -> Axes:
+    def bands(self, /, measure: str, *, where: Where = None, ax: Axes | None = None, **labels: str) -> Axes:
         """Any measure over time, a band a point, as in `bands("gene_mean", species="rabbit", gene="speed")`.
 
         Each time has the finished runs that have a value then; a gene has none once its species has died out.
@@ -144,7 +132,7 @@ class SweepPlots:
         first = next(iter(series.values()))
         others = [str(name) for name in first.dims if name not in {"replicate", *_TIMES}]
         if not _TIMES & set(first.dims):
-            raise ScenarioError(f"{measure} does not run over time; try plot.response")
+            raise ScenarioError(f"{measure} does not run over time; try the plot response")
         if set(labels) != set(others):
             wanted = " and ".join(f"{name}=" for name in others) or "no labels"
             raise ScenarioError(f"the bands of {measure} need {wanted}")

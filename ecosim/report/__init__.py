@@ -14,9 +14,9 @@ __all__ = ["write_report"]
 
 def write_report(source: "Run | Sweep", path: PathLike, *, overwrite: bool = False) -> None:
     """Write one HTML page about a run or a sweep. It needs no other file and no network."""
-    from ecosim.report.page import page_of
+    from ecosim.report.page import inputs_of, page_of
 
-    with atomic_output(path, overwrite=overwrite) as scratch:
+    with atomic_output(path, overwrite=overwrite, inputs=inputs_of(source)) as scratch:
         if scratch.suffix.lower() not in (".html", ".htm"):
             raise ScenarioError(f"{path}: a report's name must end in .html")
         scratch.write_text(page_of(source), encoding="utf-8")

@@ -3,10 +3,12 @@
 import base64
 import io
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from ecosim._base.errors import ScenarioError
 from ecosim._base.version import __version__
+from ecosim.analysis.exports import files_of
 from ecosim.plots.axes import new_axes
 from ecosim.report import cards
 from ecosim.report.sections import run_sections, sweep_sections
@@ -21,13 +23,17 @@ def _picture(draw: Callable[..., Any]) -> str:
     return base64.b64encode(png.getvalue()).decode()
 
 
+def inputs_of(source: object) -> list[Path]:
+    if not isinstance(source, Run | Sweep):
+        raise ScenarioError(f"can report on a run or a sweep, not a {type(source).__name__}")
+    return files_of(source)
+
+
 def page_of(source: Run | Sweep) -> str:
     if isinstance(source, Run):
         kind, card, sections = "Run", cards.run_card(source), list(run_sections(source))
-    elif isinstance(source, Sweep):
-        kind, card, sections = "Sweep", cards.sweep_card(source), list(sweep_sections(source))
     else:
-        raise ScenarioError(f"can report on a run or a sweep, not a {type(source).__name__}")
+        kind, card, sections = "Sweep", cards.sweep_card(source), list(sweep_sections(source))
     return cards.fill(
         "page.html",
         title=f"{kind} {source.path.name}" if source.path else f"{kind} with seed {source.seed}",

@@ -14,6 +14,7 @@ from ecosim.plots.bands import SPREAD
 from ecosim.plots.species import present_species
 from ecosim.plots.sweep_plots import FINISHED, MOST_LINES, SweepPlots
 from ecosim.runs.run import Run
+from ecosim.sweeps.arrays import apart
 from ecosim.sweeps.results import Sweep
 
 _Plots = dict[str, Callable[..., Any]]
@@ -133,9 +134,11 @@ def _means(results: Sweep, finished: pd.DataFrame, measures: list[str]) -> Secti
     if any(stopped := [int((group["status"] == "stopped").sum()) for group in groups]):
         counts["of them stopped early"] = stopped
         note += " A run that was stopped early counts with its values at that time."
-    columns = {name: [_mean(group[name]) for group in groups] for name in measures[:_MOST_PLOTS]}
-    table = points.assign(**counts | columns).reset_index()
-    return Section("Results", note=note + _first(len(results.design), _MOST_ROWS, "points"), table=table)
+    shown = apart(measures[:_MOST_PLOTS], counts, "measure.")
+    columns = {heading: [_mean(group[name]) for group in groups] for name, heading in shown.items()}
+    table = points.join(pd.DataFrame(counts | columns, points.index)).reset_index()
+    note += _first(len(results.design), _MOST_ROWS, "points") + _first(len(measures), _MOST_PLOTS, "measures")
+    return Section("Results", note=note, table=table)
 
 
 def _responses(plot: SweepPlots, design: pd.DataFrame, measures: list[str]) -> Section:

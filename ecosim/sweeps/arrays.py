@@ -1,7 +1,7 @@
 """A sweep's rows gathered into one array a measure, and those arrays as pandas and xarray objects."""
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 OUTCOME = ("status", "reason", "digest")
 LABELS = ("point", "replicate", "seed", "time", "gene_time", "species", "cause", "gene", *OUTCOME)
+_RUN_LABELS = ("point", "replicate", "seed", *OUTCOME)
 _UNITS = dict.fromkeys(("time", "gene_time", "end_time", "extinction_time"), "s")
 
 
@@ -32,11 +33,28 @@ class Gathered:
 
 
 def own_measures_of(row: Row, parameters: Iterable[str]) -> dict[str, Any]:
-    """A user's measure never takes the place of a label."""
-    taken = {*LABELS, *parameters}
-    return {
-        f"measure.{name}" if name in taken else name: v for name, v in row.get("own_measures", {}).items()
-    }
+    """A user's measure never takes the place of a label, and neither does an axis of one."""
+    own = row.get("own_measures", {})
+    names = apart(own, {*LABELS, *parameters}, "measure.")
+    return {names[name]: _with_axes_apart(value, parameters) for name, value in own.items()}
+
+
+def apart(names: Collection[str], taken: Collection[str], prefix: str) -> dict[str, str]:
+    """What each name is to be called: one that is taken gets the prefix, as often as it needs to be free."""
+    called = {name: name for name in names}
+    for name in (name for name in names if name in taken):
+        free = name
+        while free in taken or free in called.values():
+            free = prefix + free
+        called[name] = free
+    return called
+
+
+def _with_axes_apart(measure: Any, parameters: Iterable[str]) -> Any:
+    if not isinstance(measure, dict):
+        return measure
+    names = apart(measure["axes"], {*_RUN_LABELS, *parameters}, "axis.")
+    return measure | {"axes": {names[name]: labels for name, labels in measure["axes"].items()}}
 
 
 def measures_of(row: Row, parameters: Iterable[str]) -> dict[str, Any]:
@@ -169,12 +187,15 @@ def _runs_table(plan: Plan) -> pd.DataFrame:
 
 def wide_table(plan: Plan, gathered: Gathered) -> pd.DataFrame:
     """A row a run, and a column for each element of each measure."""
-    columns = {}
+    runs, columns = _runs_table(plan), dict[str, NDArray[Any]]()
     for name, values in gathered.values.items():
         elements = itertools.product(*(gathered.axes[axis] for axis in gathered.dimensions[name]))
         for element, column in zip(elements, values.reshape(len(plan), -1).T, strict=True):
-            columns[".".join((name, *element))] = column
-    return pd.concat([_runs_table(plan), pd.DataFrame(columns)], axis=1)
+            heading = ".".join((name, *element))
+            while heading in columns or heading in runs:  # a user's "births.wolf" beside the default one
+                heading = f"measure.{heading}"
+            columns[heading] = column
+    return pd.concat([runs, pd.DataFrame(columns)], axis=1)
 
 
 def long_table(plan: Plan, gathered: Gathered, name: str) -> pd.DataFrame:
@@ -185,7 +206,7 @@ def long_table(plan: Plan, gathered: Gathered, name: str) -> pd.DataFrame:
     table = runs.iloc[index.codes[0]].reset_index(drop=True)
     elements = {str(axis.name): index.get_level_values(level) for level, axis in enumerate(axes, 1)}
     column = f"measure.{name}" if name in elements else name
-    return table.assign(**elements, **{column: gathered.values[name].ravel()})
+    return pd.concat([table, pd.DataFrame(elements | {column: gathered.values[name].ravel()})], axis=1)
 
 
 def dataset(plan: Plan, gathered: Gathered) -> "xr.Dataset":
@@ -198,8 +219,9 @@ def dataset(plan: Plan, gathered: Gathered) -> "xr.Dataset":
     coordinates["point"] = outer, np.arange(len(design)).reshape(design.shape)
     coordinates |= {"replicate": np.arange(plan.replicates), "seed": ("replicate", _seeds(plan))}
     coordinates |= {name: axis.to_numpy() for name, axis in gathered.axes.items()}
+    names = apart(gathered.values, coordinates, "measure.")
     variables = {
-        f"measure.{name}" if name in coordinates else name: (
+        names[name]: (
             (*outer, "replicate", *gathered.dimensions[name]),
             values.reshape(*design.shape, plan.replicates, *values.shape[1:]),
         )

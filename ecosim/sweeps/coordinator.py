@@ -14,7 +14,7 @@ from ecosim._base.errors import Error, StateError
 from ecosim._base.signals import HeldSignals
 from ecosim.sweeps.engines import Engine
 from ecosim.sweeps.job import BATCH_WALL, RunLostError
-from ecosim.sweeps.manifest import Manifest
+from ecosim.sweeps.manifest import Manifest, maps_digest
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import FAILED, LIMIT, LOST, Row, RowWriter
 
@@ -42,6 +42,8 @@ class Coordinator:
     ) -> None:
         # The manifest's functions, since a call with others gets here only if the user vouches for them.
         self._origin = {"sweep": manifest["id"], "functions": manifest["functions"]}
+        if "maps" in manifest:
+            self._origin["maps"] = maps_digest(manifest)
         self._plan, self._engine = plan, engine
         self._writer, self._halt, self._bar = writer, halt, bar
         self._under_way: dict[Any, list[int]] = {}
@@ -121,7 +123,7 @@ class Coordinator:
             for number, row in zip(batch, rows, strict=False):
                 self._write(number, row)
             self._handed_back += batch[len(rows) :]
-            self._latest_wall = max(row["wall"] for row in rows)
+            self._latest_wall = max((row["wall"] for row in rows), default=self._latest_wall)
         return lost
 
     def _write(self, number: int, row: Row) -> None:

@@ -4,18 +4,21 @@ import itertools
 import json
 import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.errors import ScenarioError, brief, shortened
+from ecosim._base.limits import MOST_LEVELS, TOO_DEEP, check_size
 from ecosim.scenarios import Scenario
 from ecosim.sweeps.design_csv import read_csv
 
 RASTER_KEYS = ("world.elevation", "world.ground")
+MOST_RUNS = 100_000_000
+_MOST_GRID_KEYS = 60  # each is a dimension, beside a measure's own, and a NumPy array can have 64
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Design:
     def __len__(self) -> int:
         return math.prod(self.shape)
 
+    @property
+    def changes_world(self) -> bool:
+        return any(key.partition(".")[0] == "world" for key in self.values)
+
     def positions(self, points: Any) -> dict[str, Any]:
         """For a point's number, or an array of them: its place among the values of each key."""
         if not self.grid or not self.values:
@@ -59,7 +66,7 @@ class Design:
         """Where a user finds a point."""
         if self.source:
             return f"{self.source}, line {self.lines[number]}"
-        values = ", ".join(f"{key} = {value!r:.60}" for key, value in self.point(number).items())
+        values = ", ".join(f"{key} = {brief(value)}" for key, value in self.point(number).items())
         return f"point {number} ({values})" if values else "the scenario"
 
 
@@ -68,9 +75,7 @@ def make_design(source: Any, scenario: Scenario) -> Design:
     if isinstance(source, Design):
         return source
     if source is None or isinstance(source, Mapping):
-        return Design(
-            {key: _axis(key, values) for key, values in _distinct(_dotted(source or {})).items()}, grid=True
-        )
+        return _grid(source or {})
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         values, lines = read_csv(path, scenario)
@@ -79,7 +84,25 @@ def make_design(source: Any, scenario: Scenario) -> Design:
     columns = _distinct(_columns(source))
     if not any(columns.values()):
         raise ScenarioError("the design has no points")
-    return Design({key: _plain(key, values) for key, values in columns.items()}, grid=False)
+    return Design({key: plain(key, values) for key, values in columns.items()}, grid=False)
+
+
+def _grid(source: Mapping[Any, Any]) -> Design:
+    if len(pairs := dotted(source)) > _MOST_GRID_KEYS:
+        raise ScenarioError(
+            f"a grid can have {_MOST_GRID_KEYS} keys at most, not {len(pairs):,}; use a table"
+        )
+    axes = {key: _ordered(key, values) for key, values in _distinct(pairs).items()}
+    if (points := math.prod(map(_length, axes.values()))) > MOST_RUNS:
+        raise ScenarioError(
+            f"the grid has {brief(points)} points, and a sweep can have {MOST_RUNS:,} runs at most"
+        )
+    return Design({key: _axis(key, list(values)) for key, values in axes.items()}, grid=True)
+
+
+def _length(values: Collection[Any]) -> int:
+    """A range can be too long for `len`."""
+    return (values[-1] - values[0]) // values.step + 1 if isinstance(values, range) else len(values)
 
 
 def _columns(table: Any) -> list[tuple[Any, Any]]:
@@ -96,12 +119,15 @@ def _columns(table: Any) -> list[tuple[Any, Any]]:
     return [(key, [row[key] for row in table]) for key in (table[0] if table else ())]
 
 
-def _dotted(grid: Mapping[Any, Any], prefix: str = "") -> list[tuple[Any, Any]]:
-    """TOML reads an unquoted dotted key as nested tables."""
+def dotted(grid: Mapping[Any, Any], prefix: str = "", whole: Container[str] = ()) -> list[tuple[Any, Any]]:
+    """TOML reads an unquoted dotted key as nested tables. The value of a key in `whole` stays a table."""
+    if prefix.count(".") > MOST_LEVELS:
+        raise ScenarioError(f"the grid {TOO_DEEP}")
     pairs: list[tuple[Any, Any]] = []
     for key, values in grid.items():
         name = f"{prefix}{key}"
-        pairs += _dotted(values, f"{name}.") if isinstance(values, Mapping) and values else [(name, values)]
+        nested = isinstance(values, Mapping) and values and name not in whole
+        pairs += dotted(values, f"{name}.", whole) if nested else [(name, values)]
     return pairs
 
 
@@ -118,25 +144,34 @@ def _distinct(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
 
 def _refuse_overlaps(keys: list[str]) -> None:
     """One would overwrite the other, and leave a run labelled with a value that it never had."""
-    for outer, inner in itertools.permutations(keys, 2):
+    for outer, inner in itertools.pairwise(sorted(keys, key=lambda key: key.split("."))):
         if inner.startswith(f"{outer}."):
             raise ScenarioError(f"the design has both {outer} and {inner}, which is part of it; keep one")
 
 
-def _axis(key: str, values: Any) -> list[Any]:
+def _ordered(key: str, values: Any) -> Collection[Any]:
+    """The values of an axis, which need not be in memory yet."""
     ordered = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | set | frozenset)
-    listed: list[Any] = _plain(key, list(values)) if ordered and getattr(values, "ndim", None) != 0 else []
-    if not listed:
-        raise ScenarioError(f"{key}: a grid needs a list of values, not {brief(values)}")
+    if ordered and getattr(values, "ndim", None) != 0:
+        counted = values if isinstance(values, Collection) else list(values)
+        if any(True for _ in counted):
+            return counted
+    raise ScenarioError(f"{shortened(key)}: a grid needs a list of values, not {brief(values)}")
+
+
+def _axis(key: str, values: list[Any]) -> list[Any]:
+    listed: list[Any] = plain(key, values)
     seen = set()
     for value in listed:
         if (name := label(value)) in seen:
-            raise ScenarioError(f"{key}: the grid has {name} twice; to repeat a point, use replicates")
+            raise ScenarioError(
+                f"{key}: the grid has {shortened(str(name))} twice; to repeat a point, use replicates"
+            )
         seen.add(name)
     return listed
 
 
-def _plain(key: str, values: list[Any]) -> Any:
+def plain(key: str, values: list[Any]) -> Any:
     """The values as they will come back from the manifest."""
 
     def convert(value: Any) -> Any:
@@ -146,7 +181,13 @@ def _plain(key: str, values: list[Any]) -> Any:
             return list(value) if isinstance(value, range) else os.fspath(value)
         raise ScenarioError(f"{key}: {brief(value)} cannot be a scenario's value")
 
-    return json.loads(json.dumps(values, default=convert))
+    for value in values:
+        if not isinstance(value, float | str):
+            check_size({key: value})
+    try:
+        return json.loads(json.dumps(values, default=convert))
+    except (TypeError, RecursionError) as error:  # a table's key that is no text; a map that is too deep
+        raise ScenarioError(f"{shortened(key)}: cannot be a scenario's value: {error}") from None
 
 
 def label(value: Any) -> Any:

@@ -1,84 +1,47 @@
-"""Reads a design from a CSV file, as spreadsheets, R and pandas save them. It guesses at no number."""
+"""Reads a design from a text file of columns. It guesses at no number."""
 
-import csv
-import io
 import json
 import re
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ecosim._base.errors import ScenarioError, brief
-from ecosim._base.text_files import UNICODE_OR_WINDOWS, text_of
+from ecosim._base.errors import ScenarioError, brief, shortened
+from ecosim._base.limits import TOO_DEEP, check_size
 from ecosim.scenarios import Scenario
+from ecosim.sweeps.csv_table import Table, read_table
 
-_Rows = list[tuple[int, list[str]]]  # with the number of each one's line
-
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 _CHOICES = ("founders", "mutation")  # keys whose values are fixed lower-case words
+_MISSING = ("NA", "NaN", "nan")  # as R and NumPy write a missing value
+_LONGEST_NUMBER = 400  # characters: the largest float has 309 digits
+_TOTAL = re.compile(
+    r"(grand |sub-?)?(total(s|t|e)?|totaal|sum(ma|me|a)?|somme|gesamt(summe)?)\W*", re.IGNORECASE
+)
 
 
 def read_csv(path: Path, scenario: Scenario) -> tuple[dict[str, list[Any]], list[int]]:
     """Return the values by key, and the line of each point."""
-    delimiter, ((header_line, header), *rows) = _table(path, _text(path))
-    if not rows:
-        raise ScenarioError(f"{path}: no points follow the header in line {header_line}")
-    known = scenario.model_dump()
-    columns = _columns(path, header_line, [_spelt_as_in(known, name) for name in header], rows)
-    mark = _decimal_mark(columns.values(), commas=delimiter == ",")
+    table, known = read_table(path), scenario.model_dump()
+    names = [_spelt_as_in(known, name) for name in table.names]
+    _refuse_totals(path, names, table)
+    columns = _columns(path, names, table)
+    mark = _decimal_mark(columns.values(), table)
+    can_be_off = {
+        key for key, cells in columns.items() if {*cells} & {*_MISSING} and _can_be_off(scenario, key)
+    }
     values: dict[str, list[Any]] = {key: [] for key in columns}
-    for place, (line, _) in enumerate(rows):
+    for place, row in enumerate(table.rows):
         for key, cells in columns.items():
             try:
-                values[key].append(_value(key, cells[place], mark))
+                values[key].append(_value(key, cells[place], mark, can_be_off=key in can_be_off))
             except ValueError as error:
-                raise ScenarioError(f"{path}, line {line}: {key}: {error}") from None
-    return values, [line for line, _ in rows]
-
-
-def _text(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise ScenarioError(f"cannot read the design {path}: {error.strerror}") from None
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ScenarioError(f"{path} is a workbook; save its sheet as CSV")
-    if (text := text_of(data, UNICODE_OR_WINDOWS)) is None:
-        raise ScenarioError(f"{path} is not text that can be read; save it as UTF-8")
-    return text.removesuffix("\x1a")
-
-
-def _split(path: Path, text: str, delimiter: str) -> _Rows:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, [cell.strip().strip("\u200b\ufeff") for cell in row]) for row in reader]
-    except csv.Error as error:
-        raise ScenarioError(f"{path}, line {reader.line_num}: {error}") from None
-    return [(line, cells) for line, cells in rows if any(cells) and not re.match(r"#(\s|$)", cells[0])]
-
-
-def _is_key(cell: str) -> bool:
-    return cell.partition(".")[0].lower() in Scenario.model_fields and not re.search(r"[,;\t|]", cell)
-
-
-def _table(path: Path, text: str) -> tuple[str, _Rows]:
-    """The delimiter, and the rows from the header on: the first row that has the most scenario keys."""
-    best: tuple[int, str, _Rows] = (0, "", [])
-    for delimiter in ";,\t|":
-        rows = _split(path, text, delimiter)
-        keys = [sum(map(_is_key, cells)) for _, cells in rows]
-        if max(keys, default=0) > best[0]:
-            best = max(keys), delimiter, rows[keys.index(max(keys)) :]
-    if not best[0]:
-        raise ScenarioError(
-            f"{path}: no line names the columns by scenario keys, such as species.wolf.count;"
-            f" the file begins {brief(text.strip()[:60])}"
-        )
-    return best[1:]
+                reason = str(error).removeprefix(f"{key}: ")
+                raise ScenarioError(f"{path}, line {row.line}: {shortened(key)}: {reason}") from None
+    return values, [row.line for row in table.rows]
 
 
 def _folded(name: str) -> str:
@@ -96,20 +59,33 @@ def _spelt_as_in(known: Any, key: str) -> str:
     return ".".join(parts)
 
 
-def _columns(path: Path, header_line: int, header: list[str], rows: _Rows) -> dict[str, list[str]]:
+def _refuse_totals(path: Path, names: list[str], table: Table) -> None:
+    """In a column of free text, the word would pass, and the sums beside it would be run as a point."""
+    for row in table.rows:
+        for name, cell in zip(names, row.cells, strict=False):
+            if name in ("description", "") and _TOTAL.fullmatch(cell):
+                raise ScenarioError(
+                    f"{path}, line {row.line}: {brief(cell)} looks like a row of totals; remove it, or if it"
+                    " is a point, describe it in other words"
+                )
+
+
+def _columns(path: Path, names: list[str], table: Table) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
-    for place in range(max(len(header), *(len(cells) for _, cells in rows))):
-        key = header[place] if place < len(header) else ""
-        cells = [cells[place] if place < len(cells) else "" for _, cells in rows]
+    rows = table.rows
+    for place in range(max(len(names), *(len(row.cells) for row in rows))):
+        key = names[place] if place < len(names) else ""
+        cells = [row.cells[place] if place < len(row.cells) else "" for row in rows]
         if key in columns:
-            raise ScenarioError(f"{path}, line {header_line}: there are two columns {key}")
+            raise ScenarioError(f"{path}, line {table.header.line}: there are two columns {shortened(key)}")
         if key:
             columns[key] = cells
-        elif any(cells) and not (place == 0 and _are_row_numbers(cells)):
-            line, cell = next((line, cell) for (line, _), cell in zip(rows, cells, strict=True) if cell)
+        elif any(cells) and not (place == 0 and (table.has_quoted_row_names or _are_row_numbers(cells))):
+            line, cell = next((row.line, cell) for row, cell in zip(rows, cells, strict=True) if cell)
             raise ScenarioError(
-                f"{path}, line {line}: {brief(cell)} is in column {place + 1}, which has no name"
-                " (decimal commas need semicolons between the columns)"
+                f"{path}, line {line}: {brief(cell)} is in column {place + 1}, which has no name (decimal"
+                ' commas need semicolons between the columns, a list needs quotes as in "[4, 5.5]", and row'
+                " names need an empty name)"
             )
     return columns
 
@@ -119,33 +95,61 @@ def _are_row_numbers(cells: list[str]) -> bool:
     return all(cell.isdigit() for cell in cells) and len(set(cells)) == len(cells)
 
 
-def _decimal_mark(columns: Iterable[list[str]], *, commas: bool) -> str:
-    """The mark of the file's unmistakable numbers, or a point if commas part its columns; else empty."""
+def _decimal_mark(columns: Iterable[list[str]], table: Table) -> str:
+    """The mark of the file's unmistakable numbers, or a point where that is the custom; else empty."""
+    from_r = table.has_quoted_row_names  # which never marks thousands
     clear = "".join(
         cell
         for cells in columns
         for cell in cells
-        if _NUMBER.fullmatch(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
+        if _NUMBER.fullmatch(cell) and (from_r or not _MAYBE_THOUSANDS.fullmatch(cell))
     )
     marks = [mark for mark in ".," if mark in clear]
-    return marks[0] if len(marks) == 1 else "." if commas and not marks else ""
+    has_points = table.commented or table.delimiter in ", "
+    return marks[0] if len(marks) == 1 else "." if has_points and not marks else ""
 
 
-def _value(key: str, cell: str, decimal_mark: str) -> Any:
+def _can_be_off(scenario: Scenario, key: str) -> bool:
+    """Whether the key has no value once it is unset. Any other would take its default."""
+    try:
+        value: Any = scenario.replace({key: None}).model_dump()
+    except ScenarioError:
+        return False
+    for part in key.split("."):
+        value = value.get(part) if isinstance(value, dict) else value
+    return value is None
+
+
+def _value(key: str, cell: str, decimal_mark: str, *, can_be_off: bool) -> Any:
     if key == "description":
         return cell
-    if not cell:
-        raise ValueError("the cell is empty; write a value, or none to unset the key")
+    if cell in _MISSING and can_be_off:
+        return None
+    if not cell or cell in _MISSING:
+        raise ValueError(f"the cell is {cell or 'empty'}; write a value, or none to unset the key")
     if _NUMBER.fullmatch(number := cell.replace("−", "-")):
         return _number(number, decimal_mark)
     if cell.startswith(("[", "{")):
-        with suppress(json.JSONDecodeError):
-            return json.loads(cell if '"' in cell else cell.replace("'", '"'))
-        raise ValueError(f'cannot read {brief(cell)}; write a list as [4, 5.5] or ["rabbit", "deer"]')
+        return _nested(key, cell)
     return _WORDS.get(cell.lower(), cell.lower() if key.rpartition(".")[2] in _CHOICES else cell)
 
 
+def _nested(key: str, cell: str) -> Any:
+    try:
+        value = json.loads(cell if '"' in cell else cell.replace("'", '"'))
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+    except ValueError:
+        raise ValueError(
+            f"""cannot read {brief(cell)}; write a list as "[4, 5.5]" or "['rabbit', 'deer']", in quotes"""
+        ) from None
+    check_size({key: value})
+    return value
+
+
 def _number(cell: str, decimal_mark: str) -> float:
+    if len(cell) > _LONGEST_NUMBER:
+        raise ValueError(f"{brief(cell)} has too many digits")
     if _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] != decimal_mark:
         whole, fraction = cell[:-4] + cell[-3:], f"{cell[:-4]}.{cell[-3:]}0"
         raise ValueError(f"{brief(cell)} can be read in two ways; write {whole} or {fraction}")

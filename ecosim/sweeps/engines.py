@@ -1,11 +1,13 @@
 """Where runs are done. An engine turns the numbers of runs into a future of their rows."""
 
+import math
 import os
 import pickle
 import secrets
 import signal
 import threading
 import time
+import warnings
 from abc import ABC, abstractmethod
 from concurrent.futures import BrokenExecutor, Future
 from typing import Any
@@ -17,6 +19,7 @@ from ecosim.sweeps.job import Job, RunLostError
 from ecosim.sweeps.rows import Row
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_WORKER_SETTINGS = _ONE_THREAD | {"OMP_PROC_BIND": "false"}  # or every worker would go to the first core
 
 
 class Engine(ABC):
@@ -28,7 +31,7 @@ class Engine(ABC):
     def submit(self, numbers: list[int]) -> Any: ...
 
     def result(self, future: Any) -> list[Row]:
-        """The rows of a future that is done; or raises `RunLostError`."""
+        """The rows of a future that is done, which may be fewer than its runs; or raises `RunLostError`."""
         rows: list[Row] = future.result()
         return rows
 
@@ -62,7 +65,9 @@ _latest: dict[str, Job] = {}  # in a worker: the job that it last unpacked
 
 def _work(token: str, packed: bytes | None, numbers: list[int]) -> list[Row]:
     if (job := _latest.get(token)) is None:
-        job = pickle.loads(packed or b"")
+        if packed is None:  # loky replaces a worker that has grown, and the new one was never sent the job
+            return []
+        job = pickle.loads(packed)
         _latest.clear()
         _latest[token] = job
     return job.run_batch(numbers)
@@ -98,7 +103,9 @@ class Processes(Engine):
         if self._idle:
             pool, packed = self._idle.pop(), None
         else:
-            pool = loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+            pool = loky.ProcessPoolExecutor(
+                1, initializer=_serve, initargs=(os.getpid(),), env=_WORKER_SETTINGS
+            )
             packed = self._packed
         try:
             future = pool.submit(_work, "", packed, numbers)
@@ -115,7 +122,10 @@ class Processes(Engine):
         if isinstance(future.exception(), TerminatedWorkerError):
             pool.shutdown()
             raise RunLostError
-        self._idle.append(pool)
+        if future.exception() is None and not future.result():
+            pool.shutdown()  # loky measures growth from a worker's first batch, so that must bring the map
+        else:
+            self._idle.append(pool)
         return super().result(future)
 
     def close(self, unfinished: list[Any]) -> None:
@@ -123,6 +133,17 @@ class Processes(Engine):
             pool.shutdown(kill_workers=True)
         for pool in self._idle:
             pool.shutdown()
+
+
+_NO_WORKERS_YET = (
+    "the Dask cluster has no workers yet, and the sweep waits for one; if no job is in the queue, see the"
+    " jobs' logs, and that cluster.adapt or cluster.scale was called"
+)
+_NO_WORKERS_LEFT = (
+    "the Dask cluster has no workers left, and the sweep waits for new ones; if its jobs have reached their"
+    " walltime, only cluster.adapt replaces them, and cluster.scale does not. If no job is in the queue, stop"
+    " the sweep with Ctrl-C: its out= folder keeps the finished runs"
+)
 
 
 def _held(packed: bytes) -> bytes:
@@ -133,13 +154,14 @@ class Dask(Engine):
     """Any Dask client. The cluster stays the caller's."""
 
     _LEAST_ROOM = 200  # enough waiting work for an adaptive cluster to grow
-    _RECOUNT_EVERY = 5.0  # wall-clock seconds
+    _RECOUNT_EVERY, _PATIENCE = 5.0, 60.0  # wall-clock seconds
 
     def __init__(self, job: Job, client: Any) -> None:
         self._client, self._token = client, secrets.token_hex(8)
         # A task's result can be made again when the workers that hold it die; scattered data cannot.
         self._packed = client.submit(_held, pickle.dumps(job), pure=False)
         self._threads, self._counted = 0, -self._RECOUNT_EVERY
+        self._had_workers, self._warn_at = False, time.monotonic() + self._PATIENCE
 
     @staticmethod
     def check(client: Any) -> None:
@@ -147,11 +169,22 @@ class Dask(Engine):
             raise ScenarioError(f"executor must be a dask.distributed.Client, not {type(client).__name__}")
 
     def room(self, *, retrying: bool) -> int:
+        if time.monotonic() - self._counted > self._RECOUNT_EVERY:
+            self._count_threads()
         if retrying:
             return 1  # Dask blames a death on every run that waits at the worker, too
-        if time.monotonic() - self._counted > self._RECOUNT_EVERY:
-            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         return max(self._LEAST_ROOM, 3 * self._threads)
+
+    def _count_threads(self) -> None:
+        """Dask cannot tell queued jobs from jobs that will never come, so without workers this only warns."""
+        self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+        if self._threads:
+            self._had_workers, self._warn_at = True, self._counted + self._PATIENCE
+        elif self._counted >= self._warn_at:
+            self._warn_at = math.inf
+            warnings.warn(
+                _NO_WORKERS_LEFT if self._had_workers else _NO_WORKERS_YET, RuntimeWarning, stacklevel=2
+            )
 
     def submit(self, numbers: list[int]) -> Any:
         key = f"ecosim-{secrets.token_hex(16)}"

@@ -3,13 +3,13 @@
 import json
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ecosim._base.errors import FileError, OutputExistsError
-from ecosim._base.outputs import Scratch
-from ecosim.sweeps.manifest import FORMAT, FORMAT_VERSION, Manifest
+from ecosim._base.outputs import Scratch, make_folder, real_file
+from ecosim.sweeps.manifest import FORMAT, FORMAT_VERSION, Manifest, maps_digest
 from ecosim.sweeps.rows import STATUSES, Row, read_rows
 from ecosim.sweeps.start import CHECKPOINT, LANDSCAPE
 
@@ -24,7 +24,7 @@ def read_manifest(folder: Path) -> Manifest:
         manifest = json.loads(path.read_bytes())
     except FileNotFoundError:
         raise FileError(f"{folder} is not a sweep's folder: it has no {MANIFEST}") from None
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise FileError(f"cannot read {path}: {error}") from None
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise FileError(f"{path} is not the manifest of a sweep")
@@ -47,10 +47,14 @@ def existing_manifest(folder: Path) -> Manifest | None:
     return None
 
 
+def make(folder: Path) -> None:
+    """A symbolic link stays one, also if it leads to a folder that is yet to be made."""
+    make_folder(real_file(folder))
+
+
 def create(folder: Path, manifest: Manifest) -> Manifest:
     """Return the manifest that holds: of shards that start together, the first one's."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         with Scratch(folder / MANIFEST) as scratch:
             with scratch.path.open("x", encoding="utf-8") as file:
                 json.dump(manifest, file, indent=1)
@@ -62,23 +66,39 @@ def create(folder: Path, manifest: Manifest) -> Manifest:
     return read_manifest(folder)
 
 
+def own_files(folder: Path) -> list[Path]:
+    """The files that a sweep has written, with the manifest last."""
+    return [path for pattern in (*_CONTENTS, MANIFEST) for path in folder.glob(pattern)]
+
+
+def check_clearing(folder: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse to discard a symbolic link, or a file that the new sweep reads."""
+    read = {os.path.realpath(path) for path in inputs}
+    for path in own_files(folder):
+        if path.is_symlink() or os.path.realpath(path) in read:
+            what = "a symbolic link" if path.is_symlink() else "an input of the new sweep"
+            raise FileError(f"cannot discard {path}: it is {what}; move it away, or choose another folder")
+
+
 def clear(folder: Path) -> None:
     """Remove a sweep's own files and no others; the manifest last, so that this can be repeated."""
-    for pattern in _CONTENTS:
-        for path in list(folder.glob(pattern)):
-            path.unlink()
+    check_clearing(folder)
+    for path in own_files(folder):
+        path.unlink()
     for name in (ROWS, RUNS, LOGS):
         with suppress(OSError):
             (folder / name).rmdir()
-    (folder / MANIFEST).unlink()
 
 
 def _checked_rows(path: Path, manifest: Manifest) -> Iterator[Row]:
-    """A file may have been copied from another folder. Older rows do not name their functions."""
+    """A file may have been copied from another folder. Older rows name no functions or maps."""
     changed: set[str] = set()
+    maps = maps_digest(manifest)
     for row in read_rows(path):
         if row["sweep"] != manifest["id"]:
             raise FileError(f"{path} holds the results of another sweep; move it away")
+        if "maps" in manifest and row.get("maps", maps) != maps:
+            raise FileError(f"{path} holds the results of a sweep on another map; move it away")
         changed |= {
             name for name, code in row.get("functions", {}).items() if code != manifest["functions"][name]
         }

@@ -29,7 +29,7 @@ BATCH_WALL = 0.5  # wall-clock seconds of short runs that travel together
 _MOST_WARNINGS = 5  # kept of one run
 
 _lock = threading.Lock()
-_by_thread: dict[int, list[str]] = {}
+_by_thread: dict[int, list[list[str]]] = {}  # a stack each, since a run's function may do a sweep of its own
 _patch = ExitStack()  # `catch_warnings` is global, so the first thread in sets it up and the last undoes it
 
 
@@ -135,27 +135,30 @@ def _ask(stop: Callable[[Simulation], object], sim: Simulation) -> None:
 def _caught_warnings() -> Iterator[list[str]]:
     """Yield a list that gets each distinct message of this thread; a Dask worker may have several."""
     messages: list[str] = []
+    thread = threading.get_ident()
     with _lock:
         if not _by_thread:
             _patch.enter_context(warnings.catch_warnings(action="always"))
             warnings.simplefilter("ignore", ResourceWarning)
             warnings.showwarning = _collector(warnings.showwarning)
-        _by_thread[threading.get_ident()] = messages
+        _by_thread.setdefault(thread, []).append(messages)
     try:
         yield messages
     finally:
         with _lock:
-            del _by_thread[threading.get_ident()]
+            _by_thread[thread].pop()
+            if not _by_thread[thread]:
+                del _by_thread[thread]
             if not _by_thread:
                 _patch.close()
 
 
 def _collector(usual: Any) -> Any:
     def collect(message: Warning | str, *details: Any, **options: Any) -> None:
-        messages = _by_thread.get(threading.get_ident())
-        if messages is None:
+        stack = _by_thread.get(threading.get_ident())
+        if stack is None:
             usual(message, *details, **options)
-        elif str(message) not in messages:
-            messages.append(str(message))
+        elif str(message) not in stack[-1]:
+            stack[-1].append(str(message))
 
     return collect

@@ -1,5 +1,6 @@
 """`ecosim.sweep`: from its arguments to a folder that agrees with them, and the runs that it lacks."""
 
+import os
 import re
 import secrets
 import shutil
@@ -7,12 +8,14 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecosim._base import arguments, machine
-from ecosim._base.errors import OutputExistsError, ScenarioError, brief, listed
+from ecosim._base.claims import Claim
+from ecosim._base.errors import OutputExistsError, ScenarioError, brief
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import progress_bar
 from ecosim.scenarios import ScenarioSource
@@ -24,20 +27,20 @@ from ecosim.sweeps import engines
 from ecosim.sweeps import folder as folders
 from ecosim.sweeps import manifest as manifests
 from ecosim.sweeps.coordinator import Coordinator, Halt
-from ecosim.sweeps.design import Design, make_design
+from ecosim.sweeps.design import MOST_RUNS, Design, make_design
 from ecosim.sweeps.folder import ROWS, RUNS, statuses_of
 from ecosim.sweeps.job import Job, given_functions, pack_functions
 from ecosim.sweeps.manifest import Manifest, describe
+from ecosim.sweeps.maps import map_differences, map_identity
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.results import Sweep
 from ecosim.sweeps.rows import FAILED, LOST, STATUSES, RowWriter
-from ecosim.sweeps.start import Branch, Start
+from ecosim.sweeps.start import Branch, Start, read_landscape
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
 
 
-MOST_RUNS = 100_000_000
 _WORTH_A_BAR = 500  # points to check
 
 
@@ -86,7 +89,7 @@ def sweep(
             0 only checks the points and makes the folder.
         retry_failed: Also do the runs again that raised an exception.
         trust_functions: Go on although the code of a function has changed since the sweep began.
-        overwrite: Discard the sweep that is in `out`.
+        overwrite: Discard the sweep that is in `out`, unless it is still running.
     """
     halt = Halt(None if max_wall is None else arguments.number("max_wall", max_wall))
     make_engine, share = _engine(workers, executor), _share(shard, overwrite)
@@ -105,22 +108,27 @@ def sweep(
         stop_every=None if stop is None else arguments.number("stop_every", stop_every, low=1e-9, high=1e12),
         keep_runs=bool(keep_runs),
     )
+    if (runs := len(plan.design) * plan.replicates) > MOST_RUNS:
+        raise ScenarioError(f"a sweep can have {MOST_RUNS:,} runs at most, not {brief(runs)}")
     folder = folder or Path(tempfile.mkdtemp(prefix="ecosim-sweep-"))
     try:
-        manifest = _manifest_in(folder, start, plan, functions, overwrite=overwrite, progress=progress)
-        if seed is None:  # another shard may have chosen first
-            plan = replace(plan, seed=manifest["plan"]["seed"])
-        wanted = describe(start, plan, functions)
-        _require_same(folder, manifest, wanted, functions, trust_functions=trust_functions)
-        start.save(folder)
-        job = Job(start, plan, packed, folder, manifest["model_version"])
-        if max_wall != 0:
-            _complete(job, manifest, make_engine, share, halt, retry_failed, progress)
+        _prepare(folder, start, plan, functions, overwrite=overwrite, progress=progress)
+        with _writing(folder):
+            manifest = folders.existing_manifest(folder) or folders.create(
+                folder, describe(start, plan, functions)
+            )
+            if seed is None:  # another shard may have chosen first
+                plan = replace(plan, seed=manifest["plan"]["seed"])
+            _require_same(folder, manifest, start, plan, functions, trust_functions=trust_functions)
+            start.save(folder)
+            job = Job(start, plan, packed, folder, manifest["model_version"])
+            if max_wall != 0:
+                _complete(job, manifest, make_engine, share, halt, retry_failed, progress)
+            results = Sweep(folder, temporary=out is None)
     except BaseException:
         if out is None:
             shutil.rmtree(folder, ignore_errors=True)
         raise
-    results = Sweep(folder, temporary=out is None)
     if out is None:
         weakref.finalize(results, shutil.rmtree, folder, ignore_errors=True)
     return results
@@ -132,7 +140,7 @@ def _engine(workers: int | None, executor: Any) -> Callable[[Job], engines.Engin
             raise ScenarioError("give workers or executor, not both")
         engines.Dask.check(executor)
         return lambda job: engines.Dask(job, executor)
-    count = machine.default_threads() if workers is None else arguments.whole("workers", workers, high=4096)
+    count = machine.cores() if workers is None else arguments.whole("workers", workers, high=4096)
     return (lambda job: engines.Processes(job, count)) if count else engines.InProcess
 
 
@@ -141,7 +149,7 @@ def _share(shard: Any, overwrite: bool) -> tuple[int, int]:
     if shard is None:
         return 1, 1
     text = "/".join(map(str, shard)) if isinstance(shard, tuple | list) else str(shard)
-    match = re.fullmatch(r"\s*([0-9]+)\s*/\s*0*([1-9][0-9]*)\s*", text)
+    match = re.fullmatch(r"\s*([0-9]{1,18})\s*/\s*0*([1-9][0-9]{0,17})\s*", text)
     if not match or int(match[1]) > int(match[2]):
         raise ScenarioError(f"shard must be I/N, with I from 1 to N, not {brief(shard)}")
     if overwrite:
@@ -204,8 +212,6 @@ def _chosen_seed(seed: Any, folder: Path | None) -> int:
 
 def _check_points(start: Start, plan: Plan, progress: bool | None) -> None:
     design: Design = plan.design
-    if len(plan) > MOST_RUNS:
-        raise ScenarioError(f"a sweep can have {MOST_RUNS:,} runs at most, not {len(plan):,}")
     if plan.seconds is not None and "duration" in design.values:
         raise ScenarioError("the design varies duration, which has no effect when seconds is given")
     show = progress if len(design) >= _WORTH_A_BAR else False
@@ -218,7 +224,7 @@ def _check_points(start: Start, plan: Plan, progress: bool | None) -> None:
             bar.update()
 
 
-def _manifest_in(
+def _prepare(
     folder: Path,
     start: Start,
     plan: Plan,
@@ -226,25 +232,57 @@ def _manifest_in(
     *,
     overwrite: bool,
     progress: bool | None,
-) -> Manifest:
-    """Return the folder's manifest. If it has none, check every point and only then make it."""
+) -> None:
+    """Before a new sweep begins, check every point, and only then make or clear its folder."""
     found = folders.existing_manifest(folder)
-    if not any(key.partition(".")[0] == "world" for key in plan.design.values):
+    if not plan.design.changes_world:
         start.share_map()
     if found and not overwrite:
-        return found
+        return
     _check_points(start, plan, progress)
+    folders.make(folder)
     if found:
-        folders.clear(folder)
-    return folders.create(folder, describe(start, plan, functions))
+        manifest = describe(start, plan, functions)
+        with Claim(folder):
+            folders.clear(folder)
+            folders.create(folder, manifest)
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    """Shards write side by side, and nothing may discard the sweep until the last has ended."""
+    if not os.access(folder, os.W_OK):  # a finished sweep can be read all the same
+        yield
+        return
+    with Claim(folder, shared=True) as claim:
+        yield
+        claim.confirm()
+
+
+def _map_differences(folder: Path, found: Manifest, start: Start, design: Design) -> list[str]:
+    """Of the first release's folders, only one that keeps its landscape can tell."""
+    if "maps" in found:
+        return list(map_differences(found["maps"], start.maps(design)))
+    _, kept = read_landscape(folder)
+    if kept is None or design.changes_world:
+        return []
+    return list(map_differences([map_identity(kept)], start.maps(design)))
 
 
 def _require_same(
-    folder: Path, found: Manifest, wanted: Manifest, functions: Mapping[str, Any], *, trust_functions: bool
+    folder: Path,
+    found: Manifest,
+    start: Start,
+    plan: Plan,
+    functions: Mapping[str, Any],
+    *,
+    trust_functions: bool,
 ) -> None:
     advice = "choose another folder, or pass overwrite=True (--force) to discard its results"
-    if differences := manifests.differences(found, wanted):
-        raise OutputExistsError(f"{folder} holds another sweep: {listed(differences, 3)}; {advice}")
+    differences = manifests.differences(found, describe(start, plan, functions))
+    if differences := differences or _map_differences(folder, found, start, plan.design):
+        more = f"; and {len(differences) - 3:,} more" * (len(differences) > 3)
+        raise OutputExistsError(f"{folder} holds another sweep: {'; '.join(differences[:3])}{more}; {advice}")
     if not trust_functions and (changed := manifests.changed_functions(found, functions)):
         raise OutputExistsError(
             f"{folder} holds a sweep with another {' and '.join(changed)} function; {advice}. If the change"

@@ -12,8 +12,9 @@ from ecosim.scenarios.model import validate
 from ecosim.scenarios.overlays import overlay
 from ecosim.sweeps.design import RASTER_KEYS
 from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint, matches_method_2
+from ecosim.sweeps.maps import raster_identity
 from ecosim.sweeps.plan import Plan
-from ecosim.sweeps.start import Start, raster_identity
+from ecosim.sweeps.start import Start
 
 FORMAT, FORMAT_VERSION = "ecosim-sweep", 1
 
@@ -35,6 +36,11 @@ def _points(plan: Plan) -> str:
     return _hash([design.grid, columns])
 
 
+def maps_digest(manifest: Manifest) -> str:
+    """For the rows. The `id` leaves the maps out, since older folders of the same sweep have none."""
+    return _hash(manifest.get("maps"))
+
+
 def describe(start: Start, plan: Plan, functions: Mapping[str, Any]) -> Manifest:
     settings = plan.to_json()
     identity = {"model_version": lib.es_model_version(), **start.identity(), **settings}
@@ -47,6 +53,7 @@ def describe(start: Start, plan: Plan, functions: Mapping[str, Any]) -> Manifest
         "model_version": lib.es_model_version(),
         "id": _hash(identity),
         "identity": identity,
+        "maps": start.maps(plan.design),
         "python": PYTHON,
         "fingerprint_method": METHOD,
         "functions": {name: fingerprint(function) for name, function in functions.items()},

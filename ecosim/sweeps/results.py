@@ -11,17 +11,18 @@ import pandas as pd
 
 from ecosim._base import arguments
 from ecosim._base._native import lib
+from ecosim._base.claims import claims_folder
 from ecosim._base.errors import OutputExistsError, ScenarioError
-from ecosim._base.outputs import PathLike, write_csv
+from ecosim._base.outputs import PathLike, check_output, real_file, write_csv
 from ecosim.runs.run import Run, open_run
 from ecosim.scenarios import Scenario
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook
 from ecosim.storage.record import Record
-from ecosim.sweeps import arrays
+from ecosim.sweeps import arrays, netcdf
 from ecosim.sweeps.arrays import is_series
 from ecosim.sweeps.contents import Contents
-from ecosim.sweeps.folder import statuses_of
+from ecosim.sweeps.folder import own_files, statuses_of
 from ecosim.sweeps.job import given_functions, hooks_of
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import STATUSES, Row
@@ -125,11 +126,16 @@ class Sweep:
     def to_xarray(self, *measures: str) -> "xr.Dataset":
         """All measures, or those named, by parameter (or point), replicate, time (s), species and so on."""
         labelled = arrays.dataset(self._plan, self.contents.gather_named(measures))
-        return labelled.assign_attrs(sweep_seed=self.seed, model_version=self.model_version)
+        if not measures:  # with only bees there are no species, and SciPy garbles a file with empty axes
+            labelled = labelled.drop_dims([name for name, size in labelled.sizes.items() if not size])
+        netcdf.set_encodings(labelled)
+        return labelled.assign_attrs(
+            sweep_seed=netcdf.exact_attribute(self.seed), model_version=self.model_version
+        )
 
     def to_csv(self, path: PathLike, measure: str | None = None, *, overwrite: bool = False) -> None:
         """Write the table of `to_pandas`. Text that a spreadsheet would run gets a leading apostrophe."""
-        write_csv(self.to_pandas(measure), path, overwrite=overwrite)
+        write_csv(self.to_pandas(measure), path, overwrite=overwrite, inputs=own_files(self.contents.folder))
 
     def _number(self, point: int, replicate: int) -> int:
         point = arguments.whole("point", point, high=len(self._plan.design) - 1)
@@ -175,6 +181,8 @@ class Sweep:
         _require_functions(missing, self.contents.manifest["functions"])
         if stop is not None and self._plan.stop_every is None:
             raise ScenarioError("this sweep had no stop function")
+        if out is not None:
+            check_output(out, overwrite=overwrite, inputs=own_files(self.contents.folder))
         sim, hooks = self._simulation(point, replicate, setup, None), hooks_of(functions, self._plan)
         run = sim.run(seconds=self.seconds, hooks=hooks, record=record, out=out, overwrite=overwrite)
         _warn_if_different(sim.digest(), self._number(point, replicate), self.contents.rows())
@@ -225,7 +233,8 @@ class Sweep:
         target = Path(folder).expanduser()
         if target.exists():
             raise OutputExistsError(f"{target} exists; choose a new folder")
-        shutil.copytree(self.contents.folder, target)
+        writers = claims_folder(self.contents.folder).name
+        shutil.copytree(self.contents.folder, real_file(target), ignore=shutil.ignore_patterns(writers))
 
     def __enter__(self) -> Self:
         return self

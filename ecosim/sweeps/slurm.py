@@ -3,13 +3,16 @@
 import re
 import shlex
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, brief
 
-_DEFAULTS = {"nodes": 1, "ntasks": 1, "cpus-per-task": 1}
+_DEFAULTS = {"nodes": 1, "ntasks": 1, "cpus-per-task": 1, "open-mode": "append"}
+_MAX_ARRAY_SIZE = 1001  # SLURM's default; the number of a task must be less
 _PACKAGE_ROOT = Path(__file__).parents[2]
 
 
@@ -38,11 +41,34 @@ def _prologue(lines: Any) -> list[str]:
     return lines
 
 
+def _by_long_name(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name.replace("_", "-"): value for name, value in options.items()}
+
+
+def allowed_shards(shards: int, options: Mapping[str, Any]) -> int:
+    """As many of the shards as fit in one job array. Fewer do the same runs."""
+    size = _by_long_name(options).get("max-array-size", _MAX_ARRAY_SIZE)
+    most = arguments.whole("slurm.max-array-size", size, low=2) - 1
+    if shards > most:
+        message = (
+            f"the runs go into {most:,} shards, not {shards:,}, to fit a MaxArraySize of {most + 1};"
+            " if `scontrol show config` shows a larger one, give it as max-array-size in [slurm]"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    return min(shards, most)
+
+
+def is_same_script(found: bytes, script: str) -> bool:
+    """Also true of the script that ecosim 0.1.0 wrote, which lacks one line."""
+    return found in (script.encode(), script.replace("#SBATCH --open-mode=append\n", "").encode())
+
+
 def sbatch_script(
     sweep_file: Path, shards: int, logs: Path, options: Mapping[str, Any], flags: Sequence[str]
 ) -> str:
-    """`options` are those of sbatch, and `prologue`; `flags` go to `ecosim sweep`."""
-    chosen = {name.replace("_", "-"): value for name, value in options.items()}
+    """`options` are those of sbatch, `prologue` and `max-array-size`; `flags` go to `ecosim sweep`."""
+    chosen = _by_long_name(options)
+    chosen.pop("max-array-size", None)
     if "array" in chosen:
         raise ScenarioError("slurm.array: is set by --slurm N")
     commands = _prologue(chosen.pop("prologue", []))

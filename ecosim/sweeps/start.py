@@ -1,7 +1,8 @@
 """What every run of a sweep starts from."""
 
-import hashlib
 import threading
+import zipfile
+import zlib
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ecosim._base.errors import FileError, ScenarioError
+from ecosim._base._native import lib
+from ecosim._base.errors import FileError, ScenarioError, shortened
 from ecosim._base.outputs import atomic_output
 from ecosim.engine.interventions import check_places
 from ecosim.scenarios import Scenario
@@ -17,6 +19,8 @@ from ecosim.scenarios.model import validate
 from ecosim.scenarios.world import ArrayRaster
 from ecosim.simulation import Simulation
 from ecosim.simulation.context import require_memory
+from ecosim.sweeps.design import Design
+from ecosim.sweeps.maps import MapIdentity, imported_maps, map_identity, raster_identity
 from ecosim.terrain import Terrain, terrain_of, with_terrain
 from ecosim.terrain.builder import BuiltWorld
 
@@ -25,12 +29,11 @@ _forking = threading.Lock()  # a simulation serves one thread at a time, and a D
 _RASTERS = ("elevation", "ground")
 
 
-def raster_identity(source: Any) -> Any:
-    """A raster file is known by its bytes, so a project may move, but a map cannot change unseen."""
-    if not isinstance(source, str) or not Path(source).is_file():
-        return source
-    with Path(source).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _check_seconds(seconds: float | None, scenario: Scenario, first_step: int = 0) -> None:
+    if seconds is not None and seconds > (lib.ES_MAX_STEPS - first_step) * scenario.dt:
+        raise ScenarioError(
+            f"seconds = {seconds:g} is past a run's limit of {lib.ES_MAX_STEPS:,} steps of {scenario.dt:g} s"
+        )
 
 
 class Start:
@@ -40,6 +43,7 @@ class Start:
         self.scenario = scenario
         self._worlds_built: set[int] = set()
         self._latest = ("", scenario)
+        self._maps: list[MapIdentity] | None = None
 
     def simulation(self, changes: Mapping[str, Any], seed: int, threads: int | None = 1) -> Simulation:
         point, scenario = self._latest  # replicates follow each other, and share a scenario and its map
@@ -52,6 +56,7 @@ class Start:
     def check(self, changes: Mapping[str, Any], seconds: float | None) -> None:
         """Raise what making the simulation would. Maps that differ only in their seed count as one."""
         scenario = self.scenario.replace(changes)
+        _check_seconds(seconds, scenario)
         require_memory(scenario)
         world = hash(scenario.world.model_copy(update={"seed": 0}).model_dump_json())
         if world not in self._worlds_built or scenario.interventions:
@@ -61,6 +66,15 @@ class Start:
     def share_map(self) -> None:
         """Build the landscape here, so that it travels to the workers, which need no raster files then."""
         self.scenario = with_terrain(self.scenario, terrain_of(self.scenario))
+
+    def maps(self, design: Design) -> list[MapIdentity]:
+        """What tells its landscapes from any others. A sweep has one design, so they are built once."""
+        if self._maps is None:
+            own = design.changes_world
+            self._maps = (
+                imported_maps(self.scenario, design) if own else [map_identity(terrain_of(self.scenario))]
+            )
+        return self._maps
 
     def identity(self) -> dict[str, Any]:
         values = self.scenario.model_dump(mode="json", exclude_none=True, exclude={"description"})
@@ -87,15 +101,36 @@ class Start:
     @classmethod
     def load(cls, folder: Path, manifest: dict[str, Any]) -> Self:
         values = manifest["scenario"]
-        parts: dict[str, Any] = {}
-        if (folder / LANDSCAPE).exists():
-            with np.load(folder / LANDSCAPE) as saved:
-                parts = {name: array if array.ndim else array.item() for name, array in saved.items()}
-        rasters = {name: parts.pop(f"world_{name}") for name in _RASTERS if f"world_{name}" in parts}
+        rasters, terrain = read_landscape(folder)
         scenario = validate(values | {"world": values["world"] | rasters})
+        return cls(with_terrain(scenario, terrain) if terrain else scenario)
+
+
+def read_landscape(folder: Path) -> tuple[dict[str, Any], Terrain | None]:
+    """What a folder keeps of its world: the rasters that were given as arrays, and an imported map."""
+    if not (path := folder / LANDSCAPE).exists():
+        return {}, None
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
+            parts: dict[str, Any] = {name: part if part.ndim else part.item() for name, part in saved.items()}
+        rasters = {name: parts.pop(f"world_{name}") for name in _RASTERS if f"world_{name}" in parts}
         if "transform" in parts:
             parts["transform"] = tuple(parts["transform"].tolist())
-        return cls(with_terrain(scenario, Terrain(**parts)) if parts else scenario)
+        return rasters, Terrain(**parts) if parts else None
+    except (
+        OSError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        EOFError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise FileError(
+            f"{path} is damaged ({shortened(str(error))}); remove it, and call the sweep again to have it"
+            " written anew"
+        ) from None
 
 
 class Branch(Start):
@@ -114,6 +149,7 @@ class Branch(Start):
 
     def check(self, changes: Mapping[str, Any], seconds: float | None) -> None:
         with self.simulation(changes, 0) as sim:
+            _check_seconds(seconds, sim.scenario, sim.steps)
             if seconds is None and sim.time >= (duration := sim.scenario.duration):
                 raise ScenarioError(
                     f"the simulation is already at {sim.time:g} s, and its duration is {duration:g} s;"
@@ -122,6 +158,9 @@ class Branch(Start):
 
     def share_map(self) -> None:
         """The simulation carries its own."""
+
+    def maps(self, design: Design) -> list[MapIdentity]:
+        return [map_identity(self._sim.terrain)]
 
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"burn-in": self._sim.digest()}

@@ -59,6 +59,8 @@ _KEYS = TypeAdapter(_Keys)
 class SweepFile:
     arguments: dict[str, Any]
     slurm: dict[str, Any]
+    inputs: list[Path]
+    """The file itself, and those that it names."""
 
 
 def read_sweep_file(path: Path) -> SweepFile:
@@ -66,9 +68,16 @@ def read_sweep_file(path: Path) -> SweepFile:
     try:
         _check_keys(values)
         slurm = values.pop("slurm", {})
-        return SweepFile(_arguments(values, path.absolute()), slurm)
+        inputs = _inputs(values, path)
+        return SweepFile(_arguments(values, path.absolute()), slurm, inputs)
     except ScenarioError as error:
         raise ScenarioError(f"{path}: {error}") from None
+
+
+def _inputs(values: dict[str, Any], path: Path) -> list[Path]:
+    names = [values.get(key) for key in ("scenario", "checkpoint", "design")]
+    names += [values[key].rpartition(":")[0] for key in _FUNCTIONS if key in values]
+    return [path, *(path.parent / Path(name).expanduser() for name in names if isinstance(name, str))]
 
 
 def _check_keys(values: dict[str, Any]) -> None:

@@ -1,6 +1,8 @@
 """Both routes to a cluster, on a real SLURM."""
 
 import os
+import subprocess
+import time
 
 from dask_jobqueue import SLURMCluster
 from distributed import Client
@@ -39,12 +41,26 @@ def test_a_cancelled_job_stops_cleanly(slurm, tmp_path):
     slurm("scancel", job)
     wait_for(lambda: not slurm("squeue", "--noheader"))
     assert ecosim.open(out).to_pandas().status.tolist() == ["complete", "pending"]
-    assert "1 of 2 runs to do" in (out / "logs/shard-1.log").read_text()
+    script.write_text(script.read_text().replace("--shard", "--max-wall 0 --shard"))
+    slurm("sbatch", "--wait", script)
+    log = (out / "logs/shard-1.log").read_text()
+    assert log.index("1 of 2 runs to do") < log.index("shard 1/1 has ended")
 
 
-def test_dask_jobqueue(slurm, tmp_path):
+def test_slurm_takes_the_largest_array(slurm, tmp_path):
+    script = write_script(tmp_path / "s.toml", 'scenario = "testing-ground"', 1500)
+    assert not slurm("sbatch", "--parsable", "--hold", "--array=1-1001", script)
+    job = slurm("sbatch", "--parsable", "--hold", script)
+    assert job.isdigit()
+    slurm("scancel", job)
+
+
+def test_dask_jobqueue_replaces_the_jobs_that_end(slurm, tmp_path):
     def setup(sim):
-        assert os.environ["SLURM_JOB_ID"]
+        (tmp_path / f"{os.environ['SLURM_JOB_ID']}.job").touch()
+        if len(list(tmp_path.glob("*.job"))) == 1:  # as its walltime would
+            subprocess.run(["scancel", os.environ["SLURM_JOB_ID"]], check=True)
+            time.sleep(60)
 
     cluster = SLURMCluster(
         cores=1,
@@ -56,5 +72,6 @@ def test_dask_jobqueue(slurm, tmp_path):
         worker_extra_args=["--host", LOOPBACK, "--dashboard-address", f"{LOOPBACK}:0"],
     )
     with cluster, Client(cluster) as client:
-        cluster.scale(jobs=2)
+        cluster.adapt(maximum_jobs=1)
         assert_same(small_sweep(executor=client, setup=setup, max_wall=200), small_sweep())
+    assert len(list(tmp_path.glob("*.job"))) > 1

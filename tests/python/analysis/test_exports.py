@@ -49,3 +49,45 @@ def test_a_run_exports_what_it_logged(tmp_path):
     hook = ecosim.every(lambda sim: sim.log("mine", 2 * sim.time), seconds=1)
     ecosim.Simulation("testing-ground", seed=1).run(seconds=2, hooks=[hook]).export(tmp_path)
     assert pd.read_csv(tmp_path / "series.csv").to_dict("list") == {"time": [1, 2], "mine": [2, 4]}
+
+
+def test_users_names_may_be_those_of_the_columns(tmp_path):
+    names = ["count", "species", "cause", "state", "self", "value", "index", "time"]
+    species = {name: {"like": "wolf", "count": count} for count, name in enumerate(names, 1)}
+    hook = ecosim.every(
+        lambda sim: [sim.log(name, len(name)) for name in ("time", "time.", "self")], seconds=1
+    )
+    run = ecosim.Simulation({"base": "testing-ground", "species": species}, seed=1).run(
+        seconds=1, hooks=[hook]
+    )
+    run.export(tmp_path), run.export(tmp_path, format="json")
+    states = pd.read_csv(tmp_path / "states.csv").query("time == 0").groupby("species")["count"].sum()
+    assert states[names].tolist() == [1, 2, 3, 4, 5, 6, 7, 8]
+    assert json.loads((tmp_path / "series.json").read_text()) == [
+        {"time": 1, "time..": 4, "time.": 5, "self": 4}
+    ]
+
+
+def test_a_measure_may_have_any_name_and_so_may_its_axis(tmp_path):
+    def measure(run):
+        named = dict.fromkeys(("self", "animals", "manifest"), (7,))
+        ours = {"seed": 1, "measure.seed": 2, "births": {"wolf": 33}, "finished runs": 4}
+        return named | ours | {"by": pd.Series([5, 6], pd.Index([8, 9], name="point"))}
+
+    results = ecosim.sweep(
+        "testing-ground", seed=1, seconds=1, workers=0, measure=measure, out=tmp_path / "s"
+    )
+    results.export(tmp_path)
+    runs = pd.read_csv(tmp_path / "runs.csv").iloc[0]
+    expected = {"measure.measure.seed": 1, "measure.seed": 2, "births.wolf": 0, "measure.births.wolf": 33}
+    assert runs[list(expected)].to_dict() == expected
+    assert [pd.read_csv(tmp_path / f"{name}.csv")[name].item() for name in ("self", "animals")] == [7, 7]
+    assert pd.read_csv(tmp_path / "by.csv")[["point", "axis.point", "by"]].values.tolist() == [
+        [0, 8, 5],
+        [0, 9, 6],
+    ]
+    assert results.to_xarray().by.sel({"axis.point": 9}).item() == 6
+    with pytest.raises(ecosim.FileError, match="would replace the input"):
+        results.export(results.path, format="json", overwrite=True)
+    with pytest.raises(ecosim.FileError, match="would replace the input"):
+        results.to_csv(results.path / "manifest.json", overwrite=True)

@@ -53,3 +53,44 @@ def test_a_species_called_count_is_exported(tmp_path):
     deaths = pd.read_csv(tmp_path / "tables" / "deaths.csv")
     assert list(deaths) == ["time", "species", "cause", "count"]
     assert "count" in set(deaths["species"])
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        ["--where", "species.wolf.count=3", "--where", "species.wolf.pause=5"],
+        ["--where", "point=5"],
+        ["--with", "where=point=5"],
+        ["--with", 'where={"species.wolf.count": 3, "species.wolf.pause": 5}'],
+        ["--with", 'where={species.wolf.count = 3, "species.wolf.pause" = 5}'],
+    ],
+)
+def test_the_plot_command_chooses_points(grid, tmp_path, monkeypatch, choice):
+    drawn = []
+    monkeypatch.setattr("ecosim.plots.axes.save_figure", lambda figure, *_, **__: drawn.append(figure))
+    assert command("plot", grid.path, "-o", tmp_path / "a.svg", "--kind", "deaths", *choice) == 0
+    deaths = grid.to_xarray("deaths").deaths.sel({"species.wolf.count": 3, "species.wolf.pause": 5})
+    assert sum(bar.get_width() for bar in drawn[0].axes[0].patches) == pytest.approx(deaths.sum().item() / 3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--kind", "deaths"], "choose it with --where KEY=VALUE"),
+        (["--kind", "bands", "--with", "measure=gene_mean"], "--with species=VALUE and --with gene=VALUE"),
+        (["--with", "where={point: 1}"], "write --where food.bushes.count=400"),
+        (["--with", "species"], "--with needs KEY=VALUE"),
+    ],
+)
+def test_the_plot_command_advises_in_its_own_syntax(grid, tmp_path, capsys, arguments, message):
+    assert command("plot", grid.path, "-o", tmp_path / "a.svg", *arguments) == 2
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("verb", "name"), [("plot", "a.svg"), ("report", "a.html"), ("export", "food.csv")])
+def test_an_output_never_replaces_the_run(tmp_path, capsys, verb, name):
+    ecosim.Simulation("testing-ground", seed=1).run(seconds=1, out=tmp_path / "a.h5").close()
+    before = (run := (tmp_path / "a.h5").rename(tmp_path / name)).read_bytes()
+    assert command(verb, run, "-o", tmp_path if verb == "export" else run, "--force") == 2
+    assert "would replace the input" in capsys.readouterr().err
+    assert run.read_bytes() == before

@@ -91,3 +91,22 @@ def test_the_sbatch_script_runs_its_shards_whatever_the_names(tmp_path, capsys):
     script.write_text("edited")
     assert command(capsys, "sweep", path, "--slurm", 2)[0] == 2
     assert script.read_text() == "edited"
+
+
+@pytest.mark.filterwarnings("default::RuntimeWarning")
+@pytest.mark.parametrize(("setting", "shards"), [("", 1000), ("slurm.max_array_size = 4001", 1500)])
+def test_a_job_array_fits_slurms_limit(tmp_path, capsys, setting, shards):
+    status, output = command(capsys, "sweep", write(tmp_path, SWEEP + setting), "--slurm", 1500)
+    script = (tmp_path / "s.sbatch").read_text()
+    assert (status, "max-array-size" in output) == (0, not setting)
+    assert f"--array=1-{shards}\n" in script
+    assert f'"$SLURM_ARRAY_TASK_ID/{shards}"' in script
+    assert "max-array-size" not in script
+
+
+def test_a_script_of_the_first_release_is_brought_up_to_date(tmp_path, capsys):
+    path, script = write(tmp_path, SWEEP), tmp_path / "s.sbatch"
+    command(capsys, "sweep", path, "--slurm", 2)
+    script.write_text(script.read_text().replace("#SBATCH --open-mode=append\n", ""))
+    assert command(capsys, "sweep", path, "--slurm", 2)[0] == 0
+    assert "#SBATCH --open-mode=append\n" in script.read_text()

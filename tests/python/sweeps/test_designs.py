@@ -162,3 +162,97 @@ def test_keys_that_overlap_are_refused(tmp_path):
     with pytest.raises(ecosim.ScenarioError, match="part of it"):
         read(tmp_path, "species.wolf.count,species.wolf\n1,none\n")
     assert len(make_design({"mutation": ["a"], "mutation_rate": [0, 1]}, SMALL)) == 2
+
+
+SPACED = '"species.wolf.count" "mutation_rate" "founders"\n"1" 3 0.25 "sets"\n"2" 1200 0.5 "single"\n'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SPACED,
+        SPACED.replace('"', ""),
+        SPACED.replace('"1"', '"few"').replace('"2"', '"many more"'),
+        SPACED.replace(" ", ","),
+        SPACED.replace(" ", "\t").replace('"', ""),
+        '"",' + SPACED.replace(" ", ",").replace('"1"', '"few"'),
+        '"";' + SPACED.replace(" ", ";").replace("0.", "0,"),
+        CLEAN.replace(",", "   "),
+        f"# dt\n{CLEAN}",
+        f"# Trial 3, by NumPy\n# {CLEAN}# the end\n",
+        f"#{CLEAN}",
+    ],
+)
+def test_a_table_reads_the_same_as_r_and_numpy_write_it(tmp_path, content):
+    assert read(tmp_path, content) == EXPECTED
+
+
+@pytest.mark.parametrize("keys", [["dt"], ["dt", "duration"]])
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t", ";"])
+@pytest.mark.parametrize("form", ["%.18e", "%.3f", "%10.3f"])
+def test_savetxt(tmp_path, keys, delimiter, form):
+    points = np.array([[1.125, 54.5], [2, 4.5]])[:, : len(keys)]
+    np.savetxt(tmp_path / "d.txt", points, form, delimiter, header=delimiter.join(keys))
+    assert make_design(tmp_path / "d.txt", SMALL).values == dict(zip(keys, points.T.tolist(), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ('"dt"\n"1" 0.5\n"2" 1.125\n', {"dt": [0.5, 1.125]}),
+        ('"";"dt"\n"1";1,125\n', {"dt": [1.125]}),
+        ('"species.wolf.lifespan"\n"1" NA\n"2" 1e+05\n', {"species.wolf.lifespan": [None, 100000]}),
+        ('"species.wolf.eats"\n"1" "[\\"deer\\"]"\n', {"species.wolf.eats": [["deer"]]}),
+        (
+            """dt,species.wolf.eats\n1,"['rabbit', 'deer']"\n""",
+            {"dt": [1], "species.wolf.eats": [["rabbit", "deer"]]},
+        ),
+        ("description,dt\nNA,1\ntotal cull,2\n", {"description": ["NA", "total cull"], "dt": [1, 2]}),
+    ],
+)
+def test_single_columns_missing_values_and_quotes(tmp_path, content, values):
+    assert read(tmp_path, content) == values
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('"dt"\n"1" NA\n', "line 2: dt: the cell is NA"),
+        ("dt,duration\n1,5,10\n2,5,20\n", "line 2: '10' is in column 3"),
+        ("description,duration\na,1\nb,2\nTotal,3\n", "line 4: 'Total' looks like a row of totals"),
+        ('"","duration"\n"a",1\n"Sum",1\n', "line 3: .*totals"),
+        (f"world.size\n{'[' * 5000}{']' * 5000}\n", "line 2: world.size: is nested more than 32"),
+        (f"world.size\n{'[' * 40}{']' * 40}\n", "line 2: world.size: is nested more than 32"),
+        (f"dt\n{'9' * 5000}\n", "line 2: dt: .{,200} has too many digits"),
+    ],
+    ids=range(7),
+)
+def test_what_is_no_point_is_refused_by_line(tmp_path, content, message):
+    with pytest.raises(ecosim.ScenarioError, match=message):
+        read(tmp_path, content)
+
+
+def nested(levels, wrap):
+    value = [1]
+    for _ in range(levels):
+        value = wrap(value)
+    return value
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"design": {f"key{n}": range(1000) for n in range(7)}}, "1000000000000000000000 points"),
+        ({"design": {"world.seed": range(10**40)}}, "about 1e40 points"),
+        ({"design": {f"key{n}": [1] for n in range(61)}}, "60 keys at most"),
+        ({"design": {"world.size": nested(5000, lambda value: [value])}}, "nested more than"),
+        ({"design": nested(5000, lambda value: {"a": value})}, "nested more than"),
+        ({"replicates": 1e30}, "100,000,000 runs at most"),
+        ({"seconds": 1e9}, "limit of 1,000,000,000 steps"),
+        ({"design": {"dt": [1, 0.1]}, "seconds": 5e8}, "point 1 .*steps of 0.1 s"),
+    ],
+)
+def test_a_sweep_past_a_limit_is_refused_at_once(tmp_path, options, message):
+    with pytest.raises(ecosim.ScenarioError, match=message):
+        small_sweep(out=tmp_path / "out", max_wall=0, **options)
+    assert not list(tmp_path.iterdir())

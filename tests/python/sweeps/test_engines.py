@@ -2,7 +2,9 @@
 
 import os
 import signal
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import dask
 import psutil
@@ -20,6 +22,11 @@ def serial():
     results = small_sweep(**OPTIONS)
     assert results.to_pandas().digest.nunique() == 24
     return results
+
+
+def one_process_cluster(threads=1):
+    addresses = {"dashboard_address": f"{LOOPBACK}:0", "worker_dashboard_address": f"{LOOPBACK}:0"}
+    return LocalCluster(n_workers=1, threads_per_worker=threads, host=LOOPBACK, **addresses)
 
 
 def killer(marker, *, always=False):
@@ -114,3 +121,60 @@ def test_a_signal_keeps_the_finished_runs_and_leaves_no_worker(tmp_path, ending,
         "complete",
         "pending",
     ]
+
+
+def test_openmps_settings_neither_limit_the_workers_nor_bind_them(tmp_path, monkeypatch):
+    def setup(sim):
+        (tmp_path / str(os.getpid())).touch()
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setenv("OMP_PROC_BIND", "true")
+    monkeypatch.setattr("ecosim._base.machine.cores", lambda: 2)
+    cores = {"measure": lambda run: {"cores": len(os.sched_getaffinity(0))}}
+    table = small_sweep(None, seconds=1, workers=None, setup=setup, **cores).to_pandas()
+    assert table.cores.tolist() == [len(os.sched_getaffinity(0))] * 2
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.filterwarnings("ignore:A worker (was restarted|stopped)")
+def test_a_worker_that_loky_replaces_for_its_size_costs_no_run(tmp_path):
+    def setup(sim):
+        if sys.__dict__.setdefault(
+            "ballast", []
+        ):  # loky measures from the end of the first run, once a second
+            sys.ballast.append(b"x" * 400_000_000)
+            time.sleep(1.1)
+        sys.ballast.append(None)
+        (tmp_path / str(os.getpid())).touch()
+
+    options = {"replicates": 4, "seconds": 1}
+    assert_same(small_sweep(None, workers=1, setup=setup, **options), small_sweep(None, **options))
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_threads_of_one_dask_worker_share_maps_and_burn_ins():
+    burnt_in = ecosim.Simulation("testing-ground", seed=1)
+    burnt_in.step(20)
+    with one_process_cluster(threads=4) as cluster, Client(cluster) as client:
+        for start in ({"design": {"world.seed": [1, 2, 3]}}, {"design": None, "scenario": burnt_in}):
+            options = start | OPTIONS | {"replicates": 8, "seconds": 5}
+            assert_same(small_sweep(executor=client, max_wall=100, **options), small_sweep(**options))
+
+
+def test_a_sweep_says_when_dask_has_no_workers_left_and_goes_on_with_new_ones(tmp_path, monkeypatch):
+    def setup(sim):
+        (tmp_path / "begun").touch()
+        while not (tmp_path / "go").exists():
+            time.sleep(0.05)
+
+    monkeypatch.setattr("ecosim.sweeps.engines.Dask._PATIENCE", 0.5)
+    monkeypatch.setattr("ecosim.sweeps.engines.Dask._RECOUNT_EVERY", 0.1)
+    with one_process_cluster() as cluster, Client(cluster) as client, ThreadPoolExecutor() as pool:
+        with pytest.warns(RuntimeWarning, match="no workers left") as heard:  # noqa: PT031
+            sweep = pool.submit(small_sweep, None, executor=client, setup=setup, max_wall=100)
+            wait_for((tmp_path / "begun").exists)
+            cluster.scale(0)
+            wait_for(lambda: any("no workers left" in str(warning.message) for warning in heard), 60)
+        (tmp_path / "go").touch()
+        cluster.scale(1)
+        assert_same(sweep.result(), small_sweep(None))

@@ -1,0 +1,69 @@
+"""Tells whether a sweep's maps are those that it began with.
+
+A raster's bytes do not settle its map: side files, and the libraries that read it, have a say too.
+So the maps themselves are compared, as they were built.
+"""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecosim.scenarios import Scenario
+from ecosim.sweeps.design import RASTER_KEYS, Design
+from ecosim.terrain import Terrain, terrain_of
+
+MapIdentity = dict[str, Any]
+_SOURCE_KEYS = ("world", *RASTER_KEYS, "world.band", "world.variable")  # they choose what is read
+
+
+def raster_identity(source: Any) -> Any:
+    """A raster file is known by its bytes, so a project may move, but a map cannot change unseen."""
+    if not isinstance(source, str) or not Path(source).is_file():
+        return source
+    with Path(source).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _identity(part: Any) -> Any:
+    """As it comes back from JSON."""
+    if isinstance(part, np.ndarray):
+        return f"{part.shape} {hashlib.sha256(np.ascontiguousarray(part).data).hexdigest()[:16]}"
+    if isinstance(part, tuple):
+        return [float(number) for number in part]
+    return None if isinstance(part, float) and math.isnan(part) else part
+
+
+def map_identity(terrain: Terrain) -> MapIdentity:
+    return {field.name: _identity(getattr(terrain, field.name)) for field in fields(Terrain)}
+
+
+def _first_readers(design: Design) -> list[dict[str, Any]]:
+    """Of the points that read the same rasters, the first. The others' maps differ from its by their keys."""
+    sources = [key for key in design.values if key in _SOURCE_KEYS]
+    if design.grid or not sources:
+        values = {key: values if key in sources else values[:1] for key, values in design.values.items()}
+        design = replace(design, values=values)
+    first: dict[str, dict[str, Any]] = {}
+    for changes in map(design.changes, range(len(design))):
+        first.setdefault(repr([changes[key] for key in sources]), changes)
+    return list(first.values())
+
+
+def imported_maps(scenario: Scenario, design: Design) -> list[MapIdentity]:
+    """One for each choice of rasters in a design that changes the world."""
+    points = (scenario.replace(changes) for changes in _first_readers(design))
+    return [map_identity(terrain_of(point)) for point in points if point.world.imported]
+
+
+def map_differences(old: list[MapIdentity], new: list[MapIdentity]) -> Iterator[str]:
+    for was, now in zip(old, new, strict=False):
+        for name in (name for name in was if was[name] != now.get(name)):
+            if isinstance(was[name], str):
+                yield f"the map's {name} differs"
+            else:
+                yield f"the map's {name} was {was[name]} and is now {now.get(name)}"
