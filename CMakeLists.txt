@@ -22,10 +22,9 @@ endif()
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
 
-# No contraction: a fused multiply-add rounds differently, so results would depend on the processor.
-# The other two maths flags change no value; they let loops with sqrt and comparisons vectorise.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow)
-if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+include(cmake/arithmetic.cmake)
+add_compile_options(-Wall -Wextra -Wshadow)
+if(CMAKE_C_COMPILER_ID MATCHES "Clang|IntelLLVM")
   add_compile_options(-Wno-bitwise-instead-of-logical) # & and | keep the hot loops free of branches
 endif()
 add_compile_definitions(_GNU_SOURCE)
