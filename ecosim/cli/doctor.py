@@ -1,10 +1,25 @@
-"""`ecosim doctor`: what ecosim finds on this machine."""
+"""`ecosim doctor`: what ecosim finds on this machine, and whether it computes and draws rightly there."""
 
 import importlib.util
 import platform
+import sys
+import tempfile
+
+import typer
 
 import ecosim
 from ecosim._base import machine
+from ecosim.cli import self_checks
+
+_WRONG_RESULTS = (
+    "error: this installation does not compute what ecosim computes elsewhere, so do not use its results."
+    " The usual cause is the compiler or its options. Install ecosim again with CC=gcc, with CFLAGS and"
+    " LDFLAGS unset, and with pip's --no-cache-dir."
+)
+
+
+def _say(name: str, finding: object) -> None:
+    print(f"{name:<12} {finding}", flush=True)  # the next check may crash in a driver
 
 
 def _egl_devices() -> str:
@@ -16,17 +31,49 @@ def _egl_devices() -> str:
         return f"none, so only rendering will not work: {error}"
 
 
+def _wrong_digests() -> list[str]:
+    """The ways of stepping that miss the pinned digest."""
+    return [
+        f"{digest} with threads={threads} on the {'AVX2' if vector else 'plain'} path"
+        for vector in sorted({False, machine.vector_path()})
+        for threads in (1, self_checks.THREADS)
+        if (digest := self_checks.stepped(threads=threads, vector=vector).digest())
+        != self_checks.DIGESTS[ecosim.model_version]
+    ]
+
+
+def _picture() -> str:
+    from PIL import Image
+
+    try:
+        drawn = self_checks.picture()
+    except ecosim.Error as error:
+        return f"not drawn, which affects no numbers: {error}"
+    if (share := self_checks.unlike_share(drawn)) <= self_checks.MOST_UNLIKE_SHARE:
+        return "like the reference"
+    with tempfile.NamedTemporaryFile(prefix="ecosim-doctor-", suffix=".png", delete=False) as file:
+        Image.fromarray(drawn).save(file, format="png")
+    return (
+        f"WRONG: {share:.0%} of {file.name} is unlike {self_checks.REFERENCE}. This affects no numbers, but"
+        " pictures and videos may be faulty. Set ECOSIM_EGL_DEVICE to another device, or update the driver."
+    )
+
+
 def doctor() -> None:
-    """Report what ecosim finds on this machine."""
-    gis = importlib.util.find_spec("rasterio")
-    findings = {
-        "ecosim": f"{ecosim.__version__} (model version {ecosim.model_version})",
-        "Python": platform.python_version(),
-        "threads": machine.default_threads(),
-        "vector path": "AVX2" if machine.vector_path() else "off; the plain path gives the same results",
-        "memory": f"{machine.memory_limit() / 1e9:.1f} GB",
-        "EGL devices": _egl_devices(),
-        "GIS rasters": "yes" if gis else "no: pip install 'ecosim[gis]'",
-    }
-    for name, finding in findings.items():
-        print(f"{name:<12} {finding}")
+    """Report what ecosim finds on this machine, and check a known result and a known picture.
+
+    The exit status is 1 if the result is wrong. A wrong or missing picture is only reported.
+    """
+    _say("ecosim", f"{ecosim.__version__} (model version {ecosim.model_version})")
+    _say("Python", platform.python_version())
+    _say("threads", machine.default_threads())
+    _say("vector path", "AVX2" if machine.vector_path() else "off; the plain path gives the same results")
+    _say("memory", f"{machine.memory_limit() / 1e9:.1f} GB")
+    _say("GIS rasters", "yes" if importlib.util.find_spec("rasterio") else "no: pip install 'ecosim[gis]'")
+    pinned, wrong = self_checks.DIGESTS[ecosim.model_version], _wrong_digests()
+    _say("results", f"WRONG: not {pinned}, but {'; '.join(wrong)}" if wrong else f"right (digest {pinned})")
+    _say("EGL devices", _egl_devices())
+    _say("picture", _picture())
+    if wrong:
+        print(_WRONG_RESULTS, file=sys.stderr)
+        raise typer.Exit(1)
