@@ -167,7 +167,7 @@ class FileStore(Store):
     def declared(self, group: str) -> dict[str, Column]:
         with self._reading():
             if group not in self._columns:
-                members = self._file[group].items() if group in self._file else ()
+                members = _walkable(self._file[group]).items() if group in self._file else ()
                 self._columns[group] = {
                     name: _column(item) for name, item in members if isinstance(item, h5py.Dataset)
                 }
@@ -211,9 +211,15 @@ class FileStore(Store):
         self._file.close()
 
 
+def _walkable(group: Any) -> Any:
+    """HDF5 1.14 crashes if it meets damage while it sorts a group's members. Unsorted, it only fails."""
+    group.id.links.iterate(lambda _: None, order=h5py.h5.ITER_NATIVE)
+    return group
+
+
 def _groups(group: Any) -> Iterator[str]:
     yield group.name.lstrip("/")
-    for member in group.values():
+    for member in _walkable(group).values():
         if isinstance(member, h5py.Group):
             yield from _groups(member)
 

@@ -155,6 +155,16 @@ def test_flipped_bytes_are_refused_or_harmless(tmp_path):
     assert refused > 10
 
 
+@pytest.mark.parametrize("block", [b"FRHP", b"FHIB", b"FHDB"])
+def test_a_damaged_list_of_columns_is_refused(tmp_path, block):
+    ecosim.Simulation("testing-ground", seed=1).save(path := tmp_path / "state.h5")
+    data = bytearray(path.read_bytes())
+    data[data.index(block) + 12] ^= 0x55  # in the heap where HDF5 keeps a large group's names
+    path.write_bytes(data)
+    with pytest.raises(ecosim.FileError, match="damaged"):
+        ecosim.Simulation.load(path)
+
+
 def test_wrong_files_get_clear_errors(midway, tmp_path):
     midway.save(state := tmp_path / "state.h5")
     midway.fork().run(seconds=1, out=(run := tmp_path / "run.h5")).close()
