@@ -11,7 +11,7 @@ C_FILES = $(shell find csrc tests/c -name '*.[ch]')
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(BIN)/python
 
 .PHONY: demo test test-c test-python library lint sanitize clang wheel format benchmarks clean
-.PHONY: run-packages test-packages lint-packages
+.PHONY: test-lowest test-newest run-packages test-packages lint-packages
 .NOTPARALLEL:
 
 demo: library
@@ -26,6 +26,10 @@ test-c: test-packages $(VENV)/.ready
 
 test-python: library
 	pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# The tests that other versions break, at the lowest declared versions and on conda-forge's newest Python.
+test-lowest test-newest: library
+	scripts/other-versions $(@:test-%=%)
 
 # Leaves the library beside the Python sources, where the editable install finds it.
 library: run-packages $(VENV)/.ready
@@ -52,9 +56,10 @@ sanitize: test-packages $(VENV)/.ready
 	ctest --test-dir build/sanitize --output-on-failure
 	scripts/sanitize-python
 
-# The pinned digests, from the other compiler.
+# The pinned digests, from the other compiler and with options that the build must undo.
 clang: lint-packages $(VENV)/.ready
-	$(CONFIGURE) -B build/clang -DCMAKE_C_COMPILER=clang
+	$(CONFIGURE) -B build/clang -DCMAKE_C_COMPILER=clang \
+		-DCMAKE_C_FLAGS='-Ofast -ffast-math -ffp-contract=fast -march=native'
 	cmake --build build/clang
 	cmake --install build/clang --prefix build/clang/installed
 	ECOSIM_LIBRARY=build/clang/installed/ecosim pytest tests/python/test_model_version.py

@@ -10,7 +10,7 @@ from ecosim.cli import main
 
 def test_the_export_command_takes_frames_and_sweeps(forest, grid, tmp_path):
     assert command("export", forest.path, "-o", tmp_path, "--table", "animals") == 0
-    assert len(pd.read_csv(tmp_path / "animals.csv")) == forest.populations.sum(axis=None)
+    assert len(pd.read_csv(tmp_path / "animals.csv")) == forest.populations.to_numpy().sum()
     assert command("export", grid.path, "-o", tmp_path, "--json") == 0
     rows = json.loads((tmp_path / "runs.json").read_text())
     assert [row["seed"] for row in rows] == grid.to_pandas()["seed"].tolist()

@@ -4,10 +4,11 @@ import sys
 import av
 import numpy as np
 import pytest
+import typer
 from PIL import Image
 
 import ecosim
-from ecosim.cli import main
+from ecosim.cli import app, main
 
 
 @pytest.fixture
@@ -91,6 +92,12 @@ def test_doctor_follows_the_environment(ecosim_command, monkeypatch):
         "off",
         "0:",
     )
+
+
+@pytest.mark.parametrize("name", ["", *typer.main.get_command(app).commands])
+def test_every_command_has_help(ecosim_command, name):
+    status, out, _ = ecosim_command(f"{name} --help")
+    assert (status, out.startswith(f"Usage: ecosim {name}"), "--help" in out) == (0, True, True)
 
 
 def test_the_program_exits_with_2_and_no_traceback(tmp_path):

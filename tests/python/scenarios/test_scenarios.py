@@ -129,7 +129,7 @@ def test_a_file_builds_on_a_base_and_a_new_species_is_data(tmp_path):
 
 def test_founders_can_differ_by_species():
     animals = ecosim.Simulation(DYNAMIC.replace({"species.deer.founders": "single"})).animals.to_pandas()
-    assert animals.groupby("species").vision.nunique().to_dict() == {
+    assert animals.groupby("species", observed=True).vision.nunique().to_dict() == {
         "rabbit": 4,
         "deer": 1,
         "wolf": 4,

@@ -233,9 +233,12 @@ def test_a_16_bit_png_with_alpha_keeps_all_its_bits(tmp_path):
     assert np.argwhere(land.ground == BLOCKED).tolist() == [[2, 3]]
 
 
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
 def test_a_pngs_transparent_value_is_nodata(tmp_path, dtype):
-    Image.fromarray(NORTH_UP.astype(dtype)).save(tmp_path / "a.png", transparency=33)
+    with rasterio.open(tmp_path / "a.png", "w", "PNG", 4, 3, 1, dtype=dtype, nodata=33) as file:
+        file.write(NORTH_UP.astype(dtype), 1)
+    (tmp_path / "a.png.aux.xml").unlink(missing_ok=True)
     assert np.argwhere(terrain(elevation=tmp_path / "a.png").ground == BLOCKED).tolist() == [[2, 3]]
 
 
