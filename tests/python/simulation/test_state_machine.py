@@ -15,6 +15,8 @@ from steered import BEES, COLUMNS, HOOKS, assert_sound
 
 import ecosim
 
+pytestmark = pytest.mark.filterwarnings("ignore::ecosim.ScenarioWarning")  # random numbers are mostly traps
+
 SCENARIO = ecosim.scenario("testing-ground").replace(
     {"columns": COLUMNS, "species.rabbit": {"count": 25, "food_memory": 2}, "max_animals": 300} | BEES
 )

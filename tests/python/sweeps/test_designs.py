@@ -30,6 +30,7 @@ def test_a_table_keeps_its_order_and_its_repeats_and_whole_floats_are_counts():
     assert founders.values.tolist() == founders["species.rabbit.count"].values.tolist() == [9, 2, 9, 5]
 
 
+@pytest.mark.filterwarnings("ignore:.*kills are lost:RuntimeWarning")
 def test_keys_of_every_kind_can_vary():
     grid = {
         "world.size": [50, [60, 40]],
