@@ -41,7 +41,7 @@ def _method(plots: object, kind: str, options: dict[str, Any]) -> Callable[..., 
     except TypeError as error:
         known = [option for option in signature.parameters if option != "ax"]
         named = ", ".join(
-            "the measure's axes, such as species" if each == "labels" else each for each in known
+            "the measure's axes (such as species)" if each == "labels" else each for each in known
         )
         raise ecosim.ScenarioError(
             f"{kind}: {error}; its options, for --with, are {named or 'none'}"

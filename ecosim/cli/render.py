@@ -66,7 +66,9 @@ def render(
     style: Annotated[str, typer.Option(help="fast, default or print.")] = "default",
     changes: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change the style: color_by=hunger, trails=20, ..."),
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="Change the style, as in trails=20; may be repeated."
+        ),
     ] = None,
     time: Annotated[
         float | None, typer.Option(help="The second that a .png shows; by default the last.")

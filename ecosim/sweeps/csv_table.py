@@ -79,27 +79,20 @@ def _is_key(cell: str) -> bool:
     return cell.partition(".")[0].lower() in Scenario.model_fields and not re.search(r"[,;\t|]", cell)
 
 
-def _is_comment(cell: str) -> bool:
-    """A colour, as in #ffffff, is none."""
-    return (start := re.match(r"#(\s|$|\w+)", cell)) is not None and (
-        not start[1].strip() or _is_key(start[1])
-    )
-
-
 def _uncommented(text: str) -> str:
     """Without the # of each line that goes on with a scenario key."""
     return re.sub(r'(?m)^#[ \t]*("?)(\w+)', lambda m: m[1] + m[2] if _is_key(m[2]) else m[0], text)
 
 
 def _split(path: Path, text: str, delimiter: str) -> list[Row]:
-    if delimiter == " ":
+    if '[\\"' in text or delimiter == " ":
         text = text.replace('\\"', '""')  # as R's write.table escapes them
     lines = io.StringIO(text, newline=None).readlines()
     reader, rows, first = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), [], 0
     try:
         for row in reader:
             cells = [cell.strip().strip("\u200b\ufeff") for cell in row]
-            if any(cells) and not _is_comment(cells[0]):
+            if any(cells) and not re.match(r"#(\s|$)", cells[0]):
                 rows.append(Row(reader.line_num, cells, lines[first].startswith('"')))
             first = reader.line_num
     except csv.Error as error:
@@ -109,6 +102,8 @@ def _split(path: Path, text: str, delimiter: str) -> list[Row]:
 
 def _keys_in(row: Row, delimiter: str) -> int:
     """Spaces also part the words of a title, so between them only a row of nothing but keys counts."""
+    if row.cells[0].startswith("#") and _is_key(row.cells[0][1:]):
+        return 0  # until it is uncommented
     keys = sum(map(_is_key, row.cells))
     return keys if delimiter != " " or keys == sum(map(bool, row.cells)) else 0
 

@@ -201,6 +201,7 @@ def test_savetxt(tmp_path, keys, delimiter, form):
     ("content", "values"),
     [
         ('"dt"\n"1" 0.5\n"2" 1.125\n', {"dt": [0.5, 1.125]}),
+        ('"species.wolf.eats"\n"1"\t"[\\"deer\\"]"\n', {"species.wolf.eats": [["deer"]]}),
         ('"";"dt"\n"1";1,125\n', {"dt": [1.125]}),
         ('"species.wolf.lifespan"\n"1" NA\n"2" 1e+05\n', {"species.wolf.lifespan": [None, 100000]}),
         ('"species.wolf.eats"\n"1" "[\\"deer\\"]"\n', {"species.wolf.eats": [["deer"]]}),
