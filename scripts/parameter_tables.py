@@ -14,7 +14,16 @@ from ecosim.scenarios.toml_text import toml_value, unit_of
 PAGE = Path(__file__).parents[1] / "docs" / "model.md"
 BEGIN, END = "<!-- written by: python -m scripts.parameter_tables -->\n", "<!-- end of the written part -->\n"
 _OF_SPECIES = f"species.{ANY_NAME}."
-_ELSEWHERE = ("description", "columns", "interventions")
+_ELSEWHERE = (
+    "description",
+    "columns",
+    "interventions",
+    "parameters",
+    "layers",
+    "drivers",
+    "processes",
+    "series",
+)
 
 
 def _table(heading: str, columns: list[str], rows: Iterable[list[str]]) -> str:

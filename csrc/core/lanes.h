@@ -20,6 +20,16 @@ ES_INLINE ES_AVX2 __m256 es_lanes_length2(__m256 x, __m256 y) {
     return _mm256_add_ps(_mm256_mul_ps(x, x), _mm256_mul_ps(y, y));
 }
 
+/* The lanes whose bits are set in `chosen`, moved to the front in their order. */
+ES_INLINE ES_AVX2 __m256i es_lanes_packed(__m256i lanes, unsigned chosen) {
+    /* For each set of four lanes, their numbers, a byte each. */
+    static const uint32_t PLACES[16] = {0x0, 0x0,   0x1,   0x100,   0x2,   0x200,   0x201,   0x20100,
+                                        0x3, 0x300, 0x301, 0x30100, 0x302, 0x30200, 0x30201, 0x3020100};
+    uint64_t upper = PLACES[chosen >> 4] + 0x04040404u;
+    uint64_t places = PLACES[chosen & 15] | upper << 8 * __builtin_popcount(chosen & 15);
+    return _mm256_permutevar8x32_epi32(lanes, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)places)));
+}
+
 /* The least lane, in every lane. */
 ES_INLINE ES_AVX2 __m256i es_lanes_least(__m256i lanes) {
     lanes = _mm256_min_epu32(lanes, _mm256_permute2x128_si256(lanes, lanes, 1));

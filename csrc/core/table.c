@@ -92,14 +92,25 @@ es_status es_table_enable(es_table *table, const char *name, int width) {
     return width == 0 || is_on(table, declaration) ? ES_OK : add_declared(table, declaration, width);
 }
 
+/* 0 if the config has no need of it, or it is on already. */
+static int32_t missing_width(const es_table *table, const es_column_info *d, const es_config *config) {
+    if (is_on(table, d))
+        return 0;
+    return d->width_in ? d->width_in(config) : d->when && d->when(config) ? es_max_int(d->width, 1) : 0;
+}
+
+es_status es_table_check_fit(const es_table *table, const es_config *config) {
+    for (const es_column_info *d = table->declarations; d->name; d++)
+        if (missing_width(table, d, config) > 0 && es_table_find(table, d->name) >= 0)
+            return es_fail(ES_ERROR_VALUE, "columns.%s: the change needs a built-in column of that name",
+                           d->name);
+    return ES_OK;
+}
+
 es_status es_table_fit(es_table *table, const es_config *config) {
-    for (const es_column_info *d = table->declarations; d->name; d++) {
-        int32_t width = d->width_in                  ? d->width_in(config)
-                        : d->when && d->when(config) ? es_max_int(d->width, 1)
-                                                     : 0;
-        if (width > 0 && !is_on(table, d))
-            ES_TRY(add_declared(table, d, width));
-    }
+    for (const es_column_info *d = table->declarations; d->name; d++)
+        if (missing_width(table, d, config) > 0)
+            ES_TRY(add_declared(table, d, missing_width(table, d, config)));
     return ES_OK;
 }
 

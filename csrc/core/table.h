@@ -9,7 +9,7 @@
 #include "core/error.h"
 #include "core/machine.h"
 
-enum { ES_MAX_COLUMNS = 160 };
+enum { ES_MAX_COLUMNS = 160, ES_TABLE_NAME_BYTES = ES_NAME_BYTES + 16 };
 
 typedef struct {
     es_column_info info;
@@ -20,7 +20,7 @@ typedef struct {
 } es_column;
 
 struct es_table {
-    char name[ES_NAME_BYTES];
+    char name[ES_TABLE_NAME_BYTES];
     int32_t count, capacity, column_count;
     es_column *columns;
     const es_column_info *declarations;
@@ -60,6 +60,8 @@ void es_table_free(es_table *table);
 es_status es_table_add(es_table *table, es_column_info info);
 /* Switches on a declared column, unless it is on or `width` is 0. */
 es_status es_table_enable(es_table *table, const char *name, int width);
+/* Fails if a config needs a column whose name a user's column has. */
+es_status es_table_check_fit(const es_table *table, const es_config *config);
 /* Switches on the columns that a config needs. None is ever switched off. */
 es_status es_table_fit(es_table *table, const es_config *config);
 /* -1 if there is none. Scratch columns are never found, so their names stay free for users. */

@@ -32,7 +32,7 @@ static void attach_stage(es_gpu *gpu, GLuint program, GLenum stage, es_shader sh
     glDeleteShader(object);
 }
 
-static void connect_inputs(es_program *program) {
+static void connect_inputs(es_gl_program *program) {
     static const char *const samplers[] = {"source", "second", "depth_map", "detail_map", "shadow_map"};
     glUseProgram(program->name);
     for (GLint unit = 0; unit < ES_UNIT_SCRATCH; unit++)
@@ -43,7 +43,7 @@ static void connect_inputs(es_program *program) {
     program->arguments = glGetUniformLocation(program->name, "arguments");
 }
 
-static void build_program(es_gpu *gpu, es_program *program, es_shader shader, es_variant variant) {
+static void build_program(es_gpu *gpu, es_gl_program *program, es_shader shader, es_variant variant) {
     GLuint name = glCreateProgram();
     attach_stage(gpu, name, GL_VERTEX_SHADER, shader, variant);
     attach_stage(gpu, name, GL_FRAGMENT_SHADER, shader, variant);
@@ -67,7 +67,7 @@ static void build_program(es_gpu *gpu, es_program *program, es_shader shader, es
 bool es_gpu_use(es_gpu *gpu, es_shader shader, es_variant variant) {
     int index = variant.pass | variant.step << 2 | variant.shadows << 4 | variant.textured << 5 |
                 variant.moving << 6 | variant.water << 7;
-    es_program *program = &gpu->programs[shader][index];
+    es_gl_program *program = &gpu->programs[shader][index];
     if (!program->name && gpu->status == ES_OK)
         build_program(gpu, program, shader, variant);
     if (gpu->status != ES_OK)

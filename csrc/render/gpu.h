@@ -40,11 +40,11 @@ typedef enum {
 typedef struct {
     GLuint name;
     GLint arguments; /* the location of `uniform vec4 arguments[]` */
-} es_program;
+} es_gl_program;
 
 typedef struct {
-    es_program programs[ES_SHADER_COUNT][256];
-    const es_program *current;
+    es_gl_program programs[ES_SHADER_COUNT][256];
+    const es_gl_program *current;
     GLuint no_attributes;
     es_status status; /* the first failure since the picture began; later draws do nothing */
     es_render_stats stats;

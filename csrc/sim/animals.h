@@ -61,6 +61,9 @@ enum { ES_GENE_COLUMNS(ES_GENE_NUMBER) ES_MODEL_GENES };
     X(float, food_memory, .width_in = es_food_memory_width, .initial = NAN, .nullable = true, .unit = "m", .editable = true, .meaning = "remembered bushes, likewise") \
     X(int32_t, mates_from, .when = es_some_species_cools_down, .unit = "step", .internal = true, .editable = true, .meaning = "when its mating cooldown ends") \
     X(int32_t, hunts_from, .when = es_some_species_gives_up, .unit = "step", .internal = true, .editable = true, .meaning = "when its rest after a lost chase ends") \
+    X(uint8_t, steered_by, .when = es_is_steered, .internal = true, .meaning = "the number of the rule that steers it, from 1; or 0") \
+    X(float, steered_x, .when = es_is_steered, .low = -1.1, .high = 1.1, .internal = true, .meaning = "east part of that rule's direction") \
+    X(float, steered_y, .when = es_is_steered, .low = -1.1, .high = 1.1, .internal = true, .meaning = "north part of that direction") \
     X(uint8_t, tag, .scratch = true, .meaning = "what others see of it: species, and sex if it wants a mate") \
     X(float, clearance, .scratch = true, .initial = -1, .meaning = "metres that it can move with no test of the ground") \
     X(float, shore_clearance, .scratch = true, .initial = -1, .meaning = "metres that it can move before a shore can matter")

@@ -11,8 +11,7 @@
 static const es_parameter_info SCENARIO[] = {ES_SCENARIO_PARAMETERS(ES_DECLARE_PARAMETER){0}};
 #undef ES_OWNER
 #define ES_OWNER es_rules
-static const es_parameter_info RULES
-[] = {ES_RULE_PARAMETERS(ES_DECLARE_PARAMETER){0}};
+static const es_parameter_info RULES[] = {ES_RULE_PARAMETERS(ES_DECLARE_PARAMETER){0}};
 #undef ES_OWNER
 #define ES_OWNER es_bush_rules
 static const es_parameter_info BUSHES[] = {ES_BUSH_PARAMETERS(ES_DECLARE_PARAMETER){0}};
@@ -112,6 +111,10 @@ es_status es_config_set_diet(es_config *config, int32_t species, const es_diet *
     return ES_OK;
 }
 
+void es_config_allow_steering(es_config *config) {
+    config->steered = true;
+}
+
 es_status es_config_set_genes(es_config *config, int32_t count, const char *const *names,
                               const es_gene *genes) {
     if (count < ES_MODEL_GENES || count > ES_MAX_GENES || genes == NULL)
@@ -173,6 +176,10 @@ es_status es_config_check_change(const es_config *before, const es_config *after
     for (int g = 0; same && g < after->gene_count; g++)
         same = strcmp(before->gene_names[g], after->gene_names[g]) == 0;
     return same ? ES_OK : es_fail(ES_ERROR_VALUE, "no gene can be added or removed after the start");
+}
+
+bool es_is_steered(const es_config *config) {
+    return config->steered;
 }
 
 int32_t es_gene_count(const es_config *config) {

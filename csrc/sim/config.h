@@ -13,6 +13,7 @@
 
 struct es_config {
     ES_SCENARIO_PARAMETERS(ES_PARAMETER_MEMBER)
+    bool steered; /* whether one of the user's rules steers */
     es_rules rules;
     es_bush_rules bushes;
     es_carrot_rules carrots;
@@ -34,6 +35,7 @@ es_status es_config_check(const es_config *config);
 es_status es_config_check_change(const es_config *before, const es_config *after);
 
 /* What switches the optional columns on. */
+bool es_is_steered(const es_config *config);
 int32_t es_gene_count(const es_config *config);
 int32_t es_water_memory_width(const es_config *config);
 int32_t es_food_memory_width(const es_config *config);

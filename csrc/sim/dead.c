@@ -7,7 +7,7 @@ es_status es_count_death(es_sim *sim, int32_t row, int cause, int64_t killer) {
         return es_fail(ES_ERROR_MEMORY, "out of memory for the dead");
     es_tally *tally = &sim->counters.species[sim->animals.species[row]];
     tally->alive--;
-    tally->deaths[cause < ES_CAUSES ? cause : ES_CAUSE_REMOVED]++;
+    tally->deaths[cause]++;
     sim->animals.state[row] = ES_DEAD;
     es_event event = es_animal_event(sim, ES_EVENT_DEATH, row, killer);
     event.cause = (uint8_t)cause;

@@ -36,7 +36,7 @@ es_status es_add_census(es_recorder *recorder, es_table_log *log, const char *na
     return es_table_add(&log->table, *TIME);
 }
 
-es_status es_add_sampler(es_recorder *recorder, es_status sample(const es_sim *), int64_t every,
+es_status es_add_sampler(es_recorder *recorder, es_stage *sample, int64_t every,
                          const es_recording *recording) {
     if (recorder->sampler_count == ES_MAX_SAMPLERS)
         return es_fail(ES_ERROR_LIMIT, "a recording can have %d samplers at most", ES_MAX_SAMPLERS);

@@ -26,6 +26,17 @@
     X(double, carrion, .meaning = "value of all carcasses") \
     X(double, grass, .meaning = "amount of all grass; NaN where it is unlimited")
 
+#define ES_NUMBER_COLUMNS(X) \
+    ES_TIME_COLUMN(X) \
+    X(double, value, .optional = true, .meaning = "in metres, seconds, kilograms and joules")
+
+/* A row for each species and each cause of the user's naming that has killed any of it. */
+#define ES_NAMED_DEATH_COLUMNS(X) \
+    ES_TIME_COLUMN(X) \
+    ES_SPECIES_COLUMN(X) \
+    ES_CAUSE_COLUMN(X) \
+    X(int64_t, deaths, .meaning = "so far")
+
 #define ES_GENE_STATISTIC_COLUMNS(X) \
     ES_TIME_COLUMN(X) \
     X(double, mean, .optional = true, .meaning = "mean over the living, by species and gene") \
@@ -70,6 +81,8 @@
 /* clang-format on */
 
 typedef ES_TABLE_OF(ES_COUNT_COLUMNS) es_count_log;
+typedef ES_TABLE_OF(ES_NUMBER_COLUMNS) es_number_log;
+typedef ES_TABLE_OF(ES_NAMED_DEATH_COLUMNS) es_named_death_log;
 typedef ES_TABLE_OF(ES_GENE_STATISTIC_COLUMNS) es_gene_log;
 typedef ES_TABLE_OF(ES_EVENT_COLUMNS) es_event_log;
 typedef ES_TABLE_OF(ES_ORIGIN_COLUMNS) es_origin_log;
@@ -84,21 +97,24 @@ typedef struct {
 } es_table_log;
 
 typedef struct {
-    es_status (*sample)(const es_sim *);
+    es_stage *sample;
     int64_t every, last; /* steps */
 } es_sampler;
 
-enum { ES_MAX_LOGS = 16 + ES_TABLES, ES_MAX_SAMPLERS = 8 };
+enum { ES_MAX_LOGS = 16 + ES_TABLES + ES_MAX_RASTERS, ES_MAX_SAMPLERS = 8 };
 
 struct es_recorder {
     bool pedigree;
     es_count_log counts;
+    es_named_death_log named_deaths;
     es_gene_log genes;
     es_event_log events;
     es_origin_log origins;
     es_fate_log fates;
     es_frame_log frames;
     es_table_log framed[ES_TABLES];
+
+    es_number_log series, drivers, layers[ES_MAX_RASTERS];
 
     bool keeps_trips, counts_plants;
     es_trip_log trips;
@@ -121,7 +137,7 @@ es_status es_add_table_log(es_recorder *recorder, es_table_log *log, const char 
 /* Likewise with every column that is not internal, and the time. */
 es_status es_add_census(es_recorder *recorder, es_table_log *log, const char *name, const es_table *source);
 /* Has `sample` called every so many steps, and at the two ends of a run. 0 is never. */
-es_status es_add_sampler(es_recorder *recorder, es_status sample(const es_sim *), int64_t every,
+es_status es_add_sampler(es_recorder *recorder, es_stage *sample, int64_t every,
                          const es_recording *recording);
 
 /* Appends rows, whose values the caller must all set, and gives the first one's number. */

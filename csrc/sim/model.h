@@ -41,6 +41,15 @@ static inline void es_remove_rows(es_table *table, const es_removals *doomed) {
         es_table_remove(table, doomed->rows[i - 1]);
 }
 
+/* The directions that a rule gives to some rising rows, until it next runs in so many seconds. */
+typedef struct {
+    int rule; /* from 1 */
+    int32_t count;
+    const int32_t *rows;
+    const double *east, *north;
+    float seconds;
+} es_steering;
+
 /* How a table takes changes from outside. A check changes nothing. Any of these may be NULL. */
 typedef struct {
     es_status (*check_add)(const es_sim *, const es_arrivals *);
@@ -52,6 +61,7 @@ typedef struct {
     void (*after_edit)(es_sim *);
     /* Moves the rows that a change of the ground has stranded. */
     void (*rescue)(es_sim *);
+    void (*steer)(es_sim *, const es_steering *);
 } es_table_rules;
 
 typedef es_status es_stage(es_sim *);
@@ -60,6 +70,7 @@ typedef es_status es_stage(es_sim *);
 typedef struct {
     bool (*is_used)(const es_config *); /* NULL for always */
     es_stage *const *stages;            /* in their order, and then NULL */
+    bool fails_safely; /* a bad value ends its step early, and leaves a state that can go on */
     const es_table_rules *tables[ES_TABLES];
 
     /* What the bounds of single parameters cannot say. */
@@ -75,6 +86,9 @@ typedef struct {
     /* Follows `refit`, a restore, and any change from outside to one of the tables that it watches. */
     es_stage *rebuild_caches;
     uint32_t watched_tables; /* a bit an es_table_number */
+
+    /* A hash of its state that is in no table; 0 if there is none. */
+    uint64_t (*digest)(const es_sim *);
 
     /* Adds logs and samplers of its own to a recording. */
     es_status (*start_logs)(es_sim *, const es_recording *);

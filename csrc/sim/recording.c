@@ -7,6 +7,7 @@
 #define FULL_BYTES ((size_t)8 << 20)
 
 ES_DECLARATIONS(COUNTS, es_count_log, ES_COUNT_COLUMNS);
+ES_DECLARATIONS(NAMED_DEATHS, es_named_death_log, ES_NAMED_DEATH_COLUMNS);
 ES_DECLARATIONS(GENES, es_gene_log, ES_GENE_STATISTIC_COLUMNS);
 ES_DECLARATIONS(EVENTS, es_event_log, ES_EVENT_COLUMNS);
 ES_DECLARATIONS(ORIGINS, es_origin_log, ES_ORIGIN_COLUMNS);
@@ -38,7 +39,7 @@ static bool is_always_framed(const es_column_info *column, const es_recording *r
 static es_status add_frame_log(const es_sim *sim, int table, const es_recording *recording) {
     const es_table_info *info = es_declared_table(table);
     es_recorder *r = sim->recorder;
-    char name[ES_NAME_BYTES + 8];
+    char name[ES_TABLE_NAME_BYTES];
     (void)snprintf(name, sizeof name, "frames/%s", info->name);
     return es_add_table_log(r, &r->framed[r->framed_count++], name, sim->tables[table],
                             info->chosen_frames ? is_chosen : is_always_framed, recording);
@@ -50,6 +51,7 @@ static es_status add_shared_logs(const es_sim *sim, es_recorder *r) {
     for (int t = 0; t < ES_TABLES; t++)
         framed += is_framed(sim, t);
     ES_TRY(add_wide_log(r, &r->counts.table, "counts", COUNTS, config->species_count));
+    ES_TRY(es_add_log(r, &r->named_deaths.table, "counts/named_deaths", NAMED_DEATHS));
     ES_TRY(add_wide_log(r, &r->genes.table, "genes", GENES, config->species_count * config->gene_count));
     ES_TRY(es_add_log(r, &r->events.table, "events", EVENTS));
     ES_TRY(es_add_log(r, &r->origins.table, "pedigree", ORIGINS));
@@ -72,7 +74,8 @@ static es_status set_up(es_sim *sim, const es_recording *recording) {
 }
 
 es_status es_record_start(es_sim *sim, const es_recording *recording) {
-    if (sim->recorder || recording->counts < 0 || recording->frames < 0 || recording->genes < 0)
+    if (sim->recorder || recording->counts < 0 || recording->frames < 0 || recording->genes < 0 ||
+        recording->layers < 0)
         return es_fail(ES_ERROR_VALUE, "a recording is under way, or an interval is negative");
     sim->recorder = calloc(1, sizeof *sim->recorder);
     if (sim->recorder == NULL)

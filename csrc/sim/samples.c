@@ -4,7 +4,24 @@
 
 #include <string.h>
 
-es_status es_sample_counts(const es_sim *sim) {
+/* The counts have these under "removed" too. */
+static es_status count_named_deaths(const es_sim *sim, int species, int64_t *removed) {
+    es_named_death_log *log = &sim->recorder->named_deaths;
+    const int64_t *deaths = sim->counters.species[species].deaths;
+    for (int32_t cause = ES_CAUSES, row; cause < ES_MAX_CAUSES; cause++) {
+        if (deaths[cause] == 0)
+            continue;
+        ES_TRY(es_log_append(sim->recorder, &log->table, 1, &row));
+        log->time[row] = es_time(sim);
+        log->species[row] = (uint8_t)species;
+        log->cause[row] = (uint8_t)cause;
+        log->deaths[row] = deaths[cause];
+        *removed += deaths[cause];
+    }
+    return ES_OK;
+}
+
+es_status es_sample_counts(es_sim *sim) {
     es_count_log *log = &sim->recorder->counts;
     int32_t row, species = sim->config.species_count;
     ES_TRY(es_log_append(sim->recorder, &log->table, 1, &row));
@@ -17,6 +34,7 @@ es_status es_sample_counts(const es_sim *sim) {
         log->births[at] = tally->births;
         log->matings[at] = tally->matings;
         memcpy(log->deaths + at * (ES_CAUSES - 1), tally->deaths + 1, (ES_CAUSES - 1) * sizeof *log->deaths);
+        ES_TRY(count_named_deaths(sim, s, &log->deaths[at * (ES_CAUSES - 1) + ES_CAUSE_REMOVED - 1]));
     }
     int32_t *states = log->states + (size_t)row * species * ES_STATES;
     memset(states, 0, sizeof *states * species * ES_STATES);
@@ -50,7 +68,7 @@ static void take_moments(const es_sim *sim, const float *values, moments *by_spe
     }
 }
 
-es_status es_sample_genes(const es_sim *sim) {
+es_status es_sample_genes(es_sim *sim) {
     es_gene_log *log = &sim->recorder->genes;
     int32_t row, species = sim->config.species_count, genes = sim->config.gene_count;
     ES_TRY(es_log_append(sim->recorder, &log->table, 1, &row));
@@ -71,7 +89,7 @@ es_status es_sample_genes(const es_sim *sim) {
     return ES_OK;
 }
 
-es_status es_sample_frame(const es_sim *sim) {
+es_status es_sample_frame(es_sim *sim) {
     es_recorder *recorder = sim->recorder;
     es_frame_log *log = &recorder->frames;
     for (int t = 0; t < recorder->framed_count; t++)

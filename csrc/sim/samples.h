@@ -4,8 +4,8 @@
 
 #include "sim/state.h"
 
-es_status es_sample_counts(const es_sim *sim);
-es_status es_sample_genes(const es_sim *sim);
-es_status es_sample_frame(const es_sim *sim);
+es_status es_sample_counts(es_sim *sim);
+es_status es_sample_genes(es_sim *sim);
+es_status es_sample_frame(es_sim *sim);
 
 #endif

@@ -1,11 +1,12 @@
 /* The life of a simulation object. */
 #include "sim/bees/model.h"
+#include "sim/formulas/model.h"
 #include "sim/genes.h"
 #include "sim/thesis/model.h"
 
 #include <string.h>
 
-static const es_model *const MODELS[] = {&ES_THESIS, &ES_BEES, NULL};
+static const es_model *const MODELS[] = {&ES_THESIS, &ES_BEES, &ES_FORMULAS, NULL};
 _Static_assert(sizeof MODELS / sizeof(void *) <= ES_MAX_MODELS + 1, "raise ES_MAX_MODELS");
 
 int32_t es_model_version(void) {
@@ -146,6 +147,8 @@ es_status es_sim_populate(es_sim *sim) {
 es_status es_sim_reconfigure(es_sim *sim, const es_config *config) {
     ES_TRY(check_config(config));
     ES_TRY(es_config_check_change(&sim->config, config));
+    for (int t = 0; t < ES_TABLES; t++)
+        ES_TRY(es_table_check_fit(sim->tables[t], config));
     ES_TRY(es_begin_change(sim));
     ES_TRY(take_config(sim, config));
     ES_TRY(es_end_change(sim, fit_columns(sim)));

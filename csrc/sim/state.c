@@ -74,5 +74,7 @@ uint64_t es_sim_digest(const es_sim *sim) {
     digest += es_mix(c->bees_made + es_mix(c->hives_made + es_mix(c->flowers_made)));
     for (int t = 0; t < ES_TABLES; t++)
         digest += es_mix(es_table_digest(sim->tables[t], es_first_columns(t))) * (2 * t + 1);
+    ES_EACH_MODEL (model, sim)
+        digest += model->digest ? model->digest(sim) : 0;
     return digest;
 }

@@ -3,6 +3,7 @@
 #define ES_STATE_H
 
 #include "sim/config.h"
+#include "sim/formulas/formulas.h"
 #include "sim/model.h"
 #include "sim/worker.h"
 
@@ -25,6 +26,7 @@ typedef enum {
     ES_FOR_RISK,
     ES_FOR_ERRAND,
     ES_FOR_RECRUIT,
+    ES_FOR_FORMULA,
 } es_purpose;
 
 typedef struct es_recorder es_recorder;
@@ -40,6 +42,8 @@ struct es_sim {
     ES_TABLE_ROWS(ES_TABLE_MEMBER)
     es_table *tables[ES_TABLES];
     const es_table_rules *rules[ES_TABLES]; /* NULL for a table that no model uses */
+
+    es_formulas formulas;
 
     /* From the config. */
     int gene_columns[ES_MAX_GENES];

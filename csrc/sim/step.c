@@ -9,15 +9,21 @@ static es_status check_workers(const es_sim *sim) {
     return ES_OK;
 }
 
+static es_status run_stages(es_sim *sim, const es_model *model) {
+    for (es_stage *const *stage = model->stages; *stage; stage++)
+        ES_TRY((*stage)(sim));
+    return check_workers(sim);
+}
+
 static es_status step(es_sim *sim) {
     sim->counters.steps++;
     sim->counters.animal_steps += sim->animals.table.count;
-    ES_TRY(es_begin_change(sim));
-    ES_EACH_MODEL (model, sim)
-        for (es_stage *const *stage = model->stages; *stage; stage++)
-            ES_TRY((*stage)(sim));
-    ES_TRY(check_workers(sim));
-    return es_record_events(sim);
+    ES_TRY(es_end_change(sim, es_begin_change(sim)));
+    ES_EACH_MODEL (model, sim) {
+        es_status status = run_stages(sim, model);
+        ES_TRY(status == ES_ERROR_VALUE && model->fails_safely ? status : es_end_change(sim, status));
+    }
+    return es_end_change(sim, es_record_events(sim));
 }
 
 static es_status check_limits(const es_sim *sim) {
@@ -35,7 +41,7 @@ es_status es_sim_step(es_sim *sim, int64_t steps, double time_limit) {
     double deadline = es_clock() + time_limit;
     for (int64_t done = 0; done < steps; done++) {
         ES_TRY(es_record_due(sim));
-        ES_TRY(es_end_change(sim, step(sim)));
+        ES_TRY(step(sim));
         ES_TRY(check_limits(sim));
         if (es_record_full(sim) || es_clock() > deadline)
             break;

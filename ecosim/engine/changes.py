@@ -11,12 +11,14 @@ from ecosim._base import _native, arguments, machine
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief, listed, suggest
 from ecosim.engine import places
-from ecosim.engine.config import NativeConfig, name_key
+from ecosim.engine.config import NativeConfig
 from ecosim.engine.engine import Engine
+from ecosim.engine.formulas import set_inputs
+from ecosim.expressions.checker import name_key
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.midway import changed_midway, check_settings_to_come
 from ecosim.scenarios.overlays import nest
-from ecosim.tables.codes import CAUSES, check_name
+from ecosim.tables.codes import check_name
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.neighbours import as_ids, find_rows
 from ecosim.terrain import ground
@@ -126,8 +128,7 @@ def kill(engine: Engine, ids: ArrayLike, *, cause: str, carcass: bool) -> None:
                 continue
             where = engine.number(table), len(found), _native.pointer(found, "int32_t")
             _native.check(lib.es_sim_kill(handle, *where, code, bool(carcass)))
-            if cause not in (*CAUSES, *engine.journal.causes):
-                engine.journal.causes.append(cause)
+            engine.journal.add_cause(cause)
             engine.changed("kill", table=table, count=len(found), cause=cause)
 
 
@@ -139,6 +140,7 @@ def set_keys(engine: Engine, changes: Mapping[str, Any]) -> None:
             check_settings_to_come(scenario, engine.interventions_done, settings)
         config = NativeConfig(scenario)
         _native.check(lib.es_sim_reconfigure(handle, config.pointer))
+        set_inputs(handle, scenario)
         engine.scenario = scenario
         for table in engine.tables.values():
             table.refresh()  # a cooldown, say, brings a column of timers

@@ -1,6 +1,5 @@
 """A scenario's numbers as the C struct `es_config`."""
 
-import hashlib
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from ecosim._base import _native
 from ecosim._base._native import lib
+from ecosim.expressions.checker import name_key
 from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.parameters import SECTIONS
@@ -20,6 +20,7 @@ _PLACES = ("x", "y", "area", "on", "count")
 _READ_BY_PYTHON = {
     "": (
         *("description", "duration", "founders", "mutation_rate", "world", "columns", "interventions"),
+        *("start", "parameters", "layers", "drivers", "processes", "series"),
         *("rules", "food", "species", "bees", "hives", "plants"),
     ),
     "species": ("founders", "eats", "scavenges", "model", "color", "size", "genes", "markers"),
@@ -27,11 +28,6 @@ _READ_BY_PYTHON = {
     "plants": ("like", "patches", "patch_radius", *_PLACES),
     "hives": _PLACES,
 }
-
-
-def name_key(name: str) -> int:
-    """The 64 bits by which a user's name picks its random numbers."""
-    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest())
 
 
 def _species_bits(scenario: Scenario, names: Iterable[str]) -> int:
@@ -115,6 +111,8 @@ class NativeConfig:
                 )
         for index, species in enumerate(scenario.species.values()):
             _native.check(lib.es_config_set_diet(config, index, _diet(scenario, species)))
+        if any(process.steer for process in scenario.processes.values()):
+            lib.es_config_allow_steering(config)
         self.gene_names = scenario.gene_names()
         self._genes = _gene_table(scenario, self.gene_names)
         names = [_native.new("char[]", name.encode()) for name in self.gene_names]

@@ -7,6 +7,7 @@ from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim._base.errors import StateError
 from ecosim.engine.config import NativeConfig, OwnColumnInfo
+from ecosim.engine.formulas import Formulas
 from ecosim.engine.journal import Journal
 from ecosim.scenarios import Scenario
 from ecosim.tables.declarations import TABLES
@@ -46,6 +47,7 @@ class Engine:
             _native.check(lib.es_sim_add_column(self._handle, self.number(own.table), own.pointer))
         for name in {own.table for own in self._own_columns}:
             self.tables[name].refresh()
+        self.formulas = Formulas(self._handle, scenario, self.tables, terrain, self.journal)
 
     def __enter__(self) -> Any:
         self._acquire()

@@ -42,6 +42,12 @@ class Journal:
             raise LimitError(f"there can be {lib.ES_MAX_CAUSES} causes of death at most")
         return known.index(cause) if cause in known else len(known)
 
+    def add_cause(self, cause: str) -> int:
+        """The code of a cause of death, which is added unless it is known."""
+        if (code := self.cause_code(cause)) == len(CAUSES) + len(self.causes):
+            self.causes.append(cause)
+        return code
+
     def saved(self) -> dict[str, Any]:
         """The fields for a checkpoint. What a run is about to take stays with that run."""
         waiting = {} if self.recording else {"changes": list(self.changes), "series": list(self.series)}

@@ -19,6 +19,8 @@ from ecosim.terrain import Terrain
 
 # The order of the counts of deaths in a state that does not name their causes.
 _FIRST_CAUSES = ("none", "starvation", "thirst", "predation", "age", "removed")
+_STOCKS = "layers"  # beside the tables
+_STOCK = Column(np.dtype(np.float64), meaning="[y, x]; times its entry in layer_scales, the layer's value")
 Columns = Mapping[str, tuple[Column, NDArray[Any]]]
 
 
@@ -36,12 +38,13 @@ class State:
     def of(cls, engine: Engine) -> "State":
         with engine as handle:
             _native.check(lib.es_sim_sound(handle))
-            counters = _native.fields(
-                lib.es_sim_counters(handle)[0], species=len(engine.scenario.species), deaths=len(CAUSES)
-            )
+            causes, stocks = [*CAUSES, *engine.journal.causes], engine.formulas.stocks(handle)
+            lengths = {"species": len(engine.scenario.species), "deaths": len(causes)}
             facts = {
-                "counters": counters,
-                "causes": list(CAUSES),
+                "counters": _native.fields(lib.es_sim_counters(handle)[0], **lengths),
+                "causes": causes,
+                "drivers": engine.formulas.drivers(handle),
+                "layer_scales": {name: scale for name, (_, scale) in stocks.items()},
                 "interventions_done": engine.interventions_done,
                 "ground_changed": engine.ground_changed,
                 "journal": engine.journal.saved(),
@@ -51,22 +54,32 @@ class State:
                 for table in engine.tables.values()
                 if engine.uses(table.name)
             }
+            if stocks:
+                tables[_STOCKS] = {name: (_STOCK, values) for name, (values, _) in stocks.items()}
             return cls(engine.scenario, engine.terrain, facts, tables)
 
     def revive(self, seed: int | None = None) -> Engine:
         """An engine in this state, with its own seed or a new one. Raises if a value is impossible."""
         own_seed = self.facts["counters"]["seed"]
         engine = Engine(self.scenario, self.terrain, own_seed if seed is None else seed)
+        of_rules, engine.journal = engine.journal.causes, _journal(self.facts["journal"])
+        if engine.journal.causes[: len(of_rules)] != of_rules:
+            raise ScenarioError("its causes of death are not those of its rules")
         with engine as handle:
             for name, columns in self.tables.items():
-                _restore_table(engine, handle, name, columns)
-            counters = _native.new("es_counters *", _counters(self.facts) | {"seed": engine.seed})
+                if name != _STOCKS:
+                    _restore_table(engine, handle, name, columns)
+            saved = self.tables.get(_STOCKS, {})
+            stocks = {name: (values, self.facts["layer_scales"][name]) for name, (_, values) in saved.items()}
+            engine.formulas.restore(handle, self.facts.get("drivers", {}), stocks)
+            counters = _native.new(
+                "es_counters *", _counters(self.facts, engine.journal) | {"seed": engine.seed}
+            )
             _native.check(lib.es_restore_finish(handle, counters))
         engine.interventions_done = arguments.whole(
             "interventions_done", self.facts["interventions_done"], high=len(engine.schedule)
         )
         engine.ground_changed = bool(self.facts["ground_changed"])
-        engine.journal = _journal(self.facts["journal"])
         if engine.seed != own_seed:
             engine.changed("seed", old=own_seed, new=engine.seed)
         return engine
@@ -80,13 +93,13 @@ def _journal(saved: Mapping[str, Any]) -> Journal:
     )
 
 
-def _counters(facts: Mapping[str, Any]) -> dict[str, Any]:
+def _counters(facts: Mapping[str, Any], journal: Journal) -> dict[str, Any]:
     """The fields of an `es_counters`. A counter or a cause that the state lacks starts at 0."""
-    tallies = []
+    tallies, causes = [], [*CAUSES, *journal.causes]
     for tally in facts["counters"]["species"]:
-        deaths = [0] * len(CAUSES)
+        deaths = [0] * len(causes)
         for cause, count in zip(facts.get("causes", _FIRST_CAUSES), tally["deaths"], strict=True):
-            deaths[CAUSES.index(cause)] = count
+            deaths[causes.index(cause)] += count
         tallies.append(tally | {"deaths": deaths})
     return {**facts["counters"], "species": tallies}
 

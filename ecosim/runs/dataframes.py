@@ -104,14 +104,68 @@ def track(store: Store, animal: int) -> pd.DataFrame:
     )
 
 
+def _numbers(store: Store, group: str) -> pd.DataFrame:
+    """The scenario's series or drivers."""
+    names = pd.Index(list(store.attributes(group)["name"]))
+    return pd.DataFrame(store.read(f"{group}/value"), _times(store, group), names, copy=True)
+
+
+def _no_numbers() -> pd.DataFrame:
+    return pd.DataFrame(index=pd.Index([], np.float64, name="time"))
+
+
+def drivers(store: Store) -> pd.DataFrame:
+    return _numbers(store, "counts/drivers") if store.columns("counts/drivers") else _no_numbers()
+
+
 def series(store: Store) -> pd.DataFrame:
-    """A series that is logged twice at one time gets two rows there."""
-    if not store.columns("series") or (logged := flat(store, "series")).empty:
-        return pd.DataFrame(index=pd.Index([], np.float64, name="time"))
-    logged["repeat"] = logged.groupby(["time", "name"], observed=True).cumcount()
-    wide = logged.pivot(index=["time", "repeat"], columns="name", values="value").droplevel("repeat")
-    wide.columns = pd.Index(list(wide.columns))
-    return wide[list(logged["name"].cat.categories)]
+    """The scenario's, then the logged ones. One that is logged twice at one time gets two rows there."""
+    parts = []
+    if store.columns("counts/series"):
+        parts.append(
+            _numbers(store, "counts/series")
+            .assign(**{"": 0})
+            .set_index("", append=True)
+            .rename_axis(["time", "repeat"])
+        )
+    if store.columns("series") and not (logged := flat(store, "series")).empty:
+        logged["repeat"] = logged.groupby(["time", "name"], observed=True).cumcount()
+        wide = logged.pivot(index=["time", "repeat"], columns="name", values="value")
+        wide.columns = pd.Index(list(wide.columns))
+        parts.append(wide[list(logged["name"].cat.categories)])
+    return pd.concat(parts, axis=1).sort_index().droplevel("repeat") if parts else _no_numbers()
+
+
+def _named_deaths(store: Store, times: "pd.Index[Any]") -> dict[tuple[str, str], NDArray[np.int64]]:
+    """Deaths so far at each time, by species and a cause of the user's naming."""
+    if store.columns("counts/named_deaths"):
+        deaths = flat(store, "counts/named_deaths")
+    elif store.columns("events"):  # a file of the first release has them only here
+        deaths = flat(store, "events")
+        deaths = deaths[~deaths["cause"].isin(store.declared("events")["cause"].labels or ())]
+        deaths = deaths.assign(deaths=deaths.groupby(["species", "cause"], observed=True).cumcount() + 1)
+    else:
+        return {}
+    return {
+        (str(species), str(cause)): np.append(0, rows["deaths"])[
+            np.searchsorted(rows["time"], times, side="right")
+        ]
+        for (species, cause), rows in deaths.groupby(["species", "cause"], observed=True)
+    }
+
+
+def deaths_by_cause(store: Store) -> pd.DataFrame:
+    table = counts(store, "deaths", "species", "cause")
+    named = _named_deaths(store, table.index)
+    species, causes = table.columns.unique("species"), table.columns.unique("cause")
+    every = pd.MultiIndex.from_product(
+        [species, list(dict.fromkeys([*causes, *(cause for _, cause in named)]))], names=table.columns.names
+    )
+    table = table.reindex(columns=every, fill_value=0)
+    for (name, cause), deaths in named.items():
+        table[name, cause] += deaths
+        table[name, "removed"] -= deaths
+    return table
 
 
 def changes(store: Store) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """A recorded run."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,6 +14,7 @@ from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike
 from ecosim.runs import bee_tables, dataframes
 from ecosim.runs.frame import Frame
+from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import Recording
 from ecosim.scenarios import Scenario
 from ecosim.storage.record import Record
@@ -21,6 +22,8 @@ from ecosim.storage.store import Store, copy_store
 from ecosim.terrain import Terrain
 
 if TYPE_CHECKING:
+    import xarray as xr
+
     from ecosim.plots import RunPlots
     from ecosim.simulation.hooks import Hook
     from ecosim.viewer import Viewer
@@ -101,6 +104,11 @@ class Run:
         return dataframes.counts(self._recording.store_with("counts"), "deaths", "species", "cause")
 
     @property
+    def deaths_by_cause(self) -> pd.DataFrame:
+        """As `deaths`, but each cause of your own naming has its own columns, and is not under "removed"."""
+        return dataframes.deaths_by_cause(self._recording.store_with("counts"))
+
+    @property
     def states(self) -> pd.DataFrame:
         """The animals in each state: index time (s), columns (species, state)."""
         return dataframes.counts(self._recording.store_with("counts"), "states", "species", "state")
@@ -152,8 +160,18 @@ class Run:
 
     @property
     def series(self) -> pd.DataFrame:
-        """What `sim.log` was given: index time (s), a column a name."""
+        """The scenario's series, and what `sim.log` was given: index time (s), a column a name."""
         return dataframes.series(self._recording.store)
+
+    @property
+    def drivers(self) -> pd.DataFrame:
+        """The value of each driver at each count: index time (s), a column a driver."""
+        return dataframes.drivers(self._recording.store_with("counts"))
+
+    @property
+    def layers(self) -> Mapping[str, "xr.DataArray"]:
+        """Each layer, by time (s), y and x (m). One that can change has the times of `Record.layers`."""
+        return RecordedLayers(self._recording)
 
     @property
     def changes(self) -> pd.DataFrame:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ecosim._base.errors import ScenarioError, brief, shortened
+from ecosim._base.errors import ScenarioError, brief, shortened, suggest
 from ecosim.scenarios.fields import declared_of
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.model import Scenario, validate
 from ecosim.scenarios.overlays import merge, nest
 from ecosim.scenarios.reference import fields_along
+
+_FIXED: dict[str, Any] = {"interventions": (), "layers": {}, "drivers": {}, "processes": {}, "series": {}}
 
 
 def _refuse_start_only(key: str) -> None:
@@ -33,10 +35,17 @@ def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     nested = nest(changes)
     for key in flatten(nested):
         _refuse_start_only(key)
-    # The interventions cannot change, and going through them all for each of them would be quadratic.
-    values = scenario.model_copy(update={"interventions": ()}).to_dict()
+    # These cannot change. Checking them again would be slow, and for the interventions quadratic.
+    values = scenario.model_copy(update=_FIXED).to_dict()
     before = flatten(values)
-    changed = validate(merge(values, nested))
+    merged = merge(values, nested)
+    if isinstance(parameters := merged.get("parameters", {}), dict):
+        for name in parameters.keys() ^ scenario.parameters.keys():
+            hint = "" if name in scenario.parameters else f"; {suggest(name, scenario.parameters)}"
+            raise ScenarioError(
+                f"parameters.{shortened(name)}: cannot be added or removed after the start{hint}"
+            )
+    changed = validate(merged)
     if _cast(changed) != _cast(scenario):
         raise ScenarioError(
             "species, plants, hives and genes cannot be added or removed after the start;"
@@ -47,7 +56,7 @@ def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
         if before.get(key) != after.get(key):
             _refuse_start_only(key)
     # The world is the same object, with all that it carries.
-    return changed.model_copy(update={"world": scenario.world, "interventions": scenario.interventions})
+    return changed.model_copy(update={name: getattr(scenario, name) for name in ("world", *_FIXED)})
 
 
 def check_settings_to_come(scenario: Scenario, done: int = 0, changed: Iterable[str] | None = None) -> None:

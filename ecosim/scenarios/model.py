@@ -9,6 +9,8 @@ from pydantic import ValidationError, model_validator
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.validation import explain
+from ecosim.expressions.dates import DEFAULT_START
+from ecosim.expressions.syntax import FormulaError
 from ecosim.scenarios.bees import BUSH, PLANTS, Bees, Hive, Plant
 from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.fields import (
@@ -21,8 +23,10 @@ from ecosim.scenarios.fields import (
     key,
     problem,
 )
+from ecosim.scenarios.formulas import AllSeries, Date, Drivers, Layers, Parameters, Processes
 from ecosim.scenarios.interventions import Intervention
 from ecosim.scenarios.parameters import Numbers, with_parameters
+from ecosim.scenarios.plan import Plan, has_formulas
 from ecosim.scenarios.rules import DEFAULTS, Food, Rules
 from ecosim.scenarios.species import STILL_FOODS, Founders, Genes, Species
 from ecosim.scenarios.toml_text import commented_toml
@@ -45,6 +49,7 @@ _MORE_COLORS = (
 )
 _RESERVED = ("mother", "father", "died", "cause", "deaths", "time", "offsets")  # beside columns, in run files
 _MOST_OWN_COLUMNS = 64
+_BY_PARAMETER = "use one of `parameters` in its formulas, and set that"
 
 
 def _spare_color(index: int) -> str:
@@ -68,6 +73,8 @@ class Scenario(Numbers):
         "sets", 'founders draw genes from "sets" of values, or all get a "single" one', start_only=BY_EDIT
     )
     mutation_rate: Share = key(0.0, "chance that each gene of a child mutates")
+    start: Date | None = key(None, f"the date of time 0, for formulas; unset, {DEFAULT_START}", start_only="")
+    parameters: Parameters = key({}, "numbers of your own, for formulas")
     world: World = key(DEFAULTS, "", start_only="use `set_ground`")
     rules: Rules = key(DEFAULTS, "")
     food: Food = key(DEFAULTS, "")
@@ -76,6 +83,10 @@ class Scenario(Numbers):
     hives: Named[Hive] = key({}, "", start_only="use `spawn`, `kill` or `edit`")
     plants: Named[Plant] = key({}, "")
     columns: Named[OwnColumn] = key({}, "")
+    layers: Layers = key({}, "", start_only=_BY_PARAMETER)
+    drivers: Drivers = key({}, "", start_only=_BY_PARAMETER)
+    processes: Processes = key({}, "", start_only=_BY_PARAMETER)
+    series: AllSeries = key({}, "", start_only=_BY_PARAMETER)
     interventions: Several[Intervention] = key((), "changes at set times", start_only="")
 
     def replace(self, changes: Mapping[str, Any]) -> "Scenario":
@@ -128,7 +139,7 @@ class Scenario(Numbers):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Scenario):
             return NotImplemented
-        return self.__dict__ == other.__dict__ and list(self.species) == list(other.species)
+        return self.__dict__ == other.__dict__ and orders(self) == orders(other)
 
     def __hash__(self) -> int:
         return hash(tuple(self.__dict__.values()))
@@ -262,6 +273,15 @@ class Scenario(Numbers):
         return self
 
     @model_validator(mode="after")
+    def _check_formulas(self) -> Self:
+        try:
+            if has_formulas(self):
+                Plan(self)
+        except FormulaError as error:
+            raise problem(error.key, error.reason) from None
+        return self
+
+    @model_validator(mode="after")
     def _check_totals(self) -> Self:
         founders = sum(species.count for species in self.species.values())
         if founders > self.max_animals:
@@ -273,6 +293,11 @@ class Scenario(Numbers):
         if self.duration / self.dt > lib.ES_MAX_STEPS:
             raise problem("duration", f"is more than {lib.ES_MAX_STEPS:,} steps of {self.dt:g} s")
         return self
+
+
+def orders(scenario: Scenario) -> dict[str, list[str]]:
+    """The names in each table whose order changes results."""
+    return {table: list(getattr(scenario, table)) for table in ("species", "drivers", "processes")}
 
 
 def _check_column_name(where: str, table: str, name: str) -> None:

@@ -13,7 +13,7 @@ Axes = Mapping[str, Sequence[str]]
 
 
 class EarlierLayout:
-    """A newer column, state or cause is off in an older scenario, so leaving it out loses nothing."""
+    """A newer column or state is off in an older scenario, so leaving it out loses nothing."""
 
     def __init__(self, store: Store, columns: Mapping[str, Column], axes: Mapping[str, Axes]) -> None:
         """`columns` and `axes` are those that a new run would have, by path."""
@@ -35,6 +35,11 @@ class EarlierLayout:
     def _fit(self, path: str, rows: NDArray[Any], named_causes: Sequence[str]) -> NDArray[Any]:
         for axis, (name, labels) in enumerate(self._axes.get(path, {}).items(), start=1):
             if (stored := tuple(self._stored_axes[path][name])) != tuple(labels):
-                rows = rows.take([labels.index(label) for label in stored], axis)
+                kept = rows.take([labels.index(label) for label in stored], axis)
+                if name == "cause":  # a newer cause can have a user's name, which that release counted here
+                    kept[..., stored.index("removed")] += rows.sum(axis, rows.dtype) - kept.sum(
+                        axis, rows.dtype
+                    )
+                rows = kept
         column, more = self._stored[path], named_causes if self._stored[path].more_labels else ()
         return recode(rows, [*(self._columns[path].labels or ()), *more], [*(column.labels or ()), *more])

@@ -165,6 +165,7 @@ class Job:
         """With what there is. The last checkpoint stays, since a hook may have done half of its work."""
         with suppress(Error):
             self.recorder.sample()
+        with suppress(Error):
             self.recorder.drain()
         reason = str(error) if isinstance(error, FileError) else f"{type(error).__name__}: {error}"
         with suppress(Error):

@@ -15,6 +15,7 @@ from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
 from ecosim.simulation.earlier_layout import Axes, EarlierLayout
 from ecosim.simulation.hooks import Hooks
+from ecosim.storage import stored_layers
 from ecosim.storage.checkpoints import write_state
 from ecosim.storage.record import FRAME_KEYS, Record
 from ecosim.storage.store import FORMAT, Sink, Store, identity
@@ -45,7 +46,7 @@ def _frame_columns(engine: Engine, record: Record, earlier: Store | None) -> lis
 
 def _recording(engine: Engine, record: Record, earlier: Store | None) -> tuple[Any, ...]:
     """The fields of an `es_recording`."""
-    intervals = (record.counts, record.frames, record.genes)
+    intervals = (record.counts, record.frames, record.genes, record.layers)
     steps = [
         0 if every is None else max(1, round(min(every / engine.scenario.dt, 2**62))) for every in intervals
     ]
@@ -57,7 +58,7 @@ def _recording(engine: Engine, record: Record, earlier: Store | None) -> tuple[A
 
 def _is_wanted(record: Record, log: str) -> bool:
     group = "trips" if log == "bees/trips" else "counts" if log.startswith("bees/") else log.partition("/")[0]
-    return bool(getattr(record, group))
+    return group == "layers" or bool(getattr(record, group))
 
 
 def _axes(engine: Engine) -> dict[str, Axes]:
@@ -65,6 +66,8 @@ def _axes(engine: Engine) -> dict[str, Axes]:
     species = {"species": tuple(engine.scenario.species)}
     return {
         **{f"counts/{name}": species for name in ("alive", "added", "births", "matings")},
+        "counts/series/value": {"name": tuple(engine.scenario.series)},
+        "counts/drivers/value": {"name": tuple(engine.scenario.drivers)},
         "counts/deaths": species | {"cause": CAUSES[1:]},
         "counts/states": species | {"state": engine.tables["animals"].columns["state"].labels or ()},
         **{f"genes/{name}": species | {"gene": engine.gene_names} for name in ("mean", "sd", "min", "max")},
@@ -94,6 +97,11 @@ class Recorder:
         self._axes = {path: axes for path, axes in _axes(engine).items() if path in self._columns}
         for path, axes in self._axes.items():
             self._columns[path] = replace(self._columns[path], shape=tuple(map(len, axes.values())))
+        self._layers = [log.name for log in logs if log.name.startswith("layers/")]
+        for group in self._layers:
+            self._columns[f"{group}/value"] = stored_layers.column(
+                engine.scenario, group.removeprefix("layers/"), engine.terrain.ground.shape
+            )
         self._earlier = None if earlier is None else EarlierLayout(earlier, self._columns, self._axes)
 
     def __enter__(self) -> Self:
@@ -125,6 +133,11 @@ class Recorder:
             write_state(sink, "start", State.of(self._engine))
         for log in self._logs.values():
             self._declare(sink, log)
+        for name, layer in engine.formulas.layers.items():
+            if not layer.changes and name not in terrain.layers:
+                stored_layers.put(
+                    sink, scenario, name, engine.time, engine.formulas.layer(self._handle, name)
+                )
         self._journal.declare(sink)
         sink.begin()
         self._sink, self._engine.journal.recording = sink, True
@@ -156,7 +169,9 @@ class Recorder:
 
     def _chunk_rows(self, log: str) -> int:
         """Large enough that writing is cheap, and small enough that a small run's file is small."""
-        if log in ("counts", "genes", "frames"):
+        if log in self._layers:
+            return 1
+        if log in ("genes", "frames") or log.startswith("counts"):
             return 128
         if log in self._frame_ends:
             return min(max(32 * len(self._engine.tables[log.partition("/")[2]]), 4096), 1 << 17)
@@ -188,6 +203,11 @@ class Recorder:
         # Clearing first means that rows can be lost with a failed write, but never written twice.
         lib.es_record_clear(self._handle)
         rows = batch.pop(_FRAME_ROWS, None)
+        for group in self._layers:
+            if f"{group}/time" in batch:  # the log has a row for each row of cells
+                shape = self._columns[f"{group}/value"].shape
+                batch[f"{group}/time"] = batch[f"{group}/time"][:: shape[0]]
+                batch[f"{group}/value"] = batch[f"{group}/value"].reshape(-1, *shape)
         batch = {path: _reshape(values, self._columns[path].shape) for path, values in batch.items()}
         if self._earlier:
             batch = self._earlier.fit(batch, self._engine.journal.causes)

@@ -12,6 +12,7 @@ from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.interventions import flatten
+from ecosim.scenarios.model import orders
 from ecosim.simulation import forecast, rerun
 from ecosim.simulation.context import Context
 from ecosim.simulation.job import Checkpointer, Job, Order, checkpoint_path, run_fingerprint
@@ -40,7 +41,9 @@ def begin(engine: Engine, order: Order, claim: Claim, stack: ExitStack) -> Job:
 def _differences(a: Scenario, b: Scenario) -> list[str]:
     first, second = (flatten(json.loads(s.model_dump_json(exclude_none=True))) for s in (a, b))
     keys = [key for key in first | second if first.get(key) != second.get(key)]
-    return keys or (["the order of the species"] if list(a.species) != list(b.species) else [])
+    return keys or [
+        f"the order of the {table}" for table, names in orders(a).items() if names != orders(b)[table]
+    ]
 
 
 def _check_same_run(context: Context, order: Order, run: Run) -> None:

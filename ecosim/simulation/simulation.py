@@ -13,12 +13,14 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError, brief
 from ecosim._base.limits import check_size
 from ecosim._base.outputs import PathLike
-from ecosim.engine import advice, changes, interventions
+from ecosim.engine import advice, changes, formulas, interventions
 from ecosim.engine.engine import Engine
+from ecosim.engine.live_layers import LiveLayers
 from ecosim.engine.live_table import LiveTable
 from ecosim.engine.state import State
 from ecosim.scenarios import Scenario, ScenarioSource
 from ecosim.scenarios import scenario as load_scenario
+from ecosim.scenarios.plan import Plan
 from ecosim.simulation.context import Context, checked_seed
 from ecosim.simulation.hooks import Hook, Hooks
 from ecosim.simulation.job import Order
@@ -80,6 +82,17 @@ class Simulation:
         return self._engine.terrain
 
     @property
+    def layers(self) -> Mapping[str, NDArray[Any]]:
+        """Each layer as it is now, indexed [y, x] like the terrain. One with classes holds their numbers."""
+        return LiveLayers(self._engine)
+
+    @property
+    def drivers(self) -> dict[str, float]:
+        """The present value of each driver."""
+        with self._engine as handle:
+            return self._engine.formulas.drivers(handle)
+
+    @property
     def seed(self) -> int:
         """The seed of every random number but the landscape's."""
         return self._engine.seed
@@ -137,6 +150,14 @@ class Simulation:
                 "kills": sum(tally.deaths[CAUSES.index("predation")] for tally in tallies),
             }
 
+    def evaluate(self, formula: str, *, table: str = "animals") -> NDArray[np.float64]:
+        """A formula's value for each row of a table, in metres, seconds, kilograms and joules."""
+        with self._engine as handle:
+            compiler = formulas.Compiler(Plan(self.scenario), self._engine.tables, self.terrain)
+            return formulas.evaluate(
+                handle, compiler, arguments.choice("table", table, self._engine.tables), formula
+            )
+
     def digest(self) -> str:
         """A hash of the whole state, whatever the order of the rows."""
         return self._engine.digest()
@@ -161,7 +182,7 @@ class Simulation:
     def kill(self, ids: ArrayLike, *, cause: str = "removed", carcass: bool = True) -> None:
         """Kill animals or bees, or remove food, flowers or hives. If an id is not alive, nothing changes.
 
-        Events and the pedigree keep the `cause`; counts put those of your own naming under "removed".
+        Events and the pedigree keep the `cause`, and `run.deaths_by_cause` counts it by name too.
         """
         changes.kill(self._engine, ids, cause=cause, carcass=carcass)
 
@@ -202,8 +223,10 @@ class Simulation:
         if not isinstance(value, Real | np.bool_):
             raise ScenarioError(f"a logged value must be one number, not {brief(value)}")
         check_size({"value": value})
+        if check_name("name", name) in self.scenario.series:
+            raise ScenarioError(f"the scenario has a series {brief(name)} already; log under another name")
         with self._engine:
-            self._engine.journal.series.append((self.time, check_name("name", name), float(value)))
+            self._engine.journal.series.append((self.time, name, float(value)))
             self._engine.origin = None  # a run must now store its start, with this value
 
     def stop(self, reason: str = "a hook asked for it") -> None:

@@ -41,9 +41,11 @@ class Record:
     """Each animal's parents, genes, birth and death."""
     trips: bool = True
     """Each bee's trips and dances. Colonies and pollination go with `counts`."""
+    layers: float | None = None
+    """Layers that can change. Even with None, they are recorded at the run's start and end."""
 
     def __post_init__(self) -> None:
-        for name in ("counts", "frames", "genes"):
+        for name in ("counts", "frames", "genes", "layers"):
             if (seconds := getattr(self, name)) is not None and arguments.number(
                 f"Record.{name}", seconds
             ) == 0:

@@ -11,6 +11,7 @@ from ecosim._base.errors import ScenarioError, brief
 
 CAUSES = tuple(text(lib.es_cause_labels()).split(","))
 """The built-in causes of death, by code. Those that a user names have the codes after them."""
+GROUND = ("grass", "bare", "water", "blocked")
 EVENT_KINDS = tuple(text(lib.es_event_labels()).split(","))
 
 

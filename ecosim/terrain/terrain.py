@@ -2,7 +2,8 @@
 
 import math
 import weakref
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -13,6 +14,7 @@ from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.once import one_at_a_time
+from ecosim.tables.codes import GROUND
 
 Transform = tuple[float, float, float, float, float, float]
 
@@ -39,7 +41,7 @@ def _frozen(array: ArrayLike, dtype: type) -> NDArray[Any]:
 class Terrain:
     """A landscape. Its rasters are read-only and indexed [y, x], with row 0 at the south edge."""
 
-    GROUND: ClassVar = ("grass", "bare", "water", "blocked")
+    GROUND: ClassVar = GROUND
     COVER: ClassVar = ("none", "tree", "boulder", "nodata")
 
     height: NDArray[np.float32]
@@ -56,6 +58,8 @@ class Terrain:
     """An imported raster's coordinate system, as WKT."""
     transform: Transform | None = None
     """(a, b, c, d, e, f): the corner of cell [row, column] is at (a column + c, e row + f) in `crs`."""
+    layers: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """The rasters of each layer that has a `source`, indexed [source, y, x]."""
 
     def __post_init__(self) -> None:
         for name, dtype in (("height", np.float32), ("ground", np.uint8), ("cover", np.uint8)):
@@ -98,7 +102,7 @@ class Terrain:
         return vars(self)["_rasters"]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Terrain, tuple(getattr(self, field.name) for field in fields(self))
+        return Terrain, tuple(getattr(self, one.name) for one in fields(self))
 
     def __repr__(self) -> str:
         return f"<Terrain: {self.size[0]:g} × {self.size[1]:g} m in cells of {self.cell_size:g} m>"

@@ -60,12 +60,12 @@ static es_status sample_pollination(const es_sim *sim) {
     return ES_OK;
 }
 
-static es_status sample_colonies(const es_sim *sim) {
+static es_status sample_colonies(es_sim *sim) {
     ES_TRY(es_log_table(sim, &sim->recorder->colonies));
     return sample_pollination(sim);
 }
 
-static es_status sample_plants(const es_sim *sim) {
+static es_status sample_plants(es_sim *sim) {
     return es_log_table(sim, &sim->recorder->plants);
 }
 

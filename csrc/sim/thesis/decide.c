@@ -269,8 +269,9 @@ static uint32_t wanted_tags(const watcher *w) {
     X(take_flight, forecast_flight, predator_tags) \
     X(pause_after_attack, forecast_pause, NO_TAGS) \
     X(finish_meal, forecast_meal, NO_TAGS) \
-    X(keep_target, forecast_target, NO_TAGS) \
-    X(follow_drive, forecast_drive, wanted_tags)
+    X(keep_target, forecast_target, NO_TAGS)
+/* The last line always applies, so no rule could follow it. */
+#define ALL_RULES(X) RULES(X) X(follow_drive, forecast_drive, wanted_tags)
 /* clang-format on */
 
 static void end_sprint(const es_actor *self) {
@@ -280,7 +281,7 @@ static void end_sprint(const es_actor *self) {
 
 void es_decide(es_actor *self) {
 #define APPLIES(rule, shortcut, tags) rule(self) ||
-    (void)(RULES(APPLIES) false);
+    (void)(ALL_RULES(APPLIES) false);
     end_sprint(self);
 }
 
@@ -302,7 +303,7 @@ ES_INLINE bool would_go_on(const outlook *o) {
     bool reached = true, held = false;
     forecast f;
 #define FORECAST(rule, shortcut, tags) f = shortcut(o), held |= reached & f.holds, reached &= f.passes;
-    RULES(FORECAST)
+    ALL_RULES(FORECAST)
     return (held | reached) & !o->animals->sprinting[o->row]; /* see end_sprint */
 }
 
@@ -329,7 +330,7 @@ uint32_t es_tags_of_interest(const es_traits *traits, int species, int drive, in
     const watcher w = {traits, species, drive, sex};
     uint32_t all = 0;
 #define ADD_TAGS(rule, shortcut, tags) all |= tags(&w);
-    RULES(ADD_TAGS)
+    ALL_RULES(ADD_TAGS)
     return all;
 }
 

@@ -10,6 +10,7 @@
 #include "sim/thesis/food.h"
 #include "sim/thesis/founders.h"
 #include "sim/thesis/ground.h"
+#include "sim/thesis/guidance.h"
 #include "sim/thesis/index.h"
 #include "sim/thesis/matings.h"
 #include "sim/thesis/meals.h"
@@ -124,6 +125,7 @@ static const es_table_rules ANIMALS = {
     .before_edit = adapt_animals,
     .after_edit = follow_animal_edit,
     .rescue = es_rescue_animals,
+    .steer = es_steer_animals,
 };
 static const es_table_rules BUSHES = {
     .add = es_plant_bushes, .remove = remove_bushes, .after_edit = forget_food};

@@ -1,5 +1,7 @@
 #include "sim/thesis/steering.h"
 
+#include "sim/thesis/guidance.h"
+
 static inline es_vec heading_of(const es_actor *self) {
     return (es_vec){self->animals->heading_x[self->row], self->animals->heading_y[self->row]};
 }
@@ -22,6 +24,8 @@ static inline bool start_leg(const es_actor *self, float length, es_random *rand
 
 void es_wander(const es_actor *self) {
     if (self->animals->aim[self->row] == ES_AIM_WANDER && !es_arrived(self))
+        return;
+    if (es_follow_steering(self->sim, self->row, self->vision))
         return;
     es_random random = es_random_for(self->sim, self->animals->id[self->row], ES_FOR_WANDER);
     float length = self->vision, shortest = self->sim->config.rules.shortest_leg;

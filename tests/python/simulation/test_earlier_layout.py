@@ -21,9 +21,9 @@ def test_new_rows_take_the_columns_codes_and_axes_of_an_earlier_file():
         "counts/deaths": Column(BYTE),
     }
     layout = EarlierLayout(store, columns, {"counts/deaths": {"cause": now[1:]}})
-    batch = {"events/cause": [0, 2, 3, 5, 6], "events/depth": [0] * 5, "counts/deaths": [[0, 7, 9, 0]]}
+    batch = {"events/cause": [0, 2, 3, 5, 6], "events/depth": [0] * 5, "counts/deaths": [[0, 7, 9, 2]]}
     fitted = layout.fit({path: np.array(rows, BYTE) for path, rows in batch.items()}, ["culled", "shot"])
     assert {path: rows.tolist() for path, rows in fitted.items()} == {
         "events/cause": [0, 1, 2, 3, 4],
-        "counts/deaths": [[7, 9]],
+        "counts/deaths": [[7, 11]],
     }

@@ -1,0 +1,157 @@
+"""Dimensions, and quantities such as "30 years", in metres, kilograms, seconds and joules."""
+
+import math
+import re
+from dataclasses import astuple, dataclass
+from functools import lru_cache
+
+from ecosim._base.errors import ScenarioError, brief, suggest
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """The power of each base unit. Energy is one of its own, since no formula here turns mass into it."""
+
+    energy: float = 0
+    mass: float = 0
+    length: float = 0
+    time: float = 0
+
+    def __mul__(self, other: "Dimension") -> "Dimension":
+        return _rounded(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def __truediv__(self, other: "Dimension") -> "Dimension":
+        return self * other**-1
+
+    def __pow__(self, power: float) -> "Dimension":
+        return _rounded(*(own * power for own in vars(self).values()))
+
+    def units(self, names: tuple[str, ...] = ("J", "kg", "m", "second")) -> str:
+        """As they follow a number in a formula, as in " * m / second"."""
+        powers = sorted(zip(names, astuple(self), strict=True), key=lambda pair: pair[1] < 0)
+        return "".join(
+            f" {'*/'[power < 0]} {name}{f' ** {abs(power):g}' * (abs(power) != 1)}"
+            for name, power in powers
+            if power
+        )
+
+    def symbol(self) -> str:
+        """For an axis, as in "m/s"; empty for a plain number."""
+        text = self.units(("J", "kg", "m", "s")).replace(" ** ", "^").replace(" / ", "/").replace(" * ", " ")
+        return f"1{text}" if text.startswith("/") else text.strip()
+
+    def __str__(self) -> str:
+        return _NAMES.get(self) or f"in {self.symbol()}"
+
+
+def _rounded(*powers: float) -> Dimension:
+    """So that three cube roots make a whole."""
+    return Dimension(
+        *(round(12 * power) / 12 if abs(12 * power - round(12 * power)) < 1e-9 else power for power in powers)
+    )
+
+
+PLAIN, LENGTH, TIME = Dimension(), Dimension(length=1), Dimension(time=1)
+MASS, ENERGY, AREA, RATE = Dimension(mass=1), Dimension(energy=1), LENGTH**2, TIME**-1
+_NAMES = {
+    PLAIN: "a plain number",
+    LENGTH: "a length",
+    AREA: "an area",
+    TIME: "a time",
+    RATE: "a rate",
+    LENGTH / TIME: "a speed",
+    MASS: "a mass",
+    ENERGY: "an energy",
+}
+DAY = 86400.0
+YEAR = 365.25 * DAY
+UNITS = {
+    "second": (1.0, TIME),
+    "minute": (60.0, TIME),
+    "hour": (3600.0, TIME),
+    "day": (DAY, TIME),
+    "year": (YEAR, TIME),
+    "m": (1.0, LENGTH),
+    "km": (1e3, LENGTH),
+    "ha": (1e4, AREA),
+    "g": (1e-3, MASS),
+    "kg": (1.0, MASS),
+    "J": (1.0, ENERGY),
+    "kJ": (1e3, ENERGY),
+    "MJ": (1e6, ENERGY),
+}
+"""Those that a formula knows by name."""
+_SPELLINGS = {
+    "second": "s sec secs seconds",
+    "minute": "min mins minutes",
+    "hour": "h hr hrs hours",
+    "day": "d days",
+    "year": "y yr yrs years",
+    "m": "metre metres meter meters",
+    "km": "kilometre kilometres kilometer kilometers",
+    "ha": "hectare hectares",
+}
+_IN_QUANTITIES = {
+    **UNITS,
+    **{other: UNITS[name] for name, others in _SPELLINGS.items() for other in others.split()},
+    **dict.fromkeys(("week", "weeks"), (7 * DAY, TIME)),
+    "ms": (1e-3, TIME),
+    "cm": (1e-2, LENGTH),
+    "mm": (1e-3, LENGTH),
+    "mg": (1e-6, MASS),
+}
+_QUANTITY = re.compile(
+    r"\s*([-+]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*((?:[^\W\d]|[*/]).*?)\s*", re.ASCII
+)
+_FACTOR = re.compile(r"\s*(/|per\s|\*|)\s*(?:\(([^()]+)\)|([A-Za-z]+)(?:\s*(?:\^|\*\*)\s*(-?\d)|([23²³]))?)")
+_LONGEST = 100
+
+
+def unit(text: str) -> tuple[float, Dimension]:
+    """The size and dimension of units such as "km", "MJ / ha" or "1/(m² s)"."""
+    size, dimension, rest = 1.0, PLAIN, text.strip().removeprefix("1")
+    while rest:
+        if not (factor := _FACTOR.match(rest)):
+            raise ScenarioError(f"cannot read the unit {brief(text)}")
+        sign, group, name, power, raised = factor.groups()
+        if name and name not in _IN_QUANTITIES:
+            raise ScenarioError(f"unknown unit {brief(name)}; {suggest(name, _IN_QUANTITIES)}")
+        own_size, own_dimension = unit(group) if group else _IN_QUANTITIES[name]
+        times = int(power or (raised or "1").translate(str.maketrans("²³", "23")))
+        size = size * own_size**times if sign in ("", "*") else size / own_size**times
+        dimension *= own_dimension ** (times if sign in ("", "*") else -times)
+        rest = rest[factor.end() :].rstrip()
+    return size, dimension
+
+
+def looks_like_quantity(text: str) -> bool:
+    """Whether it is a number followed by what may be a unit."""
+    return len(text) <= _LONGEST and bool(_QUANTITY.fullmatch(" ".join(text.split())))
+
+
+@lru_cache(maxsize=1 << 16)
+def quantity(text: str) -> tuple[float, Dimension]:
+    """The value and dimension of a number with its unit, such as "250 m" or "0.1 / day"."""
+    if not (parts := len(text) <= _LONGEST and _QUANTITY.fullmatch(" ".join(text.split()))):
+        raise ScenarioError(f'must be a number with a unit, such as "30 years" or "250 m", not {brief(text)}')
+    try:
+        size, dimension = unit(parts[2])
+    except ArithmeticError:
+        size, dimension = math.inf, PLAIN
+    if not math.isfinite(value := float(parts[1]) * size):
+        raise ScenarioError(f"{brief(text)} is too large")
+    return value, dimension
+
+
+def measured(value: object, wanted: Dimension) -> float:
+    """The value of a quantity of that dimension. The only bare number that passes is 0."""
+    if isinstance(value, str):
+        number, dimension = quantity(value)
+        if dimension != wanted:
+            raise ScenarioError(f"must be {wanted}, but {brief(value)} is {dimension}")
+        return number
+    if value != 0 or isinstance(value, bool):
+        names = wanted.units(("J", "kg", "m", "day")).replace(" * ", " ")
+        example = f"{value if isinstance(value, int | float) else 1}{names}".replace(" ** ", "^")
+        raise ScenarioError(f'must be {wanted} with its unit, such as "{example}", not {brief(value)}')
+    return 0.0

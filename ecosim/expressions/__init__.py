@@ -1,0 +1,1 @@
+"""Formulas: parsed, checked for their dimensions, and compiled to programs that C runs."""

@@ -1,0 +1,52 @@
+"""Dates and days of the year, as a scenario writes them. The calendar is the Gregorian one, with no zones."""
+
+import re
+from datetime import date, datetime
+
+from ecosim._base import units
+from ecosim._base.errors import ScenarioError, brief
+
+_EPOCH = datetime(1970, 1, 1)
+DEFAULT_START = "2001-01-01"
+
+
+def is_month_day(text: object) -> bool:
+    return isinstance(text, str) and bool(re.fullmatch(r"\d\d?-\d\d?", text, re.ASCII))
+
+
+def month_day(text: object) -> int:
+    """100 times the month, and the day, of a text such as "03-31"."""
+    try:
+        month, day = map(int, str(text).split("-") if is_month_day(text) else ())
+        date(2000, month, day)
+    except ValueError:
+        raise ScenarioError(f'must be a month and a day, such as "03-31", not {brief(text)}') from None
+    return 100 * month + day
+
+
+def is_date(value: object) -> bool:
+    return isinstance(value, date) or (isinstance(value, str) and bool(re.match(r"\d{4}-\d", value)))
+
+
+def seconds_since_1970(value: object) -> float:
+    """Of a date, with or without a time of day."""
+    try:
+        moment = datetime.fromisoformat(str(value) if is_date(value) else "")
+    except ValueError:
+        raise ScenarioError(
+            f"must be a date such as 1960-01-31 or 1960-01-31T06:00, not {brief(value)}"
+        ) from None
+    if moment.tzinfo is not None:
+        raise ScenarioError(f"must be a local time with no zone, not {brief(str(value))}")
+    return (moment - _EPOCH).total_seconds()
+
+
+def simulated_time(value: object, start: str | None) -> float:
+    """The seconds from the start to a date, or those of a quantity such as "3 years"."""
+    if not is_date(value):
+        return units.measured(value, units.TIME)
+    if start is None:
+        raise ScenarioError(
+            f"is the date {value}, so the scenario needs a `start`, such as start = {str(value)[:10]}"
+        )
+    return seconds_since_1970(value) - seconds_since_1970(start)

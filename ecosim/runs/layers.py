@@ -1,0 +1,47 @@
+"""The layers of a recorded run."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ecosim._base.errors import UnknownNameError, brief, listed, suggest
+from ecosim.runs.recording import Recording
+from ecosim.storage import stored_layers
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+class RecordedLayers(Mapping[str, "xr.DataArray"]):
+    """Each is read when it is asked for."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+
+    def __getitem__(self, name: str) -> "xr.DataArray":
+        import xarray as xr
+
+        if name not in self:
+            raise UnknownNameError(f"this run has no layer {brief(name)}; {suggest(name, self)}")
+        store, terrain = self._recording.store, self._recording.terrain
+        if store.declared(f"layers/{name}"):
+            times, values = (store.read(f"layers/{name}/{part}") for part in ("time", "value"))
+        else:
+            times, values = np.array([self._recording.attributes["start_time"]]), terrain.layers[name]
+        y, x = ((np.arange(cells) + 0.5) * terrain.cell_size for cells in terrain.ground.shape)
+        column = stored_layers.column(self._recording.scenario, name, terrain.ground.shape)
+        attributes = {"units": column.unit} | ({"labels": list(column.labels)} if column.labels else {})
+        return xr.DataArray(values, {"time": times, "y": y, "x": x}, name=name, attrs=attributes)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._recording.scenario.layers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._recording.scenario.layers)
+
+    def __len__(self) -> int:
+        return len(self._recording.scenario.layers)
+
+    def __repr__(self) -> str:
+        return f"<Layers: {listed(self) or 'none'}>"

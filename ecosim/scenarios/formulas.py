@@ -1,0 +1,230 @@
+"""The `[layers]`, `[drivers]`, `[processes]` and `[series]` tables."""
+
+import keyword
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from itertools import pairwise
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, PlainSerializer, PlainValidator, StrictBool, model_validator
+
+from ecosim._base import units
+from ecosim._base._native import lib
+from ecosim._base.errors import ScenarioError, brief
+from ecosim.expressions import dates
+from ecosim.scenarios.columns import TableName
+from ecosim.scenarios.fields import Named, Real, Section, Several, Whole, key, problem
+from ecosim.scenarios.world import RasterSource
+from ecosim.tables.codes import check_cause
+
+UNLISTED = "other"  # the label of a layer's codes that are in no class
+
+
+@contextmanager
+def at_key(name: str = "") -> Iterator[None]:
+    """Within a validator, reports a `ScenarioError` as a fault of that key."""
+    try:
+        yield
+    except ScenarioError as error:
+        raise problem(name, str(error)) from None
+
+
+def _kept_as_written(check: Callable[[Any], object]) -> Any:
+    """So that a stored scenario shows what its author wrote. A TOML date becomes its text."""
+
+    def validate(value: Any) -> Any:
+        with at_key():
+            check(value)
+        return value.isoformat() if isinstance(value, date) else value
+
+    return PlainValidator(validate)
+
+
+def _check_formula(value: Any) -> None:
+    if not isinstance(value, str | int | float) or value != value or value in (float("inf"), -float("inf")):
+        raise ScenarioError(f"must be a finite number, or a formula in quotes, not {brief(value)}")
+
+
+def _check_interval(value: Any) -> None:
+    if not 0 < units.measured(value, units.TIME) < 1e15:
+        raise ScenarioError(f"must be more than 0, and less than 30 million years, not {brief(value)}")
+
+
+def _check_moment(value: Any) -> None:
+    dates.simulated_time(value, dates.DEFAULT_START)
+
+
+def _as_is(value: Any) -> Any:
+    return value
+
+
+FormulaText = Annotated[str | float, _kept_as_written(_check_formula), PlainSerializer(_as_is)]
+Interval = Annotated[str, _kept_as_written(_check_interval), PlainSerializer(_as_is)]
+Moment = Annotated[str | float, _kept_as_written(_check_moment), PlainSerializer(_as_is)]
+Date = Annotated[str, _kept_as_written(dates.seconds_since_1970), PlainSerializer(_as_is)]
+
+
+def names(most: int, *, in_formulas: bool = True) -> AfterValidator:
+    """Checks the names of a table of tables."""
+
+    def check(entries: dict[str, Any]) -> dict[str, Any]:
+        if len(entries) > most:
+            raise problem("", f"there can be {most} at most, not {len(entries)}")
+        for name in entries:
+            if not name.strip() or not name.isprintable() or len(name.encode()) >= lib.ES_NAME_BYTES:
+                raise problem(
+                    "", f"a name must be printable, and under {lib.ES_NAME_BYTES} bytes, not {brief(name)}"
+                )
+            plain = name.isidentifier() and name == unicodedata.normalize("NFKC", name)
+            if in_formulas and (not plain or keyword.iskeyword(name) or name == "other"):
+                raise problem(
+                    name, "a formula could not use this name; choose another of letters, digits and _"
+                )
+        return entries
+
+    return AfterValidator(check)
+
+
+def _require_one_of(section: Section, *keys: str) -> None:
+    if len(given := [name for name in keys if getattr(section, name) is not None]) != 1:
+        raise problem(
+            given[-1] if given else "", f"give exactly one of {', '.join(keys[:-1])} and {keys[-1]}"
+        )
+
+
+def _refuse_without(section: Section, needed: str, *keys: str) -> None:
+    for name in keys:
+        if getattr(section, name) not in (None, False) and getattr(section, needed) is None:
+            raise problem(name, f"has no effect without `{needed}`")
+
+
+class Layer(Section):
+    """A value for each cell of the world."""
+
+    source: RasterSource | Named[RasterSource] | None = key(
+        None, "a raster, a vector file or an array; or several by the day of the year, the date or the time"
+    )
+    classes: Named[Several[Whole]] | None = key(
+        None, f'names for the source\'s codes; the rest are "{UNLISTED}"'
+    )
+    value: FormulaText | None = key(None, "or a formula; with deposits or `decay`, the value at the start")
+    distance_to: FormulaText | None = key(None, "or the distance to the nearest cell where this holds", "m")
+    decay: FormulaText | None = key(None, "the rate at which `value` and what is deposited fade", "1/s")
+
+    def labels(self) -> tuple[str, ...] | None:
+        """The names of its codes, if it has classes."""
+        return None if self.classes is None else tuple(dict.fromkeys((*self.classes, UNLISTED)))
+
+    def sources(self) -> dict[str, Any]:
+        """Each source, by the time from which it holds as that is written; a single one has the key ""."""
+        return (
+            {}
+            if self.source is None
+            else dict(self.source)
+            if isinstance(self.source, dict)
+            else {"": self.source}
+        )
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        _require_one_of(self, "source", "value", "distance_to")
+        _refuse_without(self, "source", "classes")
+        _refuse_without(self, "value", "decay")
+        return self
+
+
+class Driver(Section):
+    """One number for the whole world, which changes with time."""
+
+    value: FormulaText | None = key(None, "a formula, which can read this driver's own last value")
+    every: Interval | None = key(None, "how often `value` is computed; unset, in each step", "s")
+    start: Real | None = key(None, "what `value` reads as its last value at time 0; unset, 0")
+    times: Several[Moment] | None = key(
+        None, "or dates, or times since the start, from which `values` hold", min_length=1
+    )
+    values: Several[Real] | None = key(None, "one for each of `times`")
+    interpolate: StrictBool = key(
+        False, "go from one of `values` to the next in a straight line, not in a step"
+    )
+
+    def seconds(self, start: str | None) -> list[float]:
+        """The `times`, since the scenario's start."""
+        found = [dates.simulated_time(time, start) for time in self.times or ()]
+        for index, (earlier, later) in enumerate(pairwise(found)):
+            if later <= earlier:
+                pair = " is followed by ".join(map(str, (self.times or ())[index : index + 2]))
+                raise ScenarioError(f"must rise, but {pair}")
+        return found
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        _require_one_of(self, "value", "times")
+        _refuse_without(self, "value", "every", "start")
+        _refuse_without(self, "times", "values", "interpolate")
+        if len(self.times or ()) != len(self.values or ()):
+            raise problem("values", f"has {len(self.values or ())} numbers for {len(self.times or ())} times")
+        return self
+
+
+class Choice(Section):
+    """Some rows of a table."""
+
+    table: TableName = key("animals", "whose rows it goes over")
+    species: Several[str] | None = key(None, "only these species, plants or hives; unset, all", min_length=1)
+    when: FormulaText | None = key(None, "only the rows for which this holds")
+
+
+class Process(Choice):
+    """A rule of the user's own."""
+
+    every: Interval | None = key(None, "how often it runs, rounded to whole steps; unset, in each step", "s")
+    rate: FormulaText | None = key(
+        None, "it fires with the chance 1 − exp(−rate × every); unset, always", "1/s"
+    )
+    set: Named[FormulaText] | None = key(None, "a formula for each column to write")
+    deposit: Named[FormulaText] | None = key(
+        None, "for each layer, the amount to add to the cell where it stands"
+    )
+    steer: tuple[FormulaText, FormulaText] | None = key(
+        None, "east and north part of the direction in which it wanders until the rule next runs"
+    )
+    kill: str | None = key(None, "the cause of death that the run records")
+    carcass: StrictBool = key(True, "whether an animal that it kills leaves one")
+
+    @model_validator(mode="after")
+    def _check_actions(self) -> Self:
+        if not (self.set or self.deposit or self.steer or self.kill is not None):
+            raise problem("", "needs set, kill, steer or deposit")
+        for name in ("set", "deposit"):
+            if len(getattr(self, name) or ()) > lib.ES_MAX_TARGETS:
+                raise problem(name, f"can have {lib.ES_MAX_TARGETS} entries at most")
+        if self.kill is not None:
+            with at_key("kill"):
+                check_cause(self.kill)
+        return self
+
+
+class Series(Choice):
+    """A number that is recorded with each count."""
+
+    mean: FormulaText | None = key(None, "the mean of this over the rows; NaN if there are none")
+    sum: FormulaText | None = key(None, "or its sum")
+    count: FormulaText | None = key(None, "or the number of rows for which this holds")
+
+    def kind(self) -> str:
+        """Which of "mean", "sum" and "count" it is."""
+        return next(name for name in ("mean", "sum", "count") if getattr(self, name) is not None)
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        _require_one_of(self, "mean", "sum", "count")
+        return self
+
+
+Parameters = Annotated[Named[Real], names(256)]
+Layers = Annotated[Named[Layer], names(lib.ES_MAX_RASTERS - lib.ES_TERRAIN_RASTERS)]
+Drivers = Annotated[Named[Driver], names(128)]
+Processes = Annotated[Named[Process], names(lib.ES_MAX_PROCESSES, in_formulas=False)]
+AllSeries = Annotated[Named[Series], names(lib.ES_MAX_SERIES, in_formulas=False)]

@@ -1,0 +1,202 @@
+"""The names that a scenario's formulas can use, and what each stands for."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from ecosim._base import _native, units
+from ecosim._base._native import lib
+from ecosim._base.errors import ScenarioError
+from ecosim._base.units import LENGTH, PLAIN, TIME, Dimension
+from ecosim.expressions.graph import Graph
+from ecosim.expressions.values import Meaning, Names, Scope, Value
+from ecosim.scenarios.columns import OwnColumn
+from ecosim.scenarios.formulas import Driver, Layer, Process, Series
+from ecosim.tables.codes import GROUND
+from ecosim.tables.declarations import TABLES
+from ecosim.tables.table import describe_column
+
+_CLOCK = {
+    "time": (lib.ES_INPUT_TIME, TIME),
+    "day_of_year": (lib.ES_INPUT_DAY_OF_YEAR, PLAIN),
+    "hour_of_day": (lib.ES_INPUT_HOUR_OF_DAY, PLAIN),
+}
+Entries = Iterator[tuple[str, Meaning]]
+LayerReader = Callable[[str, int], Value]
+"""Gives a layer's value at the node of a cell."""
+
+
+class HasFormulas(Protocol):
+    """What of a `Scenario` its formulas depend on."""
+
+    @property
+    def dt(self) -> float: ...
+    @property
+    def start(self) -> str | None: ...
+    @property
+    def parameters(self) -> Mapping[str, float]: ...
+    @property
+    def columns(self) -> Mapping[str, OwnColumn]: ...
+    @property
+    def layers(self) -> Mapping[str, Layer]: ...
+    @property
+    def drivers(self) -> Mapping[str, Driver]: ...
+    @property
+    def processes(self) -> Mapping[str, Process]: ...
+    @property
+    def series(self) -> Mapping[str, Series]: ...
+    def gene_names(self) -> list[str]: ...
+    def labels(self) -> dict[str, tuple[str, ...]]: ...
+
+
+@dataclass(frozen=True)
+class ColumnFacts:
+    """What a formula must know of a column."""
+
+    editable: bool = True
+    labels: tuple[str, ...] | None = None
+    size: float = 1
+    """Of its unit, in metres, kilograms, seconds and joules."""
+    dimension: Dimension = PLAIN
+
+
+def _size_and_dimension(unit: str) -> tuple[float, Dimension]:
+    try:
+        return units.unit(unit)
+    except ScenarioError:
+        return 1, PLAIN  # such as microlitres, which formulas lack
+
+
+def columns_of(scenario: HasFormulas, table: str) -> dict[str, ColumnFacts]:
+    """Those with one value a row that are not internal, genes and the user's own among them."""
+    genes, labels = scenario.gene_names() if table == "animals" else [], scenario.labels()
+    found = {
+        name: ColumnFacts(
+            bool(info.editable),
+            describe_column(info, labels).labels,
+            *_size_and_dimension(_native.text(info.unit)),
+        )
+        for name, info in TABLES[table].columns.items()
+        if not (info.internal or info.when or info.width_in or info.width > 1)
+        and (not info.optional or name in genes)
+    }
+    own = {
+        name: ColumnFacts(labels=one.labels) for name, one in scenario.columns.items() if one.table == table
+    }
+    return found | {name: ColumnFacts() for name in genes if name not in found} | own
+
+
+def _gathered(*groups: Iterable[tuple[str, Meaning]]) -> Names:
+    names: dict[str, list[Meaning]] = {}
+    for group in groups:
+        for name, meaning in group:
+            names.setdefault(unicodedata.normalize("NFKC", name), []).append(meaning)  # as Python reads names
+    return names
+
+
+class Vocabulary:
+    """Makes the scope of each kind of formula."""
+
+    def __init__(self, graph: Graph, scenario: HasFormulas, read_layer: LayerReader) -> None:
+        self._graph, self._scenario, self._read_layer = graph, scenario, read_layer
+        self._world = list(self._world_names())
+        self._scopes: dict[str, Scope] = {}
+
+    def _fixed(self, kind: str, value: float, dimension: Dimension = PLAIN) -> Meaning:
+        return Meaning(kind, lambda: Value(self._graph.constant(value), dimension))
+
+    def _labelled(self, name: str, value: Value) -> Value:
+        if self._graph.value_of(value.node) is None:
+            self._graph.labels.setdefault(value.node, name)
+        return value
+
+    def _input(self, name: str, index: int, dimension: Dimension = PLAIN) -> Value:
+        return self._labelled(name, Value(self._graph.node("input", detail=index), dimension))
+
+    def _world_names(self) -> Entries:
+        yield from ((name, self._fixed("a unit", *unit)) for name, unit in units.UNITS.items())
+        yield "pi", self._fixed("the number π", math.pi)
+        yield "dt", self._fixed("the length of a step", self._scenario.dt, TIME)
+        for name, (index, dimension) in _CLOCK.items():
+            yield name, Meaning("the clock's", partial(self._input, name, index, dimension))
+        inputs = [
+            *((name, "a parameter") for name in self._scenario.parameters),
+            *((name, "a driver") for name in self._scenario.drivers),
+        ]
+        for index, (name, kind) in enumerate(inputs, start=lib.ES_CLOCK_INPUTS):
+            yield name, Meaning(kind, partial(self._input, name, index))
+
+    def _column(self, op: str, name: str, facts: ColumnFacts) -> Value:
+        node = self._graph.node(
+            "multiply", self._graph.node(op, detail=name), self._graph.constant(facts.size)
+        )
+        return self._labelled(name, Value(node, facts.dimension, facts.labels))
+
+    def _columns(self, table: str, op: str) -> dict[str, Meaning]:
+        facts = columns_of(self._scenario, table)
+        return {name: Meaning("a column", partial(self._column, op, name, facts[name])) for name in facts}
+
+    def _slope(self, cell: int) -> Value:
+        g = self._graph
+        angle = g.node("atan2", g.node("gradient", cell, detail=lib.ES_RASTER_ELEVATION), g.one)
+        return Value(g.node("multiply", angle, g.constant(180 / math.pi)))
+
+    def _place_names(self, cell: Callable[[], int]) -> Entries:
+        g = self._graph
+        terrain: dict[str, Callable[[int], Value]] = {
+            "elevation": lambda at: Value(g.node("raster", at, detail=lib.ES_RASTER_ELEVATION), LENGTH),
+            "ground": lambda at: Value(g.node("raster", at, detail=lib.ES_RASTER_GROUND), labels=GROUND),
+            "slope": self._slope,
+        }
+
+        def at_cell(name: str, read: Callable[[int], Value]) -> Value:
+            return self._labelled(name, read(cell()))
+
+        for name, read in terrain.items():
+            yield name, Meaning("the terrain's", partial(at_cell, name, read))
+        for name in self._scenario.layers:
+            yield name, Meaning("a layer", partial(at_cell, name, partial(self._read_layer, name)))
+
+    def _cell_under(self, columns: Mapping[str, Meaning]) -> Callable[[], int]:
+        return lambda: self._graph.node("cell", columns["x"].value().node, columns["y"].value().node)
+
+    def of_table(self, table: str) -> Scope:
+        """For a formula about each row."""
+        if table not in self._scopes:
+            own, other = self._columns(table, "column"), self._columns("animals", "other")
+            self._scopes[table] = Scope(
+                _gathered(own.items(), self._place_names(self._cell_under(own)), self._world),
+                _gathered(other.items(), self._place_names(self._cell_under(other))),
+                own,
+                {
+                    name: f"it is a column of the {one.table}, not of the {table}"
+                    for name, one in self._scenario.columns.items()
+                },
+            )
+        return self._scopes[table]
+
+    def of_cell(self, cell: int) -> Scope:
+        """For a layer's formula, at the node of a cell."""
+        g = self._graph
+
+        def centre(axis: str) -> Value:
+            columns, size = g.node("grid", detail="columns"), g.node("grid", detail="cell_size")
+            place = (
+                g.node("modulo", cell, columns)
+                if axis == "x"
+                else g.node("floor", g.node("divide", cell, columns))
+            )
+            return Value(g.node("multiply", g.node("add", place, g.constant(0.5)), size), LENGTH)
+
+        centres = [(axis, Meaning("the cell's centre", partial(centre, axis))) for axis in "xy"]
+        absent = dict.fromkeys(columns_of(self._scenario, "animals"), "a layer knows nothing of the animals")
+        return Scope(_gathered(centres, self._place_names(lambda: cell), self._world), absent=absent)
+
+    def of_world(self) -> Scope:
+        """For a formula that has one value for the whole world."""
+        local = [*columns_of(self._scenario, "animals"), *(name for name, _ in self._place_names(int))]
+        absent = dict.fromkeys(local, "this is one number for the whole world, which has no place and no row")
+        return Scope(_gathered(self._world), row={"id": self._fixed("", 0)}, absent=absent)
