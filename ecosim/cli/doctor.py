@@ -33,10 +33,10 @@ def _egl_devices() -> str:
 
 def _wrong_digests() -> list[str]:
     """The ways of stepping that miss the pinned digest."""
+    ways = {(1, False), (1, machine.vector_path()), (self_checks.THREADS, machine.vector_path())}
     return [
         f"{digest} with threads={threads} on the {'AVX2' if vector else 'plain'} path"
-        for vector in sorted({False, machine.vector_path()})
-        for threads in (1, self_checks.THREADS)
+        for threads, vector in sorted(ways)
         if (digest := self_checks.stepped(threads=threads, vector=vector).digest())
         != self_checks.DIGESTS[ecosim.model_version]
     ]

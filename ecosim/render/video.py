@@ -81,8 +81,8 @@ def _write_mp4(path: Path, pictures: Iterable[Picture], film: _Film, fps: float)
         rate = Fraction(fps).limit_denominator(1001)
         stream = container.add_stream("libx264", rate=rate, options={"crf": "22", "preset": "veryfast"})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = film.width, film.height, "yuv420p"
         codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = film.width, film.height, "yuv420p"
         codec.colorspace = codec.color_primaries = codec.color_trc = bt709
         codec.color_range = limited_range
         codec.thread_type = "AUTO"  # encodes while the next picture is drawn

@@ -33,9 +33,11 @@ def test_an_mp4_is_h264_for_browsers_with_true_colours_and_length(run, tmp_path)
     run.save_video(path, start=1, stop=3, fps=10, speed=2, **SMALL)
     with av.open(path) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 10)
-        assert stream.codec_context.colorspace == 1  # BT.709, a tag that PyAV before 17 ignores
-        frames = [f.to_ndarray(format="rgb24", src_colorspace="ITU709") for f in container.decode(stream)]
+        codec = stream.codec_context
+        assert (codec.name, codec.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 10)
+        assert codec.colorspace == 1  # BT.709
+        spaces = {"src_colorspace": "ITU709", "dst_colorspace": "ITU601"}  # PyAV 14 heeds only unequal ones
+        frames = [frame.to_ndarray(format="rgb24", **spaces) for frame in container.decode(stream)]
     assert len(frames) == 11
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
     error = frames[-1].astype(int) - picture(run, time=3)

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pydantic
 import pytest
@@ -15,6 +16,7 @@ IMPORTS = """
 import argparse, collections, dataclasses, enum, functools, logging, math, operator, re, threading
 import numpy as np, pandas as pd, xarray as xr, ecosim
 """
+COMPILED = ["import numba; c = numba.njit(lambda: N)", "import numba; c = numba.vectorize(lambda x: N)"]
 CAPTURED = [  # each defines `c`, which depends on N
     "c = argparse.Namespace(n=N)",
     "class c: n = N",
@@ -46,8 +48,7 @@ CAPTURED = [  # each defines `c`, which depends on N
     "c = [math.sin, np.sin][N - 1]",
     "c = [int, float][N - 1]",
     "c = [ecosim.scenario, ecosim.open][N - 1]",
-    "import numba; c = numba.njit(lambda: N)",
-    "import numba; c = numba.vectorize(lambda x: N)",
+    *(COMPILED if find_spec("numba") else []),  # Numba comes late to each new Python
     "c = np.vectorize(lambda x: N)",
     "def c(): pass\nc.n = N",
     "from scipy import stats; c = stats.norm(N)",
