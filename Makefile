@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 RUN_PACKAGES := gcc libc6-dev libegl1 libegl-mesa0 libgl1-mesa-dri
 TEST_PACKAGES := $(RUN_PACKAGES) check pkg-config
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy libomp-dev
-C_FILES = $(shell find csrc tests/c -name '*.[ch]')
+C_FILES = $(shell find csrc tests/c benchmarks -name '*.[ch]')
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(BIN)/python
 
 .PHONY: demo test test-c test-python library lint sanitize clang wheel format benchmarks clean

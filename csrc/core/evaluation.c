@@ -110,27 +110,39 @@ typedef struct {
     int32_t lane, self;
 } circle;
 
-/* Up to four sums go side by side, since each must wait for its own last addition. */
-ES_INLINE void add_side_by_side(const gathering *g, int count, int first, int sums) {
+typedef double two_doubles __attribute__((vector_size(16)));
+typedef int64_t two_masks __attribute__((vector_size(16)));
+
+/* A row's pairs are consecutive, so its totals can stay in the processor's registers, which are cleared with
+ * no branch when the row changes. Several sums go side by side, since each must wait for its own last
+ * addition. */
+ES_INLINE void add_side_by_side(const gathering *g, int count, int first, int twos) {
     const double *terms[4];
-    for (int k = 0; k < sums; k++)
-        terms[k] = es_output(g->search->pairs, g->part, first + k);
-    double *restrict totals = g->results + (size_t)first * ES_LANES;
-    for (int i = 0; i < count; i++)
-        for (int k = 0; k < sums; k++)
-            totals[k * ES_LANES + g->lanes[i]] += terms[k][i];
+    double *totals[4];
+    two_doubles running[2];
+    for (int k = 0; k < 2 * twos; k++) {
+        int sum = es_min_int(first + k, g->search->sums - 1); /* an odd one out is done twice over */
+        terms[k] = es_output(g->search->pairs, g->part, sum);
+        totals[k] = g->results + (size_t)sum * ES_LANES;
+        running[k / 2][k % 2] = totals[k][g->lanes[0]];
+    }
+    for (int32_t i = 0, last = g->lanes[0]; i < count; last = g->lanes[i++]) {
+        int64_t lane = g->lanes[i], same = -(int64_t)(lane == last);
+        for (int k = 0; k < twos; k++) {
+            running[k] = (two_doubles)((two_masks)running[k] & same) +
+                         (two_doubles){terms[2 * k][i], terms[2 * k + 1][i]};
+            totals[2 * k][lane] = running[k][0];
+            totals[2 * k + 1][lane] = running[k][1];
+        }
+    }
 }
 
 static void add_to_sums(const gathering *g, int count) {
-    int first = 0;
-    for (; first + 4 <= g->search->sums; first += 4)
-        add_side_by_side(g, count, first, 4);
-    if (g->search->sums - first == 3)
-        add_side_by_side(g, count, first, 3);
-    else if (g->search->sums - first == 2)
-        add_side_by_side(g, count, first, 2);
-    else if (g->search->sums - first == 1)
-        add_side_by_side(g, count, first, 1);
+    for (int first = 0; first < g->search->sums; first += 4)
+        if (g->search->sums - first > 2)
+            add_side_by_side(g, count, first, 2);
+        else
+            add_side_by_side(g, count, first, 1);
 }
 
 static double *least_distances(const gathering *g, int nearest) {

@@ -361,11 +361,12 @@ enum { ES_INPUT_TIME, ES_INPUT_DAY_OF_YEAR, ES_INPUT_HOUR_OF_DAY, ES_INPUT_MONTH
 /* Their rasters. The layers follow these. */
 enum { ES_RASTER_ELEVATION, ES_RASTER_GROUND, ES_TERRAIN_RASTERS };
 enum { ES_MAX_INPUTS = 512, ES_MAX_PROCESSES = 128, ES_MAX_SERIES = 64, ES_MAX_TARGETS = 32 };
+enum { ES_MAX_CONDITIONS = 3 };
 
 /* Some rows of a table, and values for each. Any of the programs may be NULL. */
 typedef struct {
     int32_t table;
-    es_program *conditions[2];
+    es_program *conditions[ES_MAX_CONDITIONS]; /* in the order in which they narrow the rows */
     es_program *rate; /* a row is chosen with the chance that this gives over an interval */
     es_program *values;
 } es_query;

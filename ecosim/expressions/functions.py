@@ -167,8 +167,7 @@ class _Search:
     def require(self, condition: int) -> None:
         """What it asks of the neighbour alone is kept apart, since that can narrow the search beforehand."""
         g = self._graph
-        parts = g.reach([condition], lambda n: g.nodes[n].operands if g.nodes[n].op == "and" else ())
-        parts = [part for part in parts if g.nodes[part].op != "and"]
+        parts = g.conjuncts(condition)
         self._conditions = tuple(
             g.all_of(p for p in parts if bool(g.levels[p] & OWN) == own) for own in (False, True)
         )

@@ -87,6 +87,11 @@ class Graph:
         needed = [condition for condition in conditions if condition != self.one]
         return reduce(lambda a, b: self.node("and", a, b), needed) if needed else self.one
 
+    def conjuncts(self, condition: int) -> list[int]:
+        """The parts that `and` joins."""
+        parts = self.reach([condition], lambda n: self.nodes[n].operands if self.nodes[n].op == "and" else ())
+        return [part for part in parts if self.nodes[part].op != "and"]
+
     def any_of(self, conditions: Iterable[int]) -> int:
         return reduce(lambda a, b: self.node("or", a, b), conditions)
 

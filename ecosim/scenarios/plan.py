@@ -173,10 +173,19 @@ class Plan:
 
     def query(self, key: str, choice: Choice) -> Query:
         """The rows that a rule or a series goes over."""
-        conditions = [] if choice.species is None else [self._is_among(f"{key}.species", choice)]
+        g, conditions = (
+            self.graph,
+            [] if choice.species is None else [self._is_among(f"{key}.species", choice)],
+        )
         if choice.when is not None:
-            conditions.append(self.formula(choice.table, f"{key}.when", choice.when, PLAIN))
-        return Query(choice.table, tuple(conditions))
+            when = self.formula(choice.table, f"{key}.when", choice.when, PLAIN)
+            # What it asks of the whole world goes first, since that can spare the pass over the rows.
+            parts = g.conjuncts(when.node)
+            of_world, of_row = (
+                g.all_of(part for part in parts if bool(g.levels[part]) == own) for own in (False, True)
+            )
+            conditions = [replace(when, node=of_world), *conditions, replace(when, node=of_row)]
+        return Query(choice.table, tuple(one for one in conditions if one.node != g.one))
 
     def formula(self, table: str, key: str, source: str | float, wanted: units.Dimension | None) -> Formula:
         """One about each row of a table."""

@@ -40,6 +40,14 @@ static bool evaluate(const es_program *program, chunk *c, int32_t first, int cou
     return c->fault.program == NULL;
 }
 
+static bool is_uniform(const es_program *program) {
+    return *program->schedule < 0;
+}
+
+static bool holds_for_all(const es_program *condition) {
+    return is_uniform(condition) && fabs(*es_output(condition, 0, 0)) > 0;
+}
+
 static void keep_if(const es_program *condition, chunk *c) {
     int32_t kept = 0, *rows = c->rows;
     for (int32_t first = 0; first < c->count; first += ES_LANES) {
@@ -109,8 +117,8 @@ static void query_part(void *context, int part, int parts) {
                    .rows = j->selection->rows.items + first};
         for (int32_t i = 0, count = c.count, *rows = c.rows; i < count; i++)
             rows[i] = first + i;
-        for (int i = 0; i < 2; i++)
-            if (j->query->conditions[i] && !c.fault.program)
+        for (int i = 0; i < ES_MAX_CONDITIONS; i++)
+            if (j->query->conditions[i] && !holds_for_all(j->query->conditions[i]) && !c.fault.program)
                 keep_if(j->query->conditions[i], &c);
         if (j->query->rate && !c.fault.program)
             keep_by_chance(j, &c);
@@ -130,14 +138,24 @@ static char *join(const es_selection *selection, char *to, const char *from, siz
     return to;
 }
 
-static es_status prepare_all(es_sim *sim, const es_query *query, int parts) {
-    es_program *programs[] = {query->conditions[0], query->conditions[1], query->rate, query->values};
-    for (int i = 0; i < 4; i++)
-        ES_TRY(programs[i] ? es_refresh_layers(sim, programs[i]->rasters_read) : ES_OK);
-    es_scope scope = es_scope_of(sim, sim->tables[query->table]);
-    for (int i = 0; i < 4; i++)
-        ES_TRY(programs[i] ? es_prepare(programs[i], &scope, parts) : ES_OK);
-    return ES_OK;
+static es_status prepare(es_sim *sim, es_program *program, int32_t table, int parts) {
+    if (program == NULL)
+        return ES_OK;
+    ES_TRY(es_refresh_layers(sim, program->rasters_read));
+    es_scope scope = es_scope_of(sim, sim->tables[table]);
+    return es_prepare(program, &scope, parts);
+}
+
+/* It stops at a condition that fails for all rows alike. */
+static es_status prepare_all(es_sim *sim, const es_query *query, int parts, bool *chooses_none) {
+    for (int i = 0; i < ES_MAX_CONDITIONS; i++) {
+        es_program *condition = query->conditions[i];
+        ES_TRY(prepare(sim, condition, query->table, parts));
+        if ((*chooses_none = condition && is_uniform(condition) && *es_output(condition, 0, 0) == 0))
+            return ES_OK;
+    }
+    ES_TRY(prepare(sim, query->rate, query->table, parts));
+    return prepare(sim, query->values, query->table, parts);
 }
 
 es_status es_run_query(es_sim *sim, const es_query *query, double seconds, uint64_t key) {
@@ -151,7 +169,10 @@ es_status es_run_query(es_sim *sim, const es_query *query, double seconds, uint6
         !ES_RESERVE(selection->chunks, chunks))
         return es_fail(ES_ERROR_MEMORY, "out of memory for a formula over %d %s", table->count, table->name);
     selection->chunks.count = chunks;
-    ES_TRY(prepare_all(sim, query, parts));
+    bool chooses_none;
+    ES_TRY(prepare_all(sim, query, parts, &chooses_none));
+    if (chooses_none)
+        return ES_OK;
     es_parallel(
         parts, query_part,
         &(job){query, table, selection, seconds, query->rate ? es_key(query->rate->scope.key, key) : 0, 0});
