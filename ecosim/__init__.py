@@ -1,6 +1,7 @@
 """Fast, exactly reproducible individual-based ecosystem simulation."""
 
 import importlib
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from ecosim._base.errors import (
     ScenarioWarning,
     StateError,
     UnknownNameError,
+    brief,
 )
 from ecosim._base.outputs import PathLike
 from ecosim._base.version import __version__
@@ -91,6 +93,8 @@ def open(path: PathLike) -> Any:
 
     Nothing is read until it is asked for.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise ScenarioError(f"path must be the name of a run file or a sweep's folder, not {brief(path)}")
     if Path(path).expanduser().is_dir():
         from ecosim.sweeps.results import Sweep
 

@@ -115,9 +115,14 @@ def new(ctype: str, value: Any = None) -> Any:
     return _ffi.new(ctype, value)
 
 
+def field_names(name: str) -> list[str]:
+    """Of a struct."""
+    return [field for field, _ in _ffi.typeof(name).fields or ()]
+
+
 def struct(name: str, values: Mapping[str, Any]) -> Any:
     """Allocate a struct, taking every one of its fields from `values` by name."""
-    return _ffi.new(f"{name} *", {field: values[field] for field, _ in _ffi.typeof(name).fields or ()})
+    return _ffi.new(f"{name} *", {field: values[field] for field in field_names(name)})
 
 
 def fields(value: Any, **lengths: int) -> Any:

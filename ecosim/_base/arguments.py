@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, StrictStr, TypeAdapter, ValidationInfo
 
-from ecosim._base.errors import brief, shortened, suggest
+from ecosim._base.errors import brief, figure, shortened, suggest
 from ecosim._base.validation import checked, must_be, problem
 
 
@@ -34,8 +34,8 @@ def _within(value: float, info: ValidationInfo) -> float:
     if low <= value <= high and abs(value) > sys.float_info.max:
         raise problem("", f"is too large a number: {brief(value)}")
     if not low <= value <= high:
-        bounds = f"at least {low}" if high == math.inf else f"from {low} to {high}"
-        raise problem("", f"must be {bounds}, not {brief(value).removesuffix('.0')}")
+        bounds = f"at least {figure(low)}" if high == math.inf else f"from {figure(low)} to {figure(high)}"
+        raise problem("", f"must be {bounds}, not {figure(value)}")
     return value
 
 

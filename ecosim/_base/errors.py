@@ -5,6 +5,7 @@ import math
 import re
 import reprlib
 from collections.abc import Iterable
+from decimal import Decimal
 
 
 class Error(Exception):
@@ -68,6 +69,13 @@ class _Brief(reprlib.Repr):
 def brief(value: object) -> str:
     """The `repr` of a user's value for a message, with "..." for what is too long or too deep."""
     return shortened(_Brief().repr(value))
+
+
+def figure(number: float) -> str:
+    """A bound or a number for a message, as people write it: 1,000,000 and 0.000001, and 1 for 1.0."""
+    if not (isinstance(number, int | float) and 1e-9 <= abs(number) < 1e15):
+        return brief(number).removesuffix(".0")
+    return format(Decimal(str(number)), ",f" if abs(number) >= 1e5 else "f").removesuffix(".0")
 
 
 def shortened(text: str, most: int = 200) -> str:

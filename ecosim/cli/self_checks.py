@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 import ecosim
 from ecosim.simulation.context import Context
+from ecosim.simulation.simulation import simulation_of
 
 DIGESTS = {1: "00e905cf8ce2f7a7"}  # by model version
 REFERENCE = Path(__file__).with_name("reference.png")  # `python -m scripts.reference_picture` draws it
@@ -31,7 +32,7 @@ def stepped(*, threads: int, vector: bool) -> "ecosim.Simulation":
     """The simulation whose digest is pinned."""
     context = Context.at_start(ecosim.scenario("pollination").replace(_BUSY), 1, threads)
     context.engine.execute_with(threads=threads, vector=vector)
-    sim = ecosim.Simulation(context)
+    sim = simulation_of(context)
     sim.step(_STEPS)
     return sim
 

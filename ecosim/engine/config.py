@@ -23,6 +23,10 @@ _READ_BY_PYTHON = {
         *("start", "parameters", "layers", "drivers", "processes", "series"),
         *("rules", "food", "species", "bees", "hives", "plants"),
     ),
+    "world": (
+        *("size", "cell_size", "water_level", "slope_limit", "elevation", "height_scale", "band", "ground"),
+        *("variable", "ground_variable", "classes", "window", "resolution"),
+    ),
     "species": ("founders", "eats", "scavenges", "model", "color", "size", "genes", "markers"),
     "bees": ("bush", "hazards"),
     "plants": ("like", "patches", "patch_radius", *_PLACES),
@@ -82,11 +86,16 @@ def _entries(scenario: Scenario) -> dict[str, list[Mapping[str, Any]]]:
     }
 
 
-def _numbers(section: str, keys: Mapping[str, Any]) -> list[float]:
-    """An entry's values in the order of C's parameters. No key may go unread, and no parameter unset."""
-    parameters, numbers = SECTIONS[section], list[float]()
-    if odd := (keys.keys() - _READ_BY_PYTHON.get(section, ())) ^ parameters.keys():
+def _check_paired(section: str, keys: Iterable[str], parameters: Iterable[str]) -> None:
+    """No key may go unread, and no parameter unset."""
+    if odd := set(keys).difference(_READ_BY_PYTHON.get(section, ())).symmetric_difference(parameters):
         raise TypeError(f"[{section}] must have both a key and a parameter in C for {', '.join(sorted(odd))}")
+
+
+def _numbers(section: str, keys: Mapping[str, Any]) -> list[float]:
+    """An entry's values in the order of C's parameters."""
+    parameters, numbers = SECTIONS[section], list[float]()
+    _check_paired(section, keys, parameters)
     for name, parameter in parameters.items():
         value = keys[name]
         if value is None and parameter.no_limit_if_unset:
@@ -101,6 +110,7 @@ class NativeConfig:
     """Owns an `es_config` and what it points to."""
 
     def __init__(self, scenario: Scenario) -> None:
+        _check_paired("world", vars(scenario.world), _native.field_names("es_landscape"))
         self.pointer = config = _native.create("es_config", lib.es_config_create, lib.es_config_destroy)
         entries, sections = _entries(scenario), list(SECTIONS)
         for section in SECTIONS | entries:

@@ -14,7 +14,7 @@ from pydantic import (
 )
 from pydantic.fields import FieldInfo
 
-from ecosim._base.errors import brief
+from ecosim._base.errors import brief, figure
 from ecosim._base.validation import problem as problem
 from ecosim._base.validation import refuse_unknown_keys
 
@@ -47,8 +47,8 @@ def within(low: float, high: float) -> AfterValidator:
 
     def check(value: float) -> float:
         if not low <= value <= high:
-            bound = f"at least {low:g}" if value < low else f"at most {high:g}"
-            raise problem("", f"must be {bound}, not {brief(value)}")
+            bound = f"at least {figure(low)}" if value < low else f"at most {figure(high)}"
+            raise problem("", f"must be {bound}, not {figure(value)}")
         return value
 
     return AfterValidator(check)

@@ -59,7 +59,7 @@ class Spawn(Section):
 
 
 class Kill(Section):
-    """Deaths, drawn by lot."""
+    """Deaths, drawn at random."""
 
     species: Several[str] | None = key(
         None, 'species, plants, hives, "bees", "bushes" or "carrots"; unset, every animal'

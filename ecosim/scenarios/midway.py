@@ -16,7 +16,8 @@ _FIXED: dict[str, Any] = {"interventions": (), "layers": {}, "drivers": {}, "pro
 def _refuse_start_only(key: str) -> None:
     # These two are resolved on loading, so they are no fields.
     inherits = key == "base" or key.endswith(".like")
-    for advice in ("",) if inherits else (declared_of(field, "start_only") for field in fields_along(key)):
+    innermost_first = reversed([declared_of(field, "start_only") for field in fields_along(key)])
+    for advice in ("",) if inherits else innermost_first:
         if advice is not None:
             raise ScenarioError(f"{shortened(key)}: only matters at the start{advice and '; '}{advice}")
 

@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from ecosim._base import _native
 from ecosim._base._native import lib
+from ecosim._base.errors import figure
 from ecosim.scenarios.fields import (
     BY_EDIT,
     Named,
@@ -70,7 +71,9 @@ class Genes(Numbers):
             for part, numbers in gene or ():
                 for number in numbers if isinstance(numbers, tuple) else (numbers or 0,):
                     if not 0 <= number <= ceiling:
-                        raise problem(f"{name}.{part}", f"must be from 0 to {ceiling:g}, not {number:g}")
+                        raise problem(
+                            f"{name}.{part}", f"must be from 0 to {figure(ceiling)}, not {figure(number)}"
+                        )
         return self
 
 

@@ -14,7 +14,7 @@ from ecosim.simulation import rerun, runner
 from ecosim.simulation.context import Context
 from ecosim.simulation.hooks import Hook, Hooks, hook_list
 from ecosim.simulation.job import Order
-from ecosim.simulation.simulation import Simulation
+from ecosim.simulation.simulation import simulation_of
 from ecosim.storage.record import Record
 
 
@@ -34,7 +34,7 @@ def _span(run: Run, start: float | None, stop: float | None) -> tuple[int, int]:
 def _scout(context: Context, run: Run, hooks: list[Hook], step: int) -> None:
     """Send a copy ahead, so that a replay which strays is refused before anything is written."""
     engine = State.of(context.engine).revive()
-    with Simulation(Context(engine, context.threads)) as sim:
+    with simulation_of(Context(engine, context.threads)) as sim:
         rerun.catch_up(engine, run, Hooks(hooks, run.scenario.dt, sim), step)
 
 
@@ -58,7 +58,7 @@ def replay(
     if out is not None:
         check_output(out, overwrite=order.overwrite, inputs=[run.path])
     context = Context(rerun.first_state(run), threads)
-    with Simulation(context) as sim:
+    with simulation_of(context) as sim:
         again = Hooks(listed, dt, sim)
         rerun.catch_up(context.engine, run, again, begin)
         if listed and (witness := rerun.last_witness(run, end)) and witness[2] > begin:

@@ -54,11 +54,9 @@ class Simulation:
     """The patches of finite grass; empty where grass is unlimited."""
 
     def __init__(
-        self, scenario: ScenarioSource | Context, *, seed: int | None = None, threads: int | None = None
+        self, scenario: ScenarioSource, *, seed: int | None = None, threads: int | None = None
     ) -> None:
-        if not isinstance(scenario, Context):  # which is how ecosim wraps an engine that it has already
-            scenario = Context.at_start(load_scenario(scenario), seed, threads)
-        self._own(scenario)
+        self._own(Context.at_start(load_scenario(scenario), seed, threads))
 
     def _own(self, context: Context) -> None:
         self._context, self._engine = context, context.engine
@@ -345,3 +343,10 @@ class Simulation:
         counts = self.counts() | ({"bees": len(self.bees)} if self.scenario.hives else {})
         alive = ", ".join(f"{count} {name}" for name, count in counts.items())
         return f"<Simulation at {self.time:g} s, seed {self.seed}: {alive}>"
+
+
+def simulation_of(context: Context) -> Simulation:
+    """A simulation around an engine that ecosim has already."""
+    sim = Simulation.__new__(Simulation)
+    sim._own(context)  # noqa: SLF001
+    return sim

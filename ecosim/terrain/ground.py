@@ -154,12 +154,12 @@ def places_on(
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Points spread evenly over the mask's part of an area. `draw` gives each a number in [0, 1)."""
     (west, widths), (south, heights) = _parts_within(terrain, area)
-    cells, lots = np.flatnonzero(mask), draw("cell")
+    cells, shares = np.flatnonzero(mask), draw("cell")
     if area is None:
-        chosen = (lots * len(cells)).astype(np.intp)
+        chosen = (shares * len(cells)).astype(np.intp)
     else:
         ends = np.cumsum(heights[cells // len(widths)] * widths[cells % len(widths)])
-        chosen = np.searchsorted(ends[:-1], lots * ends[-1], side="right")
+        chosen = np.searchsorted(ends[:-1], shares * ends[-1], side="right")
     rows, columns = np.divmod(cells[chosen], len(widths))
     x = west[columns] + widths[columns] * (0.01 + 0.98 * draw("x"))
     y = south[rows] + heights[rows] * (0.01 + 0.98 * draw("y"))

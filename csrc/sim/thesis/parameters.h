@@ -8,7 +8,7 @@
 #define ES_RULE_PARAMETERS(X) \
     X(float, metabolic_cost, .initial = {1.495}, .meaning = "extra share of hunger for the best vision, and again for top speed") \
     X(float, pregnancy_factor, .initial = {4.0 / 3}, .meaning = "multiplies a pregnant female's hunger and thirst rates") \
-    X(float, tie_margin, .initial = {0.5}, .high = 100, .meaning = "a lot picks the cause of death if the other need is this close to 100") \
+    X(float, tie_margin, .initial = {0.5}, .high = 100, .meaning = "the cause of death is drawn at random if the other need is this close to 100") \
     X(float, start_stamina, .initial = {50}, .high = 100, .meaning = "of founders and newborns") \
     X(float, sprint_factor, .initial = {1.5}, .high = 1000, .meaning = "multiplies the speed of a fleeing or chasing animal") \
     X(float, sprint_cost, .initial = {5}, .meaning = "a sprint costs this × speed / endurance stamina a second") \

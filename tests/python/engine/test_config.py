@@ -60,3 +60,28 @@ def test_a_description_or_the_name_of_a_cache_makes_no_column_special():
     for table in (sim.animals.to_pandas(), frame.animals.to_pandas()):
         assert (set(table["worms"]), set(table["clearance"])) == ({2}, {3})
     assert "until" not in sim.animals.to_pandas()
+
+
+def test_a_key_of_the_world_that_nothing_reads_fails():
+    class MoreWorld(type(small().world)):
+        snow_line: float = 3
+
+    with pytest.raises(TypeError, match=r"\[world\].*snow_line"):
+        NativeConfig(small().model_copy(update={"world": MoreWorld()}))
+
+
+def test_a_field_of_the_landscape_with_no_key_fails(monkeypatch):
+    scenario, fields = small(), [*_native.field_names("es_landscape"), "snow_line"]
+    monkeypatch.setattr(_native, "field_names", lambda _: fields)
+    with pytest.raises(TypeError, match=r"\[world\].*snow_line"):
+        NativeConfig(scenario)
+
+
+def test_a_refusal_gives_plain_numbers_and_advice_that_works():
+    with pytest.raises(ecosim.ScenarioError, match=r"must be at most 1,000,000,000, not 2,000,000,000$"):
+        small().replace({"duration": 2e9})
+    with pytest.raises(ecosim.ScenarioError, match=r"must be at least 0\.000001, not -1$"):
+        small().replace({"world.height_scale": -1})
+    sim = ecosim.Simulation(small(**BEES), seed=1)
+    with pytest.raises(ecosim.ScenarioError, match=r"use `spawn` or `kill`$"):
+        sim.set({f"hives.{next(iter(sim.scenario.hives))}.count": 3})
