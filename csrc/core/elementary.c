@@ -153,7 +153,7 @@ ES_INLINE void powers(int count, const double *restrict x, const double *restric
     int64_t unusual = 0;
     for (int i = 0; i < count; i++) {
         result[i] = usual_power(x[i], y[i]);
-        unusual |= (x[i] > 0) & (x[i] < INFINITY) & (fabs(y[i]) < INFINITY) ? 0 : 1;
+        unusual |= ((x[i] > 0) & (x[i] < INFINITY) & (fabs(y[i]) < INFINITY)) ? 0 : 1;
     }
     for (int i = 0; unusual && i < count; i++)
         if (!(x[i] > 0 && isfinite(x[i]) && isfinite(y[i])))
@@ -221,7 +221,7 @@ ES_INLINE void sines(int count, const double *restrict x, uint64_t more_quarters
              second = exact_sum(first.high, -k * PIECES[2]);
         wide rest = exact_sum(second.high, first.low + second.low - k * PIECES[3]);
         result[i] = sine_of(bits_of(rounded) + more_quarters, rest);
-        unusual |= (fabs(x[i]) < LARGE_ANGLE) & (x[i] != 0) ? 0 : 1;
+        unusual |= ((fabs(x[i]) < LARGE_ANGLE) & (x[i] != 0)) ? 0 : 1;
     }
     for (int i = 0; unusual && i < count; i++)
         if (!(fabs(x[i]) < LARGE_ANGLE))

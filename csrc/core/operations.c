@@ -40,8 +40,8 @@ ES_INLINE void calculate(es_op op, int count, const double *restrict a, const do
     case ES_OP_AT_MOST: EACH(a[i] <= b[i] ? 1. : 0.);
     case ES_OP_EQUAL: EACH(a[i] == b[i] ? 1. : 0.);
     case ES_OP_UNEQUAL: EACH(a[i] != b[i] ? 1. : 0.);
-    case ES_OP_AND: EACH((a[i] != 0) & (b[i] != 0) ? 1. : 0.);
-    case ES_OP_OR: EACH((a[i] != 0) | (b[i] != 0) ? 1. : 0.);
+    case ES_OP_AND: EACH(((a[i] != 0) & (b[i] != 0)) ? 1. : 0.);
+    case ES_OP_OR: EACH(((a[i] != 0) | (b[i] != 0)) ? 1. : 0.);
     default: EACH(pick(a[i] != 0, b[i], c[i]));
     }
     /* clang-format on */

@@ -22,8 +22,9 @@ static const char *const FIRST_COLUMNS[ES_TABLES] = {
     [ES_TABLE_bees] = ",id,x,y,z,heading_x,heading_y,state,hive,task,plant,patch_x,patch_y,nectar,sugar,"
                       "pollen,dusting,cost,visits,altitude,goal_x,goal_y,until,left,constant,zig,target,"
                       "followers,donors,donor_species,",
-    [ES_TABLE_hives] = ",id,x,y,kind,bees,eggs,larvae,pupae,honey,pollen,trips,dances,recruits,births,deaths,"
-                       "spent,lost,unfed,day,brood,",
+    [ES_TABLE_hives] =
+        (",id,x,y,kind,bees,eggs,larvae,pupae,honey,pollen,trips,dances,recruits,births,deaths,"
+         "spent,lost,unfed,day,brood,"),
     [ES_TABLE_flowers] = ",id,x,y,species,bush,nectar,pollen,visits,pollinated,received,taken,",
 };
 

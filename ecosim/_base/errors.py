@@ -120,7 +120,11 @@ def _nearest(name: str, known: list[str]) -> str | None:
     kin = [each for each in known if words <= (others := set(each.split("_"))) or others <= words]
     swapped = [each for each in known if sorted(each) == sorted(name)]
     begun_alike = [each for each in known if each[:1] == name[:1]]
-    for candidates, cutoff in ((known, 0.8), (swapped + kin, 0.5), (begun_alike, 0.7)):
+    for candidates, cutoff in (
+        (known, 0.8),
+        (swapped + kin, 0.5),
+        (begun_alike, 0.7 if len(name) > 3 else 0.66),
+    ):
         if close := difflib.get_close_matches(name, candidates, n=1, cutoff=cutoff):
             return close[0]
     return None
