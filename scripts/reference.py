@@ -87,7 +87,8 @@ def api() -> str:
     lines = [
         "# Python API\n",
         NOTE,
-        "Lengths are in metres and times in simulated seconds. `help()` has the details of each name.\n",
+        "Lengths are in metres and times in simulated seconds, unless they are given as"
+        " [quantities](scenarios.md#quantities). `help()` has the details of each name.\n",
     ]
     objects = public_objects()
     del objects["sim.view()"]  # it is listed as viewer.Viewer
@@ -123,7 +124,8 @@ def cli() -> str:
     lines = [
         "# Command line\n",
         NOTE,
-        "Bad input gets one message and exit status 2. Nothing is replaced without `--force`.\n",
+        "Bad input gets one message and exit status 2. Nothing is replaced without `--force`."
+        " A TIME is in seconds, or is a [quantity](scenarios.md#quantities) such as `2h`.\n",
     ]
     for name, command in commands().items():
         rows = list(_command_rows(command))

@@ -6,14 +6,16 @@ Bounds and choices reach pydantic as its context, since an adapter takes far lon
 import math
 import sys
 from collections.abc import Collection
+from functools import partial
 from numbers import Integral, Real
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, StrictStr, TypeAdapter, ValidationInfo
 
-from ecosim._base.errors import brief, figure, shortened, suggest
+from ecosim._base import units
+from ecosim._base.errors import ScenarioError, brief, figure, shortened, suggest
 from ecosim._base.validation import checked, must_be, problem
 
 
@@ -78,9 +80,29 @@ _CHOICE: TypeAdapter[str] = TypeAdapter(Annotated[Any, AfterValidator(_known)])
 _POINTS: TypeAdapter[NDArray[np.float64]] = TypeAdapter(Annotated[Any, AfterValidator(_coordinates)])
 
 
-def number(name: str, value: object, *, low: float = 0, high: float = math.inf) -> float:
-    """A finite number within bounds."""
-    return checked(_NUMBER, value, name, (low, high))
+def in_unit(name: str, value: Any, unit: str) -> Any:
+    """With each quantity as a number in `unit`, if there is a unit. It checks nothing else."""
+    if not unit:
+        return value
+    if getattr(getattr(value, "dtype", None), "kind", None) in ("U", "O"):
+        value = value.tolist()
+    try:
+        return units.each(partial(units.number_in, unit), value)
+    except ScenarioError as error:
+        raise ScenarioError(f"{name} {error}") from None
+
+
+def run_length(seconds: object, duration: object) -> float | None:
+    """In seconds, from either name of the argument."""
+    if seconds is not None and duration is not None:
+        raise ScenarioError("give seconds or duration, which are two names for one thing, not both")
+    name, value = ("seconds", seconds) if duration is None else ("duration", duration)
+    return None if value is None else number(name, value, unit="s")
+
+
+def number(name: str, value: object, *, low: float = 0, high: float = math.inf, unit: str = "") -> float:
+    """A finite number within bounds; with a `unit`, also a quantity."""
+    return checked(_NUMBER, in_unit(name, value, unit), name, (low, high))
 
 
 def whole(name: str, value: object, *, low: float = 0, high: float = math.inf) -> int:
@@ -88,9 +110,9 @@ def whole(name: str, value: object, *, low: float = 0, high: float = math.inf) -
     return checked(_WHOLE, value, name, (low, high))
 
 
-def positive(name: str, value: object) -> float:
-    """A finite number above 0."""
-    return checked(_POSITIVE, value, name)
+def positive(name: str, value: object, *, unit: str = "") -> float:
+    """A finite number above 0; with a `unit`, also a quantity."""
+    return checked(_POSITIVE, in_unit(name, value, unit), name)
 
 
 def angle(name: str, value: object) -> float:
@@ -109,6 +131,8 @@ def color(name: str, value: object) -> tuple[int, int, int]:
     return red, green, blue
 
 
-def points(name: str, value: ArrayLike, lengths: Collection[int] = (2, 3)) -> NDArray[np.float64]:
+def points(
+    name: str, value: object, lengths: Collection[int] = (2, 3), *, unit: str = ""
+) -> NDArray[np.float64]:
     """One point or many, as a finite array of shape (n, length)."""
-    return checked(_POINTS, value, name, lengths)
+    return checked(_POINTS, in_unit(name, value, unit), name, lengths)

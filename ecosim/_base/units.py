@@ -2,10 +2,16 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import astuple, dataclass
+from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 from ecosim._base.errors import ScenarioError, brief, suggest
+
+Quantity = float | str
+"""A number in the usual unit, or one with its own, such as "250 m"."""
 
 
 @dataclass(frozen=True)
@@ -101,55 +107,111 @@ _IN_QUANTITIES = {
     "mg": (1e-6, MASS),
 }
 _QUANTITY = re.compile(
-    r"\s*([-+]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*((?:[^\W\d]|[*/]).*?)\s*", re.ASCII
+    r"\s*([-+]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?+)\s*((?:[^\W\d]|[*/]).*?)\s*", re.ASCII
 )
 _FACTOR = re.compile(r"\s*(/|per\s|\*|)\s*(?:\(([^()]+)\)|([A-Za-z]+)(?:\s*(?:\^|\*\*)\s*(-?\d)|([23²³]))?)")
+_MEANT_AS_QUANTITY = re.compile(r"\s*[-+−]?[\d.,][\d.,_\s]*+(?:[eE][-+]?\d+)?+\s*+\S")  # more than a number
 _LONGEST = 100
 
 
-def unit(text: str) -> tuple[float, Dimension]:
-    """The size and dimension of units such as "km", "MJ / ha" or "1/(m² s)"."""
-    size, dimension, rest = 1.0, PLAIN, text.strip().removeprefix("1")
+@lru_cache(maxsize=1024)
+def _exact_unit(text: str) -> tuple[Fraction, Dimension]:
+    size, dimension, rest = Fraction(1), PLAIN, text.strip().removeprefix("1")
     while rest:
         if not (factor := _FACTOR.match(rest)):
             raise ScenarioError(f"cannot read the unit {brief(text)}")
         sign, group, name, power, raised = factor.groups()
-        if name and name not in _IN_QUANTITIES:
-            raise ScenarioError(f"unknown unit {brief(name)}; {suggest(name, _IN_QUANTITIES)}")
-        own_size, own_dimension = unit(group) if group else _IN_QUANTITIES[name]
+        own_size, own_dimension = _exact_unit(group) if group else _named_unit(name)
         times = int(power or (raised or "1").translate(str.maketrans("²³", "23")))
-        size = size * own_size**times if sign in ("", "*") else size / own_size**times
-        dimension *= own_dimension ** (times if sign in ("", "*") else -times)
+        times *= 1 if sign in ("", "*") else -1
+        size, dimension = size * own_size**times, dimension * own_dimension**times
         rest = rest[factor.end() :].rstrip()
     return size, dimension
 
 
+def _named_unit(name: str) -> tuple[Fraction, Dimension]:
+    if name in ("month", "months"):
+        raise ScenarioError("a month has no fixed length; give days, weeks or years")
+    if name not in _IN_QUANTITIES:
+        raise ScenarioError(f"has the unknown unit {brief(name)}; {suggest(name, _IN_QUANTITIES)}")
+    size, dimension = _IN_QUANTITIES[name]
+    return Fraction(str(size)), dimension
+
+
+def _nearest_float(exact: Fraction, text: str) -> float:
+    try:
+        return float(exact)
+    except OverflowError:
+        raise ScenarioError(f"is too large: {brief(text)}") from None
+
+
+def unit(text: str) -> tuple[float, Dimension]:
+    """The size and dimension of units such as "km", "MJ / ha" or "1/(m² s)"."""
+    size, dimension = _exact_unit(text)
+    return _nearest_float(size, text), dimension
+
+
+def has_dimension(symbol: str) -> bool:
+    """False for none, and for units such as degrees and steps, in which no quantity can be given."""
+    try:
+        return _exact_unit(symbol)[1] != PLAIN
+    except ScenarioError:
+        return False
+
+
+def _parts(text: str) -> re.Match[str] | None:
+    return _QUANTITY.fullmatch(" ".join(text.split())) if len(text) <= _LONGEST else None
+
+
 def looks_like_quantity(text: str) -> bool:
     """Whether it is a number followed by what may be a unit."""
-    return len(text) <= _LONGEST and bool(_QUANTITY.fullmatch(" ".join(text.split())))
+    return bool(_parts(text))
 
 
 @lru_cache(maxsize=1 << 16)
-def quantity(text: str) -> tuple[float, Dimension]:
-    """The value and dimension of a number with its unit, such as "250 m" or "0.1 / day"."""
-    if not (parts := len(text) <= _LONGEST and _QUANTITY.fullmatch(" ".join(text.split()))):
+def quantity(text: str, own_unit: str = "") -> tuple[float, Dimension]:
+    """The value and dimension of a number with its unit, such as "250 m" or "0.1 / day".
+
+    The value is in `own_unit`, or else the base units. It is rounded once, so "700 ms" is exactly 0.7 s.
+    """
+    if not (parts := _parts(text)):
         raise ScenarioError(f'must be a number with a unit, such as "30 years" or "250 m", not {brief(text)}')
-    try:
-        size, dimension = unit(parts[2])
-    except ArithmeticError:
-        size, dimension = math.inf, PLAIN
-    if not math.isfinite(value := float(parts[1]) * size):
-        raise ScenarioError(f"{brief(text)} is too large")
-    return value, dimension
+    size, dimension = _exact_unit(parts[2])
+    if math.isinf(
+        rough := float(parts[1])
+    ):  # as a fraction, an exponent of many digits would take all memory
+        raise ScenarioError(f"is too large: {brief(text)}")
+    exact = Fraction(parts[1] if rough else 0) * size / _exact_unit(own_unit)[0]
+    return _nearest_float(exact, text), dimension
+
+
+def _value(text: str, wanted: Dimension, own_unit: str = "") -> float:
+    number, dimension = quantity(text, own_unit)
+    if dimension != wanted:
+        raise ScenarioError(f"must be {wanted}, but {brief(text)} is {dimension}")
+    return number
+
+
+def number_in(own_unit: str, value: Any) -> Any:
+    """A quantity as the number that one would write in that unit. Anything else comes back as it is."""
+    if not isinstance(value, str) or not _MEANT_AS_QUANTITY.match(value):
+        return value
+    number = _value(value, _exact_unit(own_unit)[1], own_unit)
+    return int(number) if number.is_integer() and abs(number) < 1e15 else number
+
+
+def each(convert: Callable[[Any], Any], value: Any, levels: int = 3) -> Any:
+    """Convert a value, or those in a list or a list of lists."""
+    if not isinstance(value, list | tuple):
+        return convert(value)
+    items = [each(convert, item, levels - 1) for item in value] if levels else list(value)
+    return tuple(items) if isinstance(value, tuple) else items
 
 
 def measured(value: object, wanted: Dimension) -> float:
     """The value of a quantity of that dimension. The only bare number that passes is 0."""
     if isinstance(value, str):
-        number, dimension = quantity(value)
-        if dimension != wanted:
-            raise ScenarioError(f"must be {wanted}, but {brief(value)} is {dimension}")
-        return number
+        return _value(value, wanted)
     if value != 0 or isinstance(value, bool):
         names = wanted.units(("J", "kg", "m", "day")).replace(" * ", " ")
         example = f"{value if isinstance(value, int | float) else 1}{names}".replace(" ** ", "^")

@@ -53,7 +53,7 @@ def _key(fault: Any) -> str:
         path[0] += f"[{fault['loc'][1]}]"
     if fault["type"] == "ecosim":
         path.append(fault["ctx"]["key"])
-    return ".".join(filter(None, path))
+    return ".".join(filter(None, path)).replace(".[", "[")
 
 
 def _reason(fault: Any) -> str:

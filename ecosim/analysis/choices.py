@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief, suggest
+from ecosim._base.units import Quantity
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
@@ -41,8 +42,8 @@ def time_span(run: "Run") -> tuple[float, float]:
     return float(times[0]), float(times[-1])
 
 
-def chosen_span(run: "Run", start: float | None, stop: float | None) -> tuple[float, float]:
+def chosen_span(run: "Run", start: Quantity | None, stop: Quantity | None) -> tuple[float, float]:
     """Check a stretch of a run, in seconds; by default all of it."""
     first, last = time_span(run)
-    begin = first if start is None else arguments.number("start", start, low=first, high=last)
-    return begin, last if stop is None else arguments.number("stop", stop, low=begin, high=last)
+    begin = first if start is None else arguments.number("start", start, low=first, high=last, unit="s")
+    return begin, last if stop is None else arguments.number("stop", stop, low=begin, high=last, unit="s")

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief
+from ecosim._base.units import Quantity
 from ecosim.analysis.choices import chosen_span, known_name, time_span
 from ecosim.runs.recording import recording_of
 
@@ -38,10 +39,10 @@ def living(animals: pd.DataFrame, time: float) -> pd.DataFrame:
     return animals[(animals["born"] <= time + _TIME_TOLERANCE) & ~(animals["died"] <= time + _TIME_TOLERANCE)]
 
 
-def alive_at(run: "Run", time: float) -> pd.DataFrame:
+def alive_at(run: "Run", time: Quantity) -> pd.DataFrame:
     """The rows of the pedigree, with their genes, of the animals alive at `time` (s)."""
     first, last = time_span(run)
-    return living(run.pedigree, arguments.number("time", time, low=first, high=last))
+    return living(run.pedigree, arguments.number("time", time, low=first, high=last, unit="s"))
 
 
 def _value_classes(values: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -56,6 +57,7 @@ def carriers(run: "Run", species: str, gene: str, *, times: ArrayLike | None = N
     More than 12 values are gathered into 8 equal intervals. By default there are 201 even times.
     """
     animals, (first, last) = members(run, species, gene), time_span(run)
+    times = arguments.in_unit("times", times, "s")
     moments = np.linspace(first, last, 201) if times is None else np.atleast_1d(np.asarray(times, float))
     for moment in moments:
         arguments.number("times", moment, low=first, high=last)
@@ -156,7 +158,7 @@ def _price_terms(
 
 
 def price(
-    run: "Run", species: str, gene: str, *, start: float | None = None, stop: float | None = None
+    run: "Run", species: str, gene: str, *, start: Quantity | None = None, stop: Quantity | None = None
 ) -> dict[str, float]:
     """Split the change in a gene's mean from `start` to `stop` (s) by the Price equation.
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ecosim._base.errors import ScenarioError, brief, listed
 from ecosim.analysis.choices import known_name
-from ecosim.sweeps.design import dotted, label, plain
+from ecosim.sweeps.design import as_number, dotted, label, plain
 
 Where = Mapping[str, Any] | None
 _ROUNDING = 1e-12  # relative: what the sums of an `arange` gather
@@ -40,7 +40,7 @@ def chosen_points(points: pd.DataFrame, where: Where) -> pd.DataFrame:
         known_name("parameter", key, [*points.columns, "point"])
         values = (points.index if key == "point" else points[key]).tolist()
         held = list(dict.fromkeys(values))
-        if not (meant := _meant(held, label(*plain(key, [value])))):
+        if not (meant := _meant(held, label(as_number(key, *plain(key, [value]), allow_bare=True)))):
             choices = listed((f"{each:.13g}" if isinstance(each, float) else each for each in held), 20)
             raise ScenarioError(f"where: no point has {key} = {brief(value)}; there are {choices}")
         points = points[np.array([each in meant for each in values])]

@@ -10,6 +10,7 @@ import typer
 import ecosim
 from ecosim._base.errors import brief, shortened
 from ecosim._base.text_files import parse_toml
+from ecosim._base.units import number_in
 
 _FREE_TEXT = ("description", ".meaning", ".unit", "world.elevation", "world.ground")
 
@@ -19,6 +20,25 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a scenario key, as in species.wolf.count=50."),
 ]
+
+
+def quantity_option(unit: str, metavar: str, meaning: str, *names: str) -> Any:
+    """An option that takes a number in that unit, or a quantity such as 2h or "30 min"."""
+
+    def parse(text: str) -> float:
+        try:
+            return float(number_in(unit, text))
+        except ecosim.ScenarioError as error:
+            raise typer.BadParameter(str(error)) from None
+        except ValueError:
+            raise typer.BadParameter(f"must be a number, with or without a unit, not {brief(text)}") from None
+
+    return typer.Option(*names, parser=parse, metavar=metavar, help=meaning)
+
+
+def time_option(meaning: str, *names: str) -> Any:
+    """Likewise in seconds."""
+    return quantity_option("s", "TIME", meaning, *names)
 
 
 def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[str, Any]:

@@ -10,6 +10,7 @@ import ecosim
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.outputs import check_output
 from ecosim._base.text_files import parse_toml
+from ecosim.cli.options import quantity_option, time_option
 
 if TYPE_CHECKING:
     from ecosim.render import Camera, Style
@@ -70,16 +71,16 @@ def render(
             "--set", metavar="KEY=VALUE", help="Change the style, as in trails=20; may be repeated."
         ),
     ] = None,
-    time: Annotated[
-        float | None, typer.Option(help="The second that a .png shows; by default the last.")
-    ] = None,
-    start: Annotated[float | None, typer.Option(help="The first simulated second.")] = None,
-    stop: Annotated[float | None, typer.Option(help="The last simulated second.")] = None,
+    time: Annotated[float | None, time_option("The time that a .png shows; by default the last.")] = None,
+    start: Annotated[float | None, time_option("The simulated time at which to begin.")] = None,
+    stop: Annotated[float | None, time_option("The simulated time at which to end.")] = None,
     speed: Annotated[
         float | None,
-        typer.Option(help="Simulated seconds a second; by default 1, or what keeps a video to 30 s."),
+        quantity_option(
+            "s/s", "RATIO", "Simulated seconds a second; by default 1, or what keeps a video to 30 s."
+        ),
     ] = None,
-    fps: Annotated[float, typer.Option(help="Pictures a second.")] = 30,
+    fps: Annotated[float, quantity_option("1/s", "RATE", "Pictures a second.")] = 30,
     width: Annotated[int, typer.Option(help="In pixels.")] = 1280,
     height: Annotated[int, typer.Option(help="In pixels.")] = 720,
     force: Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")] = False,

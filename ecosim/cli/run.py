@@ -12,12 +12,12 @@ import ecosim
 from ecosim._base.outputs import check_output
 from ecosim._base.signals import SignalHandler
 from ecosim.cli.info import summary
-from ecosim.cli.options import Force, Settings, scenario_with
+from ecosim.cli.options import Force, Settings, scenario_with, time_option
 from ecosim.simulation.context import Context
 from ecosim.simulation.hooks import Hooks
 from ecosim.simulation.job import Order
 
-_Interval = Annotated[float, typer.Option(metavar="SECONDS", help="Time between two samples; 0 is off.")]
+_Interval = Annotated[float, time_option("Time between two samples; 0 is off.")]
 _Names = Annotated[str | None, typer.Option(metavar="A,B,...", help='What to record, or "all".')]
 
 
@@ -36,7 +36,9 @@ def run(
     scenario: Annotated[str, typer.Argument(help="A preset's name or a TOML file.")],
     out: Annotated[Path, typer.Option("--out", "-o", help="The run file to write.")],
     seed: Annotated[int | None, typer.Option(help="By default a new one, which the file records.")] = None,
-    seconds: Annotated[float | None, typer.Option(help="By default the scenario's duration.")] = None,
+    seconds: Annotated[
+        float | None, time_option("By default the scenario's duration.", "--seconds", "--duration")
+    ] = None,
     threads: Annotated[int | None, typer.Option(help="By default every core that may be used.")] = None,
     settings: Settings = None,
     counts: _Interval = 1,
@@ -48,9 +50,7 @@ def run(
         bool,
         typer.Option("--resume", help="Go on from the run's last checkpoint, or start if there is no run."),
     ] = False,
-    checkpoint_every: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Wall-clock time between two checkpoints.")
-    ] = None,
+    checkpoint_every: Annotated[float | None, time_option("Wall-clock time between two checkpoints.")] = None,
     force: Force = False,
 ) -> None:
     """Simulate a scenario and write a run file."""

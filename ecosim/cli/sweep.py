@@ -8,6 +8,7 @@ import typer
 
 import ecosim
 from ecosim._base.outputs import atomic_output, check_output
+from ecosim.cli.options import time_option
 
 if TYPE_CHECKING:
     from ecosim.sweeps.sweep_file import SweepFile
@@ -50,7 +51,7 @@ def sweep(
     slurm: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Run nothing; write SWEEP.sbatch for N shards.")
     ] = None,
-    max_wall: Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop after this long.")] = None,
+    max_wall: Annotated[float | None, time_option("Stop after this long.")] = None,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Redo the failed runs too.")] = False,
     trust_functions: Annotated[
         bool, typer.Option("--trust-functions", help="Go on although a function has changed.")

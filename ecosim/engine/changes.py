@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecosim._base import _native, arguments, machine
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief, listed, suggest
+from ecosim._base.units import Quantity
 from ecosim.engine import places
 from ecosim.engine.config import NativeConfig
 from ecosim.engine.engine import Engine
@@ -18,6 +19,7 @@ from ecosim.expressions.checker import name_key
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.midway import changed_midway, check_settings_to_come
 from ecosim.scenarios.overlays import nest
+from ecosim.scenarios.quantities import as_stored
 from ecosim.tables.codes import check_name
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.neighbours import as_ids, find_rows
@@ -41,6 +43,7 @@ def random(engine: Engine, purpose: str, ids: NDArray[np.int64]) -> NDArray[np.f
 
 
 def coordinates(name: str, values: ArrayLike, count: int) -> NDArray[np.float32]:
+    values = arguments.in_unit(name, values, "m")
     try:
         with np.errstate(over="ignore"):
             return np.ascontiguousarray(np.broadcast_to(values, (count,)), np.float32)
@@ -54,16 +57,19 @@ def _places(
     ids: NDArray[np.int64],
     x: ArrayLike | None,
     y: ArrayLike | None,
-    area: Sequence[float] | None,
+    area: Sequence[Quantity] | None,
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]] | tuple[None, None]:
     if (x is None) != (y is None) or (x is not None and area is not None):
         raise ScenarioError("give both x and y, or area, or none of them")
+    edges = arguments.in_unit("area", area, "m")
     kind = engine.scenario.plants.get(species) or engine.scenario.hives.get(species)
     if kind is not None and x is None:
-        return places.places(engine.terrain, kind, area, ids, partial(random, engine))
+        return places.places(engine.terrain, kind, edges, ids, partial(random, engine))
     if area is not None:
-        land = ground.land_within(engine.terrain, area)
-        return ground.places_on(engine.terrain, land, area, lambda part: random(engine, f"spawn {part}", ids))
+        land = ground.land_within(engine.terrain, edges)
+        return ground.places_on(
+            engine.terrain, land, edges, lambda part: random(engine, f"spawn {part}", ids)
+        )
     if x is None or y is None:
         return None, None
     east, north = coordinates("x", x, len(ids)), coordinates("y", y, len(ids))
@@ -78,7 +84,7 @@ def spawn(
     *,
     x: ArrayLike | None,
     y: ArrayLike | None,
-    area: Sequence[float] | None,
+    area: Sequence[Quantity] | None,
 ) -> NDArray[np.int64]:
     kinds = engine.scenario.kinds()
     if not isinstance(species, str) or species not in kinds:
@@ -135,7 +141,7 @@ def kill(engine: Engine, ids: ArrayLike, *, cause: str, carcass: bool) -> None:
 def set_keys(engine: Engine, changes: Mapping[str, Any]) -> None:
     with engine as handle:
         scenario = changed_midway(engine.scenario, changes)
-        settings = flatten(nest(changes))
+        settings = as_stored(type(scenario), flatten(nest(changes)))
         if engine.journal.by != "intervention":
             check_settings_to_come(scenario, engine.interventions_done, settings)
         config = NativeConfig(scenario)

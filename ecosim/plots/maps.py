@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
+from ecosim._base.units import Quantity
 from ecosim.analysis.choices import chosen_span, known_name
 from ecosim.plots import axes
 from ecosim.plots.species import Names, PlotsOfRun
@@ -44,7 +45,7 @@ class MapPlots(PlotsOfRun):
     def map(
         self,
         *,
-        time: float | None = None,
+        time: Quantity | None = None,
         tracks: int | Iterable[int] = (),
         species: Names = None,
         ax: Axes | None = None,
@@ -80,9 +81,9 @@ class MapPlots(PlotsOfRun):
         of: Literal["activity", "kills", "deaths"] = "activity",
         *,
         species: Names = None,
-        start: float | None = None,
-        stop: float | None = None,
-        cell: float | None = None,
+        start: Quantity | None = None,
+        stop: Quantity | None = None,
+        cell: Quantity | None = None,
         ax: Axes | None = None,
     ) -> Axes:
         """Where animals were, were killed or died, per hectare, from `start` to `stop` (s).
@@ -92,7 +93,9 @@ class MapPlots(PlotsOfRun):
         """
         known_name("heat map", of, ("activity", "kills", "deaths"))
         names, span, size = self._chosen(species), chosen_span(self._run, start, stop), self._run.terrain.size
-        width = max(size) / 30 if cell is None else arguments.number("cell", cell, low=max(size) / 2000)
+        width = (
+            max(size) / 30 if cell is None else arguments.number("cell", cell, low=max(size) / 2000, unit="m")
+        )
         east, north = (np.linspace(0, side, max(1, round(side / width)) + 1) for side in size)
         samples = self._places(names, *span) if of == "activity" else self._deaths(of, names, *span)
         total, taken = np.zeros((len(north) - 1, len(east) - 1)), 0

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecosim._base import _native, arguments, machine
 from ecosim._base._native import check, lib, pointer
 from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.units import Quantity
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source
 
@@ -93,7 +94,7 @@ def _per_ray(name: str, values: ArrayLike, count: int, dtype: type) -> NDArray[A
 
 def _lines(origins: ArrayLike, directions: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     starts, ways = (
-        arguments.points("origins", origins, (3,)),
+        arguments.points("origins", origins, (3,), unit="m"),
         arguments.points("directions", directions, (3,)),
     )
     if len(starts) != len(ways) and 1 not in (len(starts), len(ways)):
@@ -114,7 +115,7 @@ def raycast(
     method: Literal["nearest", "cone"] = "nearest",
     mask: Mask | None = None,
     ignore: ArrayLike | None = None,
-    radius: float | None = None,
+    radius: Quantity | None = None,
     terrain: bool = True,
 ) -> Hits:
     """Find what each ray hits in a simulation or a frame.
@@ -136,12 +137,14 @@ def raycast(
     cone = arguments.choice("method", method, ("nearest", "cone")) == "cone"
     starts, ways = _lines(origins, directions)
     count = len(starts)
-    reach = _per_ray("max_distance", max_distance, count, np.float64)
+    reach = _per_ray("max_distance", arguments.in_unit("max_distance", max_distance, "m"), count, np.float64)
     if not (reach > 0).all():
         raise ScenarioError("max_distance must be above 0")
     ignored = None if ignore is None else _per_ray("ignore", ignore, count, np.int64)
     chosen = _select(source, mask)
-    spheres = _spheres(source, chosen, None if radius is None else arguments.positive("radius", radius))
+    spheres = _spheres(
+        source, chosen, None if radius is None else arguments.positive("radius", radius, unit="m")
+    )
     rays = {
         "count": count,
         "origins": pointer(starts, "double"),

@@ -10,6 +10,7 @@ import numpy as np
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief
+from ecosim._base.units import Quantity
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.view import Floats, View
@@ -48,12 +49,12 @@ class Camera:
     @classmethod
     def orbit(
         cls,
-        target: Point | None = None,
+        target: Sequence[Quantity] | None = None,
         *,
-        distance: float | None = None,
+        distance: Quantity | None = None,
         azimuth: float = 0,
         elevation: float = 35,
-        period: float | None = None,
+        period: Quantity | None = None,
         fov: float = 35,
     ) -> "Camera":
         """Look at `target` from `distance`; by default at the whole world.
@@ -61,11 +62,12 @@ class Camera:
         With `period`, circle it once in that many simulated seconds; a negative one turns the other way.
         """
         if period is not None:
-            arguments.positive("the size of period", abs(arguments.number("period", period, low=-math.inf)))
+            period = arguments.number("period", period, low=-math.inf, unit="s")
+            arguments.positive("the size of period", abs(period))
         aim = partial(
             _orbit,
             None if target is None else _point("target", target),
-            None if distance is None else arguments.positive("distance", distance),
+            None if distance is None else arguments.positive("distance", distance, unit="m"),
             arguments.angle("azimuth", azimuth),
             arguments.number("elevation", elevation, low=-89, high=90),
             period,
@@ -74,17 +76,17 @@ class Camera:
         return cls._of(f"orbit({target}, {distance=}, {azimuth=}, {elevation=}, {period=}, {fov=})", aim)
 
     @classmethod
-    def top_down(cls, center: Point | None = None, *, width: float | None = None) -> "Camera":
+    def top_down(cls, center: Sequence[Quantity] | None = None, *, width: Quantity | None = None) -> "Camera":
         """A map with north up and no perspective, `width` metres across; by default the whole world."""
         aim = partial(
             _top_down,
             None if center is None else _point("center", center),
-            None if width is None else arguments.positive("width", width),
+            None if width is None else arguments.positive("width", width, unit="m"),
         )
         return cls._of(f"top_down({center}, {width=})", aim)
 
     @classmethod
-    def look_at(cls, eye: Point, target: Point, *, fov: float = 35) -> "Camera":
+    def look_at(cls, eye: Sequence[Quantity], target: Sequence[Quantity], *, fov: float = 35) -> "Camera":
         """Stand at `eye` and look at `target`. An eye given as (x, y) is 1.7 m above the ground."""
         aim = partial(_look_at, _point("eye", eye), _point("target", target), _tangent(fov))
         return cls._of(f"look_at({eye}, {target}, {fov=})", aim)
@@ -94,7 +96,7 @@ class Camera:
         cls,
         id: int,
         *,
-        distance: float | None = None,
+        distance: Quantity | None = None,
         azimuth: float = 20,
         elevation: float = 16,
         turn: bool = False,
@@ -113,7 +115,7 @@ class Camera:
         aim = partial(
             _follow,
             subject,
-            None if distance is None else arguments.positive("distance", distance),
+            None if distance is None else arguments.positive("distance", distance, unit="m"),
             arguments.angle("azimuth", azimuth),
             arguments.number("elevation", elevation, low=-89, high=90),
             turn,
@@ -122,12 +124,18 @@ class Camera:
         return cls._of(f"follow({id}, {distance=}, {azimuth=}, {elevation=}, {turn=})", aim, (subject,))
 
     @classmethod
-    def path(cls, keyframes: Mapping[float, "Camera"]) -> "Camera":
+    def path(cls, keyframes: Mapping[Any, "Camera"]) -> "Camera":
         """Glide through cameras, each reached at its simulated time in seconds, and rest at both ends."""
         if not isinstance(keyframes, Mapping) or not keyframes:
             raise ScenarioError("a path needs keyframes such as {0: Camera(), 10: Camera.follow(id)}")
-        times = sorted(arguments.number("a keyframe's time", time, low=-math.inf) for time in keyframes)
-        cameras = [as_camera(keyframes[time]) for time in times]
+        by_time = {
+            arguments.number("a keyframe's time", time, low=-math.inf, unit="s"): camera
+            for time, camera in keyframes.items()
+        }
+        if len(by_time) < len(keyframes):
+            raise ScenarioError(f"two keyframes have the same time: {brief(list(keyframes))}")
+        times = sorted(by_time)
+        cameras = [as_camera(by_time[time]) for time in times]
         subjects = tuple(dict.fromkeys(subject for camera in cameras for subject in camera.subjects))
         path = cls._of(f"path({dict(keyframes)})", partial(_path, times, cameras), subjects)
         path.is_path = True
@@ -149,8 +157,8 @@ def _tangent(fov: float) -> float:
     return math.tan(math.radians(arguments.number("fov", fov, low=1, high=150)) / 2)
 
 
-def _point(name: str, value: Point) -> tuple[float, ...]:
-    points = arguments.points(name, value)
+def _point(name: str, value: Sequence[Quantity]) -> tuple[float, ...]:
+    points = arguments.points(name, value, unit="m")
     if len(points) != 1:
         raise ScenarioError(f"{name} must be one point, not {len(points)}")
     return tuple(points[0].tolist())

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError
+from ecosim._base.units import Quantity
 from ecosim.rays.bodies import Source, maturities, tables_of
 from ecosim.render.camera import locate
 from ecosim.render.crowds import BODY_SECONDS
@@ -95,7 +96,7 @@ class Playback:
         self._last_seen: dict[int, Any] = {}
         self._previous: Snapshot | None = None
 
-    def span(self, start: float | None, stop: float | None) -> tuple[float, float]:
+    def span(self, start: Quantity | None, stop: Quantity | None) -> tuple[float, float]:
         """Check a span of time; by default all of it or, with a camera's subject, that one's life."""
         frames = self._frames
         first, end = frames.first, frames.end
@@ -105,12 +106,12 @@ class Playback:
         start = (
             first
             if start is None
-            else arguments.number("start", start, low=frames.first - slack, high=frames.last)
+            else arguments.number("start", start, low=frames.first - slack, high=frames.last, unit="s")
         )
         if stop is None and end <= start and isinstance(frames, _Live):
             raise ScenarioError(f"give stop: the scenario's duration of {end:g} s is over by {start:g} s")
         return start, max(start, end) if stop is None else arguments.number(
-            "stop", stop, low=start, high=frames.last + slack
+            "stop", stop, low=start, high=frames.last + slack, unit="s"
         )
 
     @staticmethod

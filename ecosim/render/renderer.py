@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import arguments, machine
 from ecosim._base.errors import RenderError, ScenarioError, StateError
+from ecosim._base.units import Quantity
 from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.camera import Camera, as_camera
 from ecosim.render.device import Device, Stats
@@ -106,7 +107,7 @@ class Renderer:
         *,
         camera: Camera | None = None,
         style: Style | str | None = None,
-        time: float | None = None,
+        time: Quantity | None = None,
         history: Sequence[Source] | None = None,
     ) -> NDArray[np.uint8]:
         """Return a picture as (height, width, 3) bytes, top row first.
@@ -132,7 +133,7 @@ class Renderer:
         *,
         camera: Camera | None = None,
         style: Style | str | None = None,
-        time: float | None = None,
+        time: Quantity | None = None,
     ) -> NDArray[np.float32]:
         """Return each pixel's metres from the eye along the camera's axis; infinity for the sky."""
         scene = self._compose(source, camera, as_style(style).replace(trails=0), time, None)[1]
@@ -144,7 +145,7 @@ class Renderer:
         *,
         camera: Camera | None = None,
         style: Style | str | None = None,
-        time: float | None = None,
+        time: Quantity | None = None,
     ) -> NDArray[np.int64]:
         """Return the id of what each pixel shows, dots included; −1 for terrain, scenery and sky."""
         scene = self._compose(source, camera, as_style(style).replace(trails=0), time, None)[1]
@@ -174,7 +175,7 @@ class Renderer:
         A point is (x, y, z) in metres, or (x, y) on the ground. One behind the camera gives NaN. The centre
         of the pixel `image[row, column]` is at (column + 0.5, row + 0.5).
         """
-        scene, places = self._last_scene(), arguments.points("points", points)
+        scene, places = self._last_scene(), arguments.points("points", points, unit="m")
         if places.shape[1] == 2:
             places = np.column_stack([places, surface_heights(scene.terrain, *places.T)])
         pixels = scene.view.project(places, *self._size)[:, :2]
@@ -190,7 +191,7 @@ class Renderer:
         source: Source,
         camera: Camera | None,
         style: Style,
-        time: float | None,
+        time: Quantity | None,
         history: Sequence[Source] | None,
     ) -> tuple[Source, Scene]:
         if is_run(source):
@@ -198,7 +199,9 @@ class Renderer:
             playback = Playback(source, style, aim.subjects if aim.is_path else (), visiting=True)
             first, last = playback.span(None, None)
             source, past = playback.at(
-                last if time is None else arguments.number("time", time, low=first, high=last + 1e-09)
+                last
+                if time is None
+                else arguments.number("time", time, low=first, high=last + 1e-09, unit="s")
             )
             history = past if history is None else history
         elif not (hasattr(source, "animals") and hasattr(source, "terrain")):

@@ -38,6 +38,7 @@ _RANGES = {
     "magnify": (0.01, 1000),
     "trails": (0, math.inf),
 }
+_UNITS = {"wind_speed": "m/s", "wind_wavelength": "m", "trails": "s"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +119,8 @@ class Style:
         object.__setattr__(
             self, "supersample", arguments.whole("supersample", self.supersample, low=1, high=4)
         )
+        for name, unit in _UNITS.items():
+            object.__setattr__(self, name, arguments.in_unit(name, getattr(self, name), unit))
         for name, (low, high) in _RANGES.items():
             arguments.number(name, getattr(self, name), low=low, high=high)
         for field in dataclasses.fields(self):

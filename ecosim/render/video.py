@@ -16,6 +16,7 @@ from ecosim._base import arguments
 from ecosim._base.errors import FileError, OutputExistsError, ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output, open_runs
 from ecosim._base.progress import progress_bar
+from ecosim._base.units import Quantity
 from ecosim.render.camera import Camera, as_camera
 from ecosim.render.playback import Playback
 from ecosim.render.renderer import LONGEST_SIDE, Renderer
@@ -38,15 +39,21 @@ class _Film:
     height: int
     progress: bool | None
 
-    def plan(self, start: float | None, stop: float | None, fps: float, speed: float | None) -> "_Film":
+    def plan(
+        self, start: Quantity | None, stop: Quantity | None, fps: Quantity, speed: Quantity | None
+    ) -> "_Film":
         self.width = arguments.whole("width", self.width, low=1, high=LONGEST_SIDE)
         self.height = arguments.whole("height", self.height, low=1, high=LONGEST_SIDE)
-        arguments.number("fps", fps, low=0.01, high=1000)
+        self.fps = arguments.number("fps", fps, low=0.01, high=1000, unit="1/s")
         self.playback = Playback(self.source, self.style, self.camera.subjects, visiting=self.camera.is_path)
         self.start, self.stop = self.playback.span(start, stop)
         seconds = self.stop - self.start
-        speed = max(1, seconds / AUTOMATIC_SECONDS) if speed is None else arguments.positive("speed", speed)
-        self.interval = speed / fps
+        speed = (
+            max(1, seconds / AUTOMATIC_SECONDS)
+            if speed is None
+            else arguments.positive("speed", speed, unit="s/s")
+        )
+        self.interval = speed / self.fps
         self.count = math.floor(seconds / self.interval + 1e-6) + 1
         return self
 
@@ -115,10 +122,10 @@ def save_video(
     *,
     camera: Camera | None = None,
     style: Style | str | None = None,
-    start: float | None = None,
-    stop: float | None = None,
-    fps: float = 30,
-    speed: float | None = 1,
+    start: Quantity | None = None,
+    stop: Quantity | None = None,
+    fps: Quantity = 30,
+    speed: Quantity | None = 1,
     width: int = 1280,
     height: int = 720,
     overwrite: bool = False,
@@ -146,11 +153,11 @@ def save_video(
     )
     if suffix == ".mp4" and (width % 2 or height % 2):
         raise ScenarioError(f"an MP4 needs an even width and height, not {width} × {height}")
-    if suffix == ".gif" and fps > 50:
-        raise ScenarioError(f"a GIF plays at 50 fps at most, not {fps:g}")
+    if suffix == ".gif" and film.fps > 50:
+        raise ScenarioError(f"a GIF plays at 50 fps at most, not {film.fps:g}")
     target = Path(path).expanduser()
     with _writing(target), atomic_output(target, overwrite=overwrite) as scratch, film.pictures() as pictures:
-        (_write_mp4 if suffix == ".mp4" else _write_gif)(scratch, pictures, film, fps)
+        (_write_mp4 if suffix == ".mp4" else _write_gif)(scratch, pictures, film, film.fps)
     return target
 
 
@@ -170,10 +177,10 @@ def save_images(
     *,
     camera: Camera | None = None,
     style: Style | str | None = None,
-    start: float | None = None,
-    stop: float | None = None,
-    fps: float = 30,
-    speed: float | None = 1,
+    start: Quantity | None = None,
+    stop: Quantity | None = None,
+    fps: Quantity = 30,
+    speed: Quantity | None = 1,
     width: int = 1280,
     height: int = 720,
     overwrite: bool = False,

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike
+from ecosim._base.units import Quantity
 from ecosim.runs import bee_tables, dataframes
 from ecosim.runs.frame import Frame
 from ecosim.runs.layers import RecordedLayers
@@ -185,8 +186,8 @@ class Run:
 
     def replay(
         self,
-        start: float | None = None,
-        stop: float | None = None,
+        start: Quantity | None = None,
+        stop: Quantity | None = None,
         *,
         record: Record | None = None,
         hooks: "Hook | Iterable[Hook] | None" = None,
@@ -213,7 +214,7 @@ class Run:
         """The time of each frame, in seconds."""
         return self._recording.frame_times
 
-    def frame(self, *, time: float | None = None, index: int | None = None) -> Frame:
+    def frame(self, *, time: Quantity | None = None, index: int | None = None) -> Frame:
         """The frame nearest to a `time` (s) within the run, or the one at an `index`; -1 is the last."""
         times = self.frame_times
         if (time is None) == (index is None) or not len(times):
@@ -223,7 +224,8 @@ class Run:
                 self._recording,
                 arguments.whole("index", index, low=-len(times), high=len(times) - 1) % len(times),
             )
-        if not times[0] - 1e-6 <= arguments.number("time", time) <= times[-1] + 1e-6:
+        time = arguments.number("time", time, unit="s")
+        if not times[0] - 1e-6 <= time <= times[-1] + 1e-6:
             raise ScenarioError(f"time must be from {times[0]:g} to {times[-1]:g} s, not {time:g}")
         return Frame(self._recording, int(np.abs(times - time).argmin()))
 

@@ -9,21 +9,24 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SerializerFunctionWrapHandler,
     TypeAdapter,
+    model_serializer,
     model_validator,
 )
 from pydantic.fields import FieldInfo
 
-from ecosim._base.errors import brief, figure
+from ecosim._base.errors import ScenarioError, brief, figure
 from ecosim._base.validation import problem as problem
 from ecosim._base.validation import refuse_unknown_keys
+from ecosim.scenarios.quantities import number_units
 
 T = TypeVar("T")
 BY_SPAWN, BY_EDIT = "use `spawn` or `kill`", "use `edit` to change the living"
 
 
 def key(default: Any, meaning: str, unit: str = "", *, start_only: str | None = None, **bounds: Any) -> Any:
-    """Declare a key. A default of `...` makes it required.
+    """Declare a key. A default of `...` makes it required. With a `unit`, it also takes a quantity.
 
     With `start_only`, a running simulation refuses a new value, here or below. The text says what to do then.
     """
@@ -123,6 +126,28 @@ class Section(BaseModel):
             if name not in cls.model_fields and (place := cls._place_of(name, values)):
                 raise problem(name, f"unknown key; {place}")
         return refuse_unknown_keys(values, cls.model_fields)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_quantities(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        numbers = dict(values)
+        for name, unit in number_units(cls).items():
+            try:
+                if name in numbers:
+                    numbers[name] = unit.read(numbers[name])
+            except ScenarioError as error:
+                raise problem(name, str(error)) from None
+        return numbers
+
+    @model_serializer(mode="wrap")
+    def _write_quantities(self, dump: SerializerFunctionWrapHandler) -> Any:
+        values = dump(self)
+        for name, unit in number_units(type(self)).items():
+            if unit.required and name in values:
+                values[name] = unit.written(values[name])
+        return values
 
     @classmethod
     def _place_of(cls, name: str, values: Mapping[str, Any]) -> str | None:

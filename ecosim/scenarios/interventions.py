@@ -1,10 +1,11 @@
 """The `[[interventions]]`: changes that a scenario makes at set times."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, StrictBool, model_validator
 
+from ecosim._base.errors import ScenarioError
 from ecosim.scenarios.fields import (
     Amount,
     Area,
@@ -18,6 +19,7 @@ from ecosim.scenarios.fields import (
     key,
     problem,
 )
+from ecosim.scenarios.quantities import as_stored
 
 GroundKind = Literal["grass", "bare", "water", "blocked"]
 UNSET = "none"  # TOML has no null
@@ -111,3 +113,12 @@ class Intervention(Section):
         if not (self.set or self.ground or self.kill or self.spawn):
             raise problem("", "needs set, ground, kill or spawn")
         return self
+
+
+def with_numbers(scenario: type[Section], interventions: Iterable[Intervention]) -> Iterator[Intervention]:
+    """With the quantities of each `set` as the scenario's own keys would store them."""
+    for index, one in enumerate(interventions):
+        try:
+            yield one.model_copy(update={"set": _frozen(as_stored(scenario, one.set))}) if one.set else one
+        except ScenarioError as error:
+            raise problem(f"[{index}].set", str(error)) from None

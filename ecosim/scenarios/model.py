@@ -4,7 +4,7 @@ import colorsys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import ValidationError, model_validator
+from pydantic import ValidationError, field_validator, model_validator
 
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief, suggest
@@ -24,7 +24,7 @@ from ecosim.scenarios.fields import (
     problem,
 )
 from ecosim.scenarios.formulas import AllSeries, Date, Drivers, Layers, Parameters, Processes
-from ecosim.scenarios.interventions import Intervention
+from ecosim.scenarios.interventions import Intervention, with_numbers
 from ecosim.scenarios.parameters import Numbers, with_parameters
 from ecosim.scenarios.plan import Plan, has_formulas
 from ecosim.scenarios.rules import DEFAULTS, Food, Rules
@@ -170,6 +170,11 @@ class Scenario(Numbers):
         if name == "seed":
             return "a run's seed is given by `Simulation(seed=)` or --seed, and the landscape's by world.seed"
         return super()._place_of(name, values)
+
+    @field_validator("interventions")
+    @classmethod
+    def _read_settings(cls, interventions: tuple[Intervention, ...]) -> tuple[Intervention, ...]:
+        return tuple(with_numbers(cls, interventions))
 
     @model_validator(mode="after")
     def _check_species(self) -> Self:

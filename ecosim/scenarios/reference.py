@@ -1,33 +1,22 @@
 """Every key of a scenario with its unit, meaning and default, read from the schema."""
 
-import typing
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
 
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from ecosim.scenarios.fields import Section
 from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.quantities import KeyUnit, section_in, steps_along, unit_at
 from ecosim.scenarios.species import Gene
 from ecosim.scenarios.toml_text import unit_of
 
 ANY_NAME = "NAME"
 
 
-def _section_in(annotation: Any) -> tuple[type[Section], bool] | None:
-    """The table that a key holds, if any, and whether it holds many by name."""
-    if isinstance(annotation, type) and issubclass(annotation, Section):
-        return annotation, False
-    for inner in typing.get_args(annotation):
-        if found := _section_in(inner):
-            return found[0], found[1] or typing.get_origin(annotation) is dict
-    return None
-
-
-def _walk(section: type[Section], prefix: str) -> Iterator[tuple[str, FieldInfo]]:
+def _walk(section: type[BaseModel], prefix: str) -> Iterator[tuple[str, FieldInfo]]:
     for name, field in section.model_fields.items():
-        table, named = _section_in(field.annotation) or (None, False)
+        table, named = section_in(field.annotation) or (None, False)
         if table is None or table is Gene:
             yield prefix + name, field
         else:
@@ -42,15 +31,13 @@ def keys() -> dict[str, FieldInfo]:
 
 def fields_along(key: str) -> Iterator[FieldInfo]:
     """The field of each table that a dotted key passes through, and its own, as far as they exist."""
-    section: type[Section] | None = Scenario
-    parts = iter(key.split("."))
-    for part in parts:
-        if section is None or part not in section.model_fields:
-            return
-        yield (field := section.model_fields[part])
-        section, named = _section_in(field.annotation) or (None, False)
-        if named:
-            next(parts, None)
+    return (field for _, _, field in steps_along(Scenario, key))
+
+
+@lru_cache(maxsize=1024)
+def key_unit(key: str) -> KeyUnit | None:
+    """How a dotted key takes quantities, if it does."""
+    return unit_at(Scenario, key)
 
 
 def unit_of_key(key: str) -> str:

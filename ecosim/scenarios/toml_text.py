@@ -7,6 +7,7 @@ import tomli_w
 from pydantic.fields import FieldInfo
 
 from ecosim.scenarios.fields import Section, declared_of
+from ecosim.scenarios.quantities import number_units
 from ecosim.scenarios.species import Gene
 
 _COMMENT_COLUMN = 32
@@ -51,6 +52,8 @@ def _key_line(name: str, value: Any, field: FieldInfo | None) -> str:
 def _table_lines(path: tuple[str, ...], table: Section | Mapping[str, Any]) -> Iterator[str]:
     fields = type(table).model_fields if isinstance(table, Section) else {}
     entries = dict(table)
+    for name, unit in number_units(type(table)).items() if isinstance(table, Section) else ():
+        entries[name] = unit.written(entries[name])
     own = [
         _key_line(name, value, fields.get(name)) for name, value in entries.items() if not _is_table(value)
     ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from ecosim._base import arguments
 from ecosim._base.errors import LimitError, ScenarioError, StateError, brief
+from ecosim._base.units import Quantity
 from ecosim.engine import interventions
 from ecosim.engine.engine import Engine
 
@@ -36,7 +37,7 @@ def _name_of(function: Any) -> str:
 def every(
     function: HookFunction,
     *,
-    seconds: float | None = None,
+    seconds: Quantity | None = None,
     steps: int | None = None,
     name: str | None = None,
 ) -> Hook:
@@ -51,7 +52,7 @@ def every(
     return Hook(
         function,
         _name_of(function) if name is None else str(name),
-        None if seconds is None else arguments.number("seconds", seconds, low=1e-9, high=1e12),
+        None if seconds is None else arguments.number("seconds", seconds, low=1e-9, high=1e12, unit="s"),
         None if steps is None else arguments.whole("steps", steps, low=1),
     )
 

@@ -7,6 +7,7 @@ from typing import Any
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, check_output
+from ecosim._base.units import Quantity
 from ecosim.engine.state import State
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
@@ -18,12 +19,12 @@ from ecosim.simulation.simulation import simulation_of
 from ecosim.storage.record import Record
 
 
-def _span(run: Run, start: float | None, stop: float | None) -> tuple[int, int]:
+def _span(run: Run, start: Quantity | None, stop: Quantity | None) -> tuple[int, int]:
     dt, (first, last) = run.scenario.dt, recording_of(run).planned_steps
     if run.status != "complete" and (witness := rerun.last_witness(run, last)):
         last = witness[2]
     begin, end = (
-        usual if given is None else round(arguments.number(name, given, high=1e12) / dt)
+        usual if given is None else round(arguments.number(name, given, high=1e12, unit="s") / dt)
         for name, given, usual in (("start", start, first), ("stop", stop, last))
     )
     if not first <= begin <= end <= last:
@@ -40,8 +41,8 @@ def _scout(context: Context, run: Run, hooks: list[Hook], step: int) -> None:
 
 def replay(
     run: Run,
-    start: float | None,
-    stop: float | None,
+    start: Quantity | None,
+    stop: Quantity | None,
     *,
     record: Record | None,
     hooks: Hook | Iterable[Hook] | None,

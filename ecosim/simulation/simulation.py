@@ -13,6 +13,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError, brief
 from ecosim._base.limits import check_size
 from ecosim._base.outputs import PathLike
+from ecosim._base.units import Quantity
 from ecosim.engine import advice, changes, formulas, interventions
 from ecosim.engine.engine import Engine
 from ecosim.engine.live_layers import LiveLayers
@@ -167,7 +168,7 @@ class Simulation:
         *,
         x: ArrayLike | None = None,
         y: ArrayLike | None = None,
-        area: Sequence[float] | None = None,
+        area: Sequence[Quantity] | None = None,
     ) -> NDArray[np.int64]:
         """Add animals like founders, plants, hives, "bushes" or "carrots", and return their ids.
 
@@ -244,17 +245,20 @@ class Simulation:
     def run(
         self,
         *,
-        seconds: float | None = None,
-        until: float | None = None,
+        seconds: Quantity | None = None,
+        duration: Quantity | None = None,
+        until: Quantity | None = None,
         out: PathLike | None = None,
         record: Record | None = None,
         hooks: Hook | Iterable[Hook] | None = None,
         overwrite: bool = False,
         resume: bool = False,
-        checkpoint_every: float | None = None,
+        checkpoint_every: Quantity | None = None,
         progress: bool | None = None,
     ) -> "Run":
         """Step for `seconds`, or `until` a time (by default the scenario's duration), and record it.
+
+        `duration` is another name for `seconds`, which reads better with a quantity such as "2 hours".
 
         The run streams to the HDF5 file `out`, or stays in memory. `hooks` come from `ecosim.every`. At
         `max_animals` it ends early with a warning, and `run.status` says why. A progress bar shows in
@@ -267,14 +271,14 @@ class Simulation:
         from ecosim.simulation.runner import run
 
         order = Order(
-            seconds=seconds,
-            until=until,
+            seconds=arguments.run_length(seconds, duration),
+            until=arguments.in_unit("until", until, "s"),
             out=out,
             record=record,
             hooks=Hooks(hooks, self.scenario.dt, self),
             overwrite=overwrite,
             resume=resume,
-            checkpoint_every=checkpoint_every,
+            checkpoint_every=arguments.in_unit("checkpoint_every", checkpoint_every, "s"),
             progress=progress,
         )
         return run(self._context, order)

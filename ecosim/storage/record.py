@@ -8,6 +8,7 @@ from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim.tables.codes import EVENT_KINDS
 
 FRAME_KEYS = ("id", "species", "x", "y")
+INTERVALS = ("counts", "frames", "genes", "layers")
 
 
 def _names(argument: str, names: Sequence[str] | None) -> tuple[str, ...]:
@@ -22,7 +23,7 @@ def _names(argument: str, names: Sequence[str] | None) -> tuple[str, ...]:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """What to record. Intervals are in simulated seconds, rounded to whole steps; None is off.
+    """What to record. Intervals are simulated seconds or quantities, rounded to whole steps; None is off.
 
     Samples fall on multiples of their interval, and on the first and last step of the run.
     """
@@ -45,10 +46,10 @@ class Record:
     """Layers that can change. Even with None, they are recorded at the run's start and end."""
 
     def __post_init__(self) -> None:
-        for name in ("counts", "frames", "genes", "layers"):
-            if (seconds := getattr(self, name)) is not None and arguments.number(
-                f"Record.{name}", seconds
-            ) == 0:
+        for name in INTERVALS:
+            seconds = arguments.in_unit(f"Record.{name}", getattr(self, name), "s")
+            object.__setattr__(self, name, seconds)
+            if seconds is not None and arguments.number(f"Record.{name}", seconds) == 0:
                 raise ScenarioError(f"Record.{name} must be more than 0 seconds, or None for off")
         object.__setattr__(self, "columns", _names("columns", self.columns))
         events = _names("events", self.events)

@@ -14,6 +14,7 @@ import numpy as np
 from ecosim._base.errors import ScenarioError, brief, shortened
 from ecosim._base.limits import MOST_LEVELS, TOO_DEEP, check_size
 from ecosim.scenarios import Scenario
+from ecosim.scenarios.reference import key_unit
 from ecosim.sweeps.design_csv import read_csv
 
 RASTER_KEYS = ("world.elevation", "world.ground")
@@ -55,8 +56,8 @@ class Design:
         return {key: self.values[key][place] for key, place in self.positions(number).items()}
 
     def changes(self, number: int) -> dict[str, Any]:
-        """A point, with paths that hold in any working folder."""
-        return {key: self.anchored(key, value) for key, value in self.point(number).items()}
+        """A point, with paths that hold in any working folder, and units where a key needs them."""
+        return {key: _written(key, self.anchored(key, value)) for key, value in self.point(number).items()}
 
     def anchored(self, key: str, value: Any) -> Any:
         is_path = key in RASTER_KEYS and isinstance(value, str)
@@ -70,6 +71,30 @@ class Design:
         return f"point {number} ({values})" if values else "the scenario"
 
 
+def _written(key: str, value: Any) -> Any:
+    return unit.written(value) if (unit := key_unit(key)) else value
+
+
+def as_number(key: str, value: Any, *, allow_bare: bool = False) -> Any:
+    """With quantities as numbers in the key's unit, which can be plotted and compared."""
+    if not (unit := key_unit(key)):
+        return value
+    try:
+        return unit.read(unit.written(value) if allow_bare else value)
+    except ScenarioError as error:
+        raise ScenarioError(f"{shortened(key)}: {error}") from None
+
+
+def _with_numbers(table: Design) -> Design:
+    for key in filter(key_unit, table.values):
+        for number, value in enumerate(values := table.values[key]):
+            try:
+                values[number] = as_number(key, value)
+            except ScenarioError as error:
+                raise ScenarioError(f"{table.origin(number)}: {error}") from None
+    return table
+
+
 def make_design(source: Any, scenario: Scenario) -> Design:
     """From a dict of lists (a grid); a DataFrame, a list of dicts or a CSV file (a table); or None."""
     if isinstance(source, Design):
@@ -80,11 +105,12 @@ def make_design(source: Any, scenario: Scenario) -> Design:
         path = Path(source).expanduser()
         values, lines = read_csv(path, scenario)
         _refuse_overlaps(list(values))
-        return Design(values, grid=False, folder=str(path.absolute().parent), source=str(path), lines=lines)
+        folder = str(path.absolute().parent)
+        return _with_numbers(Design(values, grid=False, folder=folder, source=str(path), lines=lines))
     columns = _distinct(_columns(source))
     if not any(columns.values()):
         raise ScenarioError("the design has no points")
-    return Design({key: plain(key, values) for key, values in columns.items()}, grid=False)
+    return _with_numbers(Design({key: plain(key, values) for key, values in columns.items()}, grid=False))
 
 
 def _grid(source: Mapping[Any, Any]) -> Design:
@@ -160,7 +186,7 @@ def _ordered(key: str, values: Any) -> Collection[Any]:
 
 
 def _axis(key: str, values: list[Any]) -> list[Any]:
-    listed: list[Any] = plain(key, values)
+    listed = [as_number(key, value) for value in plain(key, values)]
     seen = set()
     for value in listed:
         if (name := label(value)) in seen:

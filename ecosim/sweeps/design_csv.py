@@ -10,9 +10,11 @@ from typing import Any
 from ecosim._base.errors import ScenarioError, brief, shortened
 from ecosim._base.limits import TOO_DEEP, check_size
 from ecosim.scenarios import Scenario
+from ecosim.scenarios.reference import key_unit
 from ecosim.sweeps.csv_table import Table, read_table
 
 _NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_QUANTITY = re.compile(rf"((?>{_NUMBER.pattern}))\s*(?P<unit>[A-Za-z/*].*)")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 _CHOICES = ("founders", "mutation")  # keys whose values are fixed lower-case words
@@ -29,7 +31,7 @@ def read_csv(path: Path, scenario: Scenario) -> tuple[dict[str, list[Any]], list
     names = [_spelt_as_in(known, name) for name in table.names]
     _refuse_totals(path, names, table)
     columns = _columns(path, names, table)
-    mark = _decimal_mark(columns.values(), table)
+    mark = _decimal_mark((_without_units(key, cells) for key, cells in columns.items()), table)
     can_be_off = {
         key for key, cells in columns.items() if {*cells} & {*_MISSING} and _can_be_off(scenario, key)
     }
@@ -95,6 +97,12 @@ def _are_row_numbers(cells: list[str]) -> bool:
     return all(cell.isdigit() for cell in cells) and len(set(cells)) == len(cells)
 
 
+def _without_units(key: str, cells: list[str]) -> list[str]:
+    if not key_unit(key):
+        return cells
+    return [quantity[1] if (quantity := _QUANTITY.fullmatch(cell)) else cell for cell in cells]
+
+
 def _decimal_mark(columns: Iterable[list[str]], table: Table) -> str:
     """The mark of the file's unmistakable numbers, or a point where that is the custom; else empty."""
     from_r = table.has_quoted_row_names  # which never marks thousands
@@ -129,6 +137,8 @@ def _value(key: str, cell: str, decimal_mark: str, *, can_be_off: bool) -> Any:
         raise ValueError(f"the cell is {cell or 'empty'}; write a value, or none to unset the key")
     if _NUMBER.fullmatch(number := cell.replace("−", "-")):
         return _number(number, decimal_mark)
+    if key_unit(key) and (quantity := _QUANTITY.fullmatch(number)):
+        return f"{_number(quantity[1], decimal_mark)} {quantity['unit']}"
     if cell.startswith(("[", "{")):
         return _nested(key, cell)
     return _WORDS.get(cell.lower(), cell.lower() if key.rpartition(".")[2] in _CHOICES else cell)

@@ -22,9 +22,12 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from ecosim.scenarios.world import World
+from ecosim.scenarios.fields import FrozenDict, Section
+from ecosim.scenarios.first_keys import first_keys
+from ecosim.scenarios.world import ArrayRaster, World
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook
+from ecosim.storage.record import Record
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 METHOD = 3
@@ -79,15 +82,27 @@ class _Hasher:
 
 
 class _Method2Hasher(_Hasher):
-    """It took in the code and the fields of ecosim itself, and of those only a hook's are sure to stay."""
+    """It took in ecosim's own code and fields. Those of hooks, scenarios and records can be had again."""
 
     unsure = False
 
     def parts(self, value: Any) -> _Parts:
-        self.unsure |= _is_own(value) and not isinstance(value, Hook)
+        if _is_own(value) and isinstance(value, Section):
+            return [_kind(value), None, *_as_first_released(value)]
+        if type(value) is Record:
+            state = {name: part for name, part in vars(value).items() if (name, part) != ("layers", None)}
+            return [*_object_parts(value)[:4], state, None, None]
+        self.unsure |= _is_own(value) and not isinstance(value, Hook | FrozenDict | ArrayRaster)
         if isinstance(value, type) and not _is_library(value):
             self.unsure |= not _ANNOTATORS.isdisjoint(vars(value))  # it took those in too
         return _parts(value)
+
+
+def _as_first_released(table: Section) -> list[tuple[str, Any]]:
+    """The keys that it had then, and any later one that is off its default."""
+    first = first_keys(type(table))
+    later = [(key, value) for key, value in _chosen_keys(table) if key not in first]
+    return [*((key, getattr(table, key)) for key in first), *later]
 
 
 def _is_own(value: Any) -> bool:

@@ -18,6 +18,7 @@ from ecosim._base.claims import Claim
 from ecosim._base.errors import OutputExistsError, ScenarioError, brief
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import progress_bar
+from ecosim._base.units import Quantity
 from ecosim.scenarios import ScenarioSource
 from ecosim.scenarios import scenario as load_scenario
 from ecosim.simulation import Simulation
@@ -50,19 +51,20 @@ def sweep(
     *,
     replicates: int = 1,
     seed: int | None = None,
-    seconds: float | None = None,
+    seconds: Quantity | None = None,
+    duration: Quantity | None = None,
     out: PathLike | None = None,
     measure: "Callable[[Run], Mapping[str, Any]] | None" = None,
     setup: Callable[[Simulation], object] | None = None,
     stop: Callable[[Simulation], object] | None = None,
-    stop_every: float = 1.0,
+    stop_every: Quantity = 1.0,
     hooks: Hook | Iterable[Hook] | None = None,
     record: Record | None = None,
     keep_runs: bool = False,
     workers: int | None = None,
     executor: Any = None,
     shard: str | tuple[int, int] | None = None,
-    max_wall: float | None = None,
+    max_wall: Quantity | None = None,
     retry_failed: bool = False,
     trust_functions: bool = False,
     overwrite: bool = False,
@@ -75,6 +77,7 @@ def sweep(
         design: A grid, as `{key: values}`; or a DataFrame, a list of dicts or a CSV file with a point a row.
         seed: With the replicate's number it gives a run's seed. By default the folder's, or a new one.
         seconds: Simulated in each run; by default until the scenario's duration.
+        duration: Another name for `seconds`, which reads better with a quantity such as "2 hours".
         out: A folder for the results. Calling again does only the runs that it lacks.
         measure: Takes the finished `Run` and returns a dict of numbers, text, arrays, Series or DataFrames.
         setup: Takes the `Simulation` before it runs.
@@ -91,7 +94,8 @@ def sweep(
         trust_functions: Go on although the code of a function has changed since the sweep began.
         overwrite: Discard the sweep that is in `out`, unless it is still running.
     """
-    halt = Halt(None if max_wall is None else arguments.number("max_wall", max_wall))
+    max_wall = None if max_wall is None else arguments.number("max_wall", max_wall, unit="s")
+    halt = Halt(max_wall)
     make_engine, share = _engine(workers, executor), _share(shard, overwrite)
     if out is None and (shard is not None or keep_runs):
         raise ScenarioError(f"{'keep_runs' if keep_runs else 'shard'} needs out=, a folder")
@@ -103,9 +107,11 @@ def sweep(
         design=make_design(design, start.scenario),
         replicates=arguments.whole("replicates", replicates, low=1),
         seed=_chosen_seed(seed, None if overwrite else folder),
-        seconds=None if seconds is None else arguments.number("seconds", seconds),
+        seconds=arguments.run_length(seconds, duration),
         record=_chosen_record(record, measured=measure is not None, keep_runs=keep_runs),
-        stop_every=None if stop is None else arguments.number("stop_every", stop_every, low=1e-9, high=1e12),
+        stop_every=None
+        if stop is None
+        else arguments.number("stop_every", stop_every, low=1e-9, high=1e12, unit="s"),
         keep_runs=bool(keep_runs),
     )
     if (runs := len(plan.design) * plan.replicates) > MOST_RUNS:
@@ -283,8 +289,8 @@ def _require_same(
     if differences := differences or _map_differences(folder, found, start, plan.design):
         more = f"; and {len(differences) - 3:,} more" * (len(differences) > 3)
         raise OutputExistsError(f"{folder} holds another sweep: {'; '.join(differences[:3])}{more}; {advice}")
-    if not trust_functions and (changed := manifests.changed_functions(found, functions)):
+    if not trust_functions and (change := manifests.function_change(found, functions)):
         raise OutputExistsError(
-            f"{folder} holds a sweep with another {' and '.join(changed)} function; {advice}. If the change"
-            " leaves finished runs valid, pass trust_functions=True (--trust-functions)"
+            f"{folder} holds a sweep with {change}; {advice}. If the finished runs"
+            " are still valid, pass trust_functions=True (--trust-functions)"
         )

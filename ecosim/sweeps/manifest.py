@@ -79,21 +79,28 @@ def differences(old: Manifest, new: Manifest) -> list[str]:
     return list(_differences(identity, new["identity"], ""))
 
 
-def _is_same_function(old: Manifest, name: str, function: Any) -> bool | None:
-    """None if that cannot be told."""
-    method, stored = old.get("fingerprint_method", 1), old["functions"][name]
-    if old["python"] != PYTHON or method not in (2, METHOD):
-        return None
-    return bool(fingerprint(function) == stored) if method == METHOD else matches_method_2(function, stored)
-
-
-def changed_functions(old: Manifest, functions: Mapping[str, Any]) -> list[str]:
-    same = {name: _is_same_function(old, name, functions[name]) for name in old["functions"]}
-    if unknown := [name for name in same if same[name] is None]:
+def function_change(old: Manifest, functions: Mapping[str, Any]) -> str:
+    """In words, which of the users' functions have changed, or may have; empty if none."""
+    method, stored = old.get("fingerprint_method", 1), old["functions"]
+    if stored and (old["python"] != PYTHON or method not in (2, METHOD)):
         beginning = "another version of ecosim" if old["python"] == PYTHON else f"Python {old['python']}"
         message = (
             f"this sweep began under {beginning}, so whether its functions"
-            f" ({', '.join(unknown)}) have changed since cannot be checked"
+            f" ({', '.join(stored)}) have changed since cannot be checked"
         )
         warnings.warn(message, RuntimeWarning, stacklevel=2)
-    return [name for name in same if same[name] is False]
+        return ""
+    same = {
+        name: fingerprint(functions[name]) == code
+        if method == METHOD
+        else matches_method_2(functions[name], code)
+        for name, code in stored.items()
+    }
+    if changed := [name for name in same if same[name] is False]:
+        return f"another {' and '.join(changed)} function"
+    if unknown := [name for name in same if same[name] is None]:
+        return (
+            f"what may be another {' and '.join(unknown)} function: it refers to parts of ecosim that have"
+            " changed since the sweep began, so it cannot be checked"
+        )
+    return ""

@@ -9,12 +9,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, model_validator
 
+from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.text_files import read_toml
 from ecosim._base.validation import checked, must_be, refuse_unknown_keys
 from ecosim.scenarios import scenario as load_scenario
 from ecosim.simulation import Simulation
-from ecosim.storage.record import Record
+from ecosim.storage.record import INTERVALS, Record
 from ecosim.sweeps.design import make_design
 
 _FUNCTIONS = ("measure", "setup", "stop")
@@ -23,6 +24,7 @@ _RECORD_KEYS = [field.name for field in fields(Record)]
 
 _Function = Annotated[str | None, Field(pattern="(?s)^.+:"), must_be(_A_FUNCTION)]
 _Number = Annotated[int | float | None, must_be("a number")]
+_Time = Annotated[int | float | str | None, must_be('a number of seconds, or a time such as "2 hours"')]
 _Scenario = Annotated[str | dict[str, Any] | None, must_be("a preset's name, a file's name or a table")]
 _Table = Annotated[dict[str, Any] | None, must_be("a table")]
 
@@ -43,8 +45,9 @@ class _Keys(BaseModel, strict=True):
     stop: _Function = None
     replicates: _Number = None
     seed: _Number = None
-    seconds: _Number = None
-    stop_every: _Number = None
+    seconds: _Time = None
+    duration: _Time = None
+    stop_every: _Time = None
 
     @model_validator(mode="before")
     @classmethod
@@ -108,7 +111,9 @@ def _arguments(values: dict[str, Any], path: Path) -> dict[str, Any]:
 def _record(values: dict[str, Any]) -> Record:
     """TOML has no None, so false or 0 turns a part off. Frames are off unless they are asked for."""
     chosen: dict[str, Any] = {"frames": None}
-    chosen |= {name: value if name == "pedigree" else value or None for name, value in values.items()}
+    for name, value in values.items():
+        amount = arguments.in_unit(f"record.{name}", value, "s") if name in INTERVALS else value
+        chosen[name] = amount if name == "pedigree" else amount or None
     return Record(**chosen)
 
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim._base import _native
+from ecosim._base import _native, arguments
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief
 
@@ -55,6 +55,7 @@ class _Places:
 
 
 def _queries(points: ArrayLike) -> _Places:
+    points = arguments.in_unit("points", points, "m")
     try:
         array = np.asarray(points, np.float64)
     except (ValueError, TypeError, OverflowError):

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecosim._base import _native, arguments
 from ecosim._base._native import lib
 from ecosim._base.errors import UnknownNameError, brief, suggest
+from ecosim._base.units import Quantity
 from ecosim.tables import neighbours
 from ecosim.tables.declarations import is_internal
 
@@ -187,13 +188,13 @@ class Table(ABC):
 
         Pairs are ordered by query, then row. With the mask `among`, only those rows count.
         """
-        return neighbours.within(self, points, radius, among)
+        return neighbours.within(self, points, arguments.in_unit("radius", radius, "m"), among)
 
     def nearest(
         self,
         points: ArrayLike,
         *,
-        max_distance: float = math.inf,
+        max_distance: Quantity = math.inf,
         among: ArrayLike | None = None,
         skip: ArrayLike | None = None,
     ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
@@ -202,7 +203,9 @@ class Table(ABC):
         The lowest id wins a tie. With the mask `among`, only those rows count. `skip` gives each point a row
         that does not count, such as its own.
         """
-        limit = math.inf if max_distance == math.inf else arguments.number("max_distance", max_distance)
+        limit = (
+            math.inf if max_distance == math.inf else arguments.number("max_distance", max_distance, unit="m")
+        )
         return neighbours.nearest(self, points, limit, among, skip)
 
     def to_pandas(self) -> "pd.DataFrame":

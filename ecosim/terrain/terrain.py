@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim._base import _native
+from ecosim._base import _native, arguments
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.once import one_at_a_time
@@ -83,6 +83,7 @@ class Terrain:
 
     def walkable(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
         """Whether an animal can stand at each point, given in metres."""
+        x, y = arguments.in_unit("x", x, "m"), arguments.in_unit("y", y, "m")
         try:
             east, north = np.broadcast_arrays(np.asarray(x, np.float32), np.asarray(y, np.float32))
         except (TypeError, ValueError, OverflowError):

@@ -15,6 +15,7 @@ from PIL import Image
 
 from ecosim._base import arguments
 from ecosim._base.errors import Error, UnknownNameError
+from ecosim._base.units import Quantity
 from ecosim.render import Camera, Renderer, Style
 from ecosim.render.camera import as_camera, locate
 from ecosim.render.style import as_style
@@ -67,11 +68,11 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
         height: int = 450,
         camera: Camera | None = None,
         style: Style | str = "fast",
-        speed: float = 1,
+        speed: Quantity = 1,
     ) -> None:
         self._lock = threading.RLock()  # a kernel may handle the page's requests beside a running cell
         self._timeline = timeline_of(source)
-        self._speed = arguments.number("speed", speed, low=0.01, high=1000)
+        self._speed = arguments.number("speed", speed, low=0.01, high=1000, unit="s/s")
         self._style, start = as_style(style).replace(panel=False), as_camera(camera)
         self._time = self._timeline.span()[0]
         self._renderer = Renderer(width, height)
@@ -105,11 +106,11 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
         """The style on show."""
         return self._style
 
-    def seek(self, time: float) -> None:
+    def seek(self, time: Quantity) -> None:
         """Show a time (s) within the slider's range."""
         with self._redrawing():
             first, last = self._timeline.span()
-            self._time = arguments.number("time", time, low=first, high=last)
+            self._time = arguments.number("time", time, low=first, high=last, unit="s")
 
     def select(self, id: int | None, *, follow: bool = False) -> None:
         """Show the state and genes of an animal that is in the world now; with `follow`, keep it in view."""

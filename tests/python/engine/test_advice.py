@@ -80,7 +80,7 @@ TRAPS = [
         {"food.grass.interval": 50},
     ),
     ({"world.cell_size": 30}, "world.boulders", {"world.boulders_block": False}),
-    (gene("vision", 2000), f"{RABBIT}.genes.vision", {"rules.shortest_leg": 5}),
+    (gene("vision", 2000), f"{RABBIT}.genes.vision", {"rules.shortest_leg": "5 m"}),
     ({"rules.flee_lookahead": 2000}, "rules.flee_lookahead", {"rules.flee_lookahead": 10}),
     # 32-bit sums
     (

@@ -10,7 +10,7 @@ from ecosim._base._native import lib
 pytestmark = pytest.mark.filterwarnings("ignore::ecosim.ScenarioWarning")
 
 REMEDIES = {
-    "rules.shortest_leg": 1,
+    "rules.shortest_leg": "1 m",
     "world.boulders": 150,
     "species.rabbit": {"newborn_hunger": 20, "newborn_thirst": 0},
     "species.wolf": {"eats": ["wolf", "rabbit", "carcass"], "flees_own_kind": False},
@@ -21,7 +21,7 @@ REMEDIES = {
 def test_a_penned_wanderer_halves_its_leg_down_to_the_shortest(shortest, leg):
     ground = np.full((30, 30), BLOCKED)
     ground[10:17, 10:17], ground[0, 0] = GRASS, WATER
-    sim = stage({"rules.shortest_leg": shortest, "rules.idle_time": 0}, ground=ground)
+    sim = stage({"rules.shortest_leg": shortest and f"{shortest} m", "rules.idle_time": 0}, ground=ground)
     deer = Animal(sim, "deer", 13.5, 13.5)  # it sees 12.5 m, and the corners are 4.95 m away
     sim.step()
     assert np.hypot(deer.goal_x - 13.5, deer.goal_y - 13.5) == pytest.approx(leg, abs=1e-4)

@@ -139,6 +139,9 @@ def released_sweep(folder, source, stored):
             "9acabe8f2cc437cc",
         ),
         ("c = ecosim.every(lambda sim: N, seconds=2)", "cb437d37a7bf97fa"),
+        ("c = [ecosim.scenario('testing-ground'), N]", "00254427f3efb051"),
+        ("c = ecosim.scenario('pollination').replace({'duration': N})", "8c0d01eef2636816"),
+        ("c = ecosim.Record(counts=N)", "daed2b949475833e"),
     ],
 )
 def test_a_released_sweep_still_knows_its_functions(tmp_path, source, stored):
@@ -148,12 +151,13 @@ def test_a_released_sweep_still_knows_its_functions(tmp_path, source, stored):
     assert go_on(1).counts()["complete"] == 12
 
 
-def test_a_released_sweep_whose_fingerprint_took_in_ecosims_code_goes_on_with_a_warning(tmp_path):
+def test_a_released_sweep_whose_fingerprint_took_in_ecosims_code_goes_on_only_on_trust(tmp_path):
     go_on = released_sweep(
         tmp_path, "c = functools.partial(ecosim.Simulation.spawn, count=N)", "1acf043224ed38f9"
     )
-    with pytest.warns(RuntimeWarning, match="cannot be checked"):
-        assert go_on(1).counts()["complete"] == 12
+    with pytest.raises(ecosim.OutputExistsError, match=r"cannot be checked.*trust_functions=True"):
+        go_on(2)
+    assert go_on(1, trust_functions=True).counts()["complete"] == 12
 
 
 def test_a_scenario_is_the_same_with_its_terrain_on_board():
