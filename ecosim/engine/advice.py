@@ -22,8 +22,8 @@ _FLEEING = _native.text(TABLES["animals"].columns["state"].labels).split(",").in
 
 
 def _present(engine: Engine) -> set[str]:
-    """The names of the species and plants that there are now, and "bushes" and "bees" if there are any."""
-    names = {name for name, count in engine.counts().items() if count}
+    """The names of the plants that there are now, and "bushes" and "bees" if there are any."""
+    names: set[str] = set()
     if plants := engine.scenario.labels()["plants"]:
         names |= {
             plants[code] for code in np.flatnonzero(np.bincount(engine.tables["flowers"].view("species")))
@@ -33,7 +33,7 @@ def _present(engine: Engine) -> set[str]:
 
 def _traps(engine: Engine) -> list[Trap]:
     scenario, terrain, present = engine.scenario, engine.terrain, _present(engine)
-    living = populations(scenario, present)
+    living = populations(scenario, [name for name, count in engine.counts().items() if count])
     limits = step_limits(scenario, living, present)
     sums = rounding.changes(scenario, living, present, max(terrain.size), terrain.cell_size)
     return [

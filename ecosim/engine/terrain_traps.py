@@ -56,7 +56,8 @@ def _thirst(engine: Engine, one: Population, sample: _Sample) -> Iterator[Trap]:
     if not engine.terrain.has_water:
         if max(one.genes["thirst_rate"]) > 0:
             text = "the landscape has no water, so every animal will die of thirst"
-            yield Trap("drought", "world.water_level", f"{text}; set it, or {off}")
+            key, remedy = ("water_level", "set") if engine.scenario.world.imported else ("water", "raise")
+            yield Trap("drought", f"world.{key}", f"{text}; {remedy} it, or {off}")
     elif min(map(one.usual, ("thirst_rate", "speed", "vision"))) > 0:
         # From half its range, a wanderer meets even a straight shore less than half of the time.
         metres = _search_range(engine.scenario, one) / 2

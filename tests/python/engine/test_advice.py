@@ -214,3 +214,14 @@ def test_a_sweep_tells_a_trap_once():
         ecosim.sweep("testing-ground", {"dt": [0.26, 0.28, 0.3]}, replicates=2, seconds=1, workers=0)
     assert len(caught) == 1
     assert "kills are lost" in str(caught[0].message)
+
+
+@pytest.mark.parametrize("name", ["bushes", "bees"])
+def test_an_absent_species_with_the_name_of_a_table_is_not_taken_for_present(name):
+    with pytest.warns(ecosim.ScenarioWarning, match=name):
+        sim = ecosim.Simulation({"base": "pollination", f"species.{name}": {"like": "deer", "count": 0}})
+    assert sim.counts()[name] == 0
+
+
+def test_a_generated_world_with_no_water_names_its_own_key():
+    assert keys_of(start({"world.water": 0, "world.rivers": 0})) == ["world.water"]
