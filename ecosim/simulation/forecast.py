@@ -13,6 +13,7 @@ from ecosim.engine.engine import Engine
 from ecosim.simulation.recorder import Recorder
 
 LARGE = 1e9  # bytes, from which the size is worth a word
+_GROWTH = 3  # the room to leave for births: a run of `dynamic` ends up some 2.5 times its forecast
 _SMALL = 1e6  # bytes, below which the machine is not asked for its room
 _REMEDIES = {
     "frames": "record fewer columns or frames, as with Record(frames={longer:g}) (--frames {longer:g})",
@@ -68,7 +69,7 @@ def _shortage(size: int, path: Path | None) -> str | None:
 def announce(
     engine: Engine, recorder: Recorder, last_step: int, path: Path | None, *, quiet: bool, written: int = 0
 ) -> None:
-    """Warn if a run will not fit in its file or in memory. If it is only large, say so unless `quiet`.
+    """Warn if a run may not fit in its file or in memory. If it is only large, say so unless `quiet`.
 
     A run that is resumed has `written` bytes already.
     """
@@ -81,8 +82,8 @@ def announce(
     remedy = _REMEDIES[group].format(longer=10 * max(getattr(recorder.layout[0], group), engine.scenario.dt))
     need = f"will take about {_amount(size)}"
     need = f"{path} {need}" if path else f"the run {need} of memory"
-    need += " by its end if the populations stay as they are"
-    if shortage := _shortage(size, path):
+    need += " by its end if the populations stay as they are, and more as they grow"
+    if shortage := _shortage(size + (_GROWTH - 1) * sizes.total(), path):
         elsewhere = "write it elsewhere" if path else "write it to a file with out="
         warnings.warn(
             f"{need}, but {shortage}; {elsewhere}, or {remedy}",

@@ -56,3 +56,11 @@ def test_a_run_that_will_not_fit_is_warned_of_with_the_cause(tmp_path, monkeypat
     monkeypatch.setattr(resource, "getrlimit", lambda _: (10**8, 10**8))
     with pytest.warns(RuntimeWarning, match=r"ulimit -f\) is 100 MB"):
         run(out=tmp_path / "b.h5")
+
+
+def test_a_run_that_fits_only_if_nothing_breeds_is_warned_of(tmp_path, monkeypatch):
+    real = shutil.disk_usage(tmp_path)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: real._replace(free=800_000_000))
+    sim = ecosim.Simulation(CROWD, seed=1)
+    with pytest.warns(RuntimeWarning, match=r"about 4\d\d MB.*more as they grow.*800 MB free"):
+        sim.run(seconds=5000, hooks=STOP, progress=False, out=tmp_path / "a.h5").close()
