@@ -80,9 +80,17 @@ _CHOICE: TypeAdapter[str] = TypeAdapter(Annotated[Any, AfterValidator(_known)])
 _POINTS: TypeAdapter[NDArray[np.float64]] = TypeAdapter(Annotated[Any, AfterValidator(_coordinates)])
 
 
+def _is_numeric(value: Any) -> bool:
+    """NumPy looks through a long list much faster than Python does."""
+    try:
+        return not isinstance(value, str) and np.asarray(value).dtype.kind in "biuf"
+    except (TypeError, ValueError):
+        return False
+
+
 def in_unit(name: str, value: Any, unit: str) -> Any:
     """With each quantity as a number in `unit`, if there is a unit. It checks nothing else."""
-    if not unit:
+    if not unit or _is_numeric(value):
         return value
     if getattr(getattr(value, "dtype", None), "kind", None) in ("U", "O"):
         value = value.tolist()

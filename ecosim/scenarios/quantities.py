@@ -30,6 +30,8 @@ class KeyUnit:
 
     def read(self, value: Any) -> Any:
         """With each quantity as a number. Whatever else it holds is left to the key's own checks."""
+        if value is None or (type(value) is float and not self.required):
+            return value
         if isinstance(value, dict):  # a gene
             return {part: self.read(numbers) for part, numbers in value.items()}
         return units.each(self._number, value)
