@@ -19,7 +19,7 @@ from ecosim.sweeps.folder import own_files
 from ecosim.sweeps.results import Sweep
 
 _Tables = dict[str, Callable[[], pd.DataFrame]]
-_ON_REQUEST = "animals"  # a row an animal a frame, and so the largest by far
+_ON_REQUEST = ("animals", "layers.")  # a row an animal or a cell at each time, and so the largest by far
 
 
 def _by_time(run: Run, name: str) -> pd.DataFrame:
@@ -43,10 +43,21 @@ def _animals(run: Run) -> pd.DataFrame:
     return pd.concat(frames, keys=run.frame_times.tolist(), names=["time"]).reset_index("time")
 
 
+def _layer(run: Run, name: str) -> pd.DataFrame:
+    layer = run.layers[name]
+    table = layer.to_series().reset_index(name="value")
+    if "labels" in layer.attrs:
+        codes = table["value"].fillna(-1).to_numpy(int)
+        table["value"] = pd.Categorical.from_codes(codes, pd.Index(layer.attrs["labels"]))
+    return table
+
+
 def _tables_of_run(run: Run) -> _Tables:
     record, tables = run.record, _Tables()
     if record.counts:
         names: tuple[str, ...] = ("populations", "births", "deaths", "states", "food")
+        names += ("deaths_by_cause",) * (run.deaths_by_cause.shape != run.deaths.shape)
+        names += ("drivers",) * bool(run.scenario.drivers)
         tables |= {name: partial(_by_time, run, name) for name in names}
     for name in ("events", "genes", "pedigree"):
         if getattr(record, name):
@@ -57,8 +68,8 @@ def _tables_of_run(run: Run) -> _Tables:
     if not run.series.empty:
         tables["series"] = partial(_by_time, run, "series")
     if record.frames:
-        tables[_ON_REQUEST] = partial(_animals, run)
-    return tables
+        tables["animals"] = partial(_animals, run)
+    return tables | {f"layers.{name}": partial(_layer, run, name) for name in run.layers}
 
 
 def _tables_of_sweep(results: Sweep) -> _Tables:
@@ -102,16 +113,16 @@ def export(
 ) -> list[Path]:
     """Write a file a table into a folder, and return their paths. JSON is a list with an object a row.
 
-    A run has those that it recorded of populations, births, deaths, states, food, events, genes, pedigree
-    and series, and with bees colonies, pollination, visits and trips. `tables` may also name "animals",
-    which holds every frame. A sweep has runs, and each series: population, gene_mean and those of
-    its `measure`.
+    A run has those that it recorded of populations, births, deaths, states, food, events, genes, pedigree,
+    series and drivers; deaths_by_cause, if you named a cause; and with bees colonies, pollination, visits
+    and trips. `tables` may also name "animals", which holds every frame, and "layers.NAME". A sweep has
+    runs, and each series: population, gene_mean, those of its scenario and those of its `measure`.
     """
     if not isinstance(source, Run | Sweep):
         raise ScenarioError(f"can export a run or a sweep, not a {type(source).__name__}")
     write = {"csv": write_csv, "json": _write_json}[known_name("format", format, ("csv", "json"))]
     held = _tables_of_run(source) if isinstance(source, Run) else _tables_of_sweep(source)
-    usual = [name for name in held if name != _ON_REQUEST or isinstance(source, Sweep)]
+    usual = [name for name in held if not name.startswith(_ON_REQUEST) or isinstance(source, Sweep)]
     names = usual if tables is None else listed("table", tables, held)
     target, inputs = make_folder(folder), files_of(source)
     paths = {name: target / f"{_file_stem(name)}.{format}" for name in names}

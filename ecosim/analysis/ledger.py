@@ -16,7 +16,7 @@ class Ledger(NamedTuple):
     gains: "dict[str, pd.Series[int]]"
     """Those born and, if any were spawned, those added."""
     deaths: pd.DataFrame
-    """A column a cause."""
+    """A column a cause, those of the user's naming among them."""
     end: "pd.Series[int]"
 
 
@@ -31,4 +31,4 @@ def ledger_of(run: Run) -> Ledger:
         added := _during(dataframes.counts(recording_of(run).store_with("counts"), "added", "species"))
     ).any():
         gains["added"] = added
-    return Ledger(alive.iloc[0], gains, _during(run.deaths).unstack(sort=False), alive.iloc[-1])
+    return Ledger(alive.iloc[0], gains, _during(run.deaths_by_cause).unstack(sort=False), alive.iloc[-1])

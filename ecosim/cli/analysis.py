@@ -19,9 +19,9 @@ from ecosim.report import write_report
 RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file or a sweep's folder.")]
 
 _KINDS = (
-    "For a run: populations, deaths, food, states, series, phase, gene_mean, gene_boxes, gene_carriers, map,"
-    " heatmap, family_tree, descendants, colony, forage_map or visits_by_distance."
-    " For a sweep: populations, deaths, bands, response or heatmap."
+    "For a run: populations, deaths, food, states, series, drivers, phase, gene_mean, gene_boxes,"
+    " gene_carriers, map, heatmap, layer, family_tree, descendants, colony, forage_map or visits_by_distance."
+    " For a sweep: populations, deaths, series, bands, response or heatmap."
 )
 
 

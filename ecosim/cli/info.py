@@ -20,11 +20,34 @@ def _ledger(run: "ecosim.Run") -> Iterator[str]:
     if (times := run.populations.index).empty:
         return
     start, gains, died, end = ledger_of(run)
-    causes = {
-        str(cause): died[cause] for cause in died if cause not in ("age", "removed") or died[cause].any()
-    }
+    causes = [cause for cause in died if cause not in ("age", "removed") or died[cause].any()]
+    parts = [pd.DataFrame({"start": start, **gains}), died[causes], end.rename("end")]
     yield f"time      {times[0]:g} to {times[-1]:g} s in steps of {run.scenario.dt:g} s\n"
-    yield pd.DataFrame({"start": start, **gains, **causes, "end": end}).rename_axis(None).to_string()
+    yield pd.concat(parts, axis=1).rename_axis(index=None, columns=None).to_string()
+
+
+def _formulas(scenario: "ecosim.Scenario") -> Iterator[str]:
+    for group in ("layers", "drivers", "processes", "series"):
+        if names := getattr(scenario, group):
+            yield f"{group:<10}{', '.join(names)}"
+
+
+def _series(run: "ecosim.Run") -> Iterator[str]:
+    """The scenario's series and drivers over the counts."""
+    import pandas as pd
+
+    from ecosim.analysis.series import series_units
+    from ecosim.runs import dataframes
+    from ecosim.runs.recording import recording_of
+
+    units, store = series_units(run.scenario), recording_of(run).store
+    for heading, table in (("series", dataframes.scenario_series(store)), ("driver", run.drivers)):
+        if not table.empty:
+            ends = {"start": table.iloc[0], "end": table.iloc[-1]}
+            shown = pd.DataFrame(ends | {"least": table.min(), "most": table.max()})
+            if heading == "series" and any(units.values()):
+                shown["unit"] = pd.Series(units)
+            yield "\n" + shown.rename_axis(columns=heading).to_string(float_format="{:.6g}".format)
 
 
 def _colonies(run: "ecosim.Run") -> Iterator[str]:
@@ -44,8 +67,11 @@ def summary(run: "ecosim.Run") -> str:
         f"seed      {run.seed} (model version {run.model_version})",
         f"world     {width:g} x {height:g} m in cells of {run.terrain.cell_size:g} m",
         f"frames    {len(run.frame_times) if run.record.frames else 'none'}",
+        *_formulas(run.scenario),
     ]
-    return "\n".join([*lines, *([*_ledger(run), *_colonies(run)] if run.record.counts else ())])
+    return "\n".join(
+        [*lines, *([*_ledger(run), *_colonies(run), *_series(run)] if run.record.counts else ())]
+    )
 
 
 def info(

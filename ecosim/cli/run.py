@@ -44,6 +44,10 @@ def run(
     counts: _Interval = 1,
     frames: _Interval = 1,
     genes: _Interval = 10,
+    layers: Annotated[
+        float,
+        typer.Option(metavar="SECONDS", help="Time between samples of layers; 0 is start and end only."),
+    ] = 0,
     columns: _Names = None,
     events: _Names = None,
     resume: Annotated[
@@ -61,6 +65,7 @@ def run(
         counts=counts or None,
         frames=frames or None,
         genes=genes or None,
+        layers=layers or None,
         columns=ecosim.Record.columns if columns is None else _split(columns),
         events=ecosim.Record.events if events is None else _split(events),
     )

@@ -20,7 +20,7 @@ FORMATS = (".png", ".pdf", ".svg")
 TIME = "Time (s)"
 POPULATION = "Population (animals)"
 _MEASURE_UNITS = {"end_time": "s", "extinction_time": "s"}
-_MEASURE_UNITS |= dict.fromkeys(("final_population", "births", "deaths"), "animals")
+_MEASURE_UNITS |= dict.fromkeys(("final_population", "births", "deaths", "named_deaths"), "animals")
 
 # Paul Tol's muted set, then more of his; none is the colour of a built-in species.
 _CATEGORIES = (

@@ -68,7 +68,7 @@ class CountPlots(PlotsOfRun):
 
     def deaths(self, *, species: Names = None, over_time: bool = False, ax: Axes | None = None) -> Axes:
         """The deaths within this run by cause: a bar a species or, `over_time`, their running sum."""
-        names, deaths = self._chosen(species), self._run.deaths
+        names, deaths = self._chosen(species), self._run.deaths_by_cause
         deaths -= deaths.iloc[0]  # the counts go back to the simulation's start, and a run may begin later
         colors = axes.category_colors(deaths.columns.unique("cause"))
         ax = axes.axes_or_new(ax)
@@ -117,19 +117,6 @@ class CountPlots(PlotsOfRun):
             divided_bars(ax, 100 * table.div(table.sum(axis=1), axis=0).fillna(0), colors)
             ax.set_xlim(0, 100)
             axes.label(ax, "Share of time (%)", "Species", grid=False)
-        return ax
-
-    def series(self, names: Names = None, *, ax: Axes | None = None) -> Axes:
-        """What `sim.log` was given, over time; by default every series."""
-        logged = self._run.series
-        if logged.empty:
-            raise ScenarioError("this run has no series; add to one with sim.log(name, value) in a hook")
-        chosen = list(logged.columns) if names is None else listed("series", names, logged.columns)
-        ax, colors = axes.axes_or_new(ax), axes.category_colors(logged.columns)
-        kept = {name: logged[name].dropna() for name in chosen}  # each has times of its own
-        drawn = [ax.plot(v, color=colors[name], marker="." * (len(v) == 1))[0] for name, v in kept.items()]
-        axes.legend(ax, drawn, chosen)
-        axes.label(ax, axes.TIME, chosen[0] if len(chosen) == 1 else "Logged value")
         return ax
 
     def phase(self, *, prey: Names = None, predator: Names = None, ax: Axes | None = None) -> Axes:

@@ -14,14 +14,16 @@ from ecosim.plots.bees import BeePlots
 from ecosim.plots.counts import CountPlots
 from ecosim.plots.families import FamilyPlots
 from ecosim.plots.genes import GenePlots
+from ecosim.plots.layers import LayerPlots
 from ecosim.plots.maps import MapPlots
+from ecosim.plots.series import SeriesPlots
 from ecosim.plots.species import Names, present_species
 from ecosim.runs.run import Run
 
 _DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 
 
-class RunPlots(CountPlots, GenePlots, MapPlots, FamilyPlots, BeePlots):
+class RunPlots(CountPlots, SeriesPlots, GenePlots, MapPlots, LayerPlots, FamilyPlots, BeePlots):
     """`run.plot`. Each plot takes `ax=` and returns the Axes."""
 
 

@@ -11,6 +11,7 @@ from ecosim._base.errors import ScenarioError
 from ecosim.analysis import Estimate, mean_of
 from ecosim.analysis.choices import known_name, listed
 from ecosim.analysis.points import Where, chosen_points
+from ecosim.analysis.series import series_units
 from ecosim.plots import axes
 from ecosim.plots.axes import gene_label, measure_label, parameter_label
 from ecosim.plots.bands import band, missing_runs_note
@@ -46,6 +47,13 @@ def _stopped(runs: pd.DataFrame) -> str:
 
 def _note(ax: Axes, where: Where, *notes: str) -> None:
     axes.title(ax, "\n".join(filter(None, [_described(where or {}), *notes])))
+
+
+def series_names(results: "Sweep") -> list[str]:
+    """Those of the scenario's series that some run has measured."""
+    own = results.contents.own_measures()
+    kept = (name for name in results.contents.measures() if name not in own)
+    return [name.removeprefix("series.") for name in kept if name.startswith("series.")]
 
 
 class SweepPlots:
@@ -123,6 +131,19 @@ class SweepPlots:
         _note(ax, where, *self._status_notes(where))
         return ax
 
+    def series(self, name: str | None = None, *, where: Where = None, ax: Axes | None = None) -> Axes:
+        """One of the scenario's series, by default the first, over time: a band a point."""
+        if not (names := series_names(self._results)):
+            raise ScenarioError("no run has a series; declare one under [series], or try the plot bands")
+        name = names[0] if name is None else known_name("series", name, names)
+        return self.bands(f"series.{name}", where=where, ax=ax)
+
+    def _measure_label(self, measure: str) -> str:
+        group, _, name = measure.partition(".")
+        if group in ("series", "final_series"):
+            return axes.with_unit(measure, series_units(self._results.scenario).get(name, ""))
+        return measure_label(measure)
+
     def bands(self, /, measure: str, *, where: Where = None, ax: Axes | None = None, **labels: str) -> Axes:
         """Any measure over time, a band a point, as in `bands("gene_mean", species="rabbit", gene="speed")`.
 
@@ -142,7 +163,7 @@ class SweepPlots:
         series = {name: values.sel(labels) for name, values in series.items()}
         _point_bands(ax, series, heading, whole=False)
         shown = [gene_label(name) if axis == "gene" else name for axis, name in labels.items()]
-        axes.label(ax, axes.TIME, f"{measure}: {', '.join(shown)}" if shown else measure)
+        axes.label(ax, axes.TIME, f"{measure}: {', '.join(shown)}" if shown else self._measure_label(measure))
         ax.margins(x=0)
         _note(ax, where, *self._status_notes(where), missing_runs_note(series))
         return ax
@@ -153,8 +174,13 @@ class SweepPlots:
         if len(series) > 1:
             raise ScenarioError("deaths are drawn for one point; choose it with where=")
         (deaths,) = series.values()
-        runs = max(1, deaths.sizes["replicate"])  # none may have finished
-        table = pd.DataFrame((deaths.sum("replicate") / runs).to_pandas())
+        table, contents = _mean_deaths(deaths), self._results.contents
+        if "named_deaths" in set(contents.measures()) - contents.own_measures():
+            (named,) = self._by_point(contents.default_measure("named_deaths"), "named_deaths", where)[
+                0
+            ].values()
+            table = table.join(by_rule := _mean_deaths(named))
+            table["removed"] = (table["removed"] - by_rule.sum(axis=1)).round(9)
         ax = axes.axes_or_new(ax)
         divided_bars(ax, table[table.any(axis=1)], axes.category_colors(table.columns))
         axes.label(ax, "Mean deaths in a run (animals)", "Species", grid=False)
@@ -220,7 +246,7 @@ class SweepPlots:
             ax.set_xticks(range(len(levels)), [_text(level) for level in levels], parse_math=False)
         if by:
             axes.legend(ax, curves, [_text(value) for value in groups], parameter_label(by))
-        axes.label(ax, parameter_label(x), measure_label(measure))
+        axes.label(ax, parameter_label(x), self._measure_label(measure))
         _note(ax, where, *notes)
         return ax
 
@@ -246,10 +272,15 @@ class SweepPlots:
         else:
             cells = means.reindex(pd.MultiIndex.from_product([list(rows), list(columns)])).to_numpy()
             image = _cells(ax, cells.reshape(len(rows), -1), list(rows), list(columns))
-        axes.color_bar(ax, image, f"mean {measure_label(measure)}")
+        axes.color_bar(ax, image, f"mean {self._measure_label(measure)}")
         axes.label(ax, parameter_label(x), parameter_label(y), grid=False)
         _note(ax, where, *notes)
         return ax
+
+
+def _mean_deaths(deaths: "xr.DataArray") -> pd.DataFrame:
+    runs = max(1, deaths.sizes["replicate"])  # none may have finished
+    return pd.DataFrame((deaths.sum("replicate") / runs).to_pandas())
 
 
 def _point_bands(ax: Axes, series: "Mapping[str, xr.DataArray]", heading: str, *, whole: bool) -> None:

@@ -45,6 +45,10 @@ def _cell(value: Any) -> str:
     return value if isinstance(value, str) else f"{value:,}"
 
 
+def _values(numbers: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} = {value:g}" for name, value in numbers.items())
+
+
 def _world(scenario: "Scenario") -> str:
     world = scenario.world
     if world.imported:
@@ -62,6 +66,11 @@ def scenario_card(scenario: "Scenario") -> str:
         "time": f"{scenario.duration:g} s in steps of {scenario.dt:g} s",
         "food": f"{food.bushes.count:,} bushes, {food.carrots.count:,} carrots, {grass} grass",
         "genes": f"{scenario.founders}, mutation rate {scenario.mutation_rate:g}",
+        "parameters": _values(scenario.parameters),
+        **{
+            group: ", ".join(getattr(scenario, group))
+            for group in ("layers", "drivers", "processes", "series")
+        },
     }
     columns = {
         "founders": {name: kind.count for name, kind in species.items()},
@@ -77,6 +86,7 @@ def simulation_card(sim: "Simulation") -> str:
             "seed": sim.seed,
             "world": "{:g} × {:g} m".format(*sim.terrain.size),
             "so far": ", ".join(f"{count:,} {name}" for name, count in sim.totals().items()),
+            "drivers": _values(sim.drivers),
         }
         return _card("Simulation", facts, sim.scenario, {"alive": sim.counts()})
     except StateError as error:
@@ -86,6 +96,7 @@ def simulation_card(sim: "Simulation") -> str:
 def _recorded(run: "Run") -> str:
     record = run.record
     intervals = {"counts": record.counts, "frames": record.frames, "genes": record.genes}
+    intervals["layers"] = record.layers if run.layers else None
     parts = [f"{name} every {seconds:g} s" for name, seconds in intervals.items() if seconds]
     parts += [f"events ({', '.join(record.events or ())})"] * bool(record.events)
     return "; ".join(parts + ["pedigree"] * record.pedigree)

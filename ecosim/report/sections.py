@@ -12,8 +12,12 @@ from ecosim._base.errors import ScenarioError
 from ecosim.analysis import mean_of
 from ecosim.plots.bands import SPREAD
 from ecosim.plots.species import present_species
-from ecosim.plots.sweep_plots import FINISHED, MOST_LINES, SweepPlots
+from ecosim.plots.sweep_plots import FINISHED, MOST_LINES, SweepPlots, series_names
+from ecosim.report.formulas import formulas_as_toml
+from ecosim.runs.layers import RecordedLayers
+from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
+from ecosim.scenarios import Scenario
 from ecosim.sweeps.arrays import apart
 from ecosim.sweeps.results import Sweep
 
@@ -28,6 +32,8 @@ class Section:
     """By caption; each takes `ax=`."""
     note: str = ""
     table: pd.DataFrame | None = None
+    text: str = ""
+    """Shown as it is, line by line."""
 
 
 def _counts(run: Run, present: list[str]) -> Iterator[Section]:
@@ -86,7 +92,47 @@ def _bees(run: Run) -> Section:
     return Section("Bees", plots)
 
 
+def _formulas(scenario: Scenario, note: str) -> Iterator[Section]:
+    if text := formulas_as_toml(scenario):
+        yield Section("Formulas", note=note, text=text)
+
+
+def _limited(heading: str, plots: _Plots, note: str = "") -> Section:
+    shown = dict(list(plots.items())[:_MOST_PLOTS])
+    return Section(heading, shown, (note + _first(len(plots), _MOST_PLOTS, "plots")).strip())
+
+
+def _layers(run: Run) -> Section:
+    layers, plots = RecordedLayers(recording_of(run)), _Plots()
+    for name in layers:
+        times = layers.times(name)
+        ends = layers.samples(name, slice(1)), layers.samples(name, slice(max(0, len(times) - 1), len(times)))
+        if not np.array_equal(*ends, equal_nan=True):
+            plots[f"{name} at the start."] = partial(run.plot.layer, name, time=times[0])
+            plots[f"{name} as last recorded."] = partial(run.plot.layer, name)
+        elif len(times):
+            plots[f"{name}."] = partial(run.plot.layer, name)
+    return _limited("Layers", plots)
+
+
+def _own(run: Run) -> Iterator[Section]:
+    """What the user added to the model."""
+    yield from _formulas(run.scenario, "As at the start of the run.")
+    if not (series := run.series).empty:
+        heading = "Series" if run.scenario.series else "Logged series"
+        yield Section(heading, {name: partial(run.plot.series, name) for name in series.columns})
+    if run.record.counts and not (drivers := run.drivers).empty:
+        yield _limited("Drivers", {name: partial(run.plot.drivers, name) for name in drivers.columns})
+    if run.layers:
+        yield _layers(run)
+
+
 def run_sections(run: Run) -> Iterator[Section]:
+    yield from _standard(run)
+    yield from _own(run)
+
+
+def _standard(run: Run) -> Iterator[Section]:
     record = run.record
     if run.scenario.hives and record.counts and len(run.colonies):
         yield _bees(run)
@@ -97,8 +143,6 @@ def run_sections(run: Run) -> Iterator[Section]:
         return
     if record.counts:
         yield from _counts(run, present_species(run))
-    if logged := list(run.series.columns):
-        yield Section("Logged series", {name: partial(run.plot.series, name) for name in logged})
     if record.genes:
         yield _genes(run)
     if maps := _maps(run):
@@ -113,12 +157,13 @@ def _first(count: int, most: int, things: str) -> str:
 
 
 def _measures(results: Sweep, runs: pd.DataFrame, species: list[str]) -> list[str]:
-    """The user's own, then each species' final number."""
+    """The user's own, then the last value of each series, then each species' final number."""
     numbers = [name for name in runs.columns if runs[name].dtype.kind in "biuf"]
     prefixes = tuple(f"{name}." for name in results.contents.own_measures())
     own = [name for name in numbers if f"{name}.".startswith(prefixes) and name not in results.parameters]
     final = [column for name in species if (column := f"final_population.{name}") in numbers]
-    return list(dict.fromkeys([*own, *final]))
+    series = [name for name in numbers if name.startswith("final_series.")]
+    return list(dict.fromkeys([*own, *series, *final]))
 
 
 def _mean(values: "pd.Series[float]") -> str:
@@ -152,8 +197,7 @@ def _responses(plot: SweepPlots, design: pd.DataFrame, measures: list[str]) -> S
         if len(varying) > 1:
             plots[f"{name} over two parameters."] = partial(plot.heatmap, name, x=varying[0], y=varying[1])
     note = "Each run is a faint dot; bars are 95 % intervals of the mean over replicates."
-    shown = dict(list(plots.items())[:_MOST_PLOTS])
-    return Section("Responses", shown, note + _first(len(plots), _MOST_PLOTS, "plots"))
+    return _limited("Responses", plots, note)
 
 
 def _populations(plot: SweepPlots, points: int, species: list[str]) -> Section:
@@ -163,6 +207,17 @@ def _populations(plot: SweepPlots, points: int, species: list[str]) -> Section:
         shown = range(min(points, MOST_LINES))
         plots = {f"Point {point}.": partial(plot.populations, where={"point": point}) for point in shown}
     return Section("Populations", {**plots}, f"Each shows {SPREAD}.{_first(points, MOST_LINES, 'points')}")
+
+
+def _series(plot: SweepPlots, points: int, names: list[str]) -> Section:
+    plots: _Plots = {}
+    for name in names:
+        if points <= MOST_LINES:
+            plots[f"{name} at each point."] = partial(plot.series, name)
+        else:
+            for point in range(MOST_LINES):
+                plots[f"{name} at point {point}."] = partial(plot.series, name, where={"point": point})
+    return _limited("Series", plots, f"Each shows {SPREAD}.{_first(points, MOST_LINES, 'points')}")
 
 
 def sweep_sections(results: Sweep) -> Iterator[Section]:
@@ -180,5 +235,8 @@ def sweep_sections(results: Sweep) -> Iterator[Section]:
     measures = _measures(results, runs, species)
     yield _means(results, runs[is_finished], measures)
     yield _populations(plot, len(design), species)
+    if names := series_names(results):
+        yield _series(plot, len(design), names)
     if len(design) > 1:
         yield _responses(plot, design, measures)
+    yield from _formulas(results.scenario, "As in the scenario, before each point's changes.")

@@ -118,6 +118,10 @@ def drivers(store: Store) -> pd.DataFrame:
     return _numbers(store, "counts/drivers") if store.columns("counts/drivers") else _no_numbers()
 
 
+def scenario_series(store: Store) -> pd.DataFrame:
+    return _numbers(store, "counts/series") if store.columns("counts/series") else _no_numbers()
+
+
 def series(store: Store) -> pd.DataFrame:
     """The scenario's, then the logged ones. One that is logged twice at one time gets two rows there."""
     parts = []

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ecosim._base.errors import UnknownNameError, brief, listed, suggest
 from ecosim.runs.recording import Recording
@@ -20,15 +21,25 @@ class RecordedLayers(Mapping[str, "xr.DataArray"]):
         self._recording = recording
 
     def __getitem__(self, name: str) -> "xr.DataArray":
-        import xarray as xr
+        return self.samples(name, slice(None))
 
+    def times(self, name: str) -> NDArray[np.float64]:
+        """Those (s) at which a layer was recorded."""
         if name not in self:
             raise UnknownNameError(f"this run has no layer {brief(name)}; {suggest(name, self)}")
-        store, terrain = self._recording.store, self._recording.terrain
+        if self._recording.store.declared(f"layers/{name}"):
+            return self._recording.store.read(f"layers/{name}/time")
+        return np.array([self._recording.attributes["start_time"]], np.float64)
+
+    def samples(self, name: str, which: slice) -> "xr.DataArray":
+        """A layer at some of its `times`. The others are not read."""
+        import xarray as xr
+
+        times, store, terrain = self.times(name)[which], self._recording.store, self._recording.terrain
         if store.declared(f"layers/{name}"):
-            times, values = (store.read(f"layers/{name}/{part}") for part in ("time", "value"))
+            values = store.read(f"layers/{name}/value", which)
         else:
-            times, values = np.array([self._recording.attributes["start_time"]]), terrain.layers[name]
+            values = terrain.layers[name][which]
         y, x = ((np.arange(cells) + 0.5) * terrain.cell_size for cells in terrain.ground.shape)
         column = stored_layers.column(self._recording.scenario, name, terrain.ground.shape)
         attributes = {"units": column.unit} | ({"labels": list(column.labels)} if column.labels else {})

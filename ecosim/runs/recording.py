@@ -98,7 +98,7 @@ class Recording:
         return np.asarray(values.take(np.searchsorted(known, ids), mode="clip")) if len(known) else None
 
     def deaths_between(self, start: float, stop: float) -> dict[str, NDArray[Any]]:
-        """The id, species, x, y and time of natural deaths, if events were recorded."""
+        """The id, species, x, y and time of the deaths that surely left a body, if events were recorded."""
         store = self.store
         if not store.columns("events"):
             return {}
@@ -110,10 +110,16 @@ class Recording:
             for time in (start, stop)
         )
         causes = store.read("events/cause", slice(first, end))
-        built_in = store.declared("events")["cause"].labels or ()
-        natural = np.isin(causes, [i for i, cause in enumerate(built_in) if cause not in ("none", "removed")])
+        labels, with_body = store.columns("events")["cause"].labels or (), self._causes_with_body()
+        chosen = np.isin(causes, [code for code, cause in enumerate(labels) if cause in with_body])
         names = ("id", "species", "x", "y", "time")
-        return {name: store.read(f"events/{name}", slice(first, end))[natural] for name in names}
+        return {name: store.read(f"events/{name}", slice(first, end))[chosen] for name in names}
+
+    def _causes_with_body(self) -> set[str | None]:
+        """The natural ones, and those of the rules that leave a carcass."""
+        rules = [rule for rule in self.scenario.processes.values() if rule.table == "animals"]
+        of_rules = {rule.kill for rule in rules} - {rule.kill for rule in rules if not rule.carcass}
+        return {*(self.store.declared("events")["cause"].labels or ()), *of_rules} - {"none", "removed"}
 
     def terrain_at(self, time: float) -> Terrain:
         count = int(np.searchsorted(self._ground_times, time, side="right"))

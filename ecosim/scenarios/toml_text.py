@@ -24,14 +24,14 @@ def toml_value(value: Any) -> str:
         value = value.model_dump(exclude_none=True)
     if isinstance(value, Mapping):
         return (
-            "{ " + ", ".join(f"{_toml_key(name)} = {toml_value(item)}" for name, item in value.items()) + " }"
+            "{ " + ", ".join(f"{toml_key(name)} = {toml_value(item)}" for name, item in value.items()) + " }"
         )
     if isinstance(value, tuple | list):
         return "[" + ", ".join(map(toml_value, value)) + "]"
     return tomli_w.dumps({"v": value}).removeprefix("v = ").strip()
 
 
-def _toml_key(name: str) -> str:
+def toml_key(name: str) -> str:
     return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
 
 
@@ -42,7 +42,7 @@ def _is_table(value: Any) -> bool:
 
 
 def _key_line(name: str, value: Any, field: FieldInfo | None) -> str:
-    line = f"# {name} is unset" if value is None else f"{_toml_key(name)} = {toml_value(value)}"
+    line = f"# {name} is unset" if value is None else f"{toml_key(name)} = {toml_value(value)}"
     if field is None:
         return line
     unit = f" [{unit_of(field)}]" if unit_of(field) else ""
@@ -58,7 +58,7 @@ def _table_lines(path: tuple[str, ...], table: Section | Mapping[str, Any]) -> I
         _key_line(name, value, fields.get(name)) for name, value in entries.items() if not _is_table(value)
     ]
     if own and path:
-        yield f"\n[{'.'.join(map(_toml_key, path))}]"
+        yield f"\n[{'.'.join(map(toml_key, path))}]"
     yield from own
     for name, value in entries.items():
         if _is_table(value):

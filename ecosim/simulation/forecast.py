@@ -7,6 +7,9 @@ import sys
 import warnings
 from collections import Counter
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from ecosim._base import machine
 from ecosim.engine.engine import Engine
@@ -19,12 +22,17 @@ _REMEDIES = {
     "frames": "record fewer columns or frames, as with Record(frames={longer:g}) (--frames {longer:g})",
     "counts": "count less often, as with Record(counts={longer:g}) (--counts {longer:g})",
     "genes": "record genes less often, as with Record(genes={longer:g}) (--genes {longer:g})",
+    "layers": "record layers less often, as with Record(layers={longer:g}) (--layers {longer:g})",
 }
 
 
 def _sample(engine: Engine, log: str) -> tuple[str, int] | None:
     """The interval of `Record` that a log goes by, and its rows each time. None for a log of events."""
     group, _, table = log.partition("/")
+    if group == "layers":
+        return group, 1
+    if log == "counts/named_deaths":
+        return group, len(engine.journal.causes) * len(engine.scenario.species)
     if group in _REMEDIES:
         return group, len(engine.tables[table]) if table in engine.tables else 1
     if log == "bees/colonies":
@@ -35,17 +43,34 @@ def _sample(engine: Engine, log: str) -> tuple[str, int] | None:
 
 
 def sampled_bytes(engine: Engine, recorder: Recorder, last_step: int, *, in_file: bool) -> Counter[str]:
-    """Of frames, counts and genes up to `last_step`, if every table keeps its length."""
+    """Of frames, counts, genes and changing layers up to `last_step`, if every table keeps its length."""
     record, datasets = recorder.layout
     sizes: Counter[str] = Counter()
     for log, column, chunk in datasets:
         if sample := _sample(engine, log):
             group, rows = sample
-            steps = max(1, round(min(getattr(record, group) / engine.scenario.dt, 2**62)))
+            every = getattr(record, group) or math.inf  # layers without one are taken at the start and end
+            steps = max(1, round(min(every / engine.scenario.dt, 2**62)))
             samples = math.ceil((last_step - engine.steps) / steps) + 1
             length = math.ceil(samples * rows / chunk) * chunk if in_file else samples * rows
             sizes[group] += length * column.dtype.itemsize * math.prod(column.shape)
     return sizes
+
+
+def _fixed_bytes(engine: Engine, *, in_file: bool) -> int:
+    """Of what is stored once. A run in memory shares the simulation's terrain."""
+    terrain = engine.terrain
+    computed = [
+        name for name, one in engine.formulas.layers.items() if not one.changes and name not in terrain.layers
+    ]
+    shared: list[NDArray[Any]] = [terrain.height, terrain.ground, terrain.cover, *terrain.layers.values()]
+    return 8 * terrain.ground.size * len(computed) + in_file * sum(values.nbytes for values in shared)
+
+
+def _remedy(group: str, every: float | None, dt: float) -> str:
+    if every is None:
+        return "use fewer layers, or larger cells"
+    return _REMEDIES[group].format(longer=10 * max(every, dt))
 
 
 def _amount(size: float) -> str:
@@ -73,13 +98,12 @@ def announce(
 
     A run that is resumed has `written` bytes already.
     """
-    sizes, terrain = sampled_bytes(engine, recorder, last_step, in_file=path is not None), engine.terrain
-    landscape = 0 if path is None else terrain.height.nbytes + terrain.ground.nbytes + terrain.cover.nbytes
-    size = sizes.total() + (written or landscape)
+    sizes = sampled_bytes(engine, recorder, last_step, in_file=path is not None)
+    size = sizes.total() + (written or _fixed_bytes(engine, in_file=path is not None))
     if not sizes or size < _SMALL:
         return
     group = sizes.most_common(1)[0][0]
-    remedy = _REMEDIES[group].format(longer=10 * max(getattr(recorder.layout[0], group), engine.scenario.dt))
+    remedy = _remedy(group, getattr(recorder.layout[0], group), engine.scenario.dt)
     need = f"will take about {_amount(size)}"
     need = f"{path} {need}" if path else f"the run {need} of memory"
     need += " by its end if the populations stay as they are, and more as they grow"

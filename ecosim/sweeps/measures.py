@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ecosim._base.errors import ScenarioError, brief
 from ecosim.runs.recording import recording_of
 from ecosim.sweeps.rows import pack
+from ecosim.tables.codes import CAUSES
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
@@ -37,6 +38,17 @@ def _extinction_times(times: NDArray[Any], alive: NDArray[Any]) -> NDArray[Any]:
     return np.where(gone.any(axis=0), times[gone.argmax(axis=0)], np.nan)
 
 
+def _deaths_by_rule(run: "Run", species: Mapping[str, Any]) -> dict[str, Any]:
+    """By the causes that the scenario's rules name, which `deaths` has under "removed"."""
+    kills = (rule.kill for rule in run.scenario.processes.values() if rule.table == "animals")
+    if not (causes := [cause for cause in dict.fromkeys(kills) if cause not in (None, *CAUSES)]):
+        return {}
+    totals = run.deaths_by_cause
+    during = (totals.iloc[-1] - totals.iloc[0]).to_dict()
+    deaths = [[during.get((name, cause), 0) for cause in causes] for name in species["species"]]
+    return {"named_deaths": _array(deaths, {**species, "named_cause": causes})}
+
+
 def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
     """Read straight from the store, since making DataFrames would cost as much as a short run."""
     store, record, dt = recording_of(run).store, run.record, run.scenario.dt
@@ -53,6 +65,12 @@ def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
         "births": _array(births[-1] - births[0], species),
         "deaths": _array(deaths[-1] - deaths[0], species | {"cause": labels["cause"]}),
     }
+    if run.scenario.series:
+        values = store.read("counts/series/value")
+        for name, column in zip(store.attributes("counts/series")["name"], values.T, strict=True):
+            measures[f"series.{name}"] = _array(column[kept], {"time": times[kept]})
+            measures[f"final_series.{name}"] = float(column[-1])
+    measures |= _deaths_by_rule(run, species)
     if record.genes:
         genes = species | {"gene": store.attributes("genes")["gene"]}
         times, means = _rounded(store.read("genes/time")), store.read("genes/mean")

@@ -2,6 +2,7 @@ import json
 
 import pandas as pd
 import pytest
+import with_formulas
 
 import ecosim
 from ecosim import analysis
@@ -91,3 +92,15 @@ def test_a_measure_may_have_any_name_and_so_may_its_axis(tmp_path):
         results.export(results.path, format="json", overwrite=True)
     with pytest.raises(ecosim.FileError, match="would replace the input"):
         results.to_csv(results.path / "manifest.json", overwrite=True)
+
+
+def test_drivers_named_causes_and_on_request_layers_are_exported(tmp_path):
+    run = with_formulas.run()
+    assert not any("layers" in path.name for path in run.export(tmp_path))
+    assert pd.read_csv(tmp_path / "drivers.csv")["snow"].tolist() == [1, 1, 1, 1, 5, 5, 5]
+    for table, cause in (("deaths", "removed"), ("deaths_by_cause", "end")):
+        last = pd.read_csv(tmp_path / f"{table}.csv").query("time == 6").groupby("cause")["count"].sum()
+        assert last[cause] == with_formulas.killed(run) > 0
+    cells = pd.read_csv(*run.export(tmp_path, tables="layers.east"))
+    assert len(cells) == run.terrain.ground.size
+    assert cells["value"].equals(cells["x"])

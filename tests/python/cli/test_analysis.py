@@ -2,6 +2,7 @@ import json
 
 import pandas as pd
 import pytest
+import with_formulas
 from output_tools import Page, command
 
 import ecosim
@@ -94,3 +95,18 @@ def test_an_output_never_replaces_the_run(tmp_path, capsys, verb, name):
     assert command(verb, run, "-o", tmp_path if verb == "export" else run, "--force") == 2
     assert "would replace the input" in capsys.readouterr().err
     assert run.read_bytes() == before
+
+
+def test_the_commands_show_what_formulas_gave(tmp_path, capsys):
+    path, scenario = tmp_path / "run.h5", tmp_path / "own.toml"
+    scenario.write_text(ecosim.scenario(with_formulas.KEYS).to_toml())
+    assert command("run", scenario, "-o", path, "--seed", 1, "--seconds", 6, "--layers", 2) == 0
+    for kind in (["series"], ["drivers"], ["layer", "--with", "name=clock", "--with", "time=2"]):
+        assert command("plot", path, "--force", "--kind", *kind) == 0
+    capsys.readouterr()
+    assert command("info", path) == 0
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["snow", "1", "5", "1", "5"] in lines
+    assert ["end", "end"] in [line[-2:] for line in lines]  # a cause of that name hides no column
+    with ecosim.open(path) as run:
+        assert run.layers["clock"]["time"].to_numpy().tolist() == [0, 2, 4, 6]

@@ -1,3 +1,4 @@
+import with_formulas
 from output_tools import Page, command
 
 import ecosim
@@ -60,3 +61,20 @@ def test_a_sweeps_report_counts_early_stops_and_the_runs_behind_each_mean():
     odd, row = (results.to_pandas()["seed"] % 2).sum(), next(sweep_sections(results)).table.iloc[0]
     assert (row["finished runs"], row["of them stopped early"]) == (5, odd)
     assert (row["all"], row["some"]) == ("1 [1, 1]", f"2 [2, 2] (n = {odd})")
+
+
+def test_a_report_shows_formulas_as_text_and_what_they_gave(tmp_path):
+    run = with_formulas.run({"processes.odd": {"when": "id < 2", "kill": MARKUP}})
+    run.report(tmp_path / "run.html")
+    page = Page((tmp_path / "run.html").read_text())
+    assert "script" not in page.tags
+    for text in ('when = "id < 2"', f"died: {MARKUP}", "risk = 0.1", "thaw", "clock at the start.", "east."):
+        assert text in page.text
+
+
+def test_a_table_of_means_says_when_it_leaves_measures_out():
+    def many(run):
+        return {f"number{index}": index for index in range(30)}
+
+    results = ecosim.sweep("testing-ground", {"dt": [0.1]}, seconds=1, seed=1, measure=many, workers=0)
+    assert "the first 24 of 3" in next(sweep_sections(results)).note

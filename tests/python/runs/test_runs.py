@@ -4,9 +4,11 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+import with_formulas
 from steered import HOOKS, assert_same_files, eventful, small
 
 import ecosim
+from ecosim.runs.recording import recording_of
 
 EVERYTHING = ecosim.Record(counts=0.5, frames=1, genes=5, columns="all", events="all")
 TABLES = (
@@ -164,3 +166,9 @@ def test_one_frame_or_track_reads_a_small_part_of_a_large_file(tmp_path):
         track = bytes_read(lambda: np.testing.assert_equal(len(run.track(50_000)), 41))
     assert 0 < frame < size / 12
     assert 0 < track < size / 2
+
+
+@pytest.mark.parametrize("carcass", [True, False])
+def test_a_rules_victims_are_drawn_as_bodies_only_if_it_leaves_a_carcass(carcass):
+    run = with_formulas.run({"processes.plague": {"when": "id < 3", "kill": "end", "carcass": carcass}})
+    assert sorted(recording_of(run).deaths_between(0, 1)["id"]) == [0, 1, 2] * carcass

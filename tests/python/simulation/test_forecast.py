@@ -9,6 +9,7 @@ from ecosim._base import machine
 from ecosim.simulation import forecast
 
 CROWD = {"base": "forest", "species.rabbit.count": 1500, "food.bushes.count": 1000}
+LAYERED = {"base": "dynamic", "layers.clock.value": "time / second", "layers.east.value": "x / m"}
 STOP = ecosim.every(lambda sim: sim.stop(), seconds=1)
 
 
@@ -21,6 +22,8 @@ def megabytes(message):
     [
         (CROWD, 30, ecosim.Record(frames=0.1)),
         (CROWD, 20, ecosim.Record(frames=0.2, columns="all")),
+        (LAYERED, 5, ecosim.Record(frames=None, layers=1)),
+        (LAYERED, 5, ecosim.Record(frames=None)),
         ("meadow", 30, ecosim.Record(frames=0.1)),
     ],
 )

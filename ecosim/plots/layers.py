@@ -1,0 +1,121 @@
+"""Maps of a run's layers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+from numpy.typing import NDArray
+
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError
+from ecosim.analysis.choices import known_name
+from ecosim.plots import axes
+from ecosim.plots.maps import MAP_SIZE
+from ecosim.plots.species import PlotsOfRun
+from ecosim.runs.layers import RecordedLayers
+from ecosim.runs.recording import recording_of
+from ecosim.scenarios.plan import Plan
+
+_MISSING = "white"
+_SPARSE = 0.05  # share of cells
+_MOST_SQUARES = 150  # along a side of a sparse map
+
+
+def _class_colors(labels: Sequence[str]) -> list[Any]:
+    """No two alike, however many there are."""
+    colors = list(axes.category_colors(labels).values())
+    if len(set(colors)) == len(labels):
+        return colors
+    if len(labels) <= colormaps["tab20"].N:
+        return list(colormaps["tab20"](np.arange(len(labels))))
+    return list(colormaps["turbo"](np.linspace(0, 1, len(labels))))
+
+
+def _paint(ax: Axes, codes: NDArray[Any], colors: Sequence[Any], place: Mapping[str, Any]) -> None:
+    palette = ListedColormap(list(colors))
+    ax.imshow(codes, cmap=palette, vmin=-0.5, vmax=len(colors) - 0.5, interpolation="nearest", **place)
+
+
+def _classes(
+    ax: Axes, values: NDArray[Any], labels: Sequence[str], place: Mapping[str, Any]
+) -> list[tuple[str, Any]]:
+    """Returns the legend's entries: the classes that some cell has."""
+    colors = _class_colors(labels)
+    _paint(ax, values, colors, place)
+    return [(labels[code], colors[code]) for code in np.unique(values[np.isfinite(values)]).astype(int)]
+
+
+def _numbers(ax: Axes, values: NDArray[Any], text: str, place: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Returns the legend's entries: the values that no colour bar can show."""
+    image = ax.imshow(np.ma.masked_invalid(values), **place)
+    if np.isfinite(values).any():
+        axes.color_bar(ax, image, text)
+    entries = []
+    for name, infinity, color in (("infinite", np.inf, "#bbbbbb"), ("minus infinity", -np.inf, "#cc6677")):
+        if (cells := values == infinity).any():
+            _paint(ax, np.where(cells, 0, np.nan), [color], place)
+            entries.append((name, color))
+    return entries
+
+
+def _block_size(values: NDArray[Any]) -> int:
+    """More than 1 for a large map that is nearly all 0, whose few other cells would be too small to see."""
+    is_sparse = (values >= 0).all() and 0 < np.count_nonzero(values) < _SPARSE * values.size
+    return math.ceil(max(values.shape) / _MOST_SQUARES) if is_sparse else 1
+
+
+def _highest(values: NDArray[Any], block: int) -> NDArray[Any]:
+    for axis, cells in enumerate(values.shape):
+        values = np.maximum.reduceat(values, np.arange(0, cells, block), axis)
+    return values
+
+
+class LayerPlots(PlotsOfRun):
+    """A layer that changes has the times of `Record.layers`, and the run's start and end."""
+
+    def layer(self, name: str | None = None, *, time: float | None = None, ax: Axes | None = None) -> Axes:
+        """A map of a layer, by default the first, as recorded nearest to `time` (s; by default the end)."""
+        layers = RecordedLayers(recording_of(self._run))
+        if not layers:
+            raise ScenarioError("this run has no layers; declare one under [layers]")
+        name = next(iter(layers)) if name is None else known_name("layer", name, layers)
+        index, when = self._sample(name, layers.times(name), time)
+        layer = layers.samples(name, slice(index, index + 1))
+        values, terrain = layer.to_numpy()[0], self._run.terrain
+        if (block := 1 if "labels" in layer.attrs else _block_size(values)) > 1:
+            values = _highest(values, block)
+            when += f"\neach square shows the highest of {block} × {block} cells"
+        height, width = (squares * block * terrain.cell_size for squares in values.shape)
+        ax, place = axes.axes_or_new(ax, MAP_SIZE), {"origin": "lower", "extent": (0, width, 0, height)}
+        if "labels" in layer.attrs:
+            entries = _classes(ax, values, layer.attrs["labels"], place)
+        else:
+            entries = _numbers(ax, values, axes.with_unit(name, layer.attrs["units"]), place)
+        entries += [("no value", _MISSING)] * bool(np.isnan(values).any())
+        patches = [Patch(facecolor=color, edgecolor="0.4", linewidth=0.5) for _, color in entries]
+        axes.legend(ax, patches, [text for text, _ in entries])
+        ax.set(xlim=(0, terrain.size[0]), ylim=(0, terrain.size[1]))
+        axes.label(ax, "East (m)", "North (m)", grid=False)
+        axes.title(ax, f"{name} {when}")
+        return ax
+
+    def _sample(self, name: str, times: NDArray[np.float64], time: float | None) -> tuple[int, str]:
+        """The index of the sample to show, and its time in words."""
+        if not len(times):
+            raise ScenarioError("this run has no samples yet")
+        scenario = self._run.scenario
+        changes = Plan(scenario).layers[name].changes
+        last = times[-1] if changes else recording_of(self._run).planned_steps[1] * scenario.dt
+        wanted = last if time is None else arguments.number("time", time)
+        if not times[0] - 1e-6 <= wanted <= last + 1e-6:
+            raise ScenarioError(f"time must be from {times[0]:.10g} to {last:.10g} s, not {wanted:.10g}")
+        if not changes:
+            return 0, "throughout the run"
+        index = int(np.abs(times - wanted).argmin())
+        aside = f", the recorded time nearest to {wanted:.10g} s" * bool(abs(times[index] - wanted) > 1e-6)
+        return index, f"at {times[index]:.10g} s{aside}"
