@@ -44,10 +44,7 @@ def run(
     counts: _Interval = 1,
     frames: _Interval = 1,
     genes: _Interval = 10,
-    layers: Annotated[
-        float,
-        typer.Option(metavar="SECONDS", help="Time between samples of layers; 0 is start and end only."),
-    ] = 0,
+    layers: Annotated[float, time_option("Time between samples of layers; 0 is start and end only.")] = 0,
     columns: _Names = None,
     events: _Names = None,
     resume: Annotated[

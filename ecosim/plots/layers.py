@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
+from ecosim._base.units import Quantity
 from ecosim.analysis.choices import known_name
 from ecosim.plots import axes
 from ecosim.plots.maps import MAP_SIZE
@@ -78,7 +79,7 @@ def _highest(values: NDArray[Any], block: int) -> NDArray[Any]:
 class LayerPlots(PlotsOfRun):
     """A layer that changes has the times of `Record.layers`, and the run's start and end."""
 
-    def layer(self, name: str | None = None, *, time: float | None = None, ax: Axes | None = None) -> Axes:
+    def layer(self, name: str | None = None, *, time: Quantity | None = None, ax: Axes | None = None) -> Axes:
         """A map of a layer, by default the first, as recorded nearest to `time` (s; by default the end)."""
         layers = RecordedLayers(recording_of(self._run))
         if not layers:
@@ -104,14 +105,14 @@ class LayerPlots(PlotsOfRun):
         axes.title(ax, f"{name} {when}")
         return ax
 
-    def _sample(self, name: str, times: NDArray[np.float64], time: float | None) -> tuple[int, str]:
+    def _sample(self, name: str, times: NDArray[np.float64], time: Quantity | None) -> tuple[int, str]:
         """The index of the sample to show, and its time in words."""
         if not len(times):
             raise ScenarioError("this run has no samples yet")
         scenario = self._run.scenario
         changes = Plan(scenario).layers[name].changes
         last = times[-1] if changes else recording_of(self._run).planned_steps[1] * scenario.dt
-        wanted = last if time is None else arguments.number("time", time)
+        wanted = last if time is None else arguments.number("time", time, unit="s")
         if not times[0] - 1e-6 <= wanted <= last + 1e-6:
             raise ScenarioError(f"time must be from {times[0]:.10g} to {last:.10g} s, not {wanted:.10g}")
         if not changes:

@@ -107,7 +107,7 @@ def announce(
     need = f"will take about {_amount(size)}"
     need = f"{path} {need}" if path else f"the run {need} of memory"
     need += " by its end if the populations stay as they are, and more as they grow"
-    if shortage := _shortage(size + (_GROWTH - 1) * sizes.total(), path):
+    if shortage := _shortage(size + (_GROWTH - 1) * (sizes.total() - sizes["layers"]), path):
         elsewhere = "write it elsewhere" if path else "write it to a file with out="
         warnings.warn(
             f"{need}, but {shortage}; {elsewhere}, or {remedy}",

@@ -14,7 +14,7 @@ def drawn(run, *name, **options):
 
 def test_the_title_has_the_time_that_is_shown():
     run = with_formulas.run(layers=3)
-    values, title, _ = drawn(run, "clock", time=4)
+    values, title, _ = drawn(run, "clock", time="4 s")
     assert title == "clock at 3 s, the recorded time nearest to 4 s"
     assert np.array_equal(values, run.layers["clock"].sel(time=3))
     assert drawn(run, "clock")[1] == "clock at 6 s"
