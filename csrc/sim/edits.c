@@ -80,15 +80,20 @@ static bool touches_rules(const es_edit *e) {
     return false;
 }
 
+es_status es_check_edit(const es_sim *sim, int32_t table, const es_edit *e) {
+    for (int32_t i = 0; i < e->count; i++)
+        ES_TRY(check_column(e, i));
+    ES_TRY(check_places(sim, e));
+    const es_table_rules *rules = rules_of(sim, table);
+    return touches_rules(e) && rules->check_edit ? rules->check_edit(sim, e) : ES_OK;
+}
+
 es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t *columns,
                        const void *const *values) {
     ES_TRY(check_table(sim, table));
     es_edit e = {sim->tables[table], count, columns, values};
-    for (int32_t i = 0; i < count; i++)
-        ES_TRY(check_column(&e, i));
+    ES_TRY(es_check_edit(sim, table, &e));
     const es_table_rules *rules = touches_rules(&e) ? rules_of(sim, table) : &NO_RULES;
-    ES_TRY(check_places(sim, &e));
-    ES_TRY(rules->check_edit ? rules->check_edit(sim, &e) : ES_OK);
     ES_TRY(es_begin_change(sim));
     if (rules->before_edit)
         rules->before_edit(sim, &e);

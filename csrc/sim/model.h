@@ -50,6 +50,9 @@ typedef struct {
     float seconds;
 } es_steering;
 
+/* Fails if es_sim_write would refuse the edit. */
+es_status es_check_edit(const es_sim *sim, int32_t table, const es_edit *edit);
+
 /* How a table takes changes from outside. A check changes nothing. Any of these may be NULL. */
 typedef struct {
     es_status (*check_add)(const es_sim *, const es_arrivals *);

@@ -52,37 +52,57 @@ static es_status check_values(const es_sim *sim, const es_process *process) {
     return ES_OK;
 }
 
-static void write_selected(const es_sim *sim, int32_t output, es_type type, void *column) {
-    const es_selection *selection = &sim->formulas.selection;
+/* Writes an output's values for the first so many of the chosen rows. */
+static void write_selected(const es_sim *sim, int32_t output, int32_t count, es_type type, void *column) {
     const double *values = es_selected_values(sim, output);
-    for (int32_t i = 0; i < selection->count; i++)
-        es_set_value(type, column, selection->rows.items[i], values[i]);
+    for (int32_t i = 0; i < count; i++)
+        es_set_value(type, column, sim->formulas.selection.rows.items[i], values[i]);
+}
+
+/* The edit that changes the first so many of the chosen rows. */
+static es_edit edit_of(const es_sim *sim, const es_process *process, int32_t count, void **copies) {
+    es_table *table = sim->tables[process->query.table];
+    for (int32_t i = 0; i < process->column_count; i++) {
+        const es_column *column = &table->columns[process->columns[i]];
+        memcpy(copies[i], column->data, column->row_bytes * table->count);
+        write_selected(sim, i, count, column->info.type, copies[i]);
+    }
+    return (es_edit){table, process->column_count, process->columns, (const void *const *)copies};
+}
+
+/* The model names no row that a rule could look up, so the first one that it refuses is found by halving. */
+static es_status refuse_edit(const es_sim *sim, const es_process *process, void **copies) {
+    int32_t passes = 0, fails = sim->formulas.selection.count;
+    while (fails - passes > 1) {
+        int32_t count = passes + (fails - passes) / 2;
+        es_edit edit = edit_of(sim, process, count, copies);
+        *(es_check_edit(sim, process->query.table, &edit) == ES_OK ? &passes : &fails) = count;
+    }
+    char cause[256], whose[ES_CIRCUMSTANCE_BYTES];
+    (void)snprintf(cause, sizeof cause, "%s", es_error_message());
+    es_describe_circumstances(sim, process->query.values, sim->formulas.selection.rows.items[passes], whose);
+    const char *key = *process->query.values->text.output_keys, *column = strrchr(key, '.');
+    return es_fail(ES_ERROR_VALUE, "%.*s: is refused%s; %s", (int)(column ? column - key : 0), key, whose,
+                   cause);
 }
 
 /* A built-in column goes the whole way of an edit, so that the model can check it and follow it. */
 static es_status edit_columns(es_sim *sim, const es_process *process) {
     const es_table *table = sim->tables[process->query.table];
     void *copies[ES_MAX_TARGETS] = {0};
-    es_status status = ES_OK;
-    for (int32_t i = 0; status == ES_OK && i < process->column_count; i++) {
-        const es_column *column = &table->columns[process->columns[i]];
-        if ((copies[i] = malloc(column->row_bytes * table->count)) == NULL)
-            status = es_fail(ES_ERROR_MEMORY, "out of memory for a copy of %s.%s", table->name, column->name);
-        else
-            write_selected(sim, i, column->info.type,
-                           memcpy(copies[i], column->data, column->row_bytes * table->count));
+    bool room = true;
+    for (int32_t i = 0; i < process->column_count; i++)
+        room &= (copies[i] = malloc(table->columns[process->columns[i]].row_bytes * table->count)) != NULL;
+    es_status status = room ? ES_OK : es_fail(ES_ERROR_MEMORY, "out of memory for a copy of %s", table->name);
+    if (room) {
+        es_edit edit = edit_of(sim, process, sim->formulas.selection.count, copies);
+        status = es_sim_write(sim, process->query.table, edit.count, edit.columns, edit.values);
     }
-    if (status == ES_OK)
-        status = es_sim_write(sim, process->query.table, process->column_count, process->columns,
-                              (const void *const *)copies);
+    if (status == ES_ERROR_VALUE)
+        status = refuse_edit(sim, process, copies);
     for (int32_t i = 0; i < process->column_count; i++)
         free(copies[i]);
-    if (status != ES_ERROR_VALUE)
-        return status;
-    char cause[512];
-    (void)snprintf(cause, sizeof cause, "%s", es_error_message());
-    return es_fail(status, "%s: at %.10g s, %s", *process->query.values->text.output_keys, es_time(sim),
-                   cause);
+    return status;
 }
 
 static es_status set_columns(es_sim *sim, const es_process *process) {
@@ -91,7 +111,8 @@ static es_status set_columns(es_sim *sim, const es_process *process) {
         if (!columns[process->columns[i]].info.own)
             return edit_columns(sim, process);
     for (int32_t i = 0; i < process->column_count; i++)
-        write_selected(sim, i, columns[process->columns[i]].info.type, columns[process->columns[i]].data);
+        write_selected(sim, i, sim->formulas.selection.count, columns[process->columns[i]].info.type,
+                       columns[process->columns[i]].data);
     return ES_OK;
 }
 

@@ -69,18 +69,23 @@ static void describe_row(const es_program *program, int32_t row, char *text, siz
     }
 }
 
-es_status es_report_fault(const es_sim *sim, es_fault fault, const char *reason) {
+void es_describe_circumstances(const es_sim *sim, const es_program *program, int32_t row, char *text) {
     char whose[ES_NAME_BYTES + 64], inputs[600];
-    describe_row(fault.program, fault.row, whose, sizeof whose);
-    es_describe_inputs(fault.program, fault.row, inputs, sizeof inputs);
+    describe_row(program, row, whose, sizeof whose);
+    es_describe_inputs(program, row, inputs, sizeof inputs);
+    (void)snprintf(text, ES_CIRCUMSTANCE_BYTES, "%s at %.10g s%s", whose, es_time(sim), inputs);
+}
+
+es_status es_report_fault(const es_sim *sim, es_fault fault, const char *reason) {
+    char whose[ES_CIRCUMSTANCE_BYTES];
+    es_describe_circumstances(sim, fault.program, fault.row, whose);
     if (fault.output < 0)
-        return es_fail(ES_ERROR_VALUE, "%s: a radius is negative or NaN%s at %.10g s%s",
-                       *fault.program->text.output_keys, whose, es_time(sim), inputs);
+        return es_fail(ES_ERROR_VALUE, "%s: a radius is negative or NaN%s", *fault.program->text.output_keys,
+                       whose);
     const char *key = fault.program->text.output_keys[fault.output];
     if (isnan(fault.value))
-        return es_fail(ES_ERROR_VALUE, "%s: is NaN%s at %.10g s%s", key, whose, es_time(sim), inputs);
-    return es_fail(ES_ERROR_VALUE, "%s: must be %s, but is %.9g%s at %.10g s%s", key, reason, fault.value,
-                   whose, es_time(sim), inputs);
+        return es_fail(ES_ERROR_VALUE, "%s: is NaN%s", key, whose);
+    return es_fail(ES_ERROR_VALUE, "%s: must be %s, but is %.9g%s", key, reason, fault.value, whose);
 }
 
 es_status es_single_value(es_sim *sim, es_program *program, double low, double *value) {

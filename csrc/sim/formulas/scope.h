@@ -20,4 +20,8 @@ es_status es_report_fault(const es_sim *sim, es_fault fault, const char *reason)
 /* Runs a program that reads no row. Its value must be a number, and at least `low`. */
 es_status es_single_value(es_sim *sim, es_program *program, double low, double *value);
 
+enum { ES_CIRCUMSTANCE_BYTES = 800 };
+/* As in " for id 7 of the animals at 3 s, with age = 3". The program must be as it was when it ran. */
+void es_describe_circumstances(const es_sim *sim, const es_program *program, int32_t row, char *text);
+
 #endif
