@@ -86,9 +86,7 @@ class Checker:
                 link = "and" if isinstance(tree.op, ast.And) else "or"
                 return Value(reduce(lambda a, b: self.graph.node(link, a, b), map(self.plain, tree.values)))
             case ast.Compare():
-                pairs = zip([tree.left, *tree.comparators], tree.ops, tree.comparators, strict=False)
-                values: dict[ast.expr, Value] = {}  # so that a draw in the middle of a chain is made once
-                return Value(self.graph.all_of(self._compare(tree, *pair, values) for pair in pairs))
+                return self._chain(tree)
         hint = "; only `other` can stand before a dot" if isinstance(tree, ast.Attribute) else ""
         raise self.text.error(f"a formula cannot have this{hint}", tree)
 
@@ -224,20 +222,32 @@ class Checker:
             )
         return base.dimension**power
 
+    def _chain(self, tree: ast.Compare) -> Value:
+        """In plain loops, since generators would take too much of Python's stack in a deep formula."""
+        values: dict[ast.expr, Value] = {}  # so that a draw in the middle of a chain is made once
+        links = []
+        for left, op, right in zip([tree.left, *tree.comparators], tree.ops, tree.comparators, strict=False):
+            if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.Tuple | ast.List) and right.elts:
+                matches = []
+                for item in right.elts:
+                    matches.append(self._compare(tree, left, ast.Eq(), item, values))
+                found = self.graph.any_of(matches)
+                links.append(
+                    found if isinstance(op, ast.In) else self.graph.node("equal", found, self.graph.zero)
+                )
+            else:
+                links.append(self._compare(tree, left, op, right, values))
+        return Value(self.graph.all_of(links))
+
     def _compare(
         self, tree: ast.expr, left: ast.expr, op: ast.cmpop, right: ast.expr, values: dict[ast.expr, Value]
     ) -> int:
-        if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.Tuple | ast.List) and right.elts:
-            found = self.graph.any_of(
-                self._compare(tree, left, ast.Eq(), item, values) for item in right.elts
-            )
-            return found if isinstance(op, ast.In) else self.graph.node("equal", found, self.graph.zero)
         if type(op) not in _ORDERS:
             raise self.text.error(
                 'compare with <, <=, >, >=, == or !=, or with a list, as in `in ["a", "b"]`', tree
             )
         labels = None
-        for side in sorted((left, right), key=lambda side: isinstance(side, ast.Constant)):
+        for side in sorted((left, right), key=_is_written_out):
             if side not in values:
                 values[side] = self.value(side, labels)
             labels = labels or values[side].labels
@@ -284,6 +294,11 @@ class Checker:
         return self.graph.node(
             "random", self.own("id"), other, detail=name_key(f"{self.text.key} {self._draws}")
         )
+
+
+def _is_written_out(tree: ast.expr) -> bool:
+    """Whether it may be a label, which only the other side of a comparison can explain."""
+    return _is_written_out(tree.body) if isinstance(tree, ast.IfExp) else isinstance(tree, ast.Constant)
 
 
 def _one_of(dimension: Dimension) -> str:

@@ -21,7 +21,8 @@ def _arguments(checker: Checker, call: ast.Call, *names: str) -> list[ast.expr]:
     given = dict(zip(parameters, call.args, strict=False))
     named = {keyword.arg or "": keyword.value for keyword in call.keywords}
     missing = [name for name, default in parameters.items() if not default and name not in given | named]
-    if missing or len(call.args) > len(names) or not named.keys() <= parameters.keys() - given.keys():
+    too_many = len(call.args) > len(names) or len(named) < len(call.keywords)
+    if missing or too_many or not named.keys() <= parameters.keys() - given.keys():
         raise checker.text.error(f"is written {ast.unparse(call.func)}({', '.join(names)})", call)
     given |= named
     return [

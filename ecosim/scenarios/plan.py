@@ -8,7 +8,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.units import LENGTH, PLAIN, RATE
 from ecosim.expressions import dates
-from ecosim.expressions.formula import Formula, check
+from ecosim.expressions.formula import Formula, check, names_in
 from ecosim.expressions.functions import look_up
 from ecosim.expressions.graph import Graph
 from ecosim.expressions.syntax import FormulaError
@@ -16,8 +16,6 @@ from ecosim.expressions.values import Value
 from ecosim.scenarios.formulas import Choice, Driver, Process, Series
 from ecosim.scenarios.vocabulary import HasFormulas, Vocabulary, columns_of
 from ecosim.tables.declarations import TABLES
-
-_LONGEST_CHAIN = 8  # of layers that wait for later ones, each of which takes room on Python's stack
 
 
 @dataclass(frozen=True)
@@ -101,10 +99,6 @@ class Plan:
             chain = " → ".join((*self._under_way[self._under_way.index(name) :], name))
             raise FormulaError(f"layers.{name}", f"is computed from itself: {chain}")
         if name not in self.layers:
-            if len(self._under_way) == _LONGEST_CHAIN:
-                raise FormulaError(
-                    f"layers.{self._under_way[0]}", "write it after the layers that it is computed from"
-                )
             self._under_way.append(name)
             planned = self._plan_layer(name)
             self.layers[name] = replace(planned, number=len(self.layers))
@@ -120,6 +114,9 @@ class Plan:
         part, source = (
             ("value", layer.value) if layer.value is not None else ("distance_to", layer.distance_to or 0)
         )
+        # Beforehand: from deep within the formula, each would take much more of Python's stack.
+        for other in filter(self._scenario.layers.__contains__, names_in(f"{key}.{part}", source)):
+            self._layer(other)
         formula = check(g, self._vocabulary.of_cell(g.node("row")), f"{key}.{part}", source, PLAIN)
         if part == "value" and (layer.decay is not None or name in self._stocks):
             decay = (
