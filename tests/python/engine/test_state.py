@@ -74,15 +74,15 @@ def test_coded_values_are_restored_by_their_labels(sim, load):
 
 def test_deaths_are_restored_by_the_name_of_their_cause(sim, load):
     state = State.of(sim._engine)
-    counters, kept = state.facts["counters"], ["removed", "predation"]
+    counters, kept = state.facts["counters"], ["culled", "predation"]
     places = [state.facts["causes"].index(cause) for cause in kept]
     tallies = [tally | {"deaths": [tally["deaths"][i] for i in places]} for tally in counters["species"]]
     older = {name: count for name, count in counters.items() if name != "bee_steps"} | {"species": tallies}
     loaded = load(replace(state, facts=state.facts | {"counters": older, "causes": kept}))
-    removed, kills = np.sum([tally["deaths"] for tally in tallies], axis=0)
-    assert min(removed, kills) > 0
+    culled, kills = np.sum([tally["deaths"] for tally in tallies], axis=0)
+    assert min(culled, kills) > 0
     assert (loaded.totals()["kills"], loaded.totals()["deaths"], loaded.bee_steps) == (
         kills,
-        removed + kills,
+        culled + kills,
         0,
     )
