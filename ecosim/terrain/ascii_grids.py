@@ -34,7 +34,8 @@ def tidied(request: Request, path: Path) -> str:
             if not rows and words[0].lower() in _KEYWORDS:
                 _add_to_header(header, words)
             else:
-                rows.append(_numbers(words))
+                gap = header.get("null:", "*" if "cols:" in header else None)
+                rows.append(_numbers(["nan" if word == gap else word for word in words] if gap else words))
                 found += len(words)
         except ValueError as error:
             raise ValueError(f"line {number}: {str(error)[:100]}") from None
@@ -44,6 +45,9 @@ def tidied(request: Request, path: Path) -> str:
             f"the comma in {_THOUSANDS.findall(text)[0]} is taken as a decimal mark;"
             " if it separates thousands, save the grid without it"
         )
+    header.pop("type:", None)  # as "int", it would have GDAL read a gap as 0
+    if not re.fullmatch(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?", header.get("null:", "0")):
+        del header["null:"]  # its cells are NaN by now
     return "\n".join([*map(" ".join, header.items()), *rows, ""])
 
 
@@ -70,7 +74,7 @@ def _add_to_header(header: dict[str, str], words: list[str]) -> None:
     name = words[0].lower()
     if name in header or len(words) != 2:
         raise ValueError(f"the header must give {name} once, with one value")
-    header[name] = words[1] if name == "type:" else _numbers(words[1:])
+    header[name] = words[1] if name in ("type:", "null:") else _numbers(words[1:])
 
 
 def _check_header(header: dict[str, str], found: int) -> None:

@@ -16,7 +16,7 @@ from ecosim._base.once import one_at_a_time
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.world import World
 from ecosim.terrain.draft import Draft, check_size
-from ecosim.terrain.side_files import side_files
+from ecosim.terrain.mosaics import files_of_raster
 from ecosim.terrain.terrain import Terrain
 
 _DEFAULT_SIZE = (750.0, 750.0)
@@ -75,7 +75,7 @@ def _file_version(source: str | None) -> tuple[tuple[int, ...], ...] | None:
     if not source:
         return None
     try:
-        files = [Path(source).stat(), *(side.stat() for side in side_files(Path(source)))]
+        files = [file.stat() for file in files_of_raster(Path(source))]
     except (OSError, ValueError):
         return None
     return tuple((status.st_ino, status.st_size, status.st_ctime_ns) for status in files)

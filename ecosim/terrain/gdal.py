@@ -10,6 +10,7 @@ from ecosim._base.errors import ScenarioError
 
 _SETTINGS = {
     "AAIGRID_DATATYPE": "Float64",  # left to guess, GDAL reads "nan" among whole numbers as 0
+    "GRASSASCIIGRID_DATATYPE": "Float64",
     "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
     # A user's own settings must not hide a side file.
     "GDAL_DISABLE_READDIR_ON_OPEN": "FALSE",

@@ -1,8 +1,9 @@
 """The formats that GDAL reads for us."""
 
 import re
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,21 +16,22 @@ from ecosim.terrain.georeference import placed
 from ecosim.terrain.raster import Raster, Request, values_of_picture
 from ecosim.terrain.side_files import side_files, with_suffix, world_file
 
-# Each holds its own cells. A format that names other sources, as VRT and WMS do, must never be added.
+# Each holds its own cells. A format that names other sources, as WMS and ERS do, must never be added.
 _PICTURES = ("PNG", "JPEG", "BMP", "GIF")
-_DRIVERS = (
+DRIVERS = (
     *("GTiff", "HFA", "AIG", "EHdr", "ENVI", "SRTMHGT", "DTED", "USGSDEM", "JP2OpenJPEG", "XYZ"),
-    *("GSAG", "GSBG", "GS7BG", "SAGA", "RST", "RRASTER", "PCRaster", *_PICTURES),
+    *("GSAG", "GSBG", "GS7BG", "SAGA", "RST", "RRASTER", "PCRaster", "BT", "ZMap", *_PICTURES),
 )
+_UNKNOWN_TO_ARCGIS = "{B286C06B-0879-11D2-AACA-00C04FA33C20}"  # its .prj for "no coordinate system"
 TEXT_DRIVERS = ("AAIGrid", "GRASSASCIIGrid")
 _OTHER_FORMAT = (
     "it is damaged, or in none of the formats that ecosim opens (GeoTIFF, NetCDF, ESRI ASCII grid, PNG, .npy"
-    " and the others in docs/landscapes.md); unpack an archive, and convert a VRT or the like to GeoTIFF"
+    " and the others in docs/landscapes.md); unpack an archive, or convert it with gdal_translate"
 )
 
 
 @contextmanager
-def opened(request: Request, path: Path, drivers: tuple[str, ...] = _DRIVERS) -> Iterator[Any]:
+def opened(request: Request, path: Path, drivers: tuple[str, ...] = DRIVERS) -> Iterator[Any]:
     with offline_rasterio(request.key) as rasterio:
         try:
             # Not rasterio.open, which takes no list of drivers.
@@ -39,10 +41,35 @@ def opened(request: Request, path: Path, drivers: tuple[str, ...] = _DRIVERS) ->
         with file:
             if file.tags(ns="OVERVIEWS"):  # GDAL would open it, wherever and whatever it is
                 raise ValueError("it names another file as its overview; save it again without overviews")
+            if not file.count:
+                raise ValueError(f"it holds {len(file.subdatasets)} rasters; save one of them as a GeoTIFF")
             yield file
 
 
-def read_gis(request: Request, path: Path, drivers: tuple[str, ...] = _DRIVERS) -> Raster:
+def refuse_views(path: Path) -> None:
+    """In a GeoPackage, a view or a virtual table could call those of GDAL's SQL functions that open files."""
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            parts = database.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL").fetchall()
+    except sqlite3.Error as error:
+        raise ValueError(error) from None
+    plain = r"CREATE (TABLE|(UNIQUE )?INDEX|TRIGGER|VIRTUAL TABLE \"?\w+\"? USING rtree\()"
+    if not all(re.match(plain, str(sql), re.IGNORECASE) for (sql,) in parts):
+        raise ValueError("it holds an SQL view or a virtual table; save its raster as a GeoTIFF")
+
+
+def copy_as_geotiff(request: Request, path: Path, drivers: tuple[str, ...], copy: Path) -> str:
+    """Return the unit of its values."""
+    with opened(request, path, drivers) as file:
+        import rasterio.shutil
+
+        request.check_size(file.height, file.width)
+        _check_whole(file, path)
+        rasterio.shutil.copy(file, copy, driver="GTiff", compress="deflate", zlevel=1, bigtiff="if_safer")
+        return file.units[0] or ""
+
+
+def read_gis(request: Request, path: Path, drivers: tuple[str, ...] = DRIVERS) -> Raster:
     """`path` must be in a folder that `side_files.gather` has filled."""
     with opened(request, path, drivers) as file:
         request.check_size(file.height, file.width)
@@ -100,7 +127,7 @@ def check_upright(path: Path) -> None:
 
 def _crs_of(request: Request, described: str) -> Any:
     """GDAL reads a .prj beside only some formats, and passes over a broken one."""
-    if not described.strip():
+    if described.strip() in ("", _UNKNOWN_TO_ARCGIS):
         return None
     with offline_rasterio(request.key) as rasterio:
         try:

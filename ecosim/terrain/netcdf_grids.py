@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import ScenarioError, listed, suggest
+from ecosim._base.errors import ScenarioError, brief, listed, suggest
 from ecosim.terrain.gdal import offline_rasterio
 from ecosim.terrain.georeference import WGS84, is_wgs84, metres_in, placed
 from ecosim.terrain.netcdf_files import Variable, variables_of
@@ -77,7 +77,7 @@ def _chosen(request: Request, variables: Variables) -> Variable:
         raise ValueError("it holds no grid of numbers of its own (links to other files are not followed)")
     if request.variable is not None:
         raise ScenarioError(
-            f"{request.variable_key}: the file has no grid {request.variable!r};"
+            f"{request.variable_key}: the file has no grid {brief(request.variable)};"
             f" {suggest(request.variable, grids)}"
         )
     if len(grids) > 1:

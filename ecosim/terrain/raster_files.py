@@ -1,5 +1,6 @@
 """From a raster file or an array to its values and their place. A file is known by its first bytes."""
 
+import functools
 import gzip
 import shutil
 import tempfile
@@ -10,18 +11,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, shortened
 from ecosim._base.once import one_at_a_time
+from ecosim._base.outputs import protect
 from ecosim.scenarios.world import ArrayRaster
-from ecosim.terrain import ascii_grids, gis_files
+from ecosim.terrain import ascii_grids, gis_files, mosaics
 from ecosim.terrain.netcdf_files import NETCDF_MARKS
 from ecosim.terrain.netcdf_grids import read_netcdf
 from ecosim.terrain.raster import Raster, Request, values_of_picture
 from ecosim.terrain.side_files import gather, side_files, with_suffix, world_file
 
 MOST_UNPACKED = 2_000_000_000  # bytes
-_GZIP, _NPY, _PNG = b"\x1f\x8b\x08", b"\x93NUMPY", b"\x89PNG"
-_UNREADABLE = (OSError, ValueError, EOFError, zlib.error)
+_GZIP, _NPY, _PNG, _SQLITE = b"\x1f\x8b\x08", b"\x93NUMPY", b"\x89PNG", b"SQLite format 3"
+_UNREADABLE = (OSError, ValueError, EOFError, RecursionError, zlib.error)
 
 
 @one_at_a_time  # it changes settings of the whole process while it reads
@@ -40,12 +42,16 @@ def read_raster(source: str, request: Request) -> Raster:
         if not path.is_file():
             remote = "; only local files are read" if ":/" in source or "/vsi" in source else ""
             raise ScenarioError(f"{request.key}: there is no file {path}{remote}")
+        for file in mosaics.files_of_raster(path):
+            protect(file)
         with tempfile.TemporaryDirectory(prefix="ecosim-") as folder:
             return _read(request, _alone_in(Path(folder), path), side_files(path))
     except ScenarioError:
         raise
     except _UNREADABLE as error:
-        raise ScenarioError(f"{request.key}: cannot read {path} as a raster: {error}") from None
+        raise ScenarioError(
+            f"{request.key}: cannot read {shortened(source)} as a raster: {shortened(str(error), 500)}"
+        ) from None
 
 
 def is_netcdf(source: str) -> bool:
@@ -91,15 +97,41 @@ def _read(request: Request, path: Path, sides: list[Path]) -> Raster:
     _refuse_variable(request)
     if start.startswith(_NPY):
         return _read_npy(request, path)
-    gather(sides, path)
-    if ascii_grids.is_ascii_grid(start):
-        text = ascii_grids.tidied(request, path)
-        path.unlink()  # the link, so that the user's file is not written through it
-        path.write_text(text)
-        return gis_files.read_gis(request, path, gis_files.TEXT_DRIVERS)
+    if mosaics.is_vrt(path):
+        mosaics.localise(path, functools.cache(functools.partial(_as_geotiff, request, path.parent)))
+        return gis_files.read_gis(request, path, ("VRT",))
+    drivers = _prepared(request, path, sides)
     if start.startswith(_PNG) and not (world_file(path) or with_suffix(sides, ".xml", ".msk", ".aux")):
         return _read_png(request, path)
-    return gis_files.read_gis(request, path)
+    return gis_files.read_gis(request, path, drivers)
+
+
+def _prepared(request: Request, path: Path, sides: list[Path]) -> tuple[str, ...]:
+    """Make a file in a scratch folder ready for GDAL, and return the drivers that may open it."""
+    gather(sides, path)
+    if _start(path).startswith(_SQLITE) and path.suffix.lower() != ".zip":  # GDAL would look inside a .zip
+        gis_files.refuse_views(path)
+        return ("GPKG",)
+    if not ascii_grids.is_ascii_grid(_start(path)):
+        return gis_files.DRIVERS
+    text = ascii_grids.tidied(request, path)
+    path.unlink()  # the link, so that the user's file is not written through it
+    path.write_text(text)
+    return gis_files.TEXT_DRIVERS
+
+
+def _as_geotiff(request: Request, scratch: Path, source: Path) -> tuple[Path, str]:
+    """A copy of a mosaic's source, and the unit of its values."""
+    copy = Path(tempfile.mkdtemp(dir=scratch)) / "copy.tif"
+    try:
+        alone = _alone_in(Path(tempfile.mkdtemp(dir=scratch)), source)
+        return copy, gis_files.copy_as_geotiff(
+            request, alone, _prepared(request, alone, side_files(source)), copy
+        )
+    except ScenarioError:
+        raise
+    except _UNREADABLE as error:
+        raise ValueError(f"its source {source.name}: {error}") from None
 
 
 def _read_npy(request: Request, path: Path) -> Raster:

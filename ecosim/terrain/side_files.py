@@ -55,7 +55,9 @@ def gather(sides: list[Path], raster: Path) -> None:
         if suffix in _world_suffixes(raster):
             copy.write_text(_world_file_text(side))
         elif suffix == ".xml":
-            raster.with_name(f"{raster.name}.aux.xml").write_bytes(_xml(side))
+            raster.with_name(f"{raster.name}.aux.xml").write_bytes(
+                ElementTree.tostring(xml_of(side), "utf-8")
+            )
         elif suffix in (".prj", ".hdr"):
             copy.write_text(_text(side), "utf-8")
         else:
@@ -80,9 +82,9 @@ def _world_file_text(side: Path) -> str:
     return "\n".join(words) + "\n"
 
 
-def _xml(side: Path) -> bytes:
-    """GDAL passes over a broken one in silence."""
+def xml_of(file: Path) -> ElementTree.Element:
+    """GDAL passes over a broken side file in silence."""
     try:
-        return bytes(ElementTree.tostring(ElementTree.fromstring(_text(side)), "utf-8"))
-    except (ElementTree.ParseError, RecursionError) as error:
-        raise ValueError(f"its side file {side.name} is damaged: {error}") from None
+        return ElementTree.fromstring(_text(file))
+    except ElementTree.ParseError as error:
+        raise ValueError(f"{file.name} is damaged: {error}") from None

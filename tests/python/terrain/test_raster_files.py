@@ -2,6 +2,7 @@ import ctypes
 import gzip
 import http.server
 import os
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -80,6 +81,34 @@ def test_a_grid_may_begin_with_nan_and_a_comma_may_be_in_doubt(tmp_path):
     assert (blocked(land), land.height[2, 1]) == ([[2, 0]], 1.25)
 
 
+@pytest.mark.parametrize(
+    ("header", "mark"), [("", "*"), ("null: *\n", "*"), ("null: NA\n", "NA"), ("type: int\n", "nan")]
+)
+def test_a_grass_grid_marks_its_gaps(tmp_path, header, mark):
+    place = "north: 2090\nsouth: 2000\neast: 1120\nwest: 1000\nrows: 3\ncols: 4\n"
+    (tmp_path / "a.txt").write_text(place + header + GRID[-36:].replace("30", mark))
+    assert blocked(terrain(elevation="a.txt")) == [[2, 0]]
+
+
+def test_the_prj_that_arcgis_writes_for_an_unknown_system_names_none(tmp_path):
+    (tmp_path / "a.asc").write_text(GRID)
+    (tmp_path / "a.prj").write_text("{B286C06B-0879-11D2-AACA-00C04FA33C20}")
+    land = terrain(elevation="a.asc")
+    assert (land.cell_size, land.crs) == (30, "")
+
+
+def test_a_geopackage_must_hold_one_raster_and_no_view():
+    geotiff("a.gpkg", BYTES, driver="GPKG")
+    geotiff("a.gpkg", BYTES, driver="GPKG", raster_table="b", append_subdataset="YES")
+    with pytest.raises(ecosim.ScenarioError, match="2 rasters"):
+        terrain(elevation="a.gpkg")
+    database = sqlite3.connect(geotiff("b.gpkg", BYTES, driver="GPKG"))
+    database.execute("CREATE VIEW computed AS SELECT 1")
+    database.close()
+    with pytest.raises(ecosim.ScenarioError, match="SQL view"):
+        terrain(elevation="b.gpkg")
+
+
 def test_a_gzipped_grid_keeps_its_side_files_and_has_a_limit(tmp_path, monkeypatch):
     (tmp_path / "a.asc.gz").write_bytes(gzip.compress(GRID.encode()))
     (tmp_path / "a.prj").write_text(
@@ -101,6 +130,11 @@ def test_a_gzipped_grid_keeps_its_side_files_and_has_a_limit(tmp_path, monkeypat
         ("RST", "a.rst"),
         ("RRASTER", "a.grd"),
         ("GS7BG", "a.grd"),
+        ("GSAG", "a.grd"),
+        ("XYZ", "a.xyz"),
+        ("GPKG", "a.gpkg"),
+        ("BT", "a.bt"),
+        ("ZMap", "a.dat"),
     ],
 )
 def test_other_listed_formats_open(driver, name):
@@ -264,3 +298,9 @@ def test_proj_is_offline_meanwhile_and_then_as_it_was():
         assert gdal.OSRGetPROJEnableNetwork()
     finally:
         gdal.OSRSetPROJEnableNetwork(0)
+
+
+def test_an_endless_name_is_not_echoed_whole():
+    with pytest.raises(ecosim.ScenarioError) as caught:
+        terrain(elevation="a" * 100_000)
+    assert len(str(caught.value)) < 1000
