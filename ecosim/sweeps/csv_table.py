@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.outputs import protect
 from ecosim._base.text_files import UNICODE_OR_WINDOWS, text_of
 from ecosim.scenarios import Scenario
 
@@ -64,6 +65,7 @@ def read_table(path: Path) -> Table:
 
 
 def _text(path: Path) -> str:
+    protect(path)
     try:
         data = path.read_bytes()
     except OSError as error:

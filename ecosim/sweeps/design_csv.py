@@ -1,9 +1,11 @@
 """Reads a design from a text file of columns. It guesses at no number."""
 
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import accumulate, takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from ecosim._base.errors import ScenarioError, brief, shortened
 from ecosim._base.limits import TOO_DEEP, check_size
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.reference import key_unit
-from ecosim.sweeps.csv_table import Table, read_table
+from ecosim.sweeps.csv_table import Row, Table, read_table
 
 _NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _QUANTITY = re.compile(rf"((?>{_NUMBER.pattern}))\s*(?P<unit>[A-Za-z/*].*)")
@@ -61,11 +63,22 @@ def _spelt_as_in(known: Any, key: str) -> str:
     return ".".join(parts)
 
 
+def _adds_up(rows: list[Row]) -> bool:
+    """Whether the last row has a number that is the sum of two or more right above it, or of all."""
+    for column in zip_longest(*(row.cells for row in reversed(rows)), fillvalue=""):
+        last, *above = [float(cell.replace(",", ".")) for cell in takewhile(_NUMBER.fullmatch, column)] or [0]
+        if last and any(
+            math.isclose(last, total, rel_tol=0.01) for total in [*accumulate(above)][len(above) > 1 :]
+        ):
+            return True
+    return False
+
+
 def _refuse_totals(path: Path, names: list[str], table: Table) -> None:
     """In a column of free text, the word would pass, and the sums beside it would be run as a point."""
-    for row in table.rows:
+    for place, row in enumerate(table.rows):
         for name, cell in zip(names, row.cells, strict=False):
-            if name in ("description", "") and _TOTAL.fullmatch(cell):
+            if name in ("description", "") and _TOTAL.fullmatch(cell) and _adds_up(table.rows[: place + 1]):
                 raise ScenarioError(
                     f"{path}, line {row.line}: {brief(cell)} looks like a row of totals; remove it, or if it"
                     " is a point, describe it in other words"

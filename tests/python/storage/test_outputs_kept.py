@@ -132,3 +132,15 @@ def test_a_job_whose_file_is_swapped_does_not_report_the_other(tmp_path, run):
     with pytest.raises(ecosim.FileError, match="replaced while this job was writing it"):
         sim.run(seconds=1, out=tmp_path / "live.h5", hooks=swap)
     assert sim.unfinished_run is None
+
+
+@pytest.mark.parametrize("name", ["design.csv", "map.prj"])
+def test_no_output_replaces_a_design_or_a_side_file(tmp_path, name):
+    header = "ncols 9\nnrows 9\nxllcorner 0\nyllcorner 0\ncellsize 30"
+    np.savetxt(tmp_path / "map.asc", np.eye(9), header=header, comments="")
+    (tmp_path / "map.prj").touch()
+    (tmp_path / "design.csv").write_text("dt\n0.1\n")
+    scenario = {"world.elevation": tmp_path / "map.asc"}
+    results = ecosim.sweep(scenario, tmp_path / "design.csv", seconds=1, workers=0)
+    with pytest.raises(ecosim.FileError, match="would replace the input"):
+        results.to_csv(tmp_path / name, overwrite=True)

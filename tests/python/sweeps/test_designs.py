@@ -209,6 +209,10 @@ def test_savetxt(tmp_path, keys, delimiter, form):
             """dt,species.wolf.eats\n1,"['rabbit', 'deer']"\n""",
             {"dt": [1], "species.wolf.eats": [["rabbit", "deer"]]},
         ),
+        (
+            "description,duration\nnone,10\npartial,50\ntotal,100\n",
+            {"description": ["none", "partial", "total"], "duration": [10, 50, 100]},
+        ),
         ("description,dt\nNA,1\ntotal cull,2\n", {"description": ["NA", "total cull"], "dt": [1, 2]}),
     ],
 )
