@@ -4,6 +4,7 @@ A raster's bytes do not settle its map: side files, and the libraries that read 
 So the maps themselves are compared, as they were built.
 """
 
+import functools
 import hashlib
 import math
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ import numpy as np
 from ecosim.scenarios import Scenario
 from ecosim.sweeps.design import RASTER_KEYS, Design
 from ecosim.terrain import Terrain, terrain_of
+from ecosim.terrain.mosaics import files_of_raster
 
 MapIdentity = dict[str, Any]
 _SOURCE_KEYS = ("world", *RASTER_KEYS, "world.band", "world.variable")  # they choose what is read
@@ -58,6 +60,25 @@ def imported_maps(scenario: Scenario, design: Design) -> list[MapIdentity]:
     """One for each choice of rasters in a design that changes the world."""
     points = (scenario.replace(changes) for changes in _first_readers(design))
     return [map_identity(terrain_of(point)) for point in points if point.world.imported]
+
+
+@functools.lru_cache(maxsize=4096)
+def _digest(path: Path, _changed: int) -> Any:
+    return raster_identity(str(path))
+
+
+def raster_digests(scenario: Scenario) -> dict[str, list[Any]]:
+    """By raster, those of its files. They tell a worker that reads them whether they were edited."""
+    return {
+        source: [_digest(file, file.stat().st_ctime_ns) for file in files_of_raster(Path(source))]
+        for source in (scenario.world.elevation, scenario.world.ground)
+        if source and Path(source).is_file()
+    }
+
+
+def design_digests(scenario: Scenario, design: Design) -> dict[str, list[Any]]:
+    points = map(scenario.replace, _first_readers(design))
+    return {source: digests for point in points for source, digests in raster_digests(point).items()}
 
 
 def map_differences(old: list[MapIdentity], new: list[MapIdentity]) -> Iterator[str]:

@@ -20,7 +20,14 @@ from ecosim.scenarios.world import ArrayRaster
 from ecosim.simulation import Simulation
 from ecosim.simulation.context import require_memory
 from ecosim.sweeps.design import Design
-from ecosim.sweeps.maps import MapIdentity, imported_maps, map_identity, raster_identity
+from ecosim.sweeps.maps import (
+    MapIdentity,
+    design_digests,
+    imported_maps,
+    map_identity,
+    raster_digests,
+    raster_identity,
+)
 from ecosim.terrain import Terrain, terrain_of, with_terrain
 from ecosim.terrain.builder import BuiltWorld
 
@@ -44,12 +51,16 @@ class Start:
         self._worlds_built: set[int] = set()
         self._latest = ("", scenario)
         self._maps: list[MapIdentity] | None = None
+        self._digests: dict[str, list[Any]] = {}  # of the rasters that each worker reads for itself
 
     def simulation(self, changes: Mapping[str, Any], seed: int, threads: int | None = 1) -> Simulation:
         point, scenario = self._latest  # replicates follow each other, and share a scenario and its map
         if point != repr(changes):
             scenario = self.scenario.replace(changes)
             scenario = with_terrain(scenario, terrain_of(scenario))
+            for source, digests in raster_digests(scenario).items() if self._digests else ():
+                if digests != self._digests.get(source, digests):
+                    raise FileError(f"{source} has changed since the sweep began; put it back as it was")
             self._latest = repr(changes), scenario
         return Simulation(scenario, seed=seed, threads=threads)
 
@@ -71,6 +82,7 @@ class Start:
         """What tells its landscapes from any others. A sweep has one design, so they are built once."""
         if self._maps is None:
             own = design.changes_world
+            self._digests = design_digests(self.scenario, design) if own else {}
             self._maps = (
                 imported_maps(self.scenario, design) if own else [map_identity(terrain_of(self.scenario))]
             )

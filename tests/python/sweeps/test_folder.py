@@ -113,3 +113,12 @@ def test_force_does_not_discard_the_checkpoint_that_it_starts_from(tmp_path, cap
     assert command("sweep", tmp_path / "s.toml", "--workers", 0, "--force") == 2
     assert "an input of the new sweep" in capsys.readouterr().err
     assert row_count(tmp_path / "out") == 2
+
+
+def test_a_raster_that_is_edited_during_a_sweep_gives_no_results(tmp_path):
+    np.save(path := tmp_path / "map.npy", HEIGHTS)
+    scenario = SMALL.replace({"world.elevation": path, "world.water_level": 1})
+    design, edit = {"world.water_level": [1, 2]}, lambda _: np.save(path, HEIGHTS + 1)
+    with pytest.warns(RuntimeWarning, match="map.npy has changed"):
+        results = ecosim.sweep(scenario, design, seconds=1, workers=0, setup=edit).to_pandas()
+    assert results["status"].tolist() == ["complete", "failed"]
