@@ -78,13 +78,13 @@ static int32_t entries_in(const es_config *config, const es_section_info *sectio
 }
 
 es_status es_config_create(es_config **config) {
-    char *made = calloc(1, sizeof **config);
+    es_config *made = calloc(1, sizeof *made);
     if (made == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for a scenario's numbers");
     for (const es_section_info *section = SECTIONS; section->name; section++)
         for (int32_t entry = 0; entry < es_max_int(section->most, 1); entry++)
-            es_parameters_reset(section->parameters, made + offset_of(section, entry));
-    *config = (es_config *)made;
+            es_parameters_reset(section->parameters, (char *)made + offset_of(section, entry));
+    *config = made;
     return ES_OK;
 }
 

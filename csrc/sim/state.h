@@ -62,9 +62,10 @@ struct es_sim {
     uint32_t logged_events;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `model` is declared here. */
 #define ES_EACH_MODEL(model, sim)                                                                            \
-    for (const es_model *const *each = (sim)->models, *model; (model = *each);                               \
-         each++) /* NOLINT(bugprone-macro-parentheses) */
+    for (const es_model *const *each = (sim)->models, *model; (model = *each); each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* ---- Small questions ---- */
 
