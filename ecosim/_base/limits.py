@@ -60,8 +60,10 @@ def _count_within(
 
 
 def is_raster(path: tuple[str, ...], value: object) -> bool:
-    """Whether it is a map of the world, which has limits of its own and stays an array."""
-    return path[-2:-1] == ("world",) and path[-1] in _RASTERS and not isinstance(value, Mapping)
+    """Whether it is a map of the world or of a layer, which has limits of its own and stays an array."""
+    of_world = path[-2:-1] == ("world",) and path[-1] in _RASTERS
+    of_layer = ("layers", "source") in zip(path, path[2:], strict=False)
+    return (of_world or of_layer) and not isinstance(value, Mapping)
 
 
 def _refusal(path: tuple[str, ...], reason: str) -> ScenarioError:

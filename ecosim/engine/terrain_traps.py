@@ -89,7 +89,7 @@ def _pens(engine: Engine, one: Population, sample: _Sample, hunted: bool) -> Ite
 
 def _boulders(engine: Engine) -> Iterator[Trap]:
     world, cell = engine.scenario.world, engine.terrain.cell_size
-    share = min(scenery_of(world)["boulders"] * cell**2 / 1e4, 1)
+    share = min(scenery_of(world, engine.scenario.layers)["boulders"] * cell**2 / 1e4, 1)
     if world.boulders_block and cell > _BOULDER and share > _MOST_BLOCKED:
         yield Trap(
             "boulders",

@@ -15,7 +15,7 @@ from ecosim.scenarios.model import validate
 from ecosim.storage.store import Store
 from ecosim.storage.stored_journal import read_changes
 from ecosim.storage.stored_terrain import read_terrain
-from ecosim.terrain import Terrain, with_terrain
+from ecosim.terrain import Terrain, has_sources, with_terrain
 from ecosim.terrain.ground import with_ground
 
 _TERRAINS_KEPT = 2  # a video holds the frames on both sides of a change
@@ -42,7 +42,7 @@ class Recording:
         """At the start. It brings an imported terrain along, unless that had been changed by then."""
         if self._scenario is None:
             stored = validate(json.loads(self.attributes["scenario"]))
-            as_imported = stored.world.imported and not self.attributes.get("ground_changed")
+            as_imported = has_sources(stored) and not self.attributes.get("ground_changed")
             self._scenario = with_terrain(stored, self.terrain) if as_imported else stored
         return self._scenario
 

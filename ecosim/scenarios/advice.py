@@ -5,9 +5,11 @@ import warnings
 from collections.abc import Container, Iterator
 from typing import Any
 
-from ecosim._base.errors import ScenarioWarning
+from ecosim._base._native import lib
+from ecosim._base.errors import ScenarioWarning, suggest
 from ecosim.scenarios.fields import Section
 from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.plan import Plan
 from ecosim.scenarios.species import Gene, Species
 
 _GENERATED = ("water", "rivers", "lake_size", "relief", "hill_size", "beach")
@@ -63,7 +65,16 @@ def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[st
             yield f"world.{name}", "the landscape comes from a raster"
 
 
+def _idle_parameters(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    if not (given := [name for name in changes.get("parameters") or () if name in scenario.parameters]):
+        return
+    read = {detail for op, _, detail in Plan(scenario).graph.nodes if op == "input"}
+    used = [name for index, name in enumerate(scenario.parameters, lib.ES_CLOCK_INPUTS) if index in read]
+    for name in (name for name in given if name not in used):
+        yield f"parameters.{name}", "no formula uses it" + (f"; {suggest(name, used)}" if used else "")
+
+
 def warn_of_idle_changes(scenario: Scenario, changes: dict[str, Any]) -> None:
     """Warn of each changed key that another one overrules."""
-    for key, reason in _idle_keys(scenario, changes):
+    for key, reason in (*_idle_keys(scenario, changes), *_idle_parameters(scenario, changes)):
         warn(f"{key} has no effect: {reason}")

@@ -2,24 +2,38 @@
 
 import keyword
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from itertools import pairwise
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, PlainSerializer, PlainValidator, StrictBool, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    PlainSerializer,
+    PlainValidator,
+    StrictBool,
+    model_validator,
+)
 
 from ecosim._base import units
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.outputs import protect
 from ecosim.expressions import dates
 from ecosim.scenarios.columns import TableName
-from ecosim.scenarios.fields import Named, Real, Section, Several, Whole, key, problem
-from ecosim.scenarios.world import RasterSource
+from ecosim.scenarios.fields import FrozenDict, Named, Real, Section, Several, Whole, key, problem
+from ecosim.scenarios.world import World, code_or_colour, codes_by_class, is_colour, raster_source
 from ecosim.tables.codes import check_cause
 
 UNLISTED = "other"  # the label of a layer's codes that are in no class
+CALENDAR_YEAR, SKIP = "calendar year", "skip"
+FILE_KEYS = ("source", "time", "column", "time_unit", "missing")
+"""Those from which a driver's `times` and `values` are read."""
+_VECTOR_FILES = (".gpkg", ".shp", ".geojson", ".json")
+_MOST_CLASSES = 255
 
 
 @contextmanager
@@ -96,19 +110,69 @@ def _require_one_of(section: Section, *keys: str) -> None:
 
 def _refuse_without(section: Section, needed: str, *keys: str) -> None:
     for name in keys:
-        if getattr(section, name) not in (None, False) and getattr(section, needed) is None:
+        if (
+            (value := getattr(section, name)) is not None
+            and value is not False
+            and getattr(section, needed) is None
+        ):
             raise problem(name, f"has no effect without `{needed}`")
+
+
+def _layer_source(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return raster_source(value)
+    if "" in value or not value:
+        raise problem("", "needs a day of the year, a date or a time for each source")
+    return FrozenDict({str(time): raster_source(source) for time, source in value.items()})
+
+
+def _class_member(value: Any) -> int | str:
+    return value if isinstance(value, str) and not is_colour(value) else code_or_colour(value)
+
+
+def _file_name(value: Any) -> str:
+    if not isinstance(value, str | Path):
+        raise problem("", f"must be a file name, not {brief(value)}")
+    protect(value)
+    return str(value)
+
+
+def _check_time_unit(value: Any) -> None:
+    if value != CALENDAR_YEAR and not (
+        isinstance(value, str) and value.isalpha() and units.unit(value)[1] == units.TIME
+    ):
+        raise ScenarioError(f'must be "{CALENDAR_YEAR}" or a unit of time, such as "day", not {brief(value)}')
+
+
+def _check_gap(value: Any) -> None:
+    if value != SKIP and (type(value) not in (int, float) or not abs(value) < 1e308):
+        raise ScenarioError(f'must be a number or "{SKIP}", not {brief(value)}')
+
+
+LayerSource = Annotated[str | dict[str, str], PlainValidator(_layer_source), PlainSerializer(_as_is)]
+ClassMember = Annotated[int | str, PlainValidator(_class_member), PlainSerializer(_as_is)]
+FileName = Annotated[str, PlainValidator(_file_name), PlainSerializer(_as_is)]
+TimeUnit = Annotated[str, _kept_as_written(_check_time_unit), PlainSerializer(_as_is)]
+Gap = Annotated[float | str, _kept_as_written(_check_gap), PlainSerializer(_as_is)]
 
 
 class Layer(Section):
     """A value for each cell of the world."""
 
-    source: RasterSource | Named[RasterSource] | None = key(
+    source: LayerSource | None = key(
         None, "a raster, a vector file or an array; or several by the day of the year, the date or the time"
     )
-    classes: Named[Several[Whole]] | None = key(
-        None, f'names for the source\'s codes; the rest are "{UNLISTED}"'
+    band: Whole | None = key(None, "which band of a raster, from 1, if it has several", ge=1)
+    variable: str | None = key(None, "which variable of a NetCDF file")
+    resampling: Literal["nearest", "linear", "mean", "max"] | None = key(
+        None, 'how a raster comes onto the world\'s grid: "linear", "mean", "max" or, unset, "nearest"'
     )
+    layer: str | None = key(None, "which layer of a GeoPackage, if it has several")
+    attribute: str | None = key(None, "the field of a vector file that gives each shape its value; unset, 1")
+    classes: Annotated[Named[Several[ClassMember]], BeforeValidator(codes_by_class)] | None = key(
+        None, f'names for the source\'s codes, colours or texts; the rest are "{UNLISTED}"'
+    )
+    missing: Real | None = key(None, "the value or code of cells for which the source has no data")
     value: FormulaText | None = key(None, "or a formula; with deposits or `decay`, the value at the start")
     distance_to: FormulaText | None = key(None, "or the distance to the nearest cell where this holds", "m")
     decay: FormulaText | None = key(None, "the rate at which `value` and what is deposited fade", "1/s")
@@ -116,6 +180,11 @@ class Layer(Section):
     def labels(self) -> tuple[str, ...] | None:
         """The names of its codes, if it has classes."""
         return None if self.classes is None else tuple(dict.fromkeys((*self.classes, UNLISTED)))
+
+    def is_vector(self, source: str) -> bool:
+        """Whether one of its sources holds shapes. With `band`, a GeoPackage is read as a raster."""
+        name = source.lower()
+        return name.endswith(_VECTOR_FILES) and not (self.band and name.endswith(".gpkg"))
 
     def sources(self) -> dict[str, Any]:
         """Each source, by the time from which it holds as that is written; a single one has the key ""."""
@@ -130,9 +199,37 @@ class Layer(Section):
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
         _require_one_of(self, "source", "value", "distance_to")
-        _refuse_without(self, "source", "classes")
+        for_rasters, for_vectors = ("band", "variable", "resampling"), ("layer", "attribute")
+        _refuse_without(self, "source", "classes", "missing", *for_rasters, *for_vectors)
         _refuse_without(self, "value", "decay")
+        kinds = set(map(self.is_vector, self.sources().values()))
+        for name in (*for_rasters, *for_vectors):
+            if getattr(self, name) is not None and (name in for_vectors) not in kinds:
+                kind = "vector file" if name in for_vectors else "raster"
+                raise problem(name, f"applies to a {kind}, which `source` is not")
         return self
+
+    @model_validator(mode="after")
+    def _check_classes(self) -> Self:
+        if self.classes is None:
+            return self
+        if not 0 < len(self.classes) <= _MOST_CLASSES:
+            raise problem("classes", f"there must be from 1 to {_MOST_CLASSES}, not {len(self.classes)}")
+        if self.resampling not in (None, "nearest"):
+            raise problem("resampling", "codes with `classes` always take the nearest cell's")
+        seen: dict[int | str, str] = {}
+        for name, codes in self.classes.items():
+            for code in codes:
+                if seen.setdefault(code, name) != name:
+                    raise problem("classes", f"the code {code} is both {seen[code]} and {name}")
+        return self
+
+
+def grid_giver(world: World, layers: Mapping[str, Layer]) -> tuple[str, str] | None:
+    """The layer and time of the source that places a world with no raster: rasters come first."""
+    sources = {(name, time): one for name, layer in layers.items() for time, one in layer.sources().items()}
+    rasters = [place for place, source in sources.items() if not layers[place[0]].is_vector(source)]
+    return None if world.imported else next(iter(rasters or (() if world.size else sources)), None)
 
 
 class Driver(Section):
@@ -141,6 +238,15 @@ class Driver(Section):
     value: FormulaText | None = key(None, "a formula, which can read this driver's own last value")
     every: Interval | None = key(None, "how often `value` is computed; unset, in each step", "s")
     start: Real | None = key(None, "what `value` reads as its last value at time 0; unset, 0")
+    source: FileName | None = key(
+        None, "or a CSV file, from which `times` and `values` are filled on loading"
+    )
+    time: str | None = key(None, "the name of the file's column of times")
+    column: str | None = key(None, "the name of its column of values")
+    time_unit: TimeUnit | None = key(
+        None, f'what plain numbers among its times mean: "{CALENDAR_YEAR}", or a unit such as "day"'
+    )
+    missing: Gap | None = key(None, f'the number that its empty cells stand for, or "{SKIP}" for those rows')
     times: Several[Moment] | None = key(
         None, "or dates, or times since the start, from which `values` hold", min_length=1
     )
@@ -160,6 +266,13 @@ class Driver(Section):
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
+        _refuse_without(self, "source", *FILE_KEYS)
+        if self.source is not None:
+            _require_one_of(self, "value", "source")
+            for name in (name for name in ("time", "column") if not getattr(self, name)):
+                raise problem(name, "is required with `source`: the name of one of the file's columns")
+        elif self.value is None and self.times is None:
+            raise problem("", "give exactly one of value, source and times")
         _require_one_of(self, "value", "times")
         _refuse_without(self, "value", "every", "start")
         _refuse_without(self, "times", "values", "interpolate")

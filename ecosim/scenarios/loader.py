@@ -1,6 +1,7 @@
 """From a preset's name, a file or a dict to a checked scenario."""
 
 import os
+import re
 import tomllib
 import warnings
 from collections.abc import Mapping
@@ -12,9 +13,11 @@ from ecosim._base.errors import ScenarioError, ScenarioWarning, brief, shortened
 from ecosim._base.limits import MOST_BASES
 from ecosim._base.text_files import read_toml
 from ecosim.scenarios.advice import warn_of_idle_changes
+from ecosim.scenarios.driver_files import with_driver_files
+from ecosim.scenarios.formulas import grid_giver
 from ecosim.scenarios.midway import check_settings_to_come
 from ecosim.scenarios.model import Scenario, validate
-from ecosim.scenarios.overlays import PRESETS, SCALE, merge, nest, warn_of_dropped_scale
+from ecosim.scenarios.overlays import PRESETS, SCALE, merge, nest, preset_scales, warn_of_dropped_scale
 from ecosim.scenarios.world import ArrayRaster
 
 ScenarioSource = Scenario | str | os.PathLike[str] | Mapping[str, Any]
@@ -41,11 +44,8 @@ def apply_changes(base: Scenario, changes: Mapping[str, Any]) -> Scenario:
             f'changes must be a dict such as {{"species.wolf.count": 50}}, not {brief(changes)}'
         )
     changed = _resolve(_source_of(base).under(_anchor(nest(changes), Path.cwd())))
-    if changed.world != base.world:
-        return changed
-    # An unchanged world is copied, not made anew, since it may be one that needs no raster files.
-    chosen = {name: getattr(base.world, name) for name in _chosen_scale(changed)}
-    return changed.model_copy(update={"world": base.world.model_copy(update=chosen)})
+    # An unchanged world is kept, not made anew, since it may be one that needs no raster files.
+    return changed.model_copy(update={"world": base.world}) if changed.world == base.world else changed
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,9 @@ class _Source:
 
 
 def _chosen_scale(scenario: Scenario) -> frozenset[str]:
-    return SCALE & scenario.world.model_fields_set
+    """A scenario is its values alone, so one that some preset has counts as a preset's."""
+    values = {name: getattr(scenario.world, name) for name in SCALE}
+    return frozenset(name for name in SCALE if values[name] and (name, values[name]) not in preset_scales())
 
 
 def _source_of(scenario: Scenario) -> _Source:
@@ -76,14 +78,19 @@ def _source_of(scenario: Scenario) -> _Source:
 
 
 def _resolve(source: _Source) -> Scenario:
-    values = merge(source.base, source.own)
-    resolved = validate(values)
-    if isinstance(values.get("world"), dict):  # so that `replace` knows a preset's scale from a chosen one
-        resolved.world.model_fields_set.difference_update(SCALE - source.chosen_scale)
+    resolved = validate(with_driver_files(merge(source.base, source.own), source.own))
+    _refuse_idle_window(resolved)
     check_settings_to_come(resolved)
     _warn_of_hidden_kinds(resolved)
     warn_of_idle_changes(resolved, source.own)
     return resolved
+
+
+def _refuse_idle_window(scenario: Scenario) -> None:
+    world = scenario.world
+    for name in ("window", "resolution"):
+        if getattr(world, name) and not world.imported and not grid_giver(world, scenario.layers):
+            raise ScenarioError(f"world.{name}: applies to a raster, and world.elevation is not set")
 
 
 def _warn_of_hidden_kinds(scenario: Scenario) -> None:
@@ -155,11 +162,18 @@ def _read_file(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text("utf-8")) if path.parent == PRESETS else read_toml(path)
 
 
+def names_files(key: str) -> bool:
+    """Whether a dotted key's value is a file's name, or a table of them."""
+    return bool(re.fullmatch(r"world\.(elevation|ground)|(layers|drivers)\.[^.]+\.source(\..+)?", key))
+
+
+def anchored(key: str, value: Any, folder: Path) -> Any:
+    """A value with absolute paths, which outlast a change of working folder."""
+    if isinstance(value, dict) and key.partition(".")[0] in ("world", "layers", "drivers"):
+        return type(value)({name: anchored(f"{key}.{name}", one, folder) for name, one in value.items()})
+    is_path = isinstance(value, str | os.PathLike) and not str(value).startswith(ArrayRaster.PREFIX)
+    return str(_from(folder, value)) if is_path and names_files(key) else value
+
+
 def _anchor(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Make raster paths absolute, so that they outlast a change of working folder."""
-    world = values.get("world")
-    for name in ("elevation", "ground") if isinstance(world, dict) else ():
-        source = values["world"].get(name)
-        if isinstance(source, str | os.PathLike) and not str(source).startswith(ArrayRaster.PREFIX):
-            values["world"][name] = str(_from(folder, source))
-    return values
+    return {name: anchored(name, value, folder) for name, value in values.items()}

@@ -302,7 +302,7 @@ class Scenario(Numbers):
 
 def orders(scenario: Scenario) -> dict[str, list[str]]:
     """The names in each table whose order changes results."""
-    return {table: list(getattr(scenario, table)) for table in ("species", "drivers", "processes")}
+    return {table: list(getattr(scenario, table)) for table in ("species", "layers", "drivers", "processes")}
 
 
 def _check_column_name(where: str, table: str, name: str) -> None:

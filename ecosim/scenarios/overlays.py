@@ -12,12 +12,18 @@ import numpy as np
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, ScenarioWarning, brief, shortened, suggest
 from ecosim._base.limits import check_size, is_raster
+from ecosim.scenarios.formulas import FILE_KEYS
 from ecosim.scenarios.species import STILL_FOODS
+from ecosim.scenarios.world import World
 
 PRESETS = Path(__file__).parent / "presets"
 SCALE = frozenset(("size", "cell_size"))
 _RASTERS = ("elevation", "ground")
 _GENERATED_ONLY = ("size", "cell_size", "trees", "boulders")
+
+
+class _Entire(dict[str, Any]):
+    """A table that takes the place of the one below it, and is not merged with it."""
 
 
 def nest(values: Mapping[Any, Any]) -> dict[str, Any]:
@@ -29,7 +35,13 @@ def nest(values: Mapping[Any, Any]) -> dict[str, Any]:
 def _nest_into(nested: dict[str, Any], values: Mapping[Any, Any], path: tuple[str, ...]) -> dict[str, Any]:
     for dotted, value in values.items():
         parts = (brief(dotted) if isinstance(dotted, int | tuple) else str(dotted)).split(".")
-        if isinstance(value, Mapping):
+        whole = (*path, *parts)
+        if whole[0] == "layers" and whole[2:3] == ("source",) and len(whole) > 3:  # a time can have a dot
+            parts[3 - len(path) :] = [".".join(whole[3:])]
+        if whole[0] == "layers" and whole[2:] in (("source",), ("classes",)) and isinstance(value, Mapping):
+            entries = {str(name): one if whole[2] == "source" else _plain(one) for name, one in value.items()}
+            _table_at(nested, parts[:-1])[parts[-1]] = _Entire(entries)
+        elif isinstance(value, Mapping):
             _nest_into(_table_at(nested, parts), value, (*path, *parts))
         else:
             _table_at(nested, parts[:-1])[parts[-1]] = (
@@ -58,7 +70,7 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     merged = dict(base)
     for name, value in changes.items():
         if isinstance(value, dict):
-            below = merged.get(name)
+            below = None if isinstance(value, _Entire) else merged.get(name)
             merged[name] = overlay(below if isinstance(below, dict) else {}, value)
         elif value is None and name in merged:
             del merged[name]
@@ -72,6 +84,11 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     world, species = changes.get("world"), changes.get("species")
     if isinstance(world, dict):
         base = base | {"world": _world_to_build_on(_table(base, "world"), world)}
+    if isinstance(drivers := changes.get("drivers"), dict):
+        below = _table(base, "drivers")
+        base = base | {
+            "drivers": {name: _driver_to_build_on(below[name], drivers.get(name)) for name in below}
+        }
     merged = overlay(base, changes)
     if isinstance(species, dict):
         merged["species"] = _Lineage(_table(base, "species"), species).resolve()
@@ -83,6 +100,31 @@ def _table(values: dict[str, Any], name: str) -> dict[str, Any]:
     if not isinstance(table := {} if values.get(name) is None else values[name], dict):
         raise ScenarioError(f"base: {shortened(name)} must be a table of keys, not {brief(table)}")
     return table
+
+
+def _driver_to_build_on(base: Any, changes: Any) -> Any:
+    """What was read from a file goes when the file's keys change, and those go when it is given by hand."""
+    if not isinstance(base, dict) or not isinstance(changes, dict):
+        return base
+    by_hand = any(changes.get(name) is not None for name in ("value", "times", "values"))
+    dropped: tuple[str, ...] = ()
+    if changes.get("source", base.get("source")) is None or (by_hand and "source" not in changes):
+        dropped = FILE_KEYS
+    if changes.keys() & set(FILE_KEYS) and not dropped:
+        dropped = ("times", "values")
+    elif base.get("source") is not None and changes.get("value") is not None:
+        dropped = (*dropped, "times", "values")
+    return {
+        name: value for name, value in base.items() if name not in dropped or changes.get(name, 0) is None
+    }
+
+
+@functools.cache
+def preset_scales() -> frozenset[tuple[str, Any]]:
+    """Each `size` and `cell_size` that some preset has, as a scenario holds it."""
+    worlds = (tomllib.loads(path.read_text("utf-8")).get("world", {}) for path in PRESETS.glob("[!_]*.toml"))
+    scales = [World(**{name: world[name] for name in SCALE.intersection(world)}) for world in worlds]
+    return frozenset((name, getattr(scale, name)) for scale in scales for name in SCALE)
 
 
 def _imports(world: dict[str, Any], changes: dict[str, Any]) -> bool:

@@ -55,7 +55,7 @@ class ArrayRaster(str):
         return ArrayRaster, (self.values,)
 
 
-def _raster_source(value: Any) -> str:
+def raster_source(value: Any) -> str:
     if isinstance(value, str | Path):
         protect(value)
         return value if isinstance(value, str) else str(value)
@@ -74,12 +74,12 @@ def _square(size: Any) -> Any:
     return size if isinstance(size, list | tuple) else (size, size)
 
 
-def _is_colour(code: Any) -> bool:
+def is_colour(code: Any) -> bool:
     return isinstance(code, str) and bool(re.fullmatch("#[0-9a-fA-F]{6}", code))
 
 
-def _code(value: Any) -> int | str:
-    if _is_colour(value):
+def code_or_colour(value: Any) -> int | str:
+    if is_colour(value):
         return str(value).lower()
     try:
         return _WHOLE.validate_python(value)
@@ -87,7 +87,7 @@ def _code(value: Any) -> int | str:
         raise problem("", f'must be a whole number or a colour like "#0000ff", not {value!r:.40}') from None
 
 
-def _codes_by_class(classes: Any) -> Any:
+def codes_by_class(classes: Any) -> Any:
     """Also take the other way round, as in `{1 = "water"}`."""
     if not isinstance(classes, dict) or not all(re.fullmatch(r"-?\d+|#.*", str(code)) for code in classes):
         return classes
@@ -97,8 +97,8 @@ def _codes_by_class(classes: Any) -> Any:
     return by_class
 
 
-Code = Annotated[int | str, PlainValidator(_code), PlainSerializer(lambda code: code)]
-RasterSource = Annotated[str, PlainValidator(_raster_source), PlainSerializer(lambda source: source)]
+Code = Annotated[int | str, PlainValidator(code_or_colour), PlainSerializer(lambda code: code)]
+RasterSource = Annotated[str, PlainValidator(raster_source), PlainSerializer(lambda source: source)]
 
 
 class World(Section):
@@ -132,7 +132,7 @@ class World(Section):
     ground: RasterSource | None = key(None, "land cover, in the same formats")
     variable: str | None = key(None, "which variable of a NetCDF file; if both rasters are, of `elevation`")
     ground_variable: str | None = key(None, "which variable of `ground`, if both rasters are NetCDF")
-    classes: Annotated[Named[Several[Code]], BeforeValidator(_codes_by_class)] | None = key(
+    classes: Annotated[Named[Several[Code]], BeforeValidator(codes_by_class)] | None = key(
         None,
         "the codes or colours of `ground` that are grass, bare, water, blocked or forest (grass with trees)",
     )
@@ -163,8 +163,6 @@ class World(Section):
     @model_validator(mode="after")
     def _check_keys_apply(self) -> Self:
         needs = {
-            "window": self.imported,
-            "resolution": self.imported,
             "band": self.elevation,
             "classes": self.ground,
             "variable": self.elevation if self.ground_variable else self.imported,
@@ -189,6 +187,6 @@ class World(Section):
             for code in codes:
                 if seen.setdefault(code, name) != name:
                     raise problem("classes", f"the code {code} is both {seen[code]} and {name}")
-        if self.by_colour and not all(map(_is_colour, seen)):
+        if self.by_colour and not all(map(is_colour, seen)):
             raise problem("classes", "must name either codes or colours, not both")
         return self

@@ -19,6 +19,7 @@ from ecosim._base.signals import HeldSignals
 from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
 from ecosim.scenarios import Scenario
+from ecosim.scenarios.driver_files import warn_of_held_drivers
 from ecosim.simulation.hooks import Hooks, RunLimitError
 from ecosim.simulation.recorder import Recorder
 from ecosim.storage import checkpoints
@@ -175,6 +176,7 @@ class Job:
         """Take the steps and close the store. Returns what to warn of, if anything."""
         steps, dt, warning = self.last_step - self.engine.steps, self.engine.scenario.dt, ""
         try:
+            warn_of_held_drivers(self.engine.scenario, self.engine.time, self.last_step * dt)
             try:
                 with progress_bar(steps, label="run", unit="s", show=self.order.progress, scale=dt) as bar:
                     status = self._advance(signals, bar)

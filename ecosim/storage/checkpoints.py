@@ -21,7 +21,7 @@ from ecosim.scenarios.model import validate
 from ecosim.storage.store import CHECKPOINT_FORMAT, Sink, Store, identity
 from ecosim.storage.stored_terrain import read_terrain, write_terrain
 from ecosim.tables import Column
-from ecosim.terrain import Terrain, with_terrain
+from ecosim.terrain import Terrain, has_sources, with_terrain
 
 _TEXT = Column(
     np.dtype(np.uint8), meaning="UTF-8 JSON: the scenario, the counters and the names of the tables"
@@ -43,6 +43,8 @@ def _terrain_checksum(terrain: Terrain) -> int:
     total = zlib.crc32(np.array([terrain.cell_size, terrain.water_level]).tobytes())
     for raster in (terrain.height, terrain.ground, terrain.cover):
         total = zlib.crc32(raster.data, total)
+    for name in sorted(terrain.layers):
+        total = zlib.crc32(terrain.layers[name].data, zlib.crc32(name.encode(), total))
     return total
 
 
@@ -80,7 +82,7 @@ def read_state(store: Store, group: str, terrain: Terrain) -> State:
     if _checksum(text, tables) != store.attributes(group)["checksum"]:
         raise ValueError("its values do not match their checksum")
     scenario = validate(facts.pop("scenario"))
-    if scenario.world.imported and not facts["ground_changed"]:
+    if has_sources(scenario) and not facts["ground_changed"]:
         scenario = with_terrain(scenario, terrain)
     return State(scenario, terrain, facts, tables)
 

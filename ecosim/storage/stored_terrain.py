@@ -23,8 +23,12 @@ def write_terrain(sink: Sink, terrain: Terrain) -> None:
     )
     for name, column in _RASTERS.items():
         sink.put(f"terrain/{name}", column, getattr(terrain, name))
+    for name, values in terrain.layers.items():
+        column = Column(values.dtype, meaning="[source, y, x]; with classes, their numbers from 0")
+        sink.put(f"terrain/layers/{name}", column, values)
 
 
 def read_terrain(store: Store) -> Terrain:
     height, ground, cover = (store.read(f"terrain/{name}") for name in _RASTERS)
-    return Terrain(height, ground, cover, **store.attributes("terrain"))
+    layers = {name: store.read(f"terrain/layers/{name}") for name in store.declared("terrain/layers")}
+    return Terrain(height, ground, cover, layers=layers, **store.attributes("terrain"))

@@ -1,23 +1,12 @@
 """Finds the table in a design's file, as spreadsheets, pandas, NumPy and R write it."""
 
-import csv
-import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
+from ecosim._base.csv_cells import DELIMITERS, Row, read_text, split
 from ecosim._base.errors import ScenarioError, brief
-from ecosim._base.outputs import protect
-from ecosim._base.text_files import UNICODE_OR_WINDOWS, text_of
 from ecosim.scenarios import Scenario
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-    quoted: bool
-    """Whether it begins with a quotation mark."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +41,7 @@ class Table:
 
 def read_table(path: Path) -> Table:
     """From the header on, which is the first row that has the most scenario keys."""
-    text = _text(path)
+    text = read_text(path, "the design")
     table = _best_table(path, text, commented=False) or _best_table(path, _uncommented(text), commented=True)
     if table is None:
         raise ScenarioError(
@@ -64,19 +53,6 @@ def read_table(path: Path) -> Table:
     return table
 
 
-def _text(path: Path) -> str:
-    protect(path)
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise ScenarioError(f"cannot read the design {path}: {error.strerror}") from None
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ScenarioError(f"{path} is a workbook; save its sheet as CSV")
-    if (text := text_of(data, UNICODE_OR_WINDOWS)) is None:
-        raise ScenarioError(f"{path} is not text that can be read; save it as UTF-8")
-    return text.removesuffix("\x1a")
-
-
 def _is_key(cell: str) -> bool:
     return cell.partition(".")[0].lower() in Scenario.model_fields and not re.search(r"[,;\t|]", cell)
 
@@ -84,22 +60,6 @@ def _is_key(cell: str) -> bool:
 def _uncommented(text: str) -> str:
     """Without the # of each line that goes on with a scenario key."""
     return re.sub(r'(?m)^#[ \t]*("?)(\w+)', lambda m: m[1] + m[2] if _is_key(m[2]) else m[0], text)
-
-
-def _split(path: Path, text: str, delimiter: str) -> list[Row]:
-    if '[\\"' in text or delimiter == " ":
-        text = text.replace('\\"', '""')  # as R's write.table escapes them
-    lines = io.StringIO(text, newline=None).readlines()
-    reader, rows, first = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), [], 0
-    try:
-        for row in reader:
-            cells = [cell.strip().strip("\u200b\ufeff") for cell in row]
-            if any(cells) and not re.match(r"#(\s|$)", cells[0]):
-                rows.append(Row(reader.line_num, cells, lines[first].startswith('"')))
-            first = reader.line_num
-    except csv.Error as error:
-        raise ScenarioError(f"{path}, line {reader.line_num}: {error}") from None
-    return rows
 
 
 def _keys_in(row: Row, delimiter: str) -> int:
@@ -113,8 +73,8 @@ def _keys_in(row: Row, delimiter: str) -> int:
 def _best_table(path: Path, text: str, *, commented: bool) -> Table | None:
     """A header of one key fits every delimiter, and then row names can tell which it is."""
     best, found = (0, True), None
-    for delimiter in ";,\t| ":
-        rows = _split(path, text, delimiter)
+    for delimiter in DELIMITERS:
+        rows = split(path, text, delimiter)
         if keys := [_keys_in(row, delimiter) for row in rows]:
             header, *below = rows[keys.index(max(keys)) :]
             table = Table(header, below, delimiter, commented)

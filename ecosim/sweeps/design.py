@@ -14,12 +14,29 @@ import numpy as np
 from ecosim._base.errors import ScenarioError, brief, shortened
 from ecosim._base.limits import MOST_LEVELS, TOO_DEEP, check_size
 from ecosim.scenarios import Scenario
+from ecosim.scenarios.formulas import FILE_KEYS
+from ecosim.scenarios.loader import anchored
 from ecosim.scenarios.reference import key_unit
 from ecosim.sweeps.design_csv import read_csv
 
-RASTER_KEYS = ("world.elevation", "world.ground")
 MOST_RUNS = 100_000_000
 _MOST_GRID_KEYS = 60  # each is a dimension, beside a measure's own, and a NumPy array can have 64
+
+
+def chooses_source(key: str) -> bool:
+    """Whether a key has a say in what is read from a file."""
+    table, _, own, *_ = (*key.split("."), "", "")
+    if table == "world":
+        return key in ("world", "world.elevation", "world.ground", "world.band", "world.variable")
+    return table in ("layers", "drivers") and own in (
+        "",
+        *FILE_KEYS,
+        "band",
+        "variable",
+        "layer",
+        "attribute",
+        "classes",
+    )
 
 
 @dataclass(frozen=True)
@@ -29,7 +46,7 @@ class Design:
     values: dict[str, list[Any]]
     grid: bool
     folder: str = field(default_factory=os.getcwd)
-    """What the names of raster files are relative to."""
+    """What the names of files are relative to."""
     source: str = ""
     lines: Sequence[int] = ()
     """The CSV file that it came from, and the line of each point."""
@@ -46,6 +63,11 @@ class Design:
     def changes_world(self) -> bool:
         return any(key.partition(".")[0] == "world" for key in self.values)
 
+    @property
+    def changes_sources(self) -> bool:
+        """Whether its points may read other files, or other parts of them, than the scenario does."""
+        return any(map(chooses_source, self.values))
+
     def positions(self, points: Any) -> dict[str, Any]:
         """For a point's number, or an array of them: its place among the values of each key."""
         if not self.grid or not self.values:
@@ -60,8 +82,7 @@ class Design:
         return {key: _written(key, self.anchored(key, value)) for key, value in self.point(number).items()}
 
     def anchored(self, key: str, value: Any) -> Any:
-        is_path = key in RASTER_KEYS and isinstance(value, str)
-        return str(self.folder / Path(value).expanduser()) if is_path else value
+        return anchored(key, value, Path(self.folder))
 
     def origin(self, number: int) -> str:
         """Where a user finds a point."""

@@ -4,24 +4,20 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
 from itertools import accumulate, takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
+from ecosim._base.csv_cells import MISSING, NUMBER, Row, decimal_mark, number_in
 from ecosim._base.errors import ScenarioError, brief, shortened
 from ecosim._base.limits import TOO_DEEP, check_size
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.reference import key_unit
-from ecosim.sweeps.csv_table import Row, Table, read_table
+from ecosim.sweeps.csv_table import Table, read_table
 
-_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-_QUANTITY = re.compile(rf"((?>{_NUMBER.pattern}))\s*(?P<unit>[A-Za-z/*].*)")
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_QUANTITY = re.compile(rf"((?>{NUMBER.pattern}))\s*(?P<unit>[A-Za-z/*].*)")
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 _CHOICES = ("founders", "mutation")  # keys whose values are fixed lower-case words
-_MISSING = ("NA", "NaN", "nan")  # as R and NumPy write a missing value
-_LONGEST_NUMBER = 400  # characters: the largest float has 309 digits
 _TOTAL = re.compile(
     r"(grand |sub-?)?(total(s|t|e)?|totaal|sum(ma|me|a)?|somme|gesamt(summe)?)\W*", re.IGNORECASE
 )
@@ -33,9 +29,13 @@ def read_csv(path: Path, scenario: Scenario) -> tuple[dict[str, list[Any]], list
     names = [_spelt_as_in(known, name) for name in table.names]
     _refuse_totals(path, names, table)
     columns = _columns(path, names, table)
-    mark = _decimal_mark((_without_units(key, cells) for key, cells in columns.items()), table)
+    mark = decimal_mark(
+        (cell for key, cells in columns.items() for cell in _without_units(key, cells)),
+        has_points=table.commented or table.delimiter in ", ",
+        from_r=table.has_quoted_row_names,
+    )
     can_be_off = {
-        key for key, cells in columns.items() if {*cells} & {*_MISSING} and _can_be_off(scenario, key)
+        key for key, cells in columns.items() if {*cells} & {*MISSING} and _can_be_off(scenario, key)
     }
     values: dict[str, list[Any]] = {key: [] for key in columns}
     for place, row in enumerate(table.rows):
@@ -66,7 +66,7 @@ def _spelt_as_in(known: Any, key: str) -> str:
 def _adds_up(rows: list[Row]) -> bool:
     """Whether the last row has a number that is the sum of two or more right above it, or of all."""
     for column in zip_longest(*(row.cells for row in reversed(rows)), fillvalue=""):
-        last, *above = [float(cell.replace(",", ".")) for cell in takewhile(_NUMBER.fullmatch, column)] or [0]
+        last, *above = [float(cell.replace(",", ".")) for cell in takewhile(NUMBER.fullmatch, column)] or [0]
         if last and any(
             math.isclose(last, total, rel_tol=0.01) for total in [*accumulate(above)][len(above) > 1 :]
         ):
@@ -116,20 +116,6 @@ def _without_units(key: str, cells: list[str]) -> list[str]:
     return [quantity[1] if (quantity := _QUANTITY.fullmatch(cell)) else cell for cell in cells]
 
 
-def _decimal_mark(columns: Iterable[list[str]], table: Table) -> str:
-    """The mark of the file's unmistakable numbers, or a point where that is the custom; else empty."""
-    from_r = table.has_quoted_row_names  # which never marks thousands
-    clear = "".join(
-        cell
-        for cells in columns
-        for cell in cells
-        if _NUMBER.fullmatch(cell) and (from_r or not _MAYBE_THOUSANDS.fullmatch(cell))
-    )
-    marks = [mark for mark in ".," if mark in clear]
-    has_points = table.commented or table.delimiter in ", "
-    return marks[0] if len(marks) == 1 else "." if has_points and not marks else ""
-
-
 def _can_be_off(scenario: Scenario, key: str) -> bool:
     """Whether the key has no value once it is unset. Any other would take its default."""
     try:
@@ -141,17 +127,17 @@ def _can_be_off(scenario: Scenario, key: str) -> bool:
     return value is None
 
 
-def _value(key: str, cell: str, decimal_mark: str, *, can_be_off: bool) -> Any:
+def _value(key: str, cell: str, mark: str, *, can_be_off: bool) -> Any:
     if key == "description":
         return cell
-    if cell in _MISSING and can_be_off:
+    if cell in MISSING and can_be_off:
         return None
-    if not cell or cell in _MISSING:
+    if not cell or cell in MISSING:
         raise ValueError(f"the cell is {cell or 'empty'}; write a value, or none to unset the key")
-    if _NUMBER.fullmatch(number := cell.replace("−", "-")):
-        return _number(number, decimal_mark)
-    if key_unit(key) and (quantity := _QUANTITY.fullmatch(number)):
-        return f"{_number(quantity[1], decimal_mark)} {quantity['unit']}"
+    if (number := number_in(cell, mark)) is not None:
+        return number
+    if key_unit(key) and (quantity := _QUANTITY.fullmatch(cell.replace("−", "-"))):
+        return f"{number_in(quantity[1], mark)} {quantity['unit']}"
     if cell.startswith(("[", "{")):
         return _nested(key, cell)
     return _WORDS.get(cell.lower(), cell.lower() if key.rpartition(".")[2] in _CHOICES else cell)
@@ -168,12 +154,3 @@ def _nested(key: str, cell: str) -> Any:
         ) from None
     check_size({key: value})
     return value
-
-
-def _number(cell: str, decimal_mark: str) -> float:
-    if len(cell) > _LONGEST_NUMBER:
-        raise ValueError(f"{brief(cell)} has too many digits")
-    if _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] != decimal_mark:
-        whole, fraction = cell[:-4] + cell[-3:], f"{cell[:-4]}.{cell[-3:]}0"
-        raise ValueError(f"{brief(cell)} can be read in two ways; write {whole} or {fraction}")
-    return int(cell) if cell.lstrip("+-").isdigit() else float(cell.replace(",", "."))

@@ -8,9 +8,9 @@ from typing import Any
 
 from ecosim._base._native import lib
 from ecosim._base.version import __version__
+from ecosim.scenarios.loader import names_files
 from ecosim.scenarios.model import validate
 from ecosim.scenarios.overlays import overlay
-from ecosim.sweeps.design import RASTER_KEYS
 from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint, matches_method_2
 from ecosim.sweeps.maps import raster_identity
 from ecosim.sweeps.plan import Plan
@@ -29,7 +29,7 @@ def _points(plan: Plan) -> str:
     """A count is the same whether it is written 400 or 400.0."""
     design, columns = plan.design, []
     for key, values in design.values.items():
-        if key in RASTER_KEYS:
+        if names_files(key):
             files = {name: raster_identity(design.anchored(key, name)) for name in set(map(str, values))}
             values = [files[value] if isinstance(value, str) else value for value in values]
         columns.append([int(value) if type(value) is float and value % 1 == 0 else value for value in values])
@@ -75,6 +75,8 @@ def differences(old: Manifest, new: Manifest) -> list[str]:
     """In words, whatever could make the results of the two differ, but for the code of users' functions."""
     # Keys that were added since the sweep began count as having had their defaults.
     today = validate(old["scenario"]).model_dump(mode="json", exclude_none=True, exclude={"description"})
+    for driver in today["drivers"].values():
+        driver.pop("source", None)
     identity = old["identity"] | {"scenario": overlay(today, old["identity"]["scenario"])}
     return list(_differences(identity, new["identity"], ""))
 

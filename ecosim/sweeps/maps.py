@@ -15,16 +15,18 @@ from typing import Any
 import numpy as np
 
 from ecosim.scenarios import Scenario
-from ecosim.sweeps.design import RASTER_KEYS, Design
-from ecosim.terrain import Terrain, terrain_of
-from ecosim.terrain.mosaics import files_of_raster
+from ecosim.sweeps.design import Design, chooses_source
+from ecosim.terrain import Terrain, has_sources, terrain_of
+from ecosim.terrain.builder import files_of, sources_of
 
 MapIdentity = dict[str, Any]
-_SOURCE_KEYS = ("world", *RASTER_KEYS, "world.band", "world.variable")  # they choose what is read
+LAYER, _DRIVER = "layer ", "driver "
 
 
 def raster_identity(source: Any) -> Any:
     """A raster file is known by its bytes, so a project may move, but a map cannot change unseen."""
+    if isinstance(source, dict):
+        return {time: raster_identity(one) for time, one in source.items()}
     if not isinstance(source, str) or not Path(source).is_file():
         return source
     with Path(source).open("rb") as file:
@@ -40,13 +42,19 @@ def _identity(part: Any) -> Any:
     return None if isinstance(part, float) and math.isnan(part) else part
 
 
+def parts_of(terrain: Terrain) -> dict[str, Any]:
+    """Its fields, with each layer as one of its own."""
+    parts = {field.name: getattr(terrain, field.name) for field in fields(Terrain) if field.name != "layers"}
+    return parts | {LAYER + name: values for name, values in terrain.layers.items()}
+
+
 def map_identity(terrain: Terrain) -> MapIdentity:
-    return {field.name: _identity(getattr(terrain, field.name)) for field in fields(Terrain)}
+    return {name: _identity(part) for name, part in parts_of(terrain).items()}
 
 
 def _first_readers(design: Design) -> list[dict[str, Any]]:
     """Of the points that read the same rasters, the first. The others' maps differ from its by their keys."""
-    sources = [key for key in design.values if key in _SOURCE_KEYS]
+    sources = [key for key in design.values if chooses_source(key)]
     if design.grid or not sources:
         values = {key: values if key in sources else values[:1] for key, values in design.values.items()}
         design = replace(design, values=values)
@@ -56,10 +64,19 @@ def _first_readers(design: Design) -> list[dict[str, Any]]:
     return list(first.values())
 
 
+def _data_identity(point: Scenario) -> MapIdentity:
+    drivers = {
+        _DRIVER + name: hashlib.sha256(repr((driver.times, driver.values)).encode()).hexdigest()[:16]
+        for name, driver in point.drivers.items()
+        if driver.source is not None
+    }
+    return (map_identity(terrain_of(point)) if has_sources(point) else {}) | drivers
+
+
 def imported_maps(scenario: Scenario, design: Design) -> list[MapIdentity]:
-    """One for each choice of rasters in a design that changes the world."""
+    """One for each choice of files in a design that changes the world or a source, with its drivers."""
     points = (scenario.replace(changes) for changes in _first_readers(design))
-    return [map_identity(terrain_of(point)) for point in points if point.world.imported]
+    return list(filter(None, map(_data_identity, points)))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -68,10 +85,13 @@ def _digest(path: Path, _changed: int) -> Any:
 
 
 def raster_digests(scenario: Scenario) -> dict[str, list[Any]]:
-    """By raster, those of its files. They tell a worker that reads them whether they were edited."""
+    """By source, those of its files. They tell a worker that reads them whether they were edited."""
     return {
-        source: [_digest(file, file.stat().st_ctime_ns) for file in files_of_raster(Path(source))]
-        for source in (scenario.world.elevation, scenario.world.ground)
+        source: [_digest(file, file.stat().st_ctime_ns) for file in files_of(source)]
+        for source in (
+            *sources_of(scenario.world, scenario.layers),
+            *(one.source for one in scenario.drivers.values()),
+        )
         if source and Path(source).is_file()
     }
 
@@ -85,6 +105,6 @@ def map_differences(old: list[MapIdentity], new: list[MapIdentity]) -> Iterator[
     for was, now in zip(old, new, strict=False):
         for name in (name for name in was if was[name] != now.get(name)):
             if isinstance(was[name], str):
-                yield f"the map's {name} differs"
+                yield f"the {name} differs" if name.startswith(_DRIVER) else f"the map's {name} differs"
             else:
                 yield f"the map's {name} was {was[name]} and is now {now.get(name)}"

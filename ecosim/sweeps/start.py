@@ -4,7 +4,6 @@ import threading
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,20 +14,22 @@ from ecosim._base.errors import FileError, ScenarioError, shortened
 from ecosim._base.outputs import atomic_output
 from ecosim.engine.interventions import check_places
 from ecosim.scenarios import Scenario
-from ecosim.scenarios.model import validate
+from ecosim.scenarios.model import orders, validate
 from ecosim.scenarios.world import ArrayRaster
 from ecosim.simulation import Simulation
 from ecosim.simulation.context import require_memory
 from ecosim.sweeps.design import Design
 from ecosim.sweeps.maps import (
+    LAYER,
     MapIdentity,
     design_digests,
     imported_maps,
     map_identity,
+    parts_of,
     raster_digests,
     raster_identity,
 )
-from ecosim.terrain import Terrain, terrain_of, with_terrain
+from ecosim.terrain import Terrain, has_sources, terrain_of, with_terrain
 from ecosim.terrain.builder import BuiltWorld
 
 LANDSCAPE, CHECKPOINT = "landscape.npz", "start.h5"
@@ -70,6 +71,7 @@ class Start:
         _check_seconds(seconds, scenario)
         require_memory(scenario)
         world = hash(scenario.world.model_copy(update={"seed": 0}).model_dump_json())
+        world = hash((world, *(one.model_dump_json() for one in scenario.layers.values() if one.source)))
         if world not in self._worlds_built or scenario.interventions:
             check_places(scenario, terrain_of(scenario))
             self._worlds_built.add(world)
@@ -81,7 +83,7 @@ class Start:
     def maps(self, design: Design) -> list[MapIdentity]:
         """What tells its landscapes from any others. A sweep has one design, so they are built once."""
         if self._maps is None:
-            own = design.changes_world
+            own = design.changes_world or design.changes_sources
             self._digests = design_digests(self.scenario, design) if own else {}
             self._maps = (
                 imported_maps(self.scenario, design) if own else [map_identity(terrain_of(self.scenario))]
@@ -92,19 +94,26 @@ class Start:
         values = self.scenario.model_dump(mode="json", exclude_none=True, exclude={"description"})
         world = values["world"]
         world |= {name: raster_identity(world[name]) for name in _RASTERS if name in world}
-        return {"scenario": values, "order of species": list(self.scenario.species)}
+        for layer in (layer for layer in values["layers"].values() if "source" in layer):
+            layer["source"] = raster_identity(layer["source"])
+        for driver in values["drivers"].values():
+            driver.pop("source", None)  # its values are here, so the file may move
+        ordered = {
+            table: names for table, names in orders(self.scenario).items() if names or table == "species"
+        }
+        return {"scenario": values} | {f"order of {table}": names for table, names in ordered.items()}
 
     def save(self, folder: Path) -> None:
         """Keep what the manifest's copy of the scenario only names, unless another call has."""
         world = self.scenario.world
-        sources = {name: getattr(world, name) for name in _RASTERS}
+        sources = {f"world_{name}": getattr(world, name) for name in _RASTERS}
+        for name, layer in self.scenario.layers.items():
+            sources |= {_source_name(name, place): one for place, one in enumerate(layer.sources().values())}
         arrays: dict[str, Any] = {
-            f"world_{name}": source.values
-            for name, source in sources.items()
-            if isinstance(source, ArrayRaster)
+            name: one.values for name, one in sources.items() if isinstance(one, ArrayRaster)
         }
-        if world.imported and isinstance(world, BuiltWorld):
-            parts = {field.name: getattr(world.terrain, field.name) for field in fields(Terrain)}
+        if has_sources(self.scenario) and isinstance(world, BuiltWorld):
+            parts = parts_of(terrain_of(self.scenario))
             arrays |= {name: part for name, part in parts.items() if part is not None}
         if arrays and not (folder / LANDSCAPE).exists():
             with atomic_output(folder / LANDSCAPE, overwrite=True) as scratch:
@@ -113,9 +122,23 @@ class Start:
     @classmethod
     def load(cls, folder: Path, manifest: dict[str, Any]) -> Self:
         values = manifest["scenario"]
-        rasters, terrain = read_landscape(folder)
-        scenario = validate(values | {"world": values["world"] | rasters})
+        arrays, terrain = read_landscape(folder)
+        rasters = {name: arrays[f"world_{name}"] for name in _RASTERS if f"world_{name}" in arrays}
+        layers = {name: _with_arrays(name, keys, arrays) for name, keys in values.get("layers", {}).items()}
+        scenario = validate(values | {"world": values["world"] | rasters, "layers": layers})
         return cls(with_terrain(scenario, terrain) if terrain else scenario)
+
+
+def _source_name(layer: str, place: int) -> str:
+    return f"source_{layer}_{place}"
+
+
+def _with_arrays(name: str, keys: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
+    """A layer's keys, with arrays in the place of their fingerprints."""
+    if not isinstance(source := keys.get("source"), dict):
+        return keys | {"source": arrays.get(_source_name(name, 0), source)}
+    found = {time: arrays.get(_source_name(name, place), source[time]) for place, time in enumerate(source)}
+    return keys | {"source": found}
 
 
 def read_landscape(folder: Path) -> tuple[dict[str, Any], Terrain | None]:
@@ -125,10 +148,11 @@ def read_landscape(folder: Path) -> tuple[dict[str, Any], Terrain | None]:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
             parts: dict[str, Any] = {name: part if part.ndim else part.item() for name, part in saved.items()}
-        rasters = {name: parts.pop(f"world_{name}") for name in _RASTERS if f"world_{name}" in parts}
+        rasters = {name: parts.pop(name) for name in list(parts) if name.startswith(("world_", "source_"))}
+        layers = {name.removeprefix(LAYER): parts.pop(name) for name in list(parts) if name.startswith(LAYER)}
         if "transform" in parts:
             parts["transform"] = tuple(parts["transform"].tolist())
-        return rasters, Terrain(**parts) if parts else None
+        return rasters, Terrain(**parts, layers=layers) if parts else None
     except (
         OSError,
         ValueError,

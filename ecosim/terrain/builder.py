@@ -1,8 +1,10 @@
-"""From a scenario's `[world]` to its terrain."""
+"""From a scenario's `[world]` and `[layers]` to its terrain."""
 
 import math
 import weakref
 from collections import deque
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,10 +16,13 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError
 from ecosim._base.once import one_at_a_time
 from ecosim.scenarios import Scenario
+from ecosim.scenarios.formulas import Layer, grid_giver
 from ecosim.scenarios.world import World
 from ecosim.terrain.draft import Draft, check_size
+from ecosim.terrain.grid import Grid
 from ecosim.terrain.mosaics import files_of_raster
 from ecosim.terrain.terrain import Terrain
+from ecosim.terrain.vector_files import shapefile_parts
 
 _DEFAULT_SIZE = (750.0, 750.0)
 _DEFAULT_TREES, _DEFAULT_BOULDERS = 25.0, 3.0
@@ -32,16 +37,22 @@ class BuiltWorld(World):
     """A `[world]` that brings its terrain along, through `replace` and pickling: it needs no raster file."""
 
     _terrain: Terrain = PrivateAttr()
+    _layers: Mapping[str, Layer] = PrivateAttr()
 
     @classmethod
-    def of(cls, world: World, terrain: Terrain) -> Self:
+    def of(cls, world: World, terrain: Terrain, layers: Mapping[str, Layer] | None = None) -> Self:
         built: Self = cls.model_construct(set(world.model_fields_set), **dict(world))
-        built._terrain = terrain
+        built._terrain, built._layers = terrain, layers or {}
         return built
 
     @property
     def terrain(self) -> Terrain:
         return self._terrain
+
+    @property
+    def layers(self) -> Mapping[str, Layer]:
+        """The keys from which the terrain's layers were read. An early pickle has none."""
+        return getattr(self, "_layers", {})
 
     def __repr_name__(self) -> str:
         return World.__name__
@@ -49,45 +60,116 @@ class BuiltWorld(World):
 
 def with_terrain(scenario: Scenario, terrain: Terrain) -> Scenario:
     """An equal scenario whose landscape is this terrain, until a key of its world is changed."""
-    return scenario.model_copy(update={"world": BuiltWorld.of(scenario.world, terrain)})
+    layers = {name: layer for name, layer in _with_sources(scenario).items() if name in terrain.layers}
+    return scenario.model_copy(update={"world": BuiltWorld.of(scenario.world, terrain, layers)})
+
+
+def has_sources(scenario: Scenario) -> bool:
+    """Whether its keys alone do not give its landscape, which files or arrays have a part in."""
+    return scenario.world.imported or bool(_with_sources(scenario))
 
 
 def terrain_of(scenario: Scenario, threads: int = 1) -> Terrain:
     """The scenario's landscape."""
-    world = scenario.world
-    if isinstance(world, BuiltWorld):
+    world, layers = scenario.world, _with_sources(scenario)
+    if isinstance(world, BuiltWorld) and _as_text(world.layers) == _as_text(layers):
         return world.terrain
-    return _shared(world, threads)
+    return _shared(world, layers, threads)
+
+
+def _with_sources(scenario: Scenario) -> dict[str, Layer]:
+    return {name: layer for name, layer in scenario.layers.items() if layer.source is not None}
+
+
+def _as_text(layers: Mapping[str, Layer]) -> tuple[tuple[str, str], ...]:
+    """For comparing, since the order of layers, sources and classes counts."""
+    return tuple((name, layer.model_dump_json()) for name, layer in layers.items())
 
 
 @one_at_a_time
-def _shared(world: World, threads: int) -> Terrain:
-    key = world, _file_version(world.elevation), _file_version(world.ground)
+def _shared(world: World, layers: Mapping[str, Layer], threads: int) -> Terrain:
+    stored = world if isinstance(world, BuiltWorld) else None
+    key = world, stored and stored.terrain, _as_text(layers), *map(_file_version, sources_of(world, layers))
     terrain = _in_use.get(key)
     if terrain is None:
-        terrain = _in_use[key] = _build(world, threads)
-    if terrain.ground.size <= _CELLS_WORTH_KEEPING:
+        terrain = _in_use[key] = (
+            _with_layers(world, layers, threads) if layers or stored else _build(world, threads)
+        )
+    if terrain.ground.size + sum(values.size for values in terrain.layers.values()) <= _CELLS_WORTH_KEEPING:
         _latest.append(terrain)
     return terrain
+
+
+def sources_of(world: World, layers: Mapping[str, Layer]) -> list[str | None]:
+    of_layers = (source for layer in layers.values() for source in layer.sources().values())
+    return [world.elevation, world.ground, *of_layers]
+
+
+def files_of(source: str) -> list[Path]:
+    """All that have a say in a raster or a vector file."""
+    return [*files_of_raster(Path(source)), *shapefile_parts(Path(source))]
 
 
 def _file_version(source: str | None) -> tuple[tuple[int, ...], ...] | None:
     if not source:
         return None
     try:
-        files = [file.stat() for file in files_of_raster(Path(source))]
+        files = [file.stat() for file in files_of(source)]
     except (OSError, ValueError):
         return None
     return tuple((status.st_ino, status.st_size, status.st_ctime_ns) for status in files)
 
 
+def _placing(world: World, layers: Mapping[str, Layer]) -> Any:
+    """All of the layers' keys that the world's grid depends on."""
+    if not (giver := grid_giver(world, layers)):
+        return None
+    layer = layers[giver[0]]
+    return layer.sources()[giver[1]], layer.variable, layer.layer
+
+
+def _place(terrain: Terrain) -> tuple[Any, ...]:
+    return terrain.ground.shape, terrain.cell_size, terrain.crs, terrain.transform
+
+
+def _with_layers(world: World, layers: Mapping[str, Layer], threads: int) -> Terrain:
+    """Of a terrain that the world brings along, all is kept that the same keys would give again."""
+    from ecosim.terrain.layers import LayerReader
+
+    grid, kept = None, {}
+    if isinstance(world, BuiltWorld) and _placing(world, world.layers) == _placing(world, layers):
+        terrain = world.terrain
+    else:
+        draft, grid = _draft(world, layers, threads)
+        terrain = _finish(draft, world, scenery_of(world, layers), threads)
+    if isinstance(world, BuiltWorld) and _place(world.terrain) == _place(terrain):
+        kept = {
+            name: world.terrain.layers[name] for name, _ in {*_as_text(world.layers)} & {*_as_text(layers)}
+        }
+    reader = LayerReader(world, layers, terrain, grid)
+    return replace(
+        terrain, layers={name: kept[name] if name in kept else reader.read(name) for name in layers}
+    )
+
+
 def _build(world: World, threads: int) -> Terrain:
+    return _finish(_draft(world, {}, threads)[0], world, scenery_of(world, {}), threads)
+
+
+def _draft(world: World, layers: Mapping[str, Layer], threads: int) -> tuple[Draft, Grid | None]:
     if world.imported:
         from ecosim.terrain.importer import import_rasters
 
-        draft = import_rasters(world)
-    else:
-        draft = _generate(world, threads)
+        return import_rasters(world)
+    grid = None
+    if layers:
+        from ecosim.terrain.layers import grid_of_layers
+
+        grid = grid_of_layers(world, layers)
+    return _generate(world, grid, threads), grid
+
+
+def _finish(draft: Draft, world: World, scenery: dict[str, float], threads: int) -> Terrain:
     _require_land(
         draft, "world.ground" if world.ground else "world.elevation" if world.elevation else "world.water"
     )
@@ -96,31 +178,34 @@ def _build(world: World, threads: int) -> Terrain:
     if world.slope_limit is not None:
         _native.check(lib.es_rasters_block_slopes(draft.struct(), world.slope_limit))
         _require_land(draft, "world.slope_limit")
-    _native.check(lib.es_rasters_scatter(draft.struct(), _landscape(world), threads))
+    _native.check(lib.es_rasters_scatter(draft.struct(), _landscape(world, scenery), threads))
     _require_land(draft, "world.boulders")
     return draft.finish()
 
 
-def scenery_of(world: World) -> dict[str, float]:
+def scenery_of(world: World, layers: Mapping[str, Layer]) -> dict[str, float]:
     """Trees and boulders a hectare."""
     usual = {"trees": _DEFAULT_TREES, "boulders": _DEFAULT_BOULDERS}
     given = {name: getattr(world, name) for name in usual if getattr(world, name) is not None}
-    return (dict.fromkeys(usual, 0.0) if world.imported else usual) | given
+    on_raster = world.imported or (not world.size and grid_giver(world, layers))
+    return (dict.fromkeys(usual, 0.0) if on_raster else usual) | given
 
 
-def _landscape(world: World) -> Any:
-    return _native.struct("es_landscape", dict(world) | scenery_of(world))
+def _landscape(world: World, scenery: dict[str, float]) -> Any:
+    return _native.struct("es_landscape", dict(world) | scenery)
 
 
-def _generate(world: World, threads: int) -> Draft:
-    cell_size = world.cell_size or 1.0
+def _generate(world: World, grid: Grid | None, threads: int) -> Draft:
+    cell_size = grid.cell_size if grid else world.cell_size or 1.0
     columns, rows = (max(1, round(metres / cell_size)) for metres in world.size or _DEFAULT_SIZE)
-    check_size("world.size", rows, columns, advice="raise world.cell_size")
-    shape = rows, columns
+    shape = grid.shape if grid else (rows, columns)
+    check_size("world.size", *shape, advice="raise world.cell_size")
     draft = Draft(
         np.empty(shape, np.float32), np.empty(shape, np.uint8), np.zeros(shape, np.uint8), cell_size, 0.0
     )
-    _native.check(lib.es_rasters_generate(draft.struct(), _landscape(world), threads))
+    if grid:
+        draft.crs, draft.transform = grid.raster.crs, grid.transform()
+    _native.check(lib.es_rasters_generate(draft.struct(), _landscape(world, scenery_of(world, {})), threads))
     return draft
 
 

@@ -55,7 +55,7 @@ def refuse_views(path: Path) -> None:
         raise ValueError(error) from None
     plain = r"CREATE (TABLE|(UNIQUE )?INDEX|TRIGGER|VIRTUAL TABLE \"?\w+\"? USING rtree\()"
     if not all(re.match(plain, str(sql), re.IGNORECASE) for (sql,) in parts):
-        raise ValueError("it holds an SQL view or a virtual table; save its raster as a GeoTIFF")
+        raise ValueError("it holds an SQL view or a virtual table; export its data to a file of their own")
 
 
 def copy_as_geotiff(request: Request, path: Path, drivers: tuple[str, ...], copy: Path) -> str:

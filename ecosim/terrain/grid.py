@@ -13,6 +13,8 @@ from ecosim.terrain.gdal import offline_rasterio
 from ecosim.terrain.raster import Raster
 from ecosim.terrain.terrain import Transform
 
+_IN_GDAL = {"linear": "bilinear", "mean": "average"}
+
 
 def warn(message: str) -> None:
     warnings.warn(message, ScenarioWarning, stacklevel=3)
@@ -34,6 +36,11 @@ class Grid:
             _start(south / north, self.step[1], rows - self.shape[0]),
         )
         self.raster = raster
+
+    def stretch_to(self, rows: int, columns: int) -> None:
+        """Lay exactly so many cells over the whole raster."""
+        whole = self.raster.values.shape
+        self.shape, self.start, self.step = (rows, columns), (0, 0), (whole[1] / columns, whole[0] / rows)
 
     def centres(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """Of the world's columns and rows, in cells of the raster."""
@@ -97,10 +104,12 @@ def interpolate(values: NDArray[Any], centres: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(values[below] + (values[above] - values[below]) * share)
 
 
-def reprojected(key: str, raster: Raster, grid: Grid) -> NDArray[Any]:
-    """The nearest value for each cell. A raster that names no coordinate system is in the other's."""
-    values = np.full(grid.shape, np.nan)
-    shared = raster.crs or grid.raster.crs or "EPSG:3857"
+def warped(
+    key: str, raster: Raster, shape: tuple[int, ...], to: Transform | None, crs: str, method: str = "nearest"
+) -> NDArray[Any]:
+    """Its values on another grid. A raster that names no coordinate system is in the other's."""
+    values = np.full(shape, np.nan)
+    shared = raster.crs or crs or "EPSG:3857"
     try:
         with offline_rasterio(key) as rasterio:
             rasterio.warp.reproject(
@@ -109,8 +118,9 @@ def reprojected(key: str, raster: Raster, grid: Grid) -> NDArray[Any]:
                 src_transform=rasterio.Affine(*raster.transform or ()),
                 src_crs=shared,
                 src_nodata=np.nan,
-                dst_transform=rasterio.Affine(*grid.transform() or ()),
-                dst_crs=grid.raster.crs or shared,
+                dst_transform=rasterio.Affine(*to or ()),
+                dst_crs=crs or shared,
+                resampling=rasterio.enums.Resampling[_IN_GDAL.get(method, method)],
                 dst_nodata=np.nan,
                 tolerance=0,
             )

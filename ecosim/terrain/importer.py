@@ -11,7 +11,7 @@ from ecosim._base.errors import ScenarioError
 from ecosim.scenarios.world import World
 from ecosim.terrain.draft import Draft
 from ecosim.terrain.georeference import metres_in
-from ecosim.terrain.grid import Grid, footprint, interpolate, nearest, reprojected, warn
+from ecosim.terrain.grid import Grid, footprint, interpolate, nearest, warn, warped
 from ecosim.terrain.raster import Raster, Request
 from ecosim.terrain.raster_files import is_netcdf, read_raster
 from ecosim.terrain.terrain import Terrain
@@ -91,7 +91,7 @@ def _land_cover(world: World, raster: Raster, grid: Grid) -> NDArray[Any]:
                 f" {own.values.shape}; rasters that are not both georeferenced must have one shape"
             )
         return nearest(raster.values, *grid.centres())
-    codes = reprojected("world.ground", raster, grid)
+    codes = warped("world.ground", raster, grid.shape, grid.transform(), own.crs)
     if np.isnan(codes).all():
         raise ScenarioError("world.ground: does not overlap world.elevation")
     return codes
@@ -188,7 +188,12 @@ def _read_both(world: World) -> tuple[Raster | None, Raster | None]:
     )
 
 
-def import_rasters(world: World) -> Draft:
+def grid_of_rasters(world: World) -> Grid:
+    elevation, cover = _read_both(world)
+    return Grid(world, elevation or cover or Raster(np.zeros((1, 1))))
+
+
+def import_rasters(world: World) -> tuple[Draft, Grid]:
     """Read, crop and resample the rasters. NODATA in either is blocked ground."""
     elevation, cover = _read_both(world)
     grid = Grid(world, elevation or cover or Raster(np.zeros((1, 1))))
@@ -205,4 +210,4 @@ def import_rasters(world: World) -> Draft:
             warn(f"world.ground: has no data for {uncovered:.0%} of the land, which is therefore blocked")
         gaps = gaps | np.isnan(codes)
     draft.ground[gaps], draft.cover[gaps] = lib.ES_GROUND_BLOCKED, lib.ES_COVER_NODATA
-    return draft
+    return draft, grid

@@ -14,6 +14,7 @@ from ecosim._base import _native, arguments
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.once import one_at_a_time
+from ecosim.scenarios.fields import FrozenDict
 from ecosim.tables.codes import GROUND
 
 Transform = tuple[float, float, float, float, float, float]
@@ -67,6 +68,15 @@ class Terrain:
         object.__setattr__(self, "cell_size", float(np.float32(self.cell_size)))
         if self.height.ndim != 2 or not self.height.shape == self.ground.shape == self.cover.shape:
             raise ScenarioError("a terrain's rasters must be 2-D and of one shape")
+        layers = {name: _frozen(values, values.dtype.type) for name, values in self.layers.items()}
+        object.__setattr__(self, "layers", FrozenDict(layers))
+        for name, values in layers.items():
+            if values.shape[1:] != self.height.shape or values.dtype not in (
+                np.uint8,
+                np.float32,
+                np.float64,
+            ):
+                raise ScenarioError(f"layers.{name}: does not lie on the world's grid")
         # Made at once and never replaced, since C keeps pointers to it on any thread.
         made = rasters_struct(self.height, self.ground, self.cover, self.cell_size, self.water_level)
         object.__setattr__(self, "_rasters", made)

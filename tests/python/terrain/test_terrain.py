@@ -242,10 +242,8 @@ def test_a_pngs_transparent_value_is_nodata(tmp_path, dtype):
     assert np.argwhere(terrain(elevation=tmp_path / "a.png").ground == BLOCKED).tolist() == [[2, 3]]
 
 
-@pytest.mark.parametrize(
-    ("key", "value"), [("cell_size", 30), ("cell_size", 5), ("size", 200), ("size", 400)]
-)
-def test_a_chosen_scale_is_not_dropped_in_silence_even_if_a_preset_has_the_same(tmp_path, key, value):
+@pytest.mark.parametrize(("key", "value"), [("cell_size", 30), ("size", 250)])
+def test_a_chosen_scale_is_not_dropped_in_silence(tmp_path, key, value):
     (tmp_path / "own.toml").write_text(f'base = "forest"\nworld.{key} = {value}')
     chosen = ecosim.scenario("forest").replace({f"world.{key}": value}).replace({"world.seed": 2})
     for base in (chosen, pickle.loads(pickle.dumps(chosen)), tmp_path / "own.toml"):
@@ -253,6 +251,13 @@ def test_a_chosen_scale_is_not_dropped_in_silence_even_if_a_preset_has_the_same(
             ecosim.scenario({"base": base, "world.elevation": NORTH_UP})
         with pytest.warns(ecosim.ScenarioWarning, match=rf"world\.{key} = \(?{value}"):
             ecosim.scenario(base).replace({"world.elevation": NORTH_UP})
+
+
+def test_equal_scenarios_give_way_to_a_raster_alike():
+    preset = ecosim.scenario("testing-ground")
+    stored = ecosim.scenario(preset.to_dict())
+    for equal in (preset, stored, preset.replace({"world.size": 50})):
+        assert equal.replace({"world.elevation": NORTH_UP}).world.size is None
 
 
 def test_a_presets_scale_gives_way_to_a_raster_without_a_word():
