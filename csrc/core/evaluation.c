@@ -77,8 +77,7 @@ static es_status prepare_search(const es_program *program, int32_t at, int parts
     ES_TRY(es_program_bind(search->pairs, &scope, parts, at));
     ES_TRY(search->filter ? es_program_bind(search->filter, &scope, parts, 0) : ES_OK);
     ES_TRY(search->filter ? apply_filter(search->filter, index, &points, parts) : ES_OK);
-    /* In one part: with more, the order within a cell, and so the rounding of sums, would depend on them. */
-    ES_TRY(es_grid_build(&index->grid, &points, 1, scope.vector));
+    ES_TRY(es_grid_build(&index->grid, &points, parts, scope.vector));
     for (int32_t entry = 0; search->filter && entry < points.count; entry++)
         index->grid.row[entry] = index->rows.items[index->grid.row[entry]];
     return ES_OK;

@@ -84,11 +84,21 @@ ES_INLINE void place(const es_grid *grid, const es_points *points, int32_t row, 
     grid->tag[entry] = points->tag ? points->tag[row] : 0;
 }
 
+static void place_strays(const es_grid *grid, const es_points *points, es_range owned, es_range from_parts) {
+    for (const es_grid_part *from = grid->parts + from_parts.begin; from < grid->parts + from_parts.end;
+         from++)
+        for (size_t i = 0; i < from->strays.count; i++)
+            if (es_range_holds(owned, from->strays.items[i].cell))
+                place(grid, points, from->strays.items[i].row, --grid->start[from->strays.items[i].cell]);
+}
+
+/* Row by rising row, so that the order within a cell, and the rounding of sums, is the same in any parts. */
 static void fill_part(void *context, int part, int parts) {
     const es_grid grid = *((build *)context)->grid;
     const es_points points = *((build *)context)->points;
     const es_range rows = es_share(points.count, part, parts), owned = grid.parts[part].cells;
     find_ends(&grid, part, parts);
+    place_strays(&grid, &points, owned, (es_range){0, part});
     for (int32_t first = rows.begin; first < rows.end; first += BATCH) {
         int32_t cells[BATCH], count = es_min_int(BATCH, rows.end - first);
         find_cells_on(grid.vector, &grid, points.x + first, points.y + first, count, cells);
@@ -102,10 +112,7 @@ static void fill_part(void *context, int part, int parts) {
             if (entries[i] >= 0)
                 place(&grid, &points, first + i, entries[i]);
     }
-    for (const es_grid_part *from = grid.parts; from < grid.parts + parts; from++)
-        for (size_t i = 0; i < from->strays.count; i++)
-            if (es_range_holds(owned, from->strays.items[i].cell))
-                place(&grid, &points, from->strays.items[i].row, --grid.start[from->strays.items[i].cell]);
+    place_strays(&grid, &points, owned, (es_range){part + 1, parts});
 }
 
 static int compare_ints(const void *a, const void *b) {

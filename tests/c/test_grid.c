@@ -94,6 +94,7 @@ START_TEST(the_order_is_the_same_for_any_number_of_parts) {
     void *spare;
     ck_assert_int_eq(es_grid_build(&serial, &points, 1, true), ES_OK);
     ck_assert_int_eq(es_grid_build(&parallel, &points, 4, true), ES_OK);
+    ck_assert_mem_eq(serial.row, parallel.row, sizeof xs);
     ck_assert_mem_eq(es_grid_take_order(&serial, &spare), es_grid_take_order(&parallel, &spare), sizeof xs);
     es_grid_free(&serial);
     es_grid_free(&parallel);
