@@ -38,3 +38,12 @@ def test_single_cells_of_a_large_map_stay_visible():
     assert "highest of 3 × 3 cells" in title
     rows, columns = run.layers["bones"].to_numpy()[-1].nonzero()
     assert set(zip(*values.nonzero(), strict=True)) == set(zip(rows // 3, columns // 3, strict=True)) != set()
+
+
+def test_classes_have_a_legend_and_are_exported_by_name(tmp_path):
+    codes = np.resize([4, 5, 9], with_formulas.run().terrain.ground.shape)
+    classes = {"forest": [4], "marsh": [7], "shrub": [5]}
+    run = with_formulas.run({"layers.cover": {"source": codes, "classes": classes}})
+    assert drawn(run, "cover")[2] == ["forest", "shrub", "other"]
+    (path,) = run.export(tmp_path, tables="layers.cover")
+    assert path.read_text().count(",forest") == (codes == 4).sum()
