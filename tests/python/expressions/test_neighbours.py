@@ -7,6 +7,9 @@ from formula_tools import herd, write
 from ecosim.engine.formulas import Compiler
 from ecosim.scenarios.plan import Plan
 
+# Only `evaluate` reads the parameters here.
+pytestmark = pytest.mark.filterwarnings("ignore:parameters.*no formula uses it")
+
 
 class Pairs:
     """Matrices of [row, animal]."""

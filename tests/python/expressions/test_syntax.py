@@ -9,6 +9,9 @@ import ecosim
 from ecosim.expressions.functions import FUNCTIONS
 from ecosim.expressions.syntax import MOST_CHARACTERS, MOST_DEPTH
 
+# Only `evaluate` reads the parameters here.
+pytestmark = pytest.mark.filterwarnings("ignore:parameters.*no formula uses it")
+
 
 @pytest.fixture(scope="module")
 def sim():

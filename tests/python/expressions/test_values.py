@@ -7,6 +7,9 @@ from scipy import stats
 
 from ecosim._base import units
 
+# Only `evaluate` reads the parameters here.
+pytestmark = pytest.mark.filterwarnings("ignore:parameters.*no formula uses it")
+
 ROWS = 300
 
 
