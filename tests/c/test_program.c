@@ -78,7 +78,9 @@ static void write_draft(es_random *random, draft *d, int32_t outputs, int32_t se
 static void corrupt(es_random *random, draft *d) {
     static const int32_t WRONG[] = {-1, 0,  1,  2,  4,   5,      6,         7,        8,
                                     23, 24, 63, 64, 256, ES_OPS, INT32_MAX, INT32_MIN};
-    es_instruction *one = &d->instructions[below(random, d->text.instruction_count)];
+    /* Searches and their results, from 4 on, have the most to check. */
+    es_instruction *one =
+        &d->instructions[below(random, 2) ? 4 + below(random, 2) : below(random, d->text.instruction_count)];
     es_neighbour_search *search = &d->searches[below(random, SEARCHES)];
     int32_t *fields[] = {&one->operands[0], &one->operands[1], &one->operands[2], &one->index,
                          &one->count,       &d->outputs[0],    &search->sums,     &search->nearests};
@@ -94,7 +96,7 @@ static void corrupt(es_random *random, draft *d) {
 }
 
 static void compile(es_random *random, draft *d, bool corrupted) {
-    while (corrupted && below(random, 2))
+    for (int faults = corrupted ? 1 + below(random, 3) : 0; faults > 0; faults--)
         corrupt(random, d);
     es_status status = es_program_create(&d->text, &d->program);
     ck_assert(status == ES_OK || (corrupted && status == ES_ERROR_VALUE));
@@ -107,8 +109,8 @@ static void compile_all(es_random *random, draft *drafts, bool corrupted) {
         int32_t sums = 1 + below(random, 6), nearests = below(random, 3);
         write_draft(random, filter, 1, 0, false);
         write_draft(random, pairs, sums + 3 * nearests, 0, true);
-        compile(random, filter, corrupted);
-        compile(random, pairs, corrupted);
+        compile(random, filter, corrupted && below(random, 8) == 0);
+        compile(random, pairs, corrupted && below(random, 8) == 0);
         drafts->searches[i] =
             (es_neighbour_search){below(random, 2) ? filter->program : NULL, pairs->program, sums, nearests};
     }
@@ -163,7 +165,7 @@ START_TEST(any_program_is_refused_or_runs_alike_on_both_paths) {
     for (int try = 0; try < TRIES; try++) {
         es_random random = {es_key(_i, try)};
         draft drafts[1 + 2 * SEARCHES] = {0};
-        compile_all(&random, drafts, _i % 2);
+        compile_all(&random, drafts, _i > 0);
         refused += drafts->program == NULL;
         if (drafts->program) {
             int count = 1 + below(&random, ES_LANES);
@@ -174,12 +176,12 @@ START_TEST(any_program_is_refused_or_runs_alike_on_both_paths) {
         for (int i = 0; i < 1 + 2 * SEARCHES; i++)
             es_program_destroy(drafts[i].program);
     }
-    ck_assert_int_gt(ran, TRIES / 4);
-    ck_assert(_i % 2 == 0 || refused > TRIES / 10);
+    ck_assert_int_gt(ran, TRIES / 8);
+    ck_assert(_i == 0 || refused > TRIES / 10);
     es_table_free(&t.table);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, any_program_is_refused_or_runs_alike_on_both_paths, 0, 2);
+    tcase_add_loop_test(tests, any_program_is_refused_or_runs_alike_on_both_paths, 0, 3);
 }

@@ -75,7 +75,7 @@ def cases(op, rng, count):
     if op == "log":
         return [(anything(),), (near_one,), (between(0.5, 2),), (between(0, 1e-308),)]
     if op == "power":
-        bases = (abs(anything()), near_one, between(0.5, 2), between(0, 100))
+        bases = (abs(anything()), near_one, between(0.5, 2), between(1.4, 1.43), between(0, 100))
         logarithms = (between(-750, 712), between(709, 709.8), between(-3, 3))
         with np.errstate(all="ignore"):
             hard = [(base, log / np.log(base)) for base in bases for log in logarithms]

@@ -63,8 +63,8 @@ def test_a_rule_fires_with_the_chance_of_its_rate(rate, every, steps):
 
 
 def test_a_tiny_chance_is_not_rounded_up():
-    """With 24 bits, a draw of 0 would come about three times in these 5e7 tries."""
-    rules = {f"r{i}": {"rate": "1e-12 / second", "set.a": 1} for i in range(50)}
+    """With 24 bits, a draw of 0 would come about eight times in these 1.3e8 tries."""
+    rules = {f"r{i}": {"rate": "1e-12 / second", "set.a": 1} for i in range(128)}
     sim = herd(1000, {"processes": rules})
     sim.step(1000)
     assert not sim.animals["a"].any()
