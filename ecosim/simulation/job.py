@@ -93,7 +93,7 @@ class Checkpointer:
     def __init__(
         self, engine: Engine, sink: "FileSink", root: Mapping[str, Any], every: float | None
     ) -> None:
-        self.path = checkpoint_path(sink.path)
+        self.path = checkpoint_path(sink.path).absolute()
         self._engine, self._sink, self._run, self._every = engine, sink, run_fingerprint(root), every
         self._next = time.monotonic() + (_LEAST_WAIT if every is None else every)
 

@@ -48,6 +48,7 @@ def run(context: Context, order: Order) -> Run:
     """See `Simulation.run`."""
     engine = context.engine
     path = _checked_file(context, order)
+    place = path and path.absolute()  # a hook or another thread may change the working folder
     with engine, ExitStack() as signal_stack, ExitStack() as stack:
         engine.refuse_within_run("run")
         context.unfinished_run = None
@@ -66,6 +67,7 @@ def run(context: Context, order: Order) -> Run:
                 context.unfinished_run = None
             raise
         # While the file is still claimed, so that it is this job's own.
+        path = path if path and path.absolute() == place else place
         finished = (
             Run(job.sink, *job.recorder.start) if isinstance(job.sink, MemoryStore) else open_run(path or "")
         )

@@ -1,6 +1,7 @@
 import re
 import resource
 import shutil
+import warnings
 
 import pytest
 
@@ -67,3 +68,12 @@ def test_a_run_that_fits_only_if_nothing_breeds_is_warned_of(tmp_path, monkeypat
     sim = ecosim.Simulation(CROWD, seed=1)
     with pytest.warns(RuntimeWarning, match=r"about 4\d\d MB.*more as they grow.*800 MB free"):
         sim.run(seconds=5000, hooks=STOP, progress=False, out=tmp_path / "a.h5").close()
+
+
+def test_the_file_that_is_replaced_counts_as_room(tmp_path, monkeypatch):
+    real = shutil.disk_usage(tmp_path)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: real._replace(free=10**8))
+    with (path := tmp_path / "a.h5").open("wb") as file:
+        file.truncate(2 * 10**9)
+    with warnings.catch_warnings(action="error"):
+        ecosim.Simulation(CROWD, seed=1).run(seconds=5000, hooks=STOP, out=path, overwrite=True).close()

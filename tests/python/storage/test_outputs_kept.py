@@ -144,3 +144,14 @@ def test_no_output_replaces_a_design_or_a_side_file(tmp_path, name):
     results = ecosim.sweep(scenario, tmp_path / "design.csv", seconds=1, workers=0)
     with pytest.raises(ecosim.FileError, match="would replace the input"):
         results.to_csv(tmp_path / name, overwrite=True)
+
+
+def test_a_run_is_returned_although_a_hook_changes_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "other").mkdir()
+    ecosim.Simulation(small(), seed=2).run(seconds=1, out="other/run.h5").close()
+    (tmp_path / "other/run.h5.checkpoint").write_text("another run's")
+    leave = ecosim.every(lambda _: os.chdir(tmp_path / "other"), seconds=1)
+    with ecosim.Simulation(small(), seed=1).run(seconds=2, out="run.h5", hooks=leave) as run:
+        assert run.seed == 1
+    assert (tmp_path / "other/run.h5.checkpoint").read_text() == "another run's"
