@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ecosim.terrain.gdal import offline_rasterio
 from ecosim.terrain.georeference import placed
 from ecosim.terrain.raster import Raster, Request, values_of_picture
-from ecosim.terrain.side_files import side_files, with_suffix, world_file
+from ecosim.terrain.side_files import prj_file, world_file
 
 # Each holds its own cells. A format that names other sources, as WMS and ERS do, must never be added.
 _PICTURES = ("PNG", "JPEG", "BMP", "GIF")
@@ -75,7 +75,7 @@ def read_gis(request: Request, path: Path, drivers: tuple[str, ...] = DRIVERS) -
         request.check_size(file.height, file.width)
         _check_whole(file, path)
         values, in_colour = _values(request, file)
-        prj = with_suffix(side_files(path), ".prj")
+        prj = prj_file(path)
         described = prj.read_text("utf-8") if prj else ""
         crs = file.crs or _crs_of(request, described)
         if not file.transform.is_identity or (file.crs and not _has_control_points(file)):

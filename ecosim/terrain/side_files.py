@@ -48,6 +48,14 @@ def world_file(path: Path) -> Path | None:
     return with_suffix(side_files(path), *_world_suffixes(path))
 
 
+def prj_file(path: Path) -> Path | None:
+    return next((side for side in side_files(path) if _is_prj(side)), None)
+
+
+def _is_prj(side: Path) -> bool:
+    return side.suffix.lower() == ".prj" or side.name == "prj.adf"
+
+
 def gather(sides: list[Path], raster: Path) -> None:
     """Put side files beside a raster in a scratch folder, and their text as GDAL can read it."""
     for side in sides:
@@ -58,7 +66,7 @@ def gather(sides: list[Path], raster: Path) -> None:
             raster.with_name(f"{raster.name}.aux.xml").write_bytes(
                 ElementTree.tostring(xml_of(side), "utf-8")
             )
-        elif suffix in (".prj", ".hdr"):
+        elif _is_prj(side) or suffix == ".hdr":
             copy.write_text(_text(side), "utf-8")
         else:
             with side.open("rb") as file:

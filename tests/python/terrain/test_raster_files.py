@@ -3,6 +3,7 @@ import gzip
 import http.server
 import os
 import sqlite3
+import struct
 import subprocess
 import sys
 import threading
@@ -88,6 +89,24 @@ def test_a_grass_grid_marks_its_gaps(tmp_path, header, mark):
     place = "north: 2090\nsouth: 2000\neast: 1120\nwest: 1000\nrows: 3\ncols: 4\n"
     (tmp_path / "a.txt").write_text(place + header + GRID[-36:].replace("30", mark))
     assert blocked(terrain(elevation="a.txt")) == [[2, 0]]
+
+
+def test_an_esri_binary_grid_has_the_unit_of_its_prj(tmp_path):
+    def start(size):
+        return struct.pack(">6s18xi72x", b"\0\0\x27\x0a\xff\xff", size // 2)
+
+    parts = {
+        "hdr": struct.pack(">16s2i232x2d16x5i", b"GRID1.2", 2, 0, 10, 10, 1, 1, 4, 1, 3),
+        "dblbnd": struct.pack(">4d", 500_000, 4_000_000, 500_040, 4_000_030),
+        "sta": struct.pack(">4d", 10, 33, 20, 5),
+        "w001001": start(150) + struct.pack(">H", 24) + NORTH_UP.astype(">f4").tobytes(),
+        "w001001x": start(108) + struct.pack(">2i", 50, 24),
+        "prj": b"Projection UTM\nZone 13\nDatum WGS84\nZunits FEET\nUnits METERS\n",
+    }
+    for name, data in parts.items():
+        (tmp_path / f"{name}.adf").write_bytes(data)
+    land = terrain(elevation="hdr.adf")
+    assert (land.height / 0.3048, land.cell_size) == (pytest.approx(np.array(HEIGHTS)), 10)
 
 
 def test_the_prj_that_arcgis_writes_for_an_unknown_system_names_none(tmp_path):
@@ -270,6 +289,7 @@ def test_no_file_reaches_the_network(tmp_path, listener):
     texts = {
         "vrt.tif": vrt,
         "web.tif": service,
+        "web.vrt": vrt.replace(remote, "web.tif"),
         "mask.tif.msk": vrt,
         "ovr.tif.ovr": service,
         "pam.tif.aux.xml": overview,
@@ -278,7 +298,7 @@ def test_no_file_reaches_the_network(tmp_path, listener):
         geotiff(name, BYTES)
     for name, text in texts.items():
         (tmp_path / name).write_text(text)
-    sources = ["vrt.tif", "web.tif", "mask.tif", "pam.tif", remote, f"{address}/a.tif", "ovr.tif"]
+    sources = ["vrt.tif", "web.tif", "web.vrt", "mask.tif", "pam.tif", remote, f"{address}/a.tif", "ovr.tif"]
     program = (  # in a process of its own, since GDAL would hold up the listener's thread
         f"import ecosim\nfor source in {sources}:\n"
         "    try: print(ecosim.Simulation({'world.elevation': source}).terrain.height[0, 0])\n"
@@ -286,7 +306,7 @@ def test_no_file_reaches_the_network(tmp_path, listener):
     )
     direct = os.environ | {"no_proxy": "*"}
     said = subprocess.check_output([sys.executable, "-c", program], text=True, env=direct)
-    assert (asked, said.split()) == ([], ["refused"] * 6 + ["10.0"])
+    assert (asked, said.split()) == ([], ["refused"] * 7 + ["10.0"])
 
 
 def test_proj_is_offline_meanwhile_and_then_as_it_was():
