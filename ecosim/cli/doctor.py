@@ -69,7 +69,11 @@ def doctor() -> None:
     _say("threads", machine.default_threads())
     _say("vector path", "AVX2" if machine.vector_path() else "off; the plain path gives the same results")
     _say("memory", f"{machine.memory_limit() / 1e9:.1f} GB")
-    _say("GIS rasters", "yes" if importlib.util.find_spec("rasterio") else "no: pip install 'ecosim[gis]'")
+    for what, packages in (
+        ("GIS rasters", ["rasterio"]),
+        ("GIS vectors", ["rasterio", "pyogrio", "shapely"]),
+    ):
+        _say(what, "yes" if all(map(importlib.util.find_spec, packages)) else "no: pip install 'ecosim[gis]'")
     pinned, wrong = self_checks.DIGESTS[ecosim.model_version], _wrong_digests()
     _say("results", f"WRONG: not {pinned}, but {'; '.join(wrong)}" if wrong else f"right (digest {pinned})")
     _say("EGL devices", _egl_devices())

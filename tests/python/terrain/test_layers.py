@@ -9,6 +9,7 @@ import pyogrio.raw
 import pytest
 import rasterio.warp
 import shapely
+import xarray as xr
 from PIL import Image
 from rasters import NORTH_UP, geotiff
 from scipy import ndimage
@@ -91,6 +92,19 @@ def test_a_raster_in_degrees_lands_where_it_belongs(tmp_path, placed):
 def test_resampling(method, expected):
     values = laid(np.arange(8).reshape(2, 4), {"elevation": np.zeros((1, 2))}, resampling=method)[1]
     assert values.tolist() == [expected]
+
+
+def test_linear_resampling_draws_a_line_between_the_centres():
+    values = laid(np.array([[0, 8], [0, 8]]), {"elevation": np.zeros((4, 4))}, resampling="linear")[1]
+    assert values.tolist() == [[0, 2, 6, 8]] * 4
+
+
+def test_a_variable_of_a_netcdf_file(tmp_path):
+    grids = {"snow": (("y", "x"), VALUES), "rain": (("y", "x"), 2 * VALUES)}
+    xr.Dataset(grids).to_netcdf(tmp_path / "weather.nc", engine="scipy")
+    assert np.array_equal(laid(tmp_path / "weather.nc", variable="rain")[1], 2 * VALUES)
+    with pytest.raises(ecosim.ScenarioError, match=r"choose one with layers\.a\.variable"):
+        laid(tmp_path / "weather.nc")
 
 
 @pytest.mark.parametrize(("value", "dtype"), [(255, np.uint8), (-1, np.float32), (0.1, np.float64)])
