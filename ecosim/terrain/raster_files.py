@@ -19,7 +19,7 @@ from ecosim.terrain import ascii_grids, gis_files, mosaics
 from ecosim.terrain.netcdf_files import NETCDF_MARKS
 from ecosim.terrain.netcdf_grids import read_netcdf
 from ecosim.terrain.raster import Raster, Request, values_of_picture
-from ecosim.terrain.side_files import gather, side_files, with_suffix, world_file
+from ecosim.terrain.side_files import gather, refuse_declarations, side_files, with_suffix, world_file
 
 MOST_UNPACKED = 2_000_000_000  # bytes
 _GZIP, _NPY, _PNG, _SQLITE = b"\x1f\x8b\x08", b"\x93NUMPY", b"\x89PNG", b"SQLite format 3"
@@ -92,6 +92,8 @@ def _alone_in(folder: Path, path: Path) -> Path:
 def _read(request: Request, path: Path, sides: list[Path]) -> Raster:
     if not (start := _start(path)):
         raise ValueError("it is empty")
+    if start.startswith((*NETCDF_MARKS, _NPY)) or mosaics.is_vrt(path):
+        refuse_declarations(sides)
     if start.startswith(NETCDF_MARKS):
         return read_netcdf(request, path)
     _refuse_variable(request)

@@ -13,6 +13,7 @@ from ecosim._base.text_files import UNICODE_OR_WINDOWS, text_of
 TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _MARKS = {".msk": TIFF_MARKS, ".aux": (b"EHFA_HEADER_TAG\0",)}
 _PARTS = (".hdr", ".ige", ".sgrd", ".sdat", ".rdc", ".ref", ".smp", ".gri", ".grd", ".clr")
+_DECLARATIONS = ("NoDataValue", "Scale", "Offset", "UnitType", "SRS", "GeoTransform")
 _LONGEST_TEXT = 64_000_000
 
 
@@ -54,6 +55,17 @@ def prj_file(path: Path) -> Path | None:
 
 def _is_prj(side: Path) -> bool:
     return side.suffix.lower() == ".prj" or side.name == "prj.adf"
+
+
+def refuse_declarations(sides: list[Path]) -> None:
+    """For a format that is read without side files. The statistics that a GIS leaves there do no harm."""
+    side = with_suffix(sides, ".xml")
+    for element in xml_of(side).iter() if side else ():
+        if side and element.tag in _DECLARATIONS:
+            raise ValueError(
+                f"its side file {side.name} gives its {element.tag}, which is not read for this format;"
+                " save the raster as a GeoTIFF, or remove the side file"
+            )
 
 
 def gather(sides: list[Path], raster: Path) -> None:

@@ -195,6 +195,16 @@ def test_side_files_place_a_picture_even_when_they_come_later(tmp_path, name, si
     assert "UTM zone 13N" in land.crs
 
 
+def test_a_format_that_is_read_without_side_files_refuses_one_that_has_a_say(tmp_path):
+    np.save("a.npy", BYTES)
+    band = '<PAMDataset><PAMRasterBand band="1">{}</PAMRasterBand></PAMDataset>'
+    (side := tmp_path / "a.npy.aux.xml").write_text(band.format("<Histograms/>"))
+    assert terrain(elevation="a.npy").height.shape == BYTES.shape
+    side.write_text(band.format("<NoDataValue>33</NoDataValue>"))
+    with pytest.raises(ecosim.ScenarioError, match=r"a\.npy\.aux\.xml gives its NoDataValue"):
+        terrain(elevation="a.npy")
+
+
 @pytest.mark.parametrize(
     ("side", "text", "message"),
     [
