@@ -4,6 +4,8 @@
 #include "core/random.h"
 #include "core/values.h"
 
+#include <float.h>
+
 #define EACH(value)                                                                                          \
     for (int i = 0; i < count; i++)                                                                          \
         result[i] = (value);                                                                                 \
@@ -13,6 +15,10 @@
 static double modulo(double a, double b) {
     double rest = fmod(a, b);
     return rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+static double single(double a) {
+    return fabs(a) >= FLT_MIN && fabs(a) <= FLT_MAX ? (float)a : a;
 }
 
 /* Both values are loaded first, which lets the choice vectorise. */
@@ -28,6 +34,7 @@ ES_INLINE void calculate(es_op op, int count, const double *restrict a, const do
     case ES_OP_NEGATE: EACH(-a[i]);
     case ES_OP_ABS: EACH(fabs(a[i]));
     case ES_OP_FLOOR: EACH(floor(a[i]));
+    case ES_OP_SINGLE: EACH(single(a[i]));
     case ES_OP_SQRT: EACH(sqrt(a[i]));
     case ES_OP_ADD: EACH(a[i] + b[i]);
     case ES_OP_SUBTRACT: EACH(a[i] - b[i]);

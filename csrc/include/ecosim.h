@@ -93,6 +93,7 @@ typedef enum {
     ES_OP_NEGATE,
     ES_OP_ABS,
     ES_OP_FLOOR,
+    ES_OP_SINGLE, /* rounded to 32 bits, unless it is too large or too small for those */
     ES_OP_SQRT,
     ES_OP_EXP,
     ES_OP_LOG,

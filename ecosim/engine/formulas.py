@@ -36,6 +36,7 @@ class Compiler:
     def __init__(self, plan: Plan, tables: Mapping[str, NativeTable], terrain: Terrain) -> None:
         self.plan, self._tables = plan, tables
         self._grid = {"columns": terrain.ground.shape[1], "cell_size": terrain.cell_size}
+        self._grid |= {f"{name} in 32 bits": one.dtype == np.float32 for name, one in terrain.layers.items()}
         self._programs: list[Program] = []
 
     def program(self, formulas: Sequence[Formula | None], table: str = "animals") -> Any:

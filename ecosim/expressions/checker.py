@@ -256,7 +256,16 @@ class Checker:
             raise self._coded(left if a.labels else right, labels)
         self.shared_dimension(tree, "compare", (a, b))
         first, second = (b, a) if isinstance(op, ast.Gt | ast.GtE) else (a, b)
-        return self.graph.node(_ORDERS[type(op)], first.node, second.node)
+        return self.graph.node(
+            _ORDERS[type(op)], self.threshold(first, second), self.threshold(second, first)
+        )
+
+    def threshold(self, value: Value, against: Value) -> int:
+        """In the precision of what it is compared with, so that a gene of 0.1 equals 0.1, as in NumPy."""
+        g = self.graph
+        if against.in_32_bits is None or g.levels[value.node]:
+            return value.node
+        return g.node("select", against.in_32_bits, g.node("single", value.node), value.node)
 
     def own(self, name: str) -> int:
         """The row's id, x or y."""

@@ -107,7 +107,12 @@ def _table(op: str, checker: Checker, call: ast.Call) -> Value:
     ]
     if not all(map(math.isfinite, places)) or any(a >= b for a, b in pairwise(places)):
         raise checker.text.error("the points must be fixed numbers, and rise", lists[0])
-    node = look_up(checker.graph, op, x.node, places, [value.node for value in values])
+    g, results = checker.graph, [value.node for value in values]
+    node = look_up(g, op, x.node, places, results)
+    if op == "steps" and x.in_32_bits is not None:
+        rounded = [g.value_of(g.node("single", point.node)) or 0.0 for point in points]
+        if len(set(rounded)) == len(rounded):
+            node = g.node("select", x.in_32_bits, look_up(g, op, x.node, rounded, results), node)
     return Value(node, checker.shared_dimension(lists[1], "mix", values))
 
 

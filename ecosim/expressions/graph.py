@@ -10,7 +10,7 @@ from ecosim._base._native import lib
 # What a node's value depends on, as bits. With neither it is the same for all rows.
 OWN, OTHER = 1, 2
 _FOLDED = "negate abs floor sqrt exp log sin cos add subtract multiply divide modulo power min max atan2"
-_FOLDABLE = frozenset(f"{_FOLDED} less at_most equal unequal and or".split())
+_FOLDABLE = frozenset(f"{_FOLDED} single less at_most equal unequal and or".split())
 _LEAVES = {"column": OWN, "row": OWN, "other": OTHER}
 AGGREGATES = ("sum", "nearest")
 

@@ -21,7 +21,7 @@ class Layout:
     others: Mapping[str, int]
     """Likewise of the animals."""
     grid: Mapping[str, float]
-    """The terrain's `columns` and `cell_size`."""
+    """The terrain's `columns` and `cell_size`, and "NAME in 32 bits" for each layer with a source."""
 
 
 @dataclass

@@ -13,6 +13,8 @@ class Value:
     """None for a literal 0, which has any."""
     labels: tuple[str, ...] | None = None
     """Of a coded value, which can only be compared."""
+    in_32_bits: int | None = None
+    """Of a column or a raster as it is stored: the node that says whether it has only that precision."""
 
 
 @dataclass(frozen=True)

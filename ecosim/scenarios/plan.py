@@ -92,7 +92,9 @@ class Plan:
         if planned.kind == lib.ES_LAYER_FORMULA and planned.restless:
             return Value(self.graph.substitute(planned.formula.node, self.graph.node("row"), cell))
         node = self.graph.node("raster", cell, detail=lib.ES_TERRAIN_RASTERS + planned.number)
-        return Value(node, PLAIN if layer.distance_to is None else LENGTH, layer.labels())
+        has_numbers = layer.source is not None and not layer.classes
+        in_32_bits = self.graph.node("grid", detail=f"{name} in 32 bits") if has_numbers else None
+        return Value(node, PLAIN if layer.distance_to is None else LENGTH, layer.labels(), in_32_bits)
 
     def _layer(self, name: str) -> PlannedLayer:
         if name in self._under_way:

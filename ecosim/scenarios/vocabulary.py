@@ -61,6 +61,7 @@ class ColumnFacts:
     size: float = 1
     """Of its unit, in metres, kilograms, seconds and joules."""
     dimension: Dimension = PLAIN
+    in_32_bits: bool = True
 
 
 def _size_and_dimension(unit: str) -> tuple[float, Dimension]:
@@ -78,13 +79,16 @@ def columns_of(scenario: HasFormulas, table: str) -> dict[str, ColumnFacts]:
             bool(info.editable),
             describe_column(info, labels).labels,
             *_size_and_dimension(_native.text(info.unit)),
+            info.type == lib.ES_F32,
         )
         for name, info in TABLES[table].columns.items()
         if not (info.internal or info.when or info.width_in or info.width > 1)
         and (not info.optional or name in genes)
     }
     own = {
-        name: ColumnFacts(labels=one.labels) for name, one in scenario.columns.items() if one.table == table
+        name: ColumnFacts(labels=one.labels, in_32_bits=one.dtype == "float32")
+        for name, one in scenario.columns.items()
+        if one.table == table
     }
     return found | {name: ColumnFacts() for name in genes if name not in found} | own
 
@@ -133,7 +137,8 @@ class Vocabulary:
         node = self._graph.node(
             "multiply", self._graph.node(op, detail=name), self._graph.constant(facts.size)
         )
-        return self._labelled(name, Value(node, facts.dimension, facts.labels))
+        in_32_bits = self._graph.one if facts.in_32_bits and facts.size == 1 else None
+        return self._labelled(name, Value(node, facts.dimension, facts.labels, in_32_bits))
 
     def _columns(self, table: str, op: str) -> dict[str, Meaning]:
         facts = columns_of(self._scenario, table)
@@ -147,7 +152,9 @@ class Vocabulary:
     def _place_names(self, cell: Callable[[], int]) -> Entries:
         g = self._graph
         terrain: dict[str, Callable[[int], Value]] = {
-            "elevation": lambda at: Value(g.node("raster", at, detail=lib.ES_RASTER_ELEVATION), LENGTH),
+            "elevation": lambda at: Value(
+                g.node("raster", at, detail=lib.ES_RASTER_ELEVATION), LENGTH, in_32_bits=g.one
+            ),
             "ground": lambda at: Value(g.node("raster", at, detail=lib.ES_RASTER_GROUND), labels=GROUND),
             "slope": self._slope,
         }
