@@ -58,6 +58,7 @@ class Plan:
         """Each after those that it reads."""
         self._under_way: list[str] = []
         self.drivers = {name: self._driver(f"drivers.{name}", one) for name, one in scenario.drivers.items()}
+        self._check_order_of_drivers()
         for name in scenario.layers:
             self._layer(name)
         self.processes = {
@@ -85,6 +86,19 @@ class Plan:
             else ("steps", self._now())
         )
         return Formula(f"{key}.values", g.node(op, time, detail=(*points, *(driver.values or ()))))
+
+    def _check_order_of_drivers(self) -> None:
+        """One that is written later would be read as 0 at first, which only its `start` shows to be meant."""
+        g, first = self.graph, lib.ES_CLOCK_INPUTS + len(self._scenario.parameters)
+        drivers = list(enumerate(self._scenario.drivers.items(), start=first))
+        for place, formula in enumerate(self.drivers.values()):
+            read = {g.nodes[n].detail for n in g.reach([formula.node]) if g.nodes[n].op == "input"}
+            for number, (name, later) in drivers[place + 1 :]:
+                if number in read and later.start is None:
+                    lagged = "" if later.value is None else ", or give it a `start` to read its last value"
+                    raise FormulaError(
+                        formula.key, f"reads {name}, which is renewed later; write {name} above it{lagged}"
+                    )
 
     def _read_layer(self, name: str, cell: int) -> Value:
         """A formula that changes in every step is computed where it is read, and not for the whole map."""

@@ -160,3 +160,11 @@ def test_a_run_keeps_its_layers(tmp_path):
         np.testing.assert_array_equal(run.layers["fixed"], [sim.layers["fixed"]])
         np.testing.assert_allclose(run.layers["scent"].time, [0, 2, 4, 5])
         np.testing.assert_allclose(run.layers["scent"][:, 4, 7], np.exp([0, -2, -4, -5]))
+
+
+@pytest.mark.parametrize("later", [{"value": "3"}, {"times": [0], "values": [3]}])
+def test_a_driver_is_refused_one_that_has_no_value_yet(later):
+    drivers = {"doubled": {"value": "2 * snow", "every": "1 year"}, "snow": later}
+    with pytest.raises(ecosim.ScenarioError, match=r"drivers.doubled.value: reads snow.*above"):
+        empty({"drivers": drivers})
+    assert empty({"drivers": dict(reversed(drivers.items()))}).drivers == {"snow": 3, "doubled": 6}
