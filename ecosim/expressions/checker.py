@@ -57,6 +57,8 @@ class Checker:
                 return self.label(tree, label, labels)
             case ast.Constant(value=int(number) | float(number)):
                 return self._literal(tree, number)
+            case ast.Name(id=name) if name in (labels or ()) and name not in self._names():
+                raise self.text.error(f'a label is written in quotes, as "{name}"', tree)
             case ast.Name(id=name):
                 return self._named(tree, name, self._names())
             case ast.Attribute(value=ast.Name(id="other"), attr=name):

@@ -187,11 +187,21 @@ class _Search:
         return self.aggregate("sum", self._graph.one)
 
 
+def _about_neighbour(checker: Checker, tree: ast.expr, node: int) -> int:
+    """`count_near(r, infected)` reads as the infected neighbours, but would ask about the row itself."""
+    if checker.graph.levels[node] == OWN:
+        raise checker.text.error(
+            "reads this row, and nothing of the neighbour; write other.NAME, or move it out of the function",
+            tree,
+        )
+    return node
+
+
 def _count_near(checker: Checker, call: ast.Call) -> Value:
     radius, where = _arguments(checker, call, "radius", "where=1")
     search = _Search(checker, call, radius)
     with checker.over_pairs(True):
-        search.require(checker.plain(where))
+        search.require(_about_neighbour(checker, where, checker.plain(where)))
     return Value(search.count())
 
 
@@ -203,7 +213,8 @@ def _summary(kind: str, checker: Checker, call: ast.Call) -> Value:
     search = _Search(checker, call, radius)
     with checker.over_pairs(True):
         value = (checker.value if kind == "nearest" else checker.number)(summand)
-        search.require(checker.plain(where))
+        _about_neighbour(checker, summand, value.node)
+        search.require(_about_neighbour(checker, where, checker.plain(where)))
     with checker.over_pairs(False):
         otherwise = checker.value(default, value.labels)
     if otherwise.labels != value.labels:

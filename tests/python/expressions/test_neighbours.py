@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from formula_tools import herd, write
 
+import ecosim
 from ecosim.engine.formulas import Compiler
 from ecosim.scenarios.plan import Plan
 
@@ -58,11 +59,12 @@ def parts(sim):
     crowding = pairs.near(4).sum(1)
     radii = {"0": 0, "5 * m": 5, "p * m": 5, "12.3 * m": 12.3, "km": 1000, "b * 3 * m": b * 3}
     radii["min(count_near(4 * m), 9) * m"] = np.minimum(crowding, 9)
-    values = {"1": 1, "a": a[:, None], "other.a": a, "other.a * a + p": a * a[:, None] + 5}
+    values = {"1": 1, "a + 0 * other.b": a[:, None], "other.a": a, "other.a * a + p": a * a[:, None] + 5}
     values |= {"distance / m": pairs.distance, "other.b - count_near(4 * m)": b - crowding[:, None]}
     east, north = (np.floor(sim.animals[axis], dtype=float) + 0.5 for axis in "xy")
     values |= {"other.east - east": east - east[:, None], "other.moving": north + sim.time}
-    conditions = {"True": True, "False": False, "p > 1": True, "other.b": b != 0, "b > 1": b[:, None] > 1}
+    conditions = {"True": True, "False": False, "p > 1": True, "other.b": b != 0}
+    conditions["b > 1 and other.b >= 0"] = b[:, None] > 1
     conditions |= {
         "other.species == species": species == species[:, None],
         'other.species == "deer" and other.a > a and b': (species == 1) & (a > a[:, None]) & (b[:, None] > 0),
@@ -132,3 +134,17 @@ def test_functions_of_one_radius_share_a_search(text, searches):
     compiler = Compiler(plan := Plan(sim.scenario), sim._engine.tables, sim.terrain)
     compiler.program([plan.formula("animals", "key", text, None)])
     assert len(compiler._programs[0]._searches) == searches
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        'count_near(8 * m, species == "deer")',
+        "mean_near(hunger, 8 * m)",
+        "of_nearest(x, 8 * m, other.a)",
+        "sum_near(other.a, 8 * m, a > 0)",
+    ],
+)
+def test_a_forgotten_other_is_refused(formula):
+    with pytest.raises(ecosim.ScenarioError, match=r"nothing of the neighbour; write other\.NAME"):
+        herd(3).evaluate(formula)

@@ -113,8 +113,8 @@ def test_a_rate_can_be_a_quantity_in_any_spelling(rate):
     assert sim.layers["scent"][5, 5] == pytest.approx(0.1353352832366127)
 
 
-NESTS = ["-{}", "{} + a", "abs({})", "({} < 1)", "({} in [1, 2])", "(1 and {})", "sum_near({}, m)"]
-NESTS += ["count_near(m, {})", "(0 if {} else 1)", "table({}, [0], [1])", "min({}, 1)"]
+NESTS = ["-{}", "{} + a", "abs({})", "({} < 1)", "({} in [1, 2])", "(1 and {})"]
+NESTS += ["(0 if {} else 1)", "table({}, [0], [1])", "min({}, 1)"]
 
 
 def nested(form, depth, text="a"):
@@ -129,6 +129,13 @@ def test_a_formula_can_be_as_deep_as_the_limit_and_no_deeper(sim, form):
     for depth in (MOST_DEPTH + 1, MOST_CHARACTERS // len(form) - 1):
         with pytest.raises(ecosim.ScenarioError, match=f"more than {MOST_DEPTH} levels"):
             sim.evaluate(nested(form, depth))
+
+
+@pytest.mark.parametrize("form", ["sum_near({}, m)", "count_near(m, {})"])
+def test_so_can_neighbour_functions(sim, form):
+    assert len(sim.evaluate(nested(form.format("{} + other.a"), MOST_DEPTH // 2 - 1))) == 20
+    with pytest.raises(ecosim.ScenarioError, match="nothing of the neighbour"):
+        sim.evaluate(nested(form, MOST_DEPTH - 1))
 
 
 def test_deep_layers_can_be_written_in_any_order():
@@ -180,3 +187,8 @@ def test_any_text_gives_values_or_a_scenario_error(sim, text):
     except ecosim.ScenarioError as error:
         outcome = str(error).partition(":")[0]
     assert outcome in (20, "formula")
+
+
+def test_a_label_without_quotes_is_recognised():
+    with pytest.raises(ecosim.ScenarioError, match='a label is written in quotes, as "rabbit"'):
+        herd(3).evaluate("species == rabbit")
