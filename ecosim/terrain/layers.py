@@ -20,6 +20,7 @@ from ecosim.terrain.raster_files import read_raster
 from ecosim.terrain.terrain import Terrain, Transform
 
 _IN_CELLS: Transform = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
+_NO_DATA_MARKS = (-9999, -(2**15))
 
 
 def _key(name: str, time: str) -> str:
@@ -111,6 +112,7 @@ class LayerReader:
         if (gaps := np.isnan(values)).all():
             raise ScenarioError(f"{key}: has no data within the world; check that the two overlap")
         if not layer.classes:
+            _warn_of_marks(key, raster.values)
             return values
         if layer.missing is None and (share := gaps[self._land()].mean()) > 0.05:
             warn(f'{key}: has no data for {share:.0%} of the land, which is therefore "{UNLISTED}"')
@@ -159,7 +161,9 @@ class LayerReader:
         if not (gaps := np.isnan(values)).any():
             return values
         if missing is not None:
-            return np.where(gaps, missing, values)
+            # A 32-bit raster stays one, since formulas compare it in its own precision.
+            single = _compact(values[~gaps]).dtype == np.float32 and abs(missing) < 2**24
+            return np.where(gaps, np.float32(missing) if single else missing, values)
         if len(cells := np.argwhere(gaps & self._land())):
             y, x = (cells[0] + 0.5) * self._terrain.cell_size
             raise ScenarioError(
@@ -170,6 +174,14 @@ class LayerReader:
 
         closest = ndimage.distance_transform_edt(gaps, return_distances=False, return_indices=True)
         return np.asarray(values[tuple(closest)])
+
+
+def _warn_of_marks(key: str, values: NDArray[Any]) -> None:
+    if (marked := values[np.isin(values, _NO_DATA_MARKS) | (np.abs(values) > 1e30)]).size:
+        warn(
+            f"{key}: {marked[0]:g} is taken as a value; if it stands for no data, declare it as the file's"
+            " NODATA, or write NaN in its place"
+        )
 
 
 def _resampled(

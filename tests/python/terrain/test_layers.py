@@ -307,3 +307,15 @@ def test_a_run_resumes_with_its_files_gone(tmp_path, deadly):
         sim = ecosim.Simulation(run.scenario, seed=1)
     sim.run(resume=True, **options).close()
     assert sim.digest() == whole
+
+
+@pytest.mark.parametrize("mark", [-9999, -32768, -3.4e38, 9.97e36])
+def test_an_undeclared_mark_of_no_data_draws_a_warning(mark):
+    with pytest.warns(ecosim.ScenarioWarning, match=r"layers.a.source: .* is taken as a value"):
+        laid(np.where(np.eye(4), mark, 0.5))
+
+
+def test_filled_gaps_leave_a_raster_its_precision():
+    _, values = laid(np.where(np.eye(4), np.nan, 0.7).astype(np.float32), missing=0.1)
+    assert ((values == 0.7).sum(), (values == 0.1).sum()) == (12, 4)
+    assert laid(np.where(np.eye(4), np.nan, 0.5), missing=1e300)[1].max() == 1e300
