@@ -39,6 +39,7 @@ def _traps(engine: Engine) -> list[Trap]:
     return [
         *long_step_traps(scenario, limits),
         *rounding.rounding_traps(scenario, sums, limits[0].dt if limits else np.inf),
+        *rounding.summing_traps(scenario),
         *animal_traps(scenario, living),
         *food_traps(scenario, present),
         *bee_clock_traps(scenario, present),

@@ -192,6 +192,8 @@ class Plan:
         )
         if choice.when is not None:
             when = self.formula(choice.table, f"{key}.when", choice.when, PLAIN)
+            if 0 < (g.value_of(when.node) or 0) < 1:
+                raise FormulaError(when.key, f"is always true; for a chance, write random() < {choice.when}")
             # What it asks of the whole world goes first, since that can spare the pass over the rows.
             parts = g.conjuncts(when.node)
             of_world, of_row = (

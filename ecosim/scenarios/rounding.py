@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from ecosim.expressions.formula import names_in
 from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.step_limits import plant_numbers, two_digits
 from ecosim.scenarios.traps import Population, Trap
@@ -104,3 +105,20 @@ def rounding_traps(scenario: Scenario, sums: Iterator[Change], longest_dt: float
             f"with dt = {scenario.dt:g}, 32-bit rounding can alter its effect by {min(change.error, 1):.0%};"
             f" {f'use a dt of {enough:g}' if helps else change.remedy}",
         )
+
+
+def summing_traps(scenario: Scenario) -> Iterator[Trap]:
+    """A rule that reads `dt` and the column that it sets adds a small amount each time."""
+    for rule, process in scenario.processes.items():
+        for name, source in (process.set or {}).items():
+            column = scenario.columns.get(name)
+            if (
+                column
+                and column.dtype == "float32"
+                and not column.heritable
+                and {name, "dt"} <= {*names_in(rule, source)}
+            ):
+                text = (
+                    f"processes.{rule} sums changes in it, and 32-bit rounding can alter or drop small ones"
+                )
+                yield Trap("sums", f"columns.{name}.dtype", f'{text}; set it to "float64"')

@@ -33,6 +33,20 @@ def test_a_rule_reads_the_state_before_it_for_all_rows_at_once():
     np.testing.assert_array_equal(by_id(sim, "c"), np.where(order, -1499, 0))
 
 
+def test_a_chance_is_no_condition():
+    with pytest.raises(ecosim.ScenarioError, match=r"processes\.p\.when: .*random\(\) < 0\.01"):
+        herd(10, {"processes.p": {"when": "0.01", "set.a": 1}})
+
+
+def test_a_timer_in_32_bits_warns_and_the_remedy_keeps_its_steps():
+    keys = {"columns.timer.default": 1, "processes.tick.set.timer": "timer + dt / year"}
+    with pytest.warns(ecosim.ScenarioWarning, match=r'columns\.timer\.dtype: processes\.tick.*"float64"'):
+        herd(1, keys)
+    sim = herd(1, keys | {"columns.timer.dtype": "float64"})
+    sim.step(100)
+    assert sim.animals["timer"][0] - 1 == pytest.approx(10 / (365.25 * 86400))
+
+
 def test_every_species_and_when_choose_the_rows_and_steps():
     rules = {
         "slow": {"every": "0.7 s", "species": "deer", "set": {"a": "a + 1", "b": "time / second"}},
