@@ -3,6 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
+# The tests start hundreds of Python processes, and each would compile what it imports anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 RUN_PACKAGES := gcc libc6-dev libegl1 libegl-mesa0 libgl1-mesa-dri
 TEST_PACKAGES := $(RUN_PACKAGES) check pkg-config
@@ -24,8 +26,9 @@ test-c: test-packages $(VENV)/.ready
 	cmake --build build/release
 	ctest --test-dir build/release --output-on-failure
 
+# One process more than there are cores, since many tests wait for processes of their own.
 test-python: library
-	pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist loadfile
 
 # The tests that other versions break, at the lowest declared versions and on conda-forge's newest Python.
 test-lowest test-newest: library
@@ -95,5 +98,5 @@ lint-packages:
 $(VENV)/.ready: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --upgrade pip
-	$(BIN)/pip install --quiet -C wheel.cmake=false -e '.[dev]'
+	$(BIN)/pip install --quiet --no-compile -C wheel.cmake=false -e '.[dev]'
 	touch $@
