@@ -41,7 +41,7 @@ def read_raster(source: str, request: Request) -> Raster:
     try:
         if not path.is_file():
             remote = "; only local files are read" if ":/" in source or "/vsi" in source else ""
-            raise ScenarioError(f"{request.key}: there is no file {path}{remote}")
+            raise ScenarioError(f"{request.key}: there is no file {shortened(str(path), 400)}{remote}")
         for file in mosaics.files_of_raster(path):
             protect(file)
         with tempfile.TemporaryDirectory(prefix="ecosim-") as folder:

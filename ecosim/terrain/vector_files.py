@@ -79,7 +79,7 @@ def _libraries(key: str, what: str) -> Iterator[tuple[Any, Any]]:
 @one_at_a_time  # it changes settings of the whole process while it reads
 def read_shapes(key: str, source: str, layer: Layer) -> Shapes:
     if not (path := Path(source)).is_file():
-        raise ScenarioError(f"{key}: there is no file {path}")
+        raise ScenarioError(f"{key}: there is no file {shortened(str(path), 400)}")
     with _libraries(key, f"{path} as a vector file") as (shapely, rasterio):
         read = _read_with_gdal if path.suffix.lower() in _STARTS else _read_geojson
         geometries, values, crs = read(shapely, path, layer)

@@ -170,5 +170,7 @@ def test_one_frame_or_track_reads_a_small_part_of_a_large_file(tmp_path):
 
 @pytest.mark.parametrize("carcass", [True, False])
 def test_a_rules_victims_are_drawn_as_bodies_only_if_it_leaves_a_carcass(carcass):
-    run = with_formulas.run({"processes.plague": {"when": "id < 3 and risk", "kill": "end", "carcass": carcass}})
+    run = with_formulas.run(
+        {"processes.plague": {"when": "id < 3 and risk", "kill": "end", "carcass": carcass}}
+    )
     assert sorted(recording_of(run).deaths_between(0, 1)["id"]) == [0, 1, 2] * carcass
