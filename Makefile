@@ -10,10 +10,11 @@ RUN_PACKAGES := gcc libc6-dev libegl1 libegl-mesa0 libgl1-mesa-dri
 TEST_PACKAGES := $(RUN_PACKAGES) check pkg-config
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy libomp-dev
 C_FILES = $(shell find csrc tests/c benchmarks -name '*.[ch]')
+NOTEBOOK_TESTS := tests/python/project/test_notebooks.py
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(BIN)/python
 
 .PHONY: demo test test-c test-python library lint sanitize clang wheel format benchmarks clean
-.PHONY: test-lowest test-newest run-packages test-packages lint-packages
+.PHONY: test-notebooks test-lowest test-newest run-packages test-packages lint-packages
 .NOTPARALLEL:
 
 demo: library
@@ -28,7 +29,10 @@ test-c: test-packages $(VENV)/.ready
 
 # One process more than there are cores, since many tests wait for processes of their own.
 test-python: library
-	pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist loadfile
+	pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist loadfile --ignore $(NOTEBOOK_TESTS)
+
+test-notebooks: library
+	pytest --numprocesses auto --maxprocesses 4 $(NOTEBOOK_TESTS)
 
 # The tests that other versions break, at the lowest declared versions and on conda-forge's newest Python.
 test-lowest test-newest: library
