@@ -1,7 +1,7 @@
 """The `[species.NAME]` tables."""
 
 import statistics
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import model_validator
 
@@ -23,6 +23,8 @@ from ecosim.scenarios.parameters import Numbers, with_fields, with_parameters
 from ecosim.tables.declarations import TABLES
 
 Founders = Literal["sets", "single"]
+BodyModel = Literal["rabbit", "deer", "wolf", "bear", "moose", "hare", "lynx"]
+BODY_MODELS: tuple[str, ...] = get_args(BodyModel)
 STILL_FOODS = ("berries", "carrots", "grass", "carcass")
 GENE_COLUMNS = {name: info for name, info in TABLES["animals"].columns.items() if info.gene}
 
@@ -87,7 +89,7 @@ class Species(Numbers):
         None, "whose carcasses it eats; unset, those of the species that it hunts"
     )
 
-    model: Literal["rabbit", "deer", "wolf", "bear"] = key("rabbit", "drawn as a rabbit, deer, wolf or bear")
+    model: BodyModel = key("rabbit", "drawn as a rabbit, deer, wolf, bear, moose, hare or lynx")
     color: str | None = key(None, 'of its coat and in plots, as "#rrggbb"', pattern=r"^#[0-9a-fA-F]{6}$")
     size: Positive = key(1.0, "scales the model; no rule uses it", le=1000)
 
