@@ -23,12 +23,21 @@ static es_random random_for_gene(const es_sim *sim, int32_t row, int gene) {
     return (es_random){es_key(es_random_for(sim, sim->animals.id[row], ES_FOR_GENES).counter, key)};
 }
 
-void es_draw_founder_genes(es_sim *sim, int32_t row) {
+es_status es_draw_founder_genes(es_sim *sim, int32_t row) {
     for (int g = 0; g < sim->config.gene_count; g++) {
         const es_gene *gene = es_gene_of(sim, row, g);
         es_random random = random_for_gene(sim, row, g);
         es_gene_column(sim, g)[row] = gene->count ? gene->values[es_below(&random, gene->count)] : NAN;
     }
+    return ES_OK;
+}
+
+es_status es_note_sire(es_sim *sim, int32_t female, int32_t male) {
+    const es_animals *a = &sim->animals;
+    a->sire[female] = a->id[male];
+    for (int g = 0; g < sim->config.gene_count; g++)
+        a->sire_genes[(size_t)female * sim->config.gene_count + g] = es_gene_column(sim, g)[male];
+    return ES_OK;
 }
 
 static float mutate(const es_species *species, const es_gene *gene, float value, es_random *random) {
@@ -47,17 +56,24 @@ static float mutate(const es_species *species, const es_gene *gene, float value,
     return es_clamp(value, gene->low, gene->high);
 }
 
-void es_inherit_genes(es_sim *sim, int32_t child, int32_t mother) {
+es_status es_inherit_genes(es_sim *sim, int32_t child, int32_t mother) {
     const es_species *species = es_species_of(sim, mother);
-    const float *father = sim->animals.sire_genes + (size_t)mother * sim->config.gene_count;
     for (int g = 0; g < sim->config.gene_count; g++) {
         float *column = es_gene_column(sim, g);
         es_random random = random_for_gene(sim, child, g);
-        const float parents[] = {column[mother], father[g]};
+        const float parents[] = {column[mother],
+                                 sim->animals.sire_genes[(size_t)mother * sim->config.gene_count + g]};
         column[child] = parents[es_random_bits(&random) >> 63];
         const es_gene *gene = es_gene_of(sim, child, g);
         float rate = gene->own ? gene->mutation_rate : species->mutation_rate;
         if (rate > 0 && gene->count && es_chance(&random, rate))
             column[child] = mutate(species, gene, column[child], &random);
     }
+    return ES_OK;
+}
+
+es_status es_end_pregnancy(es_sim *sim, int32_t mother) {
+    sim->animals.pregnant[mother] = 0;
+    sim->animals.sire[mother] = -1;
+    return ES_OK;
 }

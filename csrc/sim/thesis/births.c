@@ -26,7 +26,7 @@ static es_status bear_child(es_sim *sim, int32_t mother, int32_t child) {
     const es_animals *a = &sim->animals;
     const es_species *species = es_species_of(sim, mother);
     es_start_life(sim, child, a->species[mother], es_place_of(a, mother));
-    es_inherit_genes(sim, child, mother);
+    ES_TRY(es_inherit_genes(sim, child, mother));
     es_set_metabolism(sim, child);
     a->hunger[child] = newborn_need(sim, mother, a->metabolism[mother], species->newborn_hunger);
     a->thirst[child] = newborn_need(sim, mother, a->thirst_rate[mother], species->newborn_thirst);
@@ -68,9 +68,8 @@ es_status es_settle_births(es_sim *sim) {
         int32_t mother = mothers->items[i].row;
         for (int32_t left = litter_size(sim, mother); left > 0; left--)
             ES_TRY(bear_child(sim, mother, child++));
-        a->pregnant[mother] = 0;
+        ES_TRY(es_end_pregnancy(sim, mother));
         a->tag[mother] = es_animal_tag(a->species[mother], a->sex[mother], a->state[mother], 0);
-        a->sire[mother] = -1;
         es_start_cooldown(sim, mother);
     }
     return ES_OK;

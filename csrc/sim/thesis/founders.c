@@ -19,7 +19,7 @@ es_status es_spawn(es_sim *sim, const es_arrivals *arrivals) {
     for (int32_t i = 0; i < arrivals->count; i++) {
         es_start_life(sim, first + i, arrivals->kind,
                       es_place_of_arrival(sim, arrivals, i, sim->counters.animals_made));
-        es_draw_founder_genes(sim, first + i);
+        ES_TRY(es_draw_founder_genes(sim, first + i));
         es_set_metabolism(sim, first + i);
         ES_TRY(es_record_origin(sim, first + i, -1, -1));
     }
