@@ -20,7 +20,7 @@ _PLACES = ("x", "y", "area", "on", "count")
 _READ_BY_PYTHON = {
     "": (
         *("description", "duration", "founders", "mutation_rate", "world", "columns", "interventions"),
-        *("start", "parameters", "layers", "drivers", "processes", "series"),
+        *("model", "start", "parameters", "layers", "drivers", "processes", "series"),
         *("rules", "food", "species", "bees", "hives", "plants"),
     ),
     "world": (

@@ -1,12 +1,18 @@
 """Dates and days of the year, as a scenario writes them. The calendar is the Gregorian one, with no zones."""
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from numbers import Real
+from typing import Any
+
+import numpy as np
 
 from ecosim._base import units
 from ecosim._base.errors import ScenarioError, brief
 
 _EPOCH = datetime(1970, 1, 1)
+_SECOND = np.timedelta64(1, "s")
+_TICKS = 1_000_000  # in a second. Dates count microseconds, since nanoseconds run out in the year 2262
 DEFAULT_START = "2001-01-01"
 
 
@@ -50,3 +56,44 @@ def simulated_time(value: object, start: str | None) -> float:
             f"is the date {value}, so the scenario needs a `start`, such as start = {str(value)[:10]}"
         )
     return seconds_since_1970(value) - seconds_since_1970(start)
+
+
+def _origin(start: str) -> np.datetime64:
+    return np.datetime64(datetime.fromisoformat(start), "us")
+
+
+def dates_after(start: str, seconds: Any) -> Any:
+    """The `datetime64` of one time since the start, or an array of those of several."""
+    times = np.asarray(seconds, float)
+    ticks = np.where(np.abs(times) < 2**62 / _TICKS, np.rint(times * _TICKS), np.nan)
+    return _origin(start) + ticks.astype("timedelta64[us]")
+
+
+def seconds_after(start: str, moments: Any) -> Any:
+    """The seconds since the start of one date, quantity or number, or an array of those of several."""
+    values = np.asarray(moments, object if isinstance(moments, list | tuple) else None)
+    if values.dtype.kind == "M":
+        seconds = (values.astype("datetime64[us]") - _origin(start)) / _SECOND
+    elif values.dtype.kind == "m":
+        seconds = values / _SECOND
+    elif values.dtype.kind in "fiu":
+        seconds = values.astype(float)
+    else:
+        seconds = np.reshape([_seconds_of(start, one) for one in values.ravel().tolist()], values.shape)
+    return seconds if values.ndim else float(seconds)
+
+
+def _seconds_of(start: str, moment: object) -> float:
+    if moment is None or moment != moment:  # NaN or NaT
+        return np.nan
+    if isinstance(moment, np.datetime64 | np.timedelta64):
+        return float(seconds_after(start, moment))
+    if isinstance(moment, timedelta):
+        return moment.total_seconds()
+    if isinstance(moment, Real) and not isinstance(moment, bool):
+        return float(moment)
+    if is_date(moment) or (isinstance(moment, str) and units.looks_like_quantity(moment)):
+        return simulated_time(moment, start)
+    raise ScenarioError(
+        f'must be seconds, a time such as "3 years" or a date such as "1960-01-31", not {brief(moment)}'
+    )

@@ -2,14 +2,14 @@
 
 import colorsys
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import ValidationError, field_validator, model_validator
 
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.validation import explain
-from ecosim.expressions.dates import DEFAULT_START
+from ecosim.expressions.dates import DEFAULT_START, dates_after, seconds_after
 from ecosim.expressions.syntax import FormulaError
 from ecosim.scenarios.bees import BUSH, PLANTS, Bees, Hive, Plant
 from ecosim.scenarios.columns import OwnColumn
@@ -60,7 +60,7 @@ def _spare_color(index: int) -> str:
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
-@with_parameters("", first=("description", "duration", "dt", "founders", "mutation_rate"))
+@with_parameters("", first=("description", "model", "duration", "dt", "founders", "mutation_rate"))
 class Scenario(Numbers):
     """Every number of a simulation. Make one with `ecosim.scenario`, and a changed copy with `replace`."""
 
@@ -68,6 +68,7 @@ class Scenario(Numbers):
         dt: float
 
     description: str = key("", "one line for people")
+    model: Literal["thesis"] = key("thesis", "the rules that the animals follow", start_only="")
     duration: Amount = key(1000.0, "of a run, unless it is given another", "s")
     founders: Founders = key(
         "sets", 'founders draw genes from "sets" of values, or all get a "single" one', start_only=BY_EDIT
@@ -131,6 +132,14 @@ class Scenario(Numbers):
         """The names of the codes of animal species, plant species and hives. With hives, bushes blossom."""
         plants = (*self.plants, *((BUSH,) if self.hives else ()))
         return {"species": tuple(self.species), "plants": plants, "hives": tuple(self.hives)}
+
+    def dates(self, seconds: Any) -> Any:
+        """The date of a time in seconds, or those of several, as `datetime64` values. NaN gives NaT."""
+        return dates_after(self.start or DEFAULT_START, seconds)
+
+    def seconds(self, dates: Any) -> Any:
+        """The time in seconds of a date or a text such as "3 years", or of several. Numbers pass."""
+        return seconds_after(self.start or DEFAULT_START, dates)
 
     def schedule(self) -> list[tuple[int, int]]:
         """The step and the index of each intervention, in the order in which they happen."""
