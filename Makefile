@@ -88,7 +88,7 @@ benchmarks: library
 	python -m benchmarks
 
 clean:
-	rm -rf build ecosim/libecosim.so ecosim/ecosim.h
+	rm -rf build ecosim/libecosim.so ecosim/*.h
 
 run-packages:
 	@scripts/system-packages $(PYTHON) $(RUN_PACKAGES)
