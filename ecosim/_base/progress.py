@@ -9,12 +9,17 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
+def is_watched() -> bool:
+    """Whether output goes to a terminal or a notebook, and not to a log."""
+    return _in_notebook() or sys.stderr.isatty()
+
+
 def progress_bar(total: float, *, label: str, unit: str, show: bool | None = None, scale: float = 1) -> Any:
     """Return a tqdm bar. With `show=None` it appears in a terminal or a notebook, but not in a log."""
     from tqdm import tqdm
 
     if show is None:
-        show = _in_notebook() or sys.stderr.isatty()
+        show = is_watched()
     return tqdm(
         total=total,
         desc=label,

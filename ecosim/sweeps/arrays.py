@@ -176,12 +176,15 @@ def points_table(design: Design) -> pd.DataFrame:
 
 
 def _seeds(plan: Plan) -> NDArray[np.int64]:
-    return np.array([plan.seed_of(replicate) for replicate in range(plan.replicates)], np.int64)
+    """By point and replicate."""
+    points = range(len(plan.design) if plan.independent_seeds else 1)
+    seeds = [[plan.seed_of(point, replicate) for replicate in range(plan.replicates)] for point in points]
+    return np.broadcast_to(np.array(seeds, np.int64), (len(plan.design), plan.replicates))
 
 
 def _runs_table(plan: Plan) -> pd.DataFrame:
     point, replicate = np.divmod(np.arange(len(plan)), plan.replicates)
-    runs = pd.DataFrame({"point": point, "replicate": replicate, "seed": _seeds(plan)[replicate]})
+    runs = pd.DataFrame({"point": point, "replicate": replicate, "seed": _seeds(plan)[point, replicate]})
     return runs.join(points_table(plan.design), on="point")
 
 
@@ -217,7 +220,11 @@ def dataset(plan: Plan, gathered: Gathered) -> "xr.Dataset":
     outer = tuple(labels) if design.grid else ("point",)
     coordinates: dict[str, Any] = {key: (key if design.grid else "point", at) for key, at in labels.items()}
     coordinates["point"] = outer, np.arange(len(design)).reshape(design.shape)
-    coordinates |= {"replicate": np.arange(plan.replicates), "seed": ("replicate", _seeds(plan))}
+    coordinates["replicate"] = np.arange(plan.replicates)
+    if plan.independent_seeds:
+        coordinates["seed"] = (*outer, "replicate"), _seeds(plan).reshape(*design.shape, -1).copy()
+    else:
+        coordinates["seed"] = "replicate", _seeds(plan)[0].copy()
     coordinates |= {name: axis.to_numpy() for name, axis in gathered.axes.items()}
     names = apart(gathered.values, coordinates, "measure.")
     variables = {

@@ -132,7 +132,7 @@ class Coordinator:
             "run": number,
             "point": point,
             "replicate": replicate,
-            "seed": self._plan.seed_of(replicate),
+            "seed": self._plan.seed_of(point, replicate),
         }
         self._writer.write(self._origin | labels | row)
         self.written[row["status"]] += 1

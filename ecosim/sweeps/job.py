@@ -81,7 +81,7 @@ class Job:
         began = time.perf_counter()
         with _caught_warnings() as messages:
             try:
-                changes, seed = self.plan.design.changes(point), self.plan.seed_of(replicate)
+                changes, seed = self.plan.design.changes(point), self.plan.seed_of(point, replicate)
                 with self.start.simulation(changes, seed) as sim:
                     self._simulate(sim, number, functions, row, messages)
             except RunLostError:

@@ -51,6 +51,7 @@ def sweep(
     *,
     replicates: int = 1,
     seed: int | None = None,
+    independent_seeds: bool = False,
     seconds: Quantity | None = None,
     duration: Quantity | None = None,
     out: PathLike | None = None,
@@ -68,7 +69,7 @@ def sweep(
     retry_failed: bool = False,
     trust_functions: bool = False,
     overwrite: bool = False,
-    progress: bool | None = None,
+    progress: bool | str | None = None,
 ) -> Sweep:
     """Run each point of a design `replicates` times. The results do not depend on where it runs.
 
@@ -76,6 +77,7 @@ def sweep(
         scenario: What the points change; or a simulation, from whose present state each run branches.
         design: A grid, as `{key: values}`; or a DataFrame, a list of dicts or a CSV file with a point a row.
         seed: With the replicate's number it gives a run's seed. By default the folder's, or a new one.
+        independent_seeds: Give each point seeds of its own. By default all points share theirs.
         seconds: Simulated in each run; by default until the scenario's duration.
         duration: Another name for `seconds`, which reads better with a quantity such as "2 hours".
         out: A folder for the results. Calling again does only the runs that it lacks.
@@ -93,6 +95,7 @@ def sweep(
         retry_failed: Also do the runs again that raised an exception.
         trust_functions: Go on although the code of a function has changed since the sweep began.
         overwrite: Discard the sweep that is in `out`, unless it is still running.
+        progress: Whether to show a bar, or a label to show it with. By default, not in a log.
     """
     max_wall = None if max_wall is None else arguments.number("max_wall", max_wall, unit="s")
     halt = Halt(max_wall)
@@ -113,12 +116,14 @@ def sweep(
         if stop is None
         else arguments.number("stop_every", stop_every, low=1e-9, high=1e12, unit="s"),
         keep_runs=bool(keep_runs),
+        independent_seeds=bool(independent_seeds),
     )
     if (runs := len(plan.design) * plan.replicates) > MOST_RUNS:
         raise ScenarioError(f"a sweep can have {MOST_RUNS:,} runs at most, not {brief(runs)}")
     folder = folder or Path(tempfile.mkdtemp(prefix="ecosim-sweep-"))
     try:
-        _prepare(folder, start, plan, functions, overwrite=overwrite, progress=progress)
+        show = None if progress is None else bool(progress)
+        _prepare(folder, start, plan, functions, overwrite=overwrite, progress=show)
         with _writing(folder):
             manifest = folders.existing_manifest(folder) or folders.create(
                 folder, describe(start, plan, functions)
@@ -170,7 +175,7 @@ def _complete(
     share: tuple[int, int],
     halt: Halt,
     retry_failed: bool,
-    progress: bool | None,
+    progress: bool | str | None,
 ) -> None:
     """Do the runs of a share that are missing."""
     statuses = statuses_of(job.folder, manifest, len(job.plan))
@@ -184,8 +189,9 @@ def _complete(
     if job.plan.keep_runs:
         (job.folder / RUNS).mkdir(exist_ok=True)
     writer = RowWriter(job.folder / ROWS, "shard-{}-of-{}".format(*share))
+    label, show = (progress, True) if isinstance(progress, str) else ("sweep", progress)
     with halt:
-        with progress_bar(total, label="sweep", unit="runs", show=progress) as bar:
+        with progress_bar(total, label=label, unit="runs", show=show) as bar:
             coordinator = Coordinator(manifest, job.plan, make_engine(job), writer, halt, bar)
             coordinator.run(missing())
         notes = coordinator.notes()

@@ -78,7 +78,8 @@ def differences(old: Manifest, new: Manifest) -> list[str]:
     for driver in today["drivers"].values():
         driver.pop("source", None)
     identity = old["identity"] | {"scenario": overlay(today, old["identity"]["scenario"])}
-    return list(_differences(identity, new["identity"], ""))
+    unsaid = {"independent_seeds": False}
+    return list(_differences(unsaid | identity, unsaid | new["identity"], ""))
 
 
 def function_change(old: Manifest, functions: Mapping[str, Any]) -> str:

@@ -9,6 +9,12 @@ from ecosim.storage.record import Record
 from ecosim.sweeps.design import Design
 
 
+def derived_seed(*parts: int | str) -> int:
+    """48 bits, which a spreadsheet or R holds exactly."""
+    digest = hashlib.sha256(",".join(map(str, parts)).encode()).digest()
+    return int.from_bytes(digest[:6], "big")
+
+
 @dataclass(frozen=True)
 class Plan:
     """Runs are numbered point by point, so that those in progress share a map."""
@@ -20,14 +26,15 @@ class Plan:
     record: Record
     stop_every: float | None
     keep_runs: bool
+    independent_seeds: bool = False
 
     def __len__(self) -> int:
         return len(self.design) * self.replicates
 
-    def seed_of(self, replicate: int) -> int:
-        """48 bits, which a spreadsheet or R holds exactly."""
-        digest = hashlib.sha256(f"{self.seed},{replicate}".encode()).digest()
-        return int.from_bytes(digest[:6], "big")
+    def seed_of(self, point: int, replicate: int) -> int:
+        if self.independent_seeds:
+            return derived_seed(self.seed, point, replicate)
+        return derived_seed(self.seed, replicate)
 
     def run_file(self, number: int) -> str:
         return "runs/point-{}-replicate-{}.h5".format(*divmod(number, self.replicates))
@@ -35,7 +42,10 @@ class Plan:
     def to_json(self) -> dict[str, Any]:
         design = {"grid": self.design.grid, "values": self.design.values, "folder": self.design.folder}
         record = json.loads(json.dumps(asdict(self.record), default=lambda value: value.item()))
-        return vars(self) | {"design": design, "record": record}
+        values = vars(self) | {"design": design, "record": record}
+        if not self.independent_seeds:  # so that a sweep keeps the `id` that it had before there was a choice
+            values.pop("independent_seeds", None)
+        return values
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:

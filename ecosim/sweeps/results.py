@@ -198,7 +198,8 @@ class Sweep:
                 " cannot repeat its runs"
             )
         _require_functions(["setup"] * (setup is None), self.contents.manifest["functions"])
-        sim = self._start.simulation(self._plan.design.changes(point), self._plan.seed_of(replicate), threads)
+        seed = self._plan.seed_of(point, replicate)
+        sim = self._start.simulation(self._plan.design.changes(point), seed, threads)
         if setup is not None:
             setup(sim)
         return sim

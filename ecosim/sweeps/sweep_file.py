@@ -40,6 +40,7 @@ class _Keys(BaseModel, strict=True):
     record: Annotated[_Table, AfterValidator(lambda table: refuse_unknown_keys(table, _RECORD_KEYS))] = None
     slurm: _Table = None
     keep_runs: Annotated[bool, must_be("true or false")] = False
+    independent_seeds: Annotated[bool, must_be("true or false")] = False
     measure: _Function = None
     setup: _Function = None
     stop: _Function = None
