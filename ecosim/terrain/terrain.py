@@ -10,12 +10,13 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim._base import _native, arguments
+from ecosim._base import _native
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.errors import ScenarioError
 from ecosim._base.once import one_at_a_time
 from ecosim.scenarios.fields import FrozenDict
 from ecosim.tables.codes import GROUND
+from ecosim.terrain.coordinates import as_points, reprojected
 
 Transform = tuple[float, float, float, float, float, float]
 
@@ -93,19 +94,37 @@ class Terrain:
 
     def walkable(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
         """Whether an animal can stand at each point, given in metres."""
-        x, y = arguments.in_unit("x", x, "m"), arguments.in_unit("y", y, "m")
-        try:
-            east, north = np.broadcast_arrays(np.asarray(x, np.float32), np.asarray(y, np.float32))
-        except (TypeError, ValueError, OverflowError):
-            raise ScenarioError(
-                f"x and y must be numbers, as many of each, not {brief(x)} and {brief(y)}"
-            ) from None
+        east, north = (metres.astype(np.float32) for metres in as_points(x, y, "m"))
         inside = (east >= 0) & (north >= 0) & (east < self.size[0]) & (north < self.size[1])
         rows, columns = (
             np.minimum((np.where(inside, metres, 0) / np.float32(self.cell_size)).astype(np.intp), cells - 1)
             for metres, cells in zip((north, east), self.ground.shape, strict=True)
         )
         return np.asarray(inside & (self.ground[rows, columns] <= lib.ES_GROUND_BARE))
+
+    def to_map(self, x: ArrayLike, y: ArrayLike, *, crs: str | int | None = None) -> tuple[Any, Any]:
+        """Points of the world (m) in its map's coordinates, or in `crs`: "EPSG:4326" gives lon and lat."""
+        across, _, west, _, up, south = self._place_on_map(crs)
+        east, north = as_points(x, y, "m")
+        east, north = west + across * (east / self.cell_size), south + up * (north / self.cell_size)
+        if crs is not None:
+            east, north = reprojected(np.asarray(east), np.asarray(north), self.crs, crs)
+        return east[()], north[()]
+
+    def from_map(self, x: ArrayLike, y: ArrayLike, *, crs: str | int | None = None) -> tuple[Any, Any]:
+        """Points in the map's coordinates, or in `crs`, as metres from the world's south-west corner."""
+        across, _, west, _, up, south = self._place_on_map(crs)
+        east, north = as_points(x, y)
+        if crs is not None:
+            east, north = reprojected(east, north, crs, self.crs)
+        return (east - west) / across * self.cell_size, (north - south) / up * self.cell_size
+
+    def _place_on_map(self, crs: str | int | None) -> Transform:
+        if self.transform is None:
+            raise ScenarioError("this world lies on no map; make it from a georeferenced raster or layer")
+        if crs is not None and not self.crs:
+            raise ScenarioError("the world's map names no coordinate system, so no other can be used with it")
+        return self.transform
 
     @property
     def rasters(self) -> Any:

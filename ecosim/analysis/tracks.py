@@ -1,0 +1,152 @@
+"""The tracks of a run's animals."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError, UnknownNameError, brief
+from ecosim._base.machine import require_memory
+from ecosim._base.units import Quantity
+from ecosim.analysis.choices import listed
+from ecosim.analysis.steps import STEP_COLUMNS, in_order, measured
+from ecosim.runs.recording import recording_of
+from ecosim.runs.run import Run
+
+Names = str | Iterable[str] | None
+Block = dict[str, NDArray[Any]]
+_ANIMALS = "frames/animals"
+_ROWS_AT_ONCE = 1 << 20
+_BYTES_A_FIX = 300  # while its step is worked out
+_ROUNDING = 1e-6  # s
+
+
+def require_run(run: object) -> Run:
+    if not isinstance(run, Run):
+        raise ScenarioError(f"run must be a run, not {brief(run)}")
+    return run
+
+
+def moment(run: Run, name: str, value: Any) -> float:
+    """The seconds of one date, quantity or number."""
+    try:
+        seconds = run.scenario.seconds(value)
+    except ScenarioError as error:
+        raise ScenarioError(f"{name} {error}") from None
+    return arguments.number(name, seconds, low=-np.inf)
+
+
+def within(run: Run, times: NDArray[Any], start: Any, stop: Any) -> NDArray[np.bool_]:
+    """Both ends count."""
+    first = -np.inf if start is None else moment(run, "start", start)
+    last = np.inf if stop is None else moment(run, "stop", stop)
+    if first > last:
+        raise ScenarioError(f"start, {brief(start)}, is after stop, {brief(stop)}")
+    return np.asarray((times >= first - _ROUNDING) & (times <= last + _ROUNDING))
+
+
+def chosen_frames(run: Run, start: Any, stop: Any) -> NDArray[np.intp]:
+    times = require_run(run).frame_times
+    frames = np.flatnonzero(within(run, times, start, stop))
+    if not len(frames):
+        span = f"; they run from {times[0]:.10g} to {times[-1]:.10g} s" if len(times) else ""
+        raise ScenarioError(f"this run has no frame in that time{span}")
+    return frames
+
+
+def _at_interval(
+    run: Run, frames: NDArray[np.intp], interval: Quantity | None
+) -> tuple[NDArray[np.intp], float]:
+    """Those of the frames that are an interval apart, and its seconds."""
+    times = run.frame_times
+    recorded = float(np.diff(times).max(initial=run.scenario.dt))  # the first and last gap can be shorter
+    if interval is None:
+        return frames, recorded
+    period = arguments.positive("interval", interval, unit="s")
+    if abs(period / recorded - round(period / recorded)) > 1e-6 * period / recorded:
+        raise ScenarioError(
+            f"interval must be a multiple of the {recorded:.10g} s between this run's frames, not"
+            f" {period:.10g} s; see Record.frames"
+        )
+    times = times[frames]
+    origin = times[int(len(times) > 1 and times[1] - times[0] < recorded - _ROUNDING)]
+    beats = (times - origin) / period
+    return frames[np.abs(beats - np.round(beats)) * period < 1e-3 * run.scenario.dt], period
+
+
+def blocks_of_fixes(
+    run: Run, frames: NDArray[np.intp], names: Iterable[str], species: Names
+) -> Iterator[Block]:
+    """The animals' columns and the number of their `frame`, for some whole frames at a time."""
+    store, known = recording_of(run).store, list(run.scenario.species)
+    wanted = np.isin(known, known if species is None else listed("species", species, known))
+    offsets, names = store.read(f"{_ANIMALS}/offsets"), [*dict.fromkeys(["species", *names])]
+    for some in np.split(frames, np.flatnonzero(np.diff(offsets[frames] // _ROWS_AT_ONCE)) + 1):
+        first, end = int(some[0]), int(some[-1]) + 1
+        rows = slice(int(offsets[first]), int(offsets[end]))
+        block = {name: store.read(f"{_ANIMALS}/{name}", rows) for name in names}
+        block["frame"] = np.repeat(np.arange(first, end), np.diff(offsets[first : end + 1]))
+        yield _only(block, wanted[block["species"]] & np.isin(block["frame"], some))
+
+
+def _only(block: Block, rows: NDArray[Any]) -> Block:
+    return {name: values[rows] for name, values in block.items()}
+
+
+def _leaders(block: Block) -> Block:
+    """The oldest of each group in each frame; without ages, the lowest id."""
+    age = block.get("age", np.zeros(len(block["id"])))
+    order = np.lexsort((block["id"], -age, block["group"], block["frame"]))
+    changes = (np.diff(block[name][order], prepend=-2) != 0 for name in ("group", "frame"))
+    return _only(block, order[np.logical_or(*changes)])
+
+
+def _ids(ids: int | Iterable[int]) -> list[int]:
+    several = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+    return [arguments.whole("ids", one, high=2**63 - 1) for one in several]
+
+
+def tracks_of(
+    run: Run,
+    *,
+    species: Names = None,
+    ids: int | Iterable[int] | None = None,
+    leaders: bool = False,
+    start: Any = None,
+    stop: Any = None,
+    interval: Quantity | None = None,
+    columns: Names = None,
+) -> pd.DataFrame:
+    """A row for each animal in each frame: id, species, time (s), date, x and y (m), and its next step.
+
+    `leaders` keeps only the oldest of each group. `start` and `stop` are times or dates, `interval` skips
+    frames, and `columns` names more of those recorded. Only the chosen rows must fit in memory.
+    """
+    frames, period = _at_interval(run, chosen_frames(run, start, stop), interval)
+    recorded = recording_of(run).store.columns(_ANIMALS)
+    others = [
+        name for name, one in recorded.items() if not one.shape and name not in ("offsets", *STEP_COLUMNS)
+    ]
+    usual: list[str] = ["group", "home_x", "home_y"] if run.scenario.model != "thesis" else []
+    names = ["id", "species", "x", "y", *(name for name in usual if name in recorded)]
+    names += listed("recorded column", columns or (), others)
+    if leaders and usual and "group" not in recorded:
+        raise ScenarioError('leaders needs "group" in Record.columns')
+    by_group, wanted = leaders and bool(usual), None if ids is None else _ids(ids)
+    blocks, count = [], 0
+    for block in blocks_of_fixes(run, frames, names + ["age"] * (by_group and "age" in recorded), species):
+        block = _leaders(block) if by_group else block
+        blocks.append(block if wanted is None else _only(block, np.isin(block["id"], wanted)))
+        count += len(blocks[-1]["id"])
+        require_memory({"tracks (choose species, ids, a time or an interval)": count * _BYTES_A_FIX})
+    whole = {name: np.concatenate([block[name] for block in blocks]) for name in ("frame", *names)}
+    if absent := np.setdiff1d(wanted or [], whole["id"]).tolist():
+        raise UnknownNameError(f"none of the chosen frames and animals has the id {int(absent[0])}")
+    times = run.frame_times[whole.pop("frame")]
+    table = pd.DataFrame({name: recorded[name].decode(values) for name, values in whole.items()})
+    table.insert(2, "time", times)
+    table.insert(3, "date", run.scenario.dates(times))
+    return measured(in_order(table.astype({"x": float, "y": float})), period, 0)

@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import ecosim
+from ecosim.analysis import tracks, tracks_of
+
+
+@pytest.fixture(scope="module")
+def run():
+    sim = ecosim.Simulation("testing-ground", seed=1)
+    sim.step(round(0.5 / sim.scenario.dt))
+    return sim.run(until=12.9)
+
+
+def test_tracks_hold_each_animal_of_each_frame(forest):
+    table = tracks_of(forest, species=["deer", "wolf"], columns="state")
+    counts = table.groupby(["time", "species"], observed=True).size().unstack(fill_value=0)
+    np.testing.assert_array_equal(counts, forest.populations[["deer", "wolf"]])
+    one = table[table["id"] == table["id"].iloc[-1]]
+    own = forest.track(one["id"].iloc[0])
+    for name in ("x", "y", "state"):
+        assert one[name].tolist() == own[name].tolist()
+    np.testing.assert_allclose(one["step_length"][:-1], np.hypot(np.diff(own["x"]), np.diff(own["y"])), 1e-5)
+    assert (one["date"] == pd.Timestamp("2001-01-01") + pd.to_timedelta(one["time"], "s")).all()
+
+
+def test_frames_are_read_a_few_at_a_time(forest, monkeypatch):
+    options = {"species": "wolf", "start": "1 minute", "stop": "2001-01-01T00:02", "interval": 3}
+    whole, store, most = tracks_of(forest, **options), forest._recording.store, []
+    assert sorted(set(whole["time"])) == list(range(60, 121, 3))
+    monkeypatch.setattr(tracks, "_ROWS_AT_ONCE", 1000)
+    read = store.read
+    monkeypatch.setattr(store, "read", lambda *a: most.append(len(rows := read(*a))) or rows)
+    pd.testing.assert_frame_equal(tracks_of(forest, **options), whole)
+    assert max(most) < 1500 < forest.populations.loc[60:120].sum().sum()
+
+
+def test_the_short_gaps_at_a_runs_ends_are_no_steps(run):
+    id = run.frame(index=0).animals["id"][0]
+    table = tracks_of(run, ids=id)
+    assert table["time"].tolist() == pytest.approx([0.5, *range(1, 13), 12.9])
+    assert table["step_length"].notna().tolist() == [False, *[True] * 11, False, False]
+    assert tracks_of(run, ids=[id], interval=4)["time"].tolist() == pytest.approx([1, 5, 9])
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"ids": [10**6]}, "has the id 1000000"),
+        ({"species": "rabit"}, "did you mean 'rabbit'"),
+        ({"columns": "speed"}, "unknown recorded column"),
+        ({"interval": 1.5}, "multiple of the 1 s"),
+        ({"interval": 0.1}, "multiple of the 1 s"),
+        ({"start": 20}, "no frame in that time"),
+        ({"start": 5, "stop": 2}, "after stop"),
+        ({"stop": "soon"}, "stop must be seconds"),
+    ],
+)
+def test_a_choice_that_cannot_be_met_is_refused(run, options, words):
+    with pytest.raises(ecosim.ScenarioError, match=words):
+        tracks_of(run, **options)
