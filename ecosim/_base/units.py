@@ -4,14 +4,19 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import astuple, dataclass
+from datetime import date
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from ecosim._base.errors import ScenarioError, brief, suggest
 
 Quantity = float | str
 """A number in the usual unit, or one with its own, such as "250 m"."""
+Instant = float | str | date | np.datetime64
+"""A time since the start, or a date."""
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief, suggest
-from ecosim._base.units import Quantity
+from ecosim._base.units import Instant
+from ecosim.runs.recording import recording_of
+from ecosim.scenarios import clock
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
@@ -29,21 +30,15 @@ def listed(what: str, names: str | Iterable[str], known: Iterable[str]) -> list[
 def time_span(run: "Run") -> tuple[float, float]:
     """The first and last second of a run, from whichever samples it has."""
     record = run.record
-    if record.counts:
-        times = run.populations.index.to_numpy()
-    elif record.frames:
-        times = run.frame_times
-    elif record.genes:
-        times = run.genes["time"].to_numpy()
-    else:
+    if not (groups := [group for group in ("counts", "frames", "genes") if getattr(record, group)]):
         raise ScenarioError("this run does not say when it ended: record counts, frames or genes")
-    if not len(times):
+    if not len(times := recording_of(run).store_with(groups[0]).read(f"{groups[0]}/time")):
         raise ScenarioError("this run has no samples yet")
     return float(times[0]), float(times[-1])
 
 
-def chosen_span(run: "Run", start: Quantity | None, stop: Quantity | None) -> tuple[float, float]:
-    """Check a stretch of a run, in seconds; by default all of it."""
+def chosen_span(run: "Run", start: Instant | None, stop: Instant | None) -> tuple[float, float]:
+    """The seconds of a stretch of a run, from times or dates; by default all of it."""
     first, last = time_span(run)
-    begin = first if start is None else arguments.number("start", start, low=first, high=last, unit="s")
-    return begin, last if stop is None else arguments.number("stop", stop, low=begin, high=last, unit="s")
+    begin = first if start is None else clock.moment(run.scenario, "start", start, low=first, high=last)
+    return begin, last if stop is None else clock.moment(run.scenario, "stop", stop, low=begin, high=last)

@@ -41,6 +41,14 @@ def time_option(meaning: str, *names: str) -> Any:
     return quantity_option("s", "TIME", meaning, *names)
 
 
+def number_or_text(text: str) -> float | str:
+    """A moment, which can be a quantity or a date, and which only its scenario can turn into seconds."""
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
 def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[str, Any]:
     """Each value is read as TOML, or else taken as text; `none` unsets a key."""
     changes: dict[str, Any] = {}

@@ -4,7 +4,7 @@ import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,12 +12,13 @@ import ecosim
 from ecosim._base.outputs import check_output
 from ecosim._base.signals import SignalHandler
 from ecosim.cli.info import summary
-from ecosim.cli.options import Force, Settings, scenario_with, time_option
+from ecosim.cli.options import Force, Settings, number_or_text, scenario_with, time_option
 from ecosim.simulation.context import Context
 from ecosim.simulation.hooks import Hooks
 from ecosim.simulation.job import Order
+from ecosim.storage.record import resolved
 
-_Interval = Annotated[float, time_option("Time between two samples; 0 is off.")]
+_INTERVAL = "Time between two samples; 0 is off. By default {} s, or in the wildlife model a {}."
 _Names = Annotated[str | None, typer.Option(metavar="A,B,...", help='What to record, or "all".')]
 
 
@@ -39,11 +40,14 @@ def run(
     seconds: Annotated[
         float | None, time_option("By default the scenario's duration.", "--seconds", "--duration")
     ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Or the time or date at which to end.")
+    ] = None,
     threads: Annotated[int | None, typer.Option(help="By default every core that may be used.")] = None,
     settings: Settings = None,
-    counts: _Interval = 1,
-    frames: _Interval = 1,
-    genes: _Interval = 10,
+    counts: Annotated[float | None, time_option(_INTERVAL.format(1, "week"))] = None,
+    frames: Annotated[float | None, time_option(_INTERVAL.format(1, "month"))] = None,
+    genes: Annotated[float | None, time_option(_INTERVAL.format(10, "month"))] = None,
     layers: Annotated[float, time_option("Time between samples of layers; 0 is start and end only.")] = 0,
     columns: _Names = None,
     events: _Names = None,
@@ -58,21 +62,19 @@ def run(
     from ecosim.simulation import runner
 
     chosen = scenario_with(scenario, settings)
-    record = ecosim.Record(
-        counts=counts or None,
-        frames=frames or None,
-        genes=genes or None,
-        layers=layers or None,
-        columns=ecosim.Record.columns if columns is None else _split(columns),
-        events=ecosim.Record.events if events is None else _split(events),
-    )
+    intervals = {"counts": counts, "frames": frames, "genes": genes, "layers": layers}
+    given: dict[str, Any] = {name: every or None for name, every in intervals.items() if every is not None}
+    lists = {"columns": columns, "events": events}
+    given |= {name: _split(names) for name, names in lists.items() if names is not None}
+    record = resolved(ecosim.Record(**given), chosen)
     check_output(out, overwrite=force or resume)
     context = Context.at_start(chosen, seed, threads)
     with closing(context.engine), SignalHandler(partial(_leave, out)):
         order = Order(
             seconds=seconds,
+            until=None if until is None else number_or_text(until),
             out=out,
-            record=None if resume and out.exists() and record == ecosim.Record() else record,
+            record=None if resume and out.exists() and record == resolved(None, chosen) else record,
             hooks=Hooks(None, chosen.dt),
             overwrite=force,
             resume=resume,

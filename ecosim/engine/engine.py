@@ -9,7 +9,7 @@ from ecosim._base.errors import StateError
 from ecosim.engine.config import NativeConfig, OwnColumnInfo
 from ecosim.engine.formulas import Formulas
 from ecosim.engine.journal import Journal
-from ecosim.scenarios import Scenario
+from ecosim.scenarios import Scenario, clock
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import native_tables
 from ecosim.terrain import Terrain
@@ -83,7 +83,7 @@ class Engine:
 
     @property
     def time(self) -> float:
-        return self.steps / (1 / self.scenario.dt)
+        return clock.time_after(self.steps, self.scenario.dt)
 
     def counts(self) -> dict[str, int]:
         """The living animals of each species."""

@@ -31,7 +31,13 @@ def month_day(text: object) -> int:
 
 
 def is_date(value: object) -> bool:
-    return isinstance(value, date) or (isinstance(value, str) and bool(re.match(r"\d{4}-\d", value)))
+    is_text = isinstance(value, str) and bool(re.match(r"\d{4}-\d", value))
+    return is_text or isinstance(value, date | np.datetime64)
+
+
+def date_text(moment: np.datetime64) -> str:
+    """With no time of day if that is midnight."""
+    return str(np.datetime_as_string(moment, "s")).removesuffix(":00").removesuffix("T00:00")
 
 
 def seconds_since_1970(value: object) -> float:

@@ -37,6 +37,12 @@ def counts(store: Store, name: str, *axes: str) -> pd.DataFrame:
     )
 
 
+def forage(store: Store) -> pd.DataFrame:
+    if not store.columns("counts/forage"):
+        return pd.DataFrame(index=_times(store, "counts"))
+    return _numbers(store, "counts/forage")
+
+
 def food(store: Store) -> pd.DataFrame:
     names = ("berries", "carrots", "carcasses", "carrion", "grass")
     return pd.DataFrame(
@@ -170,6 +176,16 @@ def deaths_by_cause(store: Store) -> pd.DataFrame:
         table[name, cause] += deaths
         table[name, "removed"] -= deaths
     return table
+
+
+def wildlife_deaths(store: Store, expected: list[str]) -> pd.DataFrame:
+    """By the `expected` causes, and then by any other that has killed."""
+    table = deaths_by_cause(store)
+    causes = dict.fromkeys([*expected, *table.columns[table.any().to_numpy(bool)].get_level_values("cause")])
+    every = pd.MultiIndex.from_product(
+        [table.columns.unique("species"), list(causes)], names=table.columns.names
+    )
+    return table.reindex(columns=every, fill_value=0)
 
 
 def changes(store: Store) -> pd.DataFrame:

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ecosim._base.errors import UnknownNameError, brief, suggest
 from ecosim.runs.recording import Recording, recording_of
-from ecosim.scenarios import Scenario
+from ecosim.scenarios import Scenario, clock
 from ecosim.storage.store import Store
 from ecosim.tables import Column, Table
 from ecosim.terrain import Terrain
@@ -40,7 +41,7 @@ class StoredTable(Table):
 
 
 class _NoRows(Table):
-    """The bees, hives or flowers of a run that has none."""
+    """A table that a run has no use for, such as the bees in a world without hives."""
 
     def __init__(self, name: str) -> None:
         types = {"id": np.int64, "x": np.float32, "y": np.float32}
@@ -61,13 +62,15 @@ class Frame:
         self.time = float(recording.frame_times[index])
         """Simulated seconds."""
         self.animals = StoredTable(store, "animals", index)
-        self.bushes = StoredTable(store, "bushes", index)
-        self.carrots = StoredTable(store, "carrots", index)
-        self.carcasses = StoredTable(store, "carcasses", index)
-        self.bees, self.hives, self.flowers = (
+        self.bushes, self.carrots, self.carcasses, self.bees, self.hives, self.flowers, self.forage = (
             StoredTable(store, name, index) if store.declared(f"frames/{name}") else _NoRows(name)
-            for name in ("bees", "hives", "flowers")
+            for name in ("bushes", "carrots", "carcasses", "bees", "hives", "flowers", "forage")
         )
+
+    @property
+    def date(self) -> pd.Timestamp:
+        """The simulated date, which is `time` after the scenario's `start`."""
+        return clock.timestamp(self._recording.scenario, self.time)
 
     @property
     def scenario(self) -> Scenario:
@@ -89,7 +92,7 @@ class Frame:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from the first release has the run itself."""
-        vars(self).update(state)
+        vars(self).update({"forage": _NoRows("forage")} | state)
         if "_run" in state:
             self._recording = recording_of(state["_run"])
 
@@ -108,4 +111,5 @@ class Frame:
         return {name: self._number(name) for name in ("births", "deaths", "matings", "kills")}
 
     def __repr__(self) -> str:
-        return f"<Frame at {self.time:g} s: {len(self.animals):,} animals>"
+        moment = clock.moment_text(self._recording.scenario, self.time)
+        return f"<Frame at {moment}: {len(self.animals):,} animals>"

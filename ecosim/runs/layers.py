@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base.errors import UnknownNameError, brief, listed, suggest
+from ecosim.expressions.dates import dates_after
 from ecosim.runs.recording import Recording
 from ecosim.storage import stored_layers
 
@@ -43,7 +44,9 @@ class RecordedLayers(Mapping[str, "xr.DataArray"]):
         y, x = ((np.arange(cells) + 0.5) * terrain.cell_size for cells in terrain.ground.shape)
         column = stored_layers.column(self._recording.scenario, name, terrain.ground.shape)
         attributes = {"units": column.unit} | ({"labels": list(column.labels)} if column.labels else {})
-        return xr.DataArray(values, {"time": times, "y": y, "x": x}, name=name, attrs=attributes)
+        layer = xr.DataArray(values, {"time": times, "y": y, "x": x}, name=name, attrs=attributes)
+        start = self._recording.start_date
+        return layer if start is None else layer.assign_coords(date=("time", dates_after(start, times)))
 
     def __contains__(self, name: object) -> bool:
         return name in self._recording.scenario.layers

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError
+from ecosim.expressions.dates import DEFAULT_START
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.midway import changed_midway
 from ecosim.scenarios.model import validate
@@ -45,6 +46,12 @@ class Recording:
             as_imported = has_sources(stored) and not self.attributes.get("ground_changed")
             self._scenario = with_terrain(stored, self.terrain) if as_imported else stored
         return self._scenario
+
+    @cached_property
+    def start_date(self) -> str | None:
+        """Of time 0, if its tables have dates. Checking the whole scenario would cost more than a table."""
+        keys = json.loads(self.attributes["scenario"])
+        return None if keys.get("model", "thesis") == "thesis" else keys.get("start", DEFAULT_START)
 
     @property
     def terrain(self) -> Terrain:

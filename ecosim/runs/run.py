@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike
-from ecosim._base.units import Quantity
-from ecosim.runs import bee_tables, dataframes
+from ecosim._base.units import Instant
+from ecosim.runs import bee_tables, dataframes, dated_tables
 from ecosim.runs.frame import Frame
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import Recording
-from ecosim.scenarios import Scenario
+from ecosim.scenarios import Scenario, clock
+from ecosim.scenarios.causes import wildlife_causes
 from ecosim.storage.record import Record
 from ecosim.storage.store import Store, copy_store
 from ecosim.terrain import Terrain
@@ -38,7 +39,10 @@ def open_run(path: PathLike) -> "Run":
 
 
 class Run:
-    """What a simulation recorded, in a file or in memory. Each table is a fresh copy."""
+    """What a simulation recorded, in a file or in memory. Each table is a fresh copy.
+
+    In a wildlife run, dates take the place of an index of time, and a column of times has dates beside it.
+    """
 
     def __init__(
         self, store: Store, scenario: Scenario | None = None, terrain: Terrain | None = None
@@ -53,6 +57,19 @@ class Run:
 
     def __recording__(self) -> Recording:
         return self._recording
+
+    def _by_date(self, table: pd.DataFrame) -> pd.DataFrame:
+        return dated_tables.by_date(table, self._recording.start_date)
+
+    def _with_date(self, table: pd.DataFrame) -> pd.DataFrame:
+        return dated_tables.with_date(table, self._recording.start_date)
+
+    def _counts(self, name: str, *axes: str) -> pd.DataFrame:
+        return self._by_date(dataframes.counts(self._recording.store_with("counts"), name, *axes))
+
+    @property
+    def _is_wildlife(self) -> bool:
+        return self._recording.start_date is not None
 
     @property
     def path(self) -> Path | None:
@@ -92,47 +109,60 @@ class Run:
     @property
     def populations(self) -> pd.DataFrame:
         """The living animals: index time (s), a column a species."""
-        return dataframes.counts(self._recording.store_with("counts"), "alive", "species")
+        return self._counts("alive", "species")
 
     @property
     def births(self) -> pd.DataFrame:
         """Births since the simulation began: index time (s), a column a species."""
-        return dataframes.counts(self._recording.store_with("counts"), "births", "species")
+        return self._counts("births", "species")
 
     @property
     def deaths(self) -> pd.DataFrame:
-        """Deaths since the simulation began: index time (s), columns (species, cause)."""
-        return dataframes.counts(self._recording.store_with("counts"), "deaths", "species", "cause")
+        """Deaths since the simulation began: index time (s), columns (species, cause).
+
+        In a wildlife run every cause has its own name, so this is the same as `deaths_by_cause`.
+        """
+        return self.deaths_by_cause if self._is_wildlife else self._counts("deaths", "species", "cause")
 
     @property
     def deaths_by_cause(self) -> pd.DataFrame:
         """As `deaths`, but each cause of your own naming has its own columns, and is not under "removed"."""
-        return dataframes.deaths_by_cause(self._recording.store_with("counts"))
+        store = self._recording.store_with("counts")
+        if self._is_wildlife:
+            return self._by_date(dataframes.wildlife_deaths(store, wildlife_causes(self.scenario)))
+        return dataframes.deaths_by_cause(store)
 
     @property
     def states(self) -> pd.DataFrame:
         """The animals in each state: index time (s), columns (species, state)."""
-        return dataframes.counts(self._recording.store_with("counts"), "states", "species", "state")
+        if self._is_wildlife:
+            raise ScenarioError(
+                "this run has no states, since the wildlife model's animals have none; to count those that"
+                ' are pregnant, say, add a series such as { count = "pregnant" } to the scenario'
+            )
+        return self._counts("states", "species", "state")
 
     @property
     def food(self) -> pd.DataFrame:
-        """Berries, carrots, carcasses, their value (carrion) and finite grass: index time (s)."""
-        return dataframes.food(self._recording.store_with("counts"))
+        """Berries, carrots, carcasses, their value (carrion) and finite grass, or the J of each forage."""
+        store = self._recording.store_with("counts")
+        return self._by_date(dataframes.forage(store) if self._is_wildlife else dataframes.food(store))
 
     @property
     def events(self) -> pd.DataFrame:
         """A row an event: time (s), kind, id, other, species, cause, food, amount, x and y (m)."""
-        return dataframes.flat(self._recording.store_with("events"), "events")
+        return self._with_date(dataframes.flat(self._recording.store_with("events"), "events"))
 
     @property
     def genes(self) -> pd.DataFrame:
         """A row for each time (s), species and gene: mean, sd, min and max over the living."""
-        return dataframes.genes(self._recording.store_with("genes"))
+        return self._with_date(dataframes.genes(self._recording.store_with("genes")))
 
     @property
     def pedigree(self) -> pd.DataFrame:
         """By id: mother, father (-1 if unknown), species, sex, born and died (s), cause, genes."""
-        return dataframes.pedigree(self._recording.store_with("pedigree"))
+        pedigree = dataframes.pedigree(self._recording.store_with("pedigree"))
+        return dated_tables.with_life_dates(pedigree, self._recording.start_date)
 
     @property
     def colonies(self) -> pd.DataFrame:
@@ -162,12 +192,12 @@ class Run:
     @property
     def series(self) -> pd.DataFrame:
         """The scenario's series, and what `sim.log` was given: index time (s), a column a name."""
-        return dataframes.series(self._recording.store)
+        return self._by_date(dataframes.series(self._recording.store))
 
     @property
     def drivers(self) -> pd.DataFrame:
         """The value of each driver at each count: index time (s), a column a driver."""
-        return dataframes.drivers(self._recording.store_with("counts"))
+        return self._by_date(dataframes.drivers(self._recording.store_with("counts")))
 
     @property
     def layers(self) -> Mapping[str, "xr.DataArray"]:
@@ -177,7 +207,7 @@ class Run:
     @property
     def changes(self) -> pd.DataFrame:
         """A row for each change from Python or an intervention: time (s), kind, by, and a dict of detail."""
-        return dataframes.changes(self._recording.store)
+        return self._with_date(dataframes.changes(self._recording.store))
 
     @property
     def hooks(self) -> list[tuple[str, int]]:
@@ -186,8 +216,8 @@ class Run:
 
     def replay(
         self,
-        start: Quantity | None = None,
-        stop: Quantity | None = None,
+        start: Instant | None = None,
+        stop: Instant | None = None,
         *,
         record: Record | None = None,
         hooks: "Hook | Iterable[Hook] | None" = None,
@@ -196,7 +226,7 @@ class Run:
         threads: int | None = None,
         progress: bool | None = None,
     ) -> "Run":
-        """Simulate from `start` to `stop` (s) again, exactly; by default with a frame at every step.
+        """Simulate from `start` to `stop` (s, or dates) again, exactly; by default with a frame a step.
 
         It needs the `hooks` that this run had, and steps from this run's start to get there.
         """
@@ -207,15 +237,17 @@ class Run:
 
     def track(self, id: int) -> pd.DataFrame:
         """One animal's columns in every frame of its life: index time (s)."""
-        return dataframes.track(self._recording.store_with("frames"), arguments.whole("id", id))
+        return self._by_date(
+            dataframes.track(self._recording.store_with("frames"), arguments.whole("id", id))
+        )
 
     @property
     def frame_times(self) -> NDArray[np.float64]:
         """The time of each frame, in seconds."""
         return self._recording.frame_times
 
-    def frame(self, *, time: Quantity | None = None, index: int | None = None) -> Frame:
-        """The frame nearest to a `time` (s) within the run, or the one at an `index`; -1 is the last."""
+    def frame(self, *, time: Instant | None = None, index: int | None = None) -> Frame:
+        """The frame nearest to a `time` (s, or a date) in the run, or that at an `index`; -1 is the last."""
         times = self.frame_times
         if (time is None) == (index is None) or not len(times):
             raise ScenarioError("give time or index" if len(times) else "this run has no frames yet")
@@ -224,10 +256,12 @@ class Run:
                 self._recording,
                 arguments.whole("index", index, low=-len(times), high=len(times) - 1) % len(times),
             )
-        time = arguments.number("time", time, unit="s")
-        if not times[0] - 1e-6 <= time <= times[-1] + 1e-6:
-            raise ScenarioError(f"time must be from {times[0]:g} to {times[-1]:g} s, not {time:g}")
-        return Frame(self._recording, int(np.abs(times - time).argmin()))
+        seconds = clock.moment(self.scenario, "time", time)
+        if not times[0] - 1e-6 <= seconds <= times[-1] + 1e-6:
+            given = clock.moment_text(self.scenario, seconds).removesuffix(" s")
+            whole = clock.span_text(self.scenario, times[0], times[-1])
+            raise ScenarioError(f"time must be from {whole}, not {given}")
+        return Frame(self._recording, int(np.abs(times - seconds).argmin()))
 
     @property
     def plot(self) -> "RunPlots":

@@ -13,16 +13,17 @@ from numpy.typing import NDArray
 
 from ecosim._base import machine
 from ecosim.engine.engine import Engine
+from ecosim.scenarios import Scenario, clock
 from ecosim.simulation.recorder import Recorder
 
 LARGE = 1e9  # bytes, from which the size is worth a word
 _GROWTH = 3  # the room to leave for births: a run of `dynamic` ends up some 2.5 times its forecast
 _SMALL = 1e6  # bytes, below which the machine is not asked for its room
 _REMEDIES = {
-    "frames": "record fewer columns or frames, as with Record(frames={longer:g}) (--frames {longer:g})",
-    "counts": "count less often, as with Record(counts={longer:g}) (--counts {longer:g})",
-    "genes": "record genes less often, as with Record(genes={longer:g}) (--genes {longer:g})",
-    "layers": "record layers less often, as with Record(layers={longer:g}) (--layers {longer:g})",
+    "frames": "record fewer columns or frames, as with Record(frames={longer}) (--frames {longer})",
+    "counts": "count less often, as with Record(counts={longer}) (--counts {longer})",
+    "genes": "record genes less often, as with Record(genes={longer}) (--genes {longer})",
+    "layers": "record layers less often, as with Record(layers={longer}) (--layers {longer})",
 }
 
 
@@ -67,10 +68,12 @@ def _fixed_bytes(engine: Engine, *, in_file: bool) -> int:
     return 8 * terrain.ground.size * len(computed) + in_file * sum(values.nbytes for values in shared)
 
 
-def _remedy(group: str, every: float | None, dt: float) -> str:
+def _remedy(group: str, every: float | None, scenario: Scenario) -> str:
     if every is None:
         return "use fewer layers, or larger cells"
-    return _REMEDIES[group].format(longer=10 * max(every, dt))
+    longer = clock.length_text(scenario, 10 * max(every, scenario.dt))
+    longer = f'"{longer}"' if clock.is_dated(scenario) else longer.removesuffix(" s")
+    return _REMEDIES[group].format(longer=longer)
 
 
 def _amount(size: float) -> str:
@@ -103,7 +106,7 @@ def announce(
     if not sizes or size < _SMALL:
         return
     group = sizes.most_common(1)[0][0]
-    remedy = _remedy(group, getattr(recorder.layout[0], group), engine.scenario.dt)
+    remedy = _remedy(group, getattr(recorder.layout[0], group), engine.scenario)
     need = f"will take about {_amount(size)}"
     need = f"{path} {need}" if path else f"the run {need} of memory"
     need += " by its end if the populations stay as they are, and more as they grow"

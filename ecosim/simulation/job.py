@@ -16,9 +16,10 @@ from ecosim._base.errors import Error, FileError, ScenarioError, brief
 from ecosim._base.outputs import PathLike, real_file
 from ecosim._base.progress import progress_bar
 from ecosim._base.signals import HeldSignals
+from ecosim._base.units import DAY, YEAR, Instant
 from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
-from ecosim.scenarios import Scenario
+from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.driver_files import warn_of_held_drivers
 from ecosim.simulation.hooks import Hooks, RunLimitError
 from ecosim.simulation.recorder import Recorder
@@ -38,7 +39,7 @@ class Order:
     """The arguments of `Simulation.run`."""
 
     seconds: float | None = None
-    until: float | None = None
+    until: Instant | None = None
     out: PathLike | None = None
     record: Record | None = None
     hooks: Hooks
@@ -65,15 +66,20 @@ class Order:
         """Of a run that starts at step `first`."""
         dt = scenario.dt
         if self.seconds is not None:
+            clock.refuse_stray_number(scenario, "the duration", self.seconds)
             return first + round(
                 arguments.number("seconds", self.seconds, high=(lib.ES_MAX_STEPS - first) * dt) / dt
             )
-        end = scenario.duration if self.until is None else self.until
-        last = round(arguments.number("until", end, high=lib.ES_MAX_STEPS * dt) / dt)
+        end = scenario.duration
+        if self.until is not None:
+            end = clock.moment(scenario, "until", self.until, high=lib.ES_MAX_STEPS * dt)
+        last = round(end / dt)
         if last < first or (last == first > 0 and self.until is None):
             goal = "the scenario's duration" if self.until is None else "until"
+            now, then = (clock.moment_text(scenario, time) for time in (first * dt, end))
+            ends = "ends at" if self.until is None and clock.is_dated(scenario) else "is"
             raise ScenarioError(
-                f"the simulation is already at {first * dt:g} s, and {goal} is {end:g} s; give seconds="
+                f"the simulation is already at {now}, and {goal} {ends} {then}; give seconds="
             )
         return last
 
@@ -126,6 +132,19 @@ class Checkpointer:
             self.path.unlink(missing_ok=True)
 
 
+def _progress_note(engine: Engine) -> str:
+    animals = f"{len(engine.tables['animals']):,} animals"
+    dated = clock.is_dated(engine.scenario)
+    return f"{clock.moment_text(engine.scenario, engine.time)}, {animals}" if dated else animals
+
+
+def _progress_unit(scenario: Scenario, steps: int) -> tuple[str, float]:
+    """Its name and its seconds."""
+    if not clock.is_dated(scenario):
+        return "s", 1
+    return ("years", YEAR) if steps * scenario.dt >= 5 * YEAR else ("days", DAY)
+
+
 @dataclass
 class Job:
     """A recording that is ready for its steps."""
@@ -153,12 +172,14 @@ class Job:
                 self._checkpoint()
             taken = self.order.hooks.advance(engine, self.last_step)
             if engine.stop_reason is not None:
-                return f"stopped at {engine.time:.10g} s: {engine.stop_reason}"
+                return (
+                    f"stopped at {clock.moment_text(engine.scenario, engine.time, 10)}: {engine.stop_reason}"
+                )
             if self.recorder.full or time.monotonic() - committed > COMMIT_EVERY:
                 self.recorder.drain()
                 committed = time.monotonic()
             if not bar.disable:
-                bar.set_postfix_str(f"{len(engine.tables['animals']):,} animals", refresh=False)
+                bar.set_postfix_str(_progress_note(engine), refresh=False)
                 bar.update(taken)
         return COMPLETE
 
@@ -177,8 +198,11 @@ class Job:
         steps, dt, warning = self.last_step - self.engine.steps, self.engine.scenario.dt, ""
         try:
             warn_of_held_drivers(self.engine.scenario, self.engine.time, self.last_step * dt)
+            unit, seconds = _progress_unit(self.engine.scenario, steps)
             try:
-                with progress_bar(steps, label="run", unit="s", show=self.order.progress, scale=dt) as bar:
+                with progress_bar(
+                    steps, label="run", unit=unit, show=self.order.progress, scale=dt / seconds
+                ) as bar:
                     status = self._advance(signals, bar)
             except RunLimitError as error:
                 status = warning = str(error) if str(error).startswith("stopped") else f"stopped: {error}"

@@ -17,7 +17,7 @@ from ecosim.simulation.earlier_layout import Axes, EarlierLayout
 from ecosim.simulation.hooks import Hooks
 from ecosim.storage import stored_layers
 from ecosim.storage.checkpoints import write_state
-from ecosim.storage.record import FRAME_KEYS, Record
+from ecosim.storage.record import FRAME_KEYS, Record, resolved
 from ecosim.storage.store import FORMAT, Sink, Store, identity
 from ecosim.storage.stored_journal import CAUSE_NAMES, JournalWriter
 from ecosim.storage.stored_terrain import write_terrain
@@ -35,7 +35,8 @@ def _frame_columns(engine: Engine, record: Record, earlier: Store | None) -> lis
     animals = engine.tables["animals"].columns
     if record.columns == ("all",):
         return list(animals)
-    own = [name for name in engine.scenario.columns if name in animals and record.columns == Record.columns]
+    is_usual = record.columns == resolved(None, engine.scenario).columns
+    own = [name for name in engine.scenario.columns if name in animals and is_usual]
     for name in record.columns:
         if name not in animals:
             raise ScenarioError(
@@ -77,7 +78,8 @@ def _axes(engine: Engine) -> dict[str, Axes]:
 class Recorder:
     """One recording of a simulation, whose engine the caller holds. It may go on from an `earlier` one."""
 
-    def __init__(self, engine: Engine, record: Record, earlier: Store | None = None) -> None:
+    def __init__(self, engine: Engine, record: Record | None, earlier: Store | None = None) -> None:
+        record = resolved(record, engine.scenario)
         self._engine, self._record = engine, record
         self.start = self._engine.origin or engine.scenario, engine.terrain
         self._journal = JournalWriter(self._engine.journal)
@@ -117,7 +119,7 @@ class Recorder:
         """Lay out the run, sample the state that it starts from, and return its root attributes."""
         engine, (scenario, terrain) = self._engine, self.start
         from_seed = self._engine.origin is not None and not self._engine.ground_changed
-        root = identity(FORMAT) | {
+        root = identity(FORMAT, scenario) | {
             "seed": np.uint64(engine.seed),
             "start_time": engine.time,
             "start_step": engine.steps,

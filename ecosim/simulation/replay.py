@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, check_output
-from ecosim._base.units import Quantity
+from ecosim._base.units import Instant
 from ecosim.engine.state import State
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
+from ecosim.scenarios import clock
 from ecosim.simulation import rerun, runner
 from ecosim.simulation.context import Context
 from ecosim.simulation.hooks import Hook, Hooks, hook_list
@@ -19,16 +19,17 @@ from ecosim.simulation.simulation import simulation_of
 from ecosim.storage.record import Record
 
 
-def _span(run: Run, start: Quantity | None, stop: Quantity | None) -> tuple[int, int]:
+def _span(run: Run, start: Instant | None, stop: Instant | None) -> tuple[int, int]:
     dt, (first, last) = run.scenario.dt, recording_of(run).planned_steps
     if run.status != "complete" and (witness := rerun.last_witness(run, last)):
         last = witness[2]
     begin, end = (
-        usual if given is None else round(arguments.number(name, given, high=1e12, unit="s") / dt)
+        usual if given is None else round(clock.moment(run.scenario, name, given, high=1e12) / dt)
         for name, given, usual in (("start", start, first), ("stop", stop, last))
     )
     if not first <= begin <= end <= last:
-        raise ScenarioError(f"start and stop must be in order, and from {first * dt:g} to {last * dt:g} s")
+        whole = clock.span_text(run.scenario, first * dt, last * dt)
+        raise ScenarioError(f"start and stop must be in order, and from {whole}")
     return begin, end
 
 
@@ -41,8 +42,8 @@ def _scout(context: Context, run: Run, hooks: list[Hook], step: int) -> None:
 
 def replay(
     run: Run,
-    start: Quantity | None,
-    stop: Quantity | None,
+    start: Instant | None,
+    stop: Instant | None,
     *,
     record: Record | None,
     hooks: Hook | Iterable[Hook] | None,

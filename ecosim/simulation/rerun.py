@@ -7,17 +7,19 @@ from ecosim._base.errors import StateError
 from ecosim.engine.engine import Engine
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
+from ecosim.scenarios import clock
 from ecosim.simulation.context import populated
 from ecosim.simulation.hooks import Hooks, RunLimitError
 from ecosim.storage import checkpoints
+from ecosim.storage.store import model_version
 from ecosim.tables.declarations import FRAME_TABLES
 
 
 def require_same_rules(run: Run, hooks: Hooks, action: str) -> None:
-    if run.model_version != lib.es_model_version():
+    if run.model_version != (version := model_version(run.scenario.model)):
         raise StateError(
             f"cannot {action} this run: it has model version {run.model_version},"
-            f" and this ecosim has {lib.es_model_version()}"
+            f" and this ecosim has {version}"
         )
     if "hooks" not in recording_of(run).attributes:
         raise StateError(f"cannot {action} this run: its file does not say what it started from")
@@ -67,9 +69,10 @@ def _same_counts(engine: Engine, run: Run, index: int) -> bool:
 
 def _check_against(engine: Engine, run: Run, group: str, index: int) -> None:
     if not (_same_counts if group == "counts" else _same_frame)(engine, run, index):
+        moment = clock.moment_text(engine.scenario, engine.time)
         raise StateError(
-            f"at {engine.time:g} s this run's records differ from what its hooks give now; a hook must do"
-            " what it did then, draw with sim.random, and keep its state in columns"
+            f"at {moment} this run's records differ from what its hooks"
+            " give now; a hook must do what it did then, draw with sim.random, and keep its state in columns"
         )
 
 

@@ -10,7 +10,7 @@ from ecosim._base.errors import FileError, ScenarioError, listed
 from ecosim.engine.engine import Engine
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
-from ecosim.scenarios import Scenario
+from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.model import orders
 from ecosim.simulation import forecast, rerun
@@ -20,14 +20,14 @@ from ecosim.simulation.recorder import Recorder
 from ecosim.storage import checkpoints, recovery
 from ecosim.storage.file_sink import FileSink
 from ecosim.storage.file_store import FileStore
-from ecosim.storage.record import Record
+from ecosim.storage.record import resolved
 from ecosim.storage.store import COMPLETE, copy_store
 
 
 def begin(engine: Engine, order: Order, claim: Claim, stack: ExitStack) -> Job:
     path = claim.path
     last_step = order.last_step(engine.scenario, engine.steps)
-    recorder = stack.enter_context(Recorder(engine, order.record or Record()))
+    recorder = stack.enter_context(Recorder(engine, order.record))
     forecast.announce(engine, recorder, last_step, path, quiet=order.progress is False)
     sink = stack.enter_context(FileSink(path, overwrite=order.overwrite, claim=claim))
     root = recorder.begin(sink, order.hooks, last_step)
@@ -54,7 +54,7 @@ def _check_same_run(context: Context, order: Order, run: Run) -> None:
     differences = _differences(engine.origin or engine.scenario, run.scenario)
     if differences and _differences(engine.scenario, recording_of(run).scenario_at(engine.time)):
         raise ScenarioError(f"cannot resume {run.path}: its scenario differs in {listed(differences, 5)}")
-    if order.record not in (None, run.record):
+    if order.record and resolved(order.record, run.scenario) != run.record:
         raise ScenarioError(f"cannot resume {run.path} with another record than its own, {run.record}")
 
 
@@ -127,7 +127,8 @@ def resume(context: Context, order: Order, claim: Claim, stack: ExitStack) -> Jo
         saved, lengths = _last_checkpoint(run, store)
         if saved.steps > last_step:
             raise ScenarioError(
-                f"cannot resume {path} to an earlier time than its checkpoint's, {saved.time:g} s"
+                f"cannot resume {path} to an earlier time than its checkpoint's,"
+                f" {clock.moment_text(saved.scenario, saved.time)}"
             )
         context.take_over(saved)
         if lengths is None:

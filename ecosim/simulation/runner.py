@@ -14,13 +14,12 @@ from ecosim.simulation.context import Context
 from ecosim.simulation.job import Job, Order, checkpoint_path
 from ecosim.simulation.recorder import Recorder
 from ecosim.storage.disk import sole_writer
-from ecosim.storage.record import Record
 from ecosim.storage.store import MemoryStore
 
 
 def _in_memory(engine: Engine, order: Order, stack: ExitStack) -> Job:
     last_step = order.last_step(engine.scenario, engine.steps)
-    recorder, sink = stack.enter_context(Recorder(engine, order.record or Record())), MemoryStore()
+    recorder, sink = stack.enter_context(Recorder(engine, order.record)), MemoryStore()
     forecast.announce(engine, recorder, last_step, None, quiet=order.progress is False)
     recorder.begin(sink, order.hooks, last_step)
     return Job(engine, order, last_step, recorder, sink)

@@ -13,13 +13,13 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError, brief
 from ecosim._base.limits import check_size
 from ecosim._base.outputs import PathLike
-from ecosim._base.units import Quantity
+from ecosim._base.units import Instant, Quantity
 from ecosim.engine import advice, changes, formulas, interventions
 from ecosim.engine.engine import Engine
 from ecosim.engine.live_layers import LiveLayers
 from ecosim.engine.live_table import LiveTable
 from ecosim.engine.state import State
-from ecosim.scenarios import Scenario, ScenarioSource
+from ecosim.scenarios import Scenario, ScenarioSource, clock
 from ecosim.scenarios import scenario as load_scenario
 from ecosim.scenarios.plan import Plan
 from ecosim.simulation.context import Context, checked_seed
@@ -32,6 +32,8 @@ from ecosim.tables.neighbours import as_ids
 from ecosim.terrain import Terrain
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ecosim.rays import Hits
     from ecosim.runs.run import Run
     from ecosim.viewer import Viewer
@@ -110,6 +112,11 @@ class Simulation:
     def time(self) -> float:
         """Simulated seconds."""
         return self._engine.time
+
+    @property
+    def date(self) -> "pd.Timestamp":
+        """The simulated date, which is `time` after the scenario's `start`."""
+        return clock.timestamp(self.scenario, self.time)
 
     @property
     def animal_steps(self) -> int:
@@ -247,7 +254,7 @@ class Simulation:
         *,
         seconds: Quantity | None = None,
         duration: Quantity | None = None,
-        until: Quantity | None = None,
+        until: Instant | None = None,
         out: PathLike | None = None,
         record: Record | None = None,
         hooks: Hook | Iterable[Hook] | None = None,
@@ -256,7 +263,7 @@ class Simulation:
         checkpoint_every: Quantity | None = None,
         progress: bool | None = None,
     ) -> "Run":
-        """Step for `seconds`, or `until` a time (by default the scenario's duration), and record it.
+        """Step for `seconds`, or `until` a time or date (by default the scenario's duration), and record it.
 
         `duration` is another name for `seconds`, which reads better with a quantity such as "2 hours".
 
@@ -272,7 +279,7 @@ class Simulation:
 
         order = Order(
             seconds=arguments.run_length(seconds, duration),
-            until=arguments.in_unit("until", until, "s"),
+            until=until,
             out=out,
             record=record,
             hooks=Hooks(hooks, self.scenario.dt, self),
@@ -346,7 +353,7 @@ class Simulation:
             return "<Simulation: closed>"
         counts = self.counts() | ({"bees": len(self.bees)} if self.scenario.hives else {})
         alive = ", ".join(f"{count} {name}" for name, count in counts.items())
-        return f"<Simulation at {self.time:g} s, seed {self.seed}: {alive}>"
+        return f"<Simulation at {clock.moment_text(self.scenario, self.time)}, seed {self.seed}: {alive}>"
 
 
 def simulation_of(context: Context) -> Simulation:

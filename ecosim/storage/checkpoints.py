@@ -12,13 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base._native import lib
 from ecosim._base.errors import FileError
 from ecosim._base.outputs import PathLike
 from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
 from ecosim.scenarios.model import validate
-from ecosim.storage.store import CHECKPOINT_FORMAT, Sink, Store, identity
+from ecosim.storage.store import CHECKPOINT_FORMAT, Sink, Store, identity, model_version
 from ecosim.storage.stored_terrain import read_terrain, write_terrain
 from ecosim.tables import Column
 from ecosim.terrain import Terrain, has_sources, with_terrain
@@ -94,7 +93,9 @@ def save(
     from ecosim.storage.file_sink import FileSink
 
     with FileSink(path, overwrite=overwrite, **guards) as sink:
-        root = identity(CHECKPOINT_FORMAT) | {"terrain_checksum": _terrain_checksum(state.terrain)}
+        root = identity(CHECKPOINT_FORMAT, state.scenario) | {
+            "terrain_checksum": _terrain_checksum(state.terrain)
+        }
         sink.describe("", root)
         write_terrain(sink, state.terrain)
         write_state(sink, "state", state if run is None else replace(state, facts=state.facts | {"run": run}))
@@ -111,10 +112,10 @@ def load(path: PathLike, seed: int | None = None) -> tuple[Engine, dict[str, Any
             raise ValueError("its terrain does not match its checksum")
         state = read_state(store, "state", terrain)
         engine = state.revive(seed)
-        if root["model_version"] != lib.es_model_version():
+        if root["model_version"] != (version := model_version(state.scenario.model)):
             warnings.warn(
                 f"{path} was saved under model version {root['model_version']}, and goes on under"
-                f" {lib.es_model_version()}: its future will differ",
+                f" {version}: its future will differ",
                 RuntimeWarning,
                 stacklevel=3,
             )

@@ -1,17 +1,40 @@
 """What a run records."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, brief, suggest
+from ecosim._base.units import DAY, YEAR
+from ecosim.scenarios import Scenario
 from ecosim.tables.codes import EVENT_KINDS
 
 FRAME_KEYS = ("id", "species", "x", "y")
 INTERVALS = ("counts", "frames", "genes", "layers")
+WILDLIFE_COLUMNS = (
+    *("sex", "age", "group", "condition", "pregnant", "breeder", "settled"),
+    *("home_x", "home_y", "heading_x", "heading_y"),
+)
+_WILDLIFE_EVENTS = ("birth", "death", "mating", "leaving", "joining", "settling")
+_WILDLIFE_INTERVALS = {"counts": 7 * DAY, "frames": YEAR / 12, "genes": YEAR / 12}
+
+
+class _UnsetInterval(float):
+    """A default, which reads as the thesis model's, but can be told from the same number given by hand."""
+
+
+class _UnsetNames(tuple[str, ...]):
+    """Likewise for names."""
+
+
+# Stored records list these, so a kind that the thesis model never has must not join them.
+_ALL_EVENTS = _UnsetNames(("feeding", "mating", "death", "birth", "growth", "decay"))
 
 
 def _names(argument: str, names: Sequence[str] | None) -> tuple[str, ...]:
+    if isinstance(names, _UnsetNames):
+        return names
     try:
         listed = (names,) if isinstance(names, str) else () if names is None else tuple(names)
     except TypeError:
@@ -25,19 +48,23 @@ def _names(argument: str, names: Sequence[str] | None) -> tuple[str, ...]:
 class Record:
     """What to record. Intervals are simulated seconds or quantities, rounded to whole steps; None is off.
 
-    Samples fall on multiples of their interval, and on the first and last step of the run.
+    Samples fall on multiples of their interval, and on the first and last step of the run. The defaults
+    shown are the thesis model's. What is left unset in a wildlife run suits that model: counts are weekly,
+    frames and genes are monthly, and the columns and events are its own. `run.record` has what was used.
     """
 
-    counts: float | None = 1.0
+    counts: float | None = _UnsetInterval(1)
     """Populations, births, deaths, states and food."""
-    frames: float | None = 1.0
-    """Every animal, bush, carrot, carcass, bee, hive and flower: the trajectories."""
-    genes: float | None = 10.0
+    frames: float | None = _UnsetInterval(1)
+    """Every animal, bush, carrot, carcass, bee, hive, flower and patch of forage: the trajectories."""
+    genes: float | None = _UnsetInterval(10)
     """Mean, deviation and extremes of each gene."""
-    columns: Sequence[str] = ("state", "sex", "age", "hunger", "thirst", "pregnant", "heading_x", "heading_y")
+    columns: Sequence[str] = _UnsetNames(
+        ("state", "sex", "age", "hunger", "thirst", "pregnant", "heading_x", "heading_y")
+    )
     """Of the animals in frames, besides id, species, x and y; "all" for every one."""
-    events: Sequence[str] | None = ("birth", "death", "mating")
-    """Any of these, "feeding", "growth" and "decay"; or "all"."""
+    events: Sequence[str] | None = _UnsetNames(("birth", "death", "mating"))
+    """Any of these, "feeding", "growth", "decay", "leaving", "joining" and "settling"; or "all"."""
     pedigree: bool = True
     """Each animal's parents, genes, birth and death."""
     trips: bool = True
@@ -53,9 +80,40 @@ class Record:
                 raise ScenarioError(f"Record.{name} must be more than 0 seconds, or None for off")
         object.__setattr__(self, "columns", _names("columns", self.columns))
         events = _names("events", self.events)
-        object.__setattr__(self, "events", EVENT_KINDS if events == ("all",) else events)
+        object.__setattr__(self, "events", _ALL_EVENTS if events == ("all",) else events)
         for kind in self.events or ():
             if kind not in EVENT_KINDS:
                 raise ScenarioError(
                     f"Record.events: unknown kind {brief(kind)}; {suggest(kind, EVENT_KINDS)}"
                 )
+
+
+def _unset(record: Record) -> dict[str, Any]:
+    return {
+        name: value for name, value in vars(record).items() if isinstance(value, _UnsetInterval | _UnsetNames)
+    }
+
+
+def as_given(record: Record) -> Record:
+    """With the thesis model's values where it is unset, as if they had been given."""
+    plain: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, tuple) else float(value)
+        for name, value in _unset(record).items()
+    }
+    return replace(record, **plain)
+
+
+def resolved(record: Record | None, scenario: Scenario) -> Record:
+    """With values that suit a scenario where it is unset."""
+    record = record or Record()
+    if scenario.model == "thesis":
+        return as_given(record)
+    usual: dict[str, Any] = {
+        name: max(1, round(seconds / scenario.dt)) * scenario.dt
+        for name, seconds in _WILDLIFE_INTERVALS.items()
+    }
+    usual |= {
+        "columns": WILDLIFE_COLUMNS,
+        "events": _WILDLIFE_EVENTS + ("feeding",) * (record.events == _ALL_EVENTS),
+    }
+    return as_given(replace(record, **{name: usual[name] for name in _unset(record).keys() & usual}))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ecosim._base._native import lib
 from ecosim._base.version import __version__
+from ecosim.scenarios import Scenario
 from ecosim.tables import Column
 
 FORMAT, CHECKPOINT_FORMAT, FORMAT_VERSION = "ecosim-run", "ecosim-checkpoint", 1
@@ -18,9 +19,14 @@ RUNNING, COMPLETE, INTERRUPTED = "running", "complete", "interrupted"
 _COPY_BYTES = 16 << 20
 
 
-def identity(kind: str) -> dict[str, Any]:
+def model_version(model: str) -> int:
+    """The version of a model's rules in this ecosim."""
+    return int(lib.es_model_version() if model == "thesis" else lib.es_wildlife_version())
+
+
+def identity(kind: str, scenario: Scenario) -> dict[str, Any]:
     """The root attributes that say what a file is, and what made it."""
-    versions = {"model_version": lib.es_model_version(), "ecosim_version": __version__}
+    versions = {"model_version": model_version(scenario.model), "ecosim_version": __version__}
     return {"format": kind, "format_version": FORMAT_VERSION} | versions
 
 

@@ -23,7 +23,7 @@ from ecosim.scenarios import ScenarioSource
 from ecosim.scenarios import scenario as load_scenario
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook
-from ecosim.storage.record import Record
+from ecosim.storage.record import Record, resolved
 from ecosim.sweeps import engines
 from ecosim.sweeps import folder as folders
 from ecosim.sweeps import manifest as manifests
@@ -111,7 +111,9 @@ def sweep(
         replicates=arguments.whole("replicates", replicates, low=1),
         seed=_chosen_seed(seed, None if overwrite else folder),
         seconds=arguments.run_length(seconds, duration),
-        record=_chosen_record(record, measured=measure is not None, keep_runs=keep_runs),
+        record=resolved(
+            _chosen_record(record, measured=measure is not None, keep_runs=keep_runs), start.scenario
+        ),
         stop_every=None
         if stop is None
         else arguments.number("stop_every", stop_every, low=1e-9, high=1e12, unit="s"),
