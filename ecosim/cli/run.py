@@ -75,7 +75,7 @@ def run(
             until=None if until is None else number_or_text(until),
             out=out,
             record=None if resume and out.exists() and record == resolved(None, chosen) else record,
-            hooks=Hooks(None, chosen.dt),
+            hooks=Hooks(None, chosen),
             overwrite=force,
             resume=resume,
             checkpoint_every=checkpoint_every,

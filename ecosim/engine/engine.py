@@ -10,6 +10,7 @@ from ecosim.engine.config import NativeConfig, OwnColumnInfo
 from ecosim.engine.formulas import Formulas
 from ecosim.engine.journal import Journal
 from ecosim.scenarios import Scenario, clock
+from ecosim.scenarios.schedule import Schedule
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import native_tables
 from ecosim.terrain import Terrain
@@ -29,7 +30,7 @@ class Engine:
         self.ground_changed = False
         self.origin: Scenario | None = None
         """The scenario from which the seed alone gives the present state, if there is one."""
-        self.schedule, self.interventions_done = scenario.schedule(), 0
+        self.schedule, self.interventions_done = Schedule(scenario), 0
         self.journal = Journal()
         self.changes = 0
         """Rises with every change, so that row numbers can be known to be stale."""

@@ -166,6 +166,15 @@ class Formulas:
                 )
 
 
+def rows_of(handle: Any, compiler: Compiler, query: Query) -> NDArray[np.int32]:
+    """Those that meet a query's conditions."""
+    count, rows, values = _native.new("int32_t *"), _native.new("int32_t **"), _native.new("double **")
+    _native.check(
+        lib.es_sim_query(handle, _native.new("es_query *", compiler.query(query)), count, rows, values)
+    )
+    return np.array(_native.view(rows[0], lambda _: None, np.int32, (count[0],)))
+
+
 def evaluate(handle: Any, compiler: Compiler, table: str, source: str | float) -> NDArray[np.float64]:
     """A formula's value for each row of a table."""
     query = compiler.query(Query(table, values=(compiler.plan.formula(table, "formula", source, None),)))

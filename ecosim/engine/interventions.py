@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 from ecosim._base.errors import Error, ScenarioError
 from ecosim._base.signals import HeldSignals
-from ecosim.engine import advice, changes, places
+from ecosim.engine import advice, changes, formulas, places
 from ecosim.engine.engine import Engine
 from ecosim.scenarios import Scenario
+from ecosim.scenarios.intervention_checks import victim_queries
 from ecosim.scenarios.interventions import Intervention, Kill, Spawn
+from ecosim.scenarios.plan import Plan
+from ecosim.scenarios.schedule import rehearsal
 from ecosim.tables.declarations import TABLES
 from ecosim.terrain import Terrain, ground
 
@@ -36,49 +39,65 @@ def _check_spawn(scenario: Scenario, terrain: Terrain, spawn: Spawn) -> None:
 
 def check_places(scenario: Scenario, terrain: Terrain) -> None:
     """Go through the interventions on the map, so that none fails hours into a run."""
-    for _, index in scenario.schedule():
+    tried: set[int] = set()
+    for index in rehearsal(scenario):
         intervention = scenario.interventions[index]
         with _naming(index):
             if change := intervention.ground:
                 chosen = ground.chosen_by(terrain, change)
-                if not chosen.any():
+                if not chosen.any() and index not in tried:
                     raise ScenarioError(
                         f"no cell meets the conditions of `ground`{ground.if_outside(terrain, change.area)}"
                     )
                 terrain = ground.with_ground(terrain, *ground.cells_to_change(terrain, change.to, chosen))
             if intervention.spawn:
                 _check_spawn(scenario, terrain, intervention.spawn)
+        tried.add(index)
+
+
+def _meeting_formula(engine: Engine, index: int) -> dict[str, NDArray[np.int32]]:
+    """By table, the rows for which the `when` of a kill holds."""
+    compiler = formulas.Compiler(Plan(engine.scenario), engine.tables, engine.terrain)
+    queries = victim_queries(engine.scenario, compiler.plan, index)
+    with engine as handle:
+        return {table: formulas.rows_of(handle, compiler, query) for table, query in queries.items()}
 
 
 def _victims(engine: Engine, kill: Kill, index: int) -> NDArray[np.int64]:
     kinds, found = engine.scenario.kinds(), [np.empty(0, np.int64)]
+    meeting = {} if kill.when is None else _meeting_formula(engine, index)
     for species in engine.scenario.species if kill.species is None else set(kill.species):
         name, code = kinds[species]
         table = engine.tables[name]
         chosen = table.view(TABLES[name].kind_column) == code if code >= 0 else np.ones(len(table), bool)
         if kill.area:
             chosen &= ground.within_area(kill.area, table.view("x"), table.view("y"))
+        if name in meeting:
+            chosen &= np.isin(np.arange(len(table)), meeting[name])
         found.append(table.view("id")[chosen])
     ids = np.sort(np.concatenate(found))
-    count = kill.count if kill.share is None else int(kill.share * len(ids) + 0.5)
+    count = len(ids) if kill.count is None else int(kill.count)
+    if kill.share is not None:
+        count = int(float(kill.share) * len(ids) + 0.5)
     return ids[np.argsort(changes.random(engine, f"intervention {index}", ids), kind="stable")[:count]]
 
 
 def _carry_out(engine: Engine, intervention: Intervention, index: int) -> None:
     if intervention.set:
         changes.set_keys(engine, intervention.settings())
+    intervention = intervention.with_amounts(engine.scenario.parameters)
     if change := intervention.ground:
         changes.set_ground(engine, change.to, ground.chosen_by(engine.terrain, change))
     if kill := intervention.kill:
         changes.kill(engine, _victims(engine, kill, index), cause=kill.cause, carcass=kill.carcass)
     if spawn := intervention.spawn:
-        changes.spawn(engine, spawn.species, spawn.count, x=spawn.x, y=spawn.y, area=spawn.area)
+        changes.spawn(engine, spawn.species, int(spawn.count), x=spawn.x, y=spawn.y, area=spawn.area)
 
 
 def intervene(engine: Engine) -> int | None:
     """Carry out the interventions that are due, and return the steps until the next."""
-    while engine.interventions_done < len(engine.schedule):
-        step, index = engine.schedule[engine.interventions_done]
+    while turn := engine.schedule.after(engine.interventions_done):
+        step, index = turn
         if step > engine.steps:
             return step - engine.steps
         with HeldSignals(), _naming(index):

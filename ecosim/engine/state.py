@@ -13,6 +13,7 @@ from ecosim._base.errors import ScenarioError
 from ecosim.engine.engine import Engine
 from ecosim.engine.journal import Journal
 from ecosim.scenarios import Scenario
+from ecosim.scenarios.schedule import due_by
 from ecosim.tables import Column
 from ecosim.tables.codes import CAUSES, check_name, recode
 from ecosim.terrain import Terrain
@@ -77,7 +78,7 @@ class State:
             )
             _native.check(lib.es_restore_finish(handle, counters))
         engine.interventions_done = arguments.whole(
-            "interventions_done", self.facts["interventions_done"], high=len(engine.schedule)
+            "interventions_done", self.facts["interventions_done"], high=due_by(self.scenario, engine.steps)
         )
         engine.ground_changed = bool(self.facts["ground_changed"])
         if engine.seed != own_seed:

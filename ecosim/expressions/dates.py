@@ -103,3 +103,22 @@ def _seconds_of(start: str, moment: object) -> float:
     raise ScenarioError(
         f'must be seconds, a time such as "3 years" or a date such as "1960-01-31", not {brief(moment)}'
     )
+
+
+def interval(text: object) -> float:
+    """The seconds of a time such as "2 weeks". A unit alone is one of it."""
+    return units.measured(f"1 {text}" if isinstance(text, str) and text.isalpha() else text, units.TIME)
+
+
+def whole_years(text: object) -> int | None:
+    """The number in "year", "1 year" or "2 years", which follow the calendar. None for any other interval."""
+    match = re.fullmatch(r"\s*(?:(\d{1,9})(?:\.0*)?)?\s*(?:years?|yrs?|y)\s*", str(text), re.ASCII)
+    return int(match[1] or 1) if match else None
+
+
+def anniversary(moment: np.datetime64, years: int) -> np.datetime64:
+    """The same day and time of day in another year. Where that has no 29 February, the 28th stands in."""
+    month = moment.astype("datetime64[M]")
+    later = month + np.timedelta64(12 * years, "M")
+    same: np.datetime64 = later + (moment - month)
+    return same if same < later + np.timedelta64(1, "M") else same - np.timedelta64(1, "D")

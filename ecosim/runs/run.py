@@ -210,8 +210,8 @@ class Run:
         return self._with_date(dataframes.changes(self._recording.store))
 
     @property
-    def hooks(self) -> list[tuple[str, int]]:
-        """The name of each hook that it had, and the steps between two calls."""
+    def hooks(self) -> list[tuple[str, int | str]]:
+        """The name of each hook that it had, and the steps between two calls, or a text such as "1 year"."""
         return [(name, steps) for name, steps in json.loads(self._recording.attributes.get("hooks", "[]"))]
 
     def replay(

@@ -8,6 +8,7 @@ from typing import Any
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioWarning, suggest
 from ecosim.scenarios.fields import Section
+from ecosim.scenarios.intervention_checks import late_interventions, with_victim_formulas
 from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.plan import Plan
 from ecosim.scenarios.species import Gene, Species
@@ -68,13 +69,16 @@ def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[st
 def _idle_parameters(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if not (given := [name for name in changes.get("parameters") or () if name in scenario.parameters]):
         return
-    read = {detail for op, _, detail in Plan(scenario).graph.nodes if op == "input"}
+    plan = with_victim_formulas(scenario, Plan(scenario))
+    read = {detail for op, _, detail in plan.graph.nodes if op == "input"}
     used = [name for index, name in enumerate(scenario.parameters, lib.ES_CLOCK_INPUTS) if index in read]
+    used += [name for one in scenario.interventions for name in one.named_parameters().values()]
     for name in (name for name in given if name not in used):
         yield f"parameters.{name}", "no formula uses it" + (f"; {suggest(name, used)}" if used else "")
 
 
 def warn_of_idle_changes(scenario: Scenario, changes: dict[str, Any]) -> None:
     """Warn of each changed key that another one overrules."""
-    for key, reason in (*_idle_keys(scenario, changes), *_idle_parameters(scenario, changes)):
+    late = late_interventions(scenario) if changes.keys() & {"interventions", "start"} else ()
+    for key, reason in (*_idle_keys(scenario, changes), *_idle_parameters(scenario, changes), *late):
         warn(f"{key} has no effect: {reason}")

@@ -2,7 +2,7 @@
 
 import math
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -13,14 +13,23 @@ from ecosim.expressions import dates
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ecosim.scenarios.model import Scenario
-
 _LONGEST_SHORT_STEP = 10  # s
 _LATEST_YEAR = 3000
 _UNITS = ("year", "day", "hour", "minute")
 
 
-def is_dated(scenario: "Scenario") -> bool:
+class HasClock(Protocol):
+    """What of a `Scenario` its times depend on."""
+
+    @property
+    def model(self) -> str: ...
+    @property
+    def dt(self) -> float: ...
+    def dates(self, seconds: Any) -> Any: ...
+    def seconds(self, dates: Any) -> Any: ...
+
+
+def is_dated(scenario: HasClock) -> bool:
     """Whether its times are shown as dates."""
     return scenario.model != "thesis"
 
@@ -30,7 +39,7 @@ def time_after(steps: int, dt: float) -> float:
     return steps * dt if dt > _LONGEST_SHORT_STEP else steps / (1 / dt)
 
 
-def seconds_of(scenario: "Scenario", name: str, value: object) -> float:
+def seconds_of(scenario: HasClock, name: str, value: object) -> float:
     """The seconds since the start of an argument that is a number, a quantity or a date."""
     if not dates.is_date(value):
         return arguments.number(name, value, low=-math.inf, unit="s")
@@ -40,9 +49,7 @@ def seconds_of(scenario: "Scenario", name: str, value: object) -> float:
         raise ScenarioError(f"{name} {str(error).removeprefix(f'{name} ')}") from None
 
 
-def moment(
-    scenario: "Scenario", name: str, value: object, *, low: float = 0, high: float = math.inf
-) -> float:
+def moment(scenario: HasClock, name: str, value: object, *, low: float = 0, high: float = math.inf) -> float:
     """Likewise within bounds."""
     seconds = seconds_of(scenario, name, value)
     if not (is_dated(scenario) or dates.is_date(value)):
@@ -58,7 +65,7 @@ def moment(
     return seconds
 
 
-def refuse_stray_number(scenario: "Scenario", name: str, value: object) -> None:
+def refuse_stray_number(scenario: HasClock, name: str, value: object) -> None:
     """A bare 30 or 1990 is seconds, which nobody means where a step takes longer."""
     if is_dated(scenario) and isinstance(value, Real) and 0 < float(value) < min(scenario.dt, _LATEST_YEAR):
         step = length_text(scenario, scenario.dt)
@@ -68,24 +75,24 @@ def refuse_stray_number(scenario: "Scenario", name: str, value: object) -> None:
         )
 
 
-def timestamp(scenario: "Scenario", seconds: float) -> "pd.Timestamp":
+def timestamp(scenario: HasClock, seconds: float) -> "pd.Timestamp":
     import pandas as pd
 
     moment: np.datetime64 = scenario.dates(seconds)
     return pd.Timestamp(moment)
 
 
-def moment_text(scenario: "Scenario", seconds: float, digits: int = 6) -> str:
+def moment_text(scenario: HasClock, seconds: float, digits: int = 6) -> str:
     """Such as "12.5 s" or "1960-03-01"."""
     return dates.date_text(scenario.dates(seconds)) if is_dated(scenario) else f"{seconds:.{digits}g} s"
 
 
-def span_text(scenario: "Scenario", first: float, last: float) -> str:
+def span_text(scenario: HasClock, first: float, last: float) -> str:
     """Such as "0 to 60 s" or "1960-01-01 to 1990-01-01"."""
     return f"{moment_text(scenario, first).removesuffix(' s')} to {moment_text(scenario, last)}"
 
 
-def length_text(scenario: "Scenario", seconds: float) -> str:
+def length_text(scenario: HasClock, seconds: float) -> str:
     """Such as "60 s" or "30 years"."""
     for name in _UNITS if is_dated(scenario) else ():
         if (count := seconds / units.UNITS[name][0]) >= 1:

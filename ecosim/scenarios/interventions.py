@@ -1,24 +1,38 @@
 """The `[[interventions]]`: changes that a scenario makes at set times."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, StrictBool, model_validator
+from pydantic import (
+    AfterValidator,
+    PlainSerializer,
+    PlainValidator,
+    StrictBool,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base import units
+from ecosim._base.errors import ScenarioError, brief, suggest
+from ecosim._base.validation import explain
+from ecosim.expressions import dates
 from ecosim.scenarios.fields import (
-    Amount,
     Area,
     Count,
     FrozenDict,
     Number,
     Positive,
+    Real,
     Section,
     Several,
     Share,
     key,
     problem,
+    within,
 )
+from ecosim.scenarios.formulas import FormulaText, Moment, at_key
 from ecosim.scenarios.quantities import as_stored
 
 GroundKind = Literal["grass", "bare", "water", "blocked"]
@@ -41,11 +55,57 @@ def _frozen(value: Any) -> Any:
     )
 
 
+def _read_by(read: Callable[[Any], Any]) -> tuple[Any, Any]:
+    """For a key that holds a number or a text, with one message where a union would give two."""
+
+    def validate(value: Any) -> Any:
+        with at_key():
+            return read(value)
+
+    return PlainValidator(validate), PlainSerializer(lambda value: value)
+
+
+def _time(value: Any) -> float | str:
+    if dates.is_month_day(value):
+        dates.month_day(value)
+    elif dates.is_date(value):
+        dates.seconds_since_1970(value)
+    elif isinstance(seconds := units.number_in("s", value), str):
+        raise ScenarioError(
+            f'must be a number of seconds, a time such as "3 years", a date such as 1960-11-01, or a day'
+            f' of each year such as "11-01", not {brief(value)}'
+        )
+    else:
+        return _SECONDS.validate_python(seconds)
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def _interval(value: Any) -> Any:
+    if not 0 < dates.interval(value) <= _LATEST:
+        raise ScenarioError(f"must be more than 0, and 30,000 years at most, not {brief(value)}")
+    return value
+
+
+def _or_parameter(kind: Any) -> tuple[Any, Any]:
+    number = TypeAdapter(kind)
+    return _read_by(
+        lambda one: one if isinstance(one, str) and one.isidentifier() else number.validate_python(one)
+    )
+
+
+_LATEST = 1e12  # s
+_SECONDS: TypeAdapter[float] = TypeAdapter(Annotated[Real, within(0, _LATEST)])
+Time = Annotated[float | str, *_read_by(_time)]
+Repeat = Annotated[str, *_read_by(_interval)]
+CountOrName = Annotated[int | str, *_or_parameter(Count)]
+ShareOrName = Annotated[float | str, *_or_parameter(Share)]
+
+
 class Spawn(Section):
     """New animals or food."""
 
     species: str = key(..., 'a species, plant or hive, "bushes" or "carrots"')
-    count: Count = key(1, "how many")
+    count: CountOrName = key(1, "how many, or the name of a parameter that says so")
     x: Several[Number] | None = key(None, "one number, or one each; unset, at random", "m")
     y: Several[Number] | None = key(None, "likewise", "m")
     area: Area | None = key(None, "at random within west, south, east and north edge", "m")
@@ -55,7 +115,8 @@ class Spawn(Section):
         if (self.x is None) != (self.y is None) or (self.x is not None and self.area):
             raise problem("x", "give x and y, or area, or none of them")
         for name in ("x", "y"):
-            if (values := getattr(self, name)) is not None and len(values) not in (1, self.count):
+            values = getattr(self, name)
+            if values is not None and isinstance(self.count, int) and len(values) not in (1, self.count):
                 raise problem(name, f"must be one number or {self.count} numbers")
         return self
 
@@ -66,8 +127,13 @@ class Kill(Section):
     species: Several[str] | None = key(
         None, 'species, plants, hives, "bees", "bushes" or "carrots"; unset, every animal'
     )
-    count: Count | None = key(None, "this many of them, or all if there are fewer")
-    share: Share | None = key(None, "or this share of them, rounded; with neither, all")
+    when: FormulaText | None = key(None, "only those for which this formula holds")
+    count: CountOrName | None = key(
+        None, "this many of them, or all if there are fewer; or a parameter's name"
+    )
+    share: ShareOrName | None = key(
+        None, "or this share of them, rounded, or a parameter's name; with neither, all"
+    )
     area: Area | None = key(None, "only those within west, south, east and north edge", "m")
     cause: str = key("removed", "the cause of death that the run records")
     carcass: StrictBool = key(True, "whether each animal leaves one")
@@ -94,9 +160,13 @@ class Ground(Section):
 
 
 class Intervention(Section):
-    """What happens at one time, in the order of its keys here."""
+    """What happens at one time, or again and again, in the order of its keys here."""
 
-    at: Amount = key(..., "it follows the step that ends nearest to this time", "s")
+    at: Time = key(
+        ..., 'it follows the step that ends nearest to this time (s) or date; "11-01" is each year'
+    )
+    every: Repeat | None = key(None, 'it repeats at this interval; "year" or "2 years" keeps its date')
+    until: Moment | None = key(None, "the last date or time at which it can repeat; unset, none")
     set: Annotated[dict[str, Any], AfterValidator(_frozen)] | None = key(
         None, 'new values of keys; "none" unsets one'
     )
@@ -107,6 +177,42 @@ class Intervention(Section):
     def settings(self) -> dict[str, Any]:
         """The changes of `set`, as `Simulation.set` takes them."""
         return {name: None if value == UNSET else value for name, value in (self.set or {}).items()}
+
+    def named_parameters(self) -> dict[tuple[str, str], str]:
+        """By part and key, each that gives a count or a share."""
+        keys = (("spawn", "count"), ("kill", "count"), ("kill", "share"))
+        values = {(part, name): getattr(getattr(self, part), name, None) for part, name in keys}
+        return {place: value for place, value in values.items() if isinstance(value, str)}
+
+    def with_amounts(self, parameters: Mapping[str, float]) -> Self:
+        """With the value of each parameter in the place of its name."""
+        one = self
+        for (part, name), parameter in self.named_parameters().items():
+            if parameter not in parameters:
+                raise ScenarioError(
+                    f"{part}.{name} must be a number or the name of one of `parameters`, not"
+                    f" {brief(parameter)}; {suggest(parameter, parameters)}"
+                )
+            section = getattr(self, part)
+            try:
+                given = type(section).model_validate(section.model_dump() | {name: parameters[parameter]})
+            except ValidationError as error:
+                raise ScenarioError(
+                    f"with parameters.{parameter} as its {name}, {part}.{explain(error)}"
+                ) from None
+            one = one.model_copy(update={part: given})
+        return one
+
+    @model_validator(mode="after")
+    def _check_repeats(self) -> Self:
+        is_yearly = dates.is_month_day(self.at)
+        if is_yearly and self.every is not None and not dates.whole_years(self.every):
+            raise problem(
+                "every", f"must be whole years, since `at` is a day of the year, not {brief(self.every)}"
+            )
+        if self.until is not None and self.every is None and not is_yearly:
+            raise problem("until", "has no effect without `every`")
+        return self
 
     @model_validator(mode="after")
     def _check_does_something(self) -> Self:

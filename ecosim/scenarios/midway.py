@@ -9,6 +9,7 @@ from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.model import Scenario, validate
 from ecosim.scenarios.overlays import merge, nest
 from ecosim.scenarios.reference import fields_along
+from ecosim.scenarios.schedule import rehearsal
 
 _FIXED: dict[str, Any] = {"interventions": (), "layers": {}, "drivers": {}, "processes": {}, "series": {}}
 
@@ -61,12 +62,12 @@ def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
 
 
 def check_settings_to_come(scenario: Scenario, done: int = 0, changed: Iterable[str] | None = None) -> None:
-    """Try out the `set` of every intervention but the first `done`.
+    """Try out the `set` of the interventions that follow the first `done` turns.
 
     If they passed before the `changed` keys were set, the trial ends once each of those has been set anew.
     """
     differing = None if changed is None else set(changed)
-    for _, index in scenario.schedule()[done:]:
+    for index in rehearsal(scenario, done):
         if differing is not None and not differing:
             return
         if settings := scenario.interventions[index].settings():

@@ -24,14 +24,15 @@ from ecosim.scenarios.fields import (
     problem,
 )
 from ecosim.scenarios.formulas import AllSeries, Date, Drivers, Layers, Parameters, Processes
+from ecosim.scenarios.intervention_checks import check_interventions
 from ecosim.scenarios.interventions import Intervention, with_numbers
 from ecosim.scenarios.parameters import Numbers, with_parameters
 from ecosim.scenarios.plan import Plan, has_formulas
 from ecosim.scenarios.rules import DEFAULTS, Food, Rules
+from ecosim.scenarios.schedule import turns_until
 from ecosim.scenarios.species import STILL_FOODS, Founders, Genes, Species
 from ecosim.scenarios.toml_text import commented_toml
 from ecosim.scenarios.world import World
-from ecosim.tables.codes import check_cause
 from ecosim.tables.declarations import is_reserved
 
 # Okabe and Ito's colours, then Tol's muted ones: both sets suit colour-blind readers.
@@ -142,8 +143,8 @@ class Scenario(Numbers):
         return seconds_after(self.start or DEFAULT_START, dates)
 
     def schedule(self) -> list[tuple[int, int]]:
-        """The step and the index of each intervention, in the order in which they happen."""
-        return sorted((round(one.at / self.dt), index) for index, one in enumerate(self.interventions))
+        """The step and the index of each intervention, in their order, with repeats up to `duration`."""
+        return turns_until(self, round(self.duration / self.dt))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Scenario):
@@ -267,23 +268,7 @@ class Scenario(Numbers):
 
     @model_validator(mode="after")
     def _check_interventions(self) -> Self:
-        for index, one in enumerate(self.interventions):
-            named = {
-                "spawn": (one.spawn.species,) if one.spawn else (),
-                "kill": one.kill and one.kill.species,
-            }
-            for part, names in named.items():
-                for name in set(names or ()) - set(self.kinds()):
-                    hint = suggest(name, self.kinds())
-                    raise problem(
-                        f"interventions[{index}].{part}.species", f"unknown species {brief(name)}; {hint}"
-                    )
-            if one.spawn and self.kinds()[one.spawn.species][0] == "bees":
-                raise problem(f"interventions[{index}].spawn.species", "bees come with a hive; name one")
-            try:
-                check_cause(one.kill.cause if one.kill else "removed")
-            except ScenarioError as error:
-                raise problem(f"interventions[{index}].kill", str(error)) from None
+        check_interventions(self)
         return self
 
     @model_validator(mode="after")

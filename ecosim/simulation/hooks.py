@@ -1,15 +1,18 @@
 """Functions of the user's that a run calls as it goes."""
 
 import functools
-from collections.abc import Callable, Iterable
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ecosim._base import arguments
 from ecosim._base.errors import LimitError, ScenarioError, StateError, brief
-from ecosim._base.units import Quantity
+from ecosim._base.units import YEAR, Quantity
 from ecosim.engine import interventions
 from ecosim.engine.engine import Engine
+from ecosim.expressions import dates
+from ecosim.scenarios import Scenario
 
 HookFunction = Callable[[Any], Any]  # of a `Simulation`, which is built on this module
 
@@ -28,6 +31,13 @@ class Hook:
     steps: int | None
 
 
+@dataclass(frozen=True)
+class YearlyHook(Hook):
+    """One that keeps to the date of the scenario's start."""
+
+    years: int
+
+
 def _name_of(function: Any) -> str:
     if isinstance(function, functools.partial):
         return _name_of(function.func)
@@ -43,22 +53,28 @@ def every(
 ) -> Hook:
     """A hook for `run`: `function(sim)` follows each step that ends on a multiple of `seconds` or `steps`.
 
-    `seconds` is rounded to whole steps. The run records the hook's `name`, by default the function's.
+    `seconds` is rounded to whole steps, but whole years, as in "1 year", keep to the date of the scenario's
+    start. The run records the hook's `name`, by default the function's.
     """
     if not callable(function):
         raise ScenarioError(f"a hook must be a function of the simulation, not {brief(function)}")
     if (seconds is None) == (steps is None):
         raise ScenarioError("give seconds or steps")
-    return Hook(
-        function,
-        _name_of(function) if name is None else str(name),
-        None if seconds is None else arguments.number("seconds", seconds, low=1e-9, high=1e12, unit="s"),
-        None if steps is None else arguments.whole("steps", steps, low=1),
+    name = _name_of(function) if name is None else str(name)
+    if seconds is None:
+        return Hook(function, name, None, arguments.whole("steps", steps, low=1))
+    years = dates.whole_years(seconds)
+    interval = arguments.number("seconds", years * YEAR if years else seconds, low=1e-9, high=1e12, unit="s")
+    return (
+        YearlyHook(function, name, interval, None, years) if years else Hook(function, name, interval, None)
     )
 
 
 def _listed(signature: Iterable[Any]) -> str:
-    return ", ".join(f"{name} every {steps} steps" for name, steps in signature) or "none"
+    return (
+        ", ".join(f"{name} every {steps}{' steps' * isinstance(steps, int)}" for name, steps in signature)
+        or "none"
+    )
 
 
 def hook_list(hooks: Hook | Iterable[Hook] | None) -> list[Hook]:
@@ -70,15 +86,33 @@ def hook_list(hooks: Hook | Iterable[Hook] | None) -> list[Hook]:
     return listed
 
 
+class _Timer:
+    """Says when one hook is due."""
+
+    def __init__(self, hook: Hook, scenario: Scenario) -> None:
+        self.hook, self._scenario = hook, scenario
+        self._years = hook.years if isinstance(hook, YearlyHook) else 0
+        self._steps = hook.steps or max(1, round((hook.seconds or 0) / scenario.dt))
+        self.interval = f"{self._years} year{'s' * (self._years > 1)}" if self._years else self._steps
+
+    def next_after(self, step: int) -> int:
+        if not self._years:
+            return step + self._steps - step % self._steps
+        scenario, start = self._scenario, self._scenario.dates(0)
+        rounds = itertools.count(int(step * scenario.dt / YEAR / self._years))
+        times: Iterator[float] = (
+            scenario.seconds(dates.anniversary(start, self._years * passed)) for passed in rounds
+        )
+        return next(due for time in times if (due := round(time / scenario.dt)) > step)
+
+
 class Hooks:
     """The hooks of one run, and the simulation that they are called with."""
 
-    def __init__(self, hooks: Hook | Iterable[Hook] | None, dt: float, sim: object = None) -> None:
+    def __init__(self, hooks: Hook | Iterable[Hook] | None, scenario: Scenario, sim: object = None) -> None:
         self._sim = sim
-        self._hooks = [
-            (hook, hook.steps or max(1, round((hook.seconds or 0) / dt))) for hook in hook_list(hooks)
-        ]
-        self.signature = [[hook.name, interval] for hook, interval in self._hooks]
+        self._timers = [_Timer(hook, scenario) for hook in hook_list(hooks)]
+        self.signature = [[timer.hook.name, timer.interval] for timer in self._timers]
 
     def require(self, signature: list[Any], action: str) -> None:
         """Refuse to go over a run again with other hooks than it had."""
@@ -91,12 +125,13 @@ class Hooks:
     def advance(self, engine: Engine, end: int) -> int:
         """Take some steps towards step `end`, call the hooks that are then due, and return how many."""
         now = engine.steps
+        due = [(timer.hook, timer.next_after(now)) for timer in self._timers]
         try:
-            taken = interventions.advance(engine, min([end - now, *(n - now % n for _, n in self._hooks)]))
+            taken = interventions.advance(engine, min([end, *(step for _, step in due)]) - now)
         except LimitError as error:
             raise RunLimitError(error) from None
-        for hook, interval in self._hooks:
-            if (now + taken) % interval == 0:
+        for hook, step in due:
+            if step == now + taken:
                 engine.journal.by = f"hook {hook.name}"
                 try:
                     hook.function(self._sim)

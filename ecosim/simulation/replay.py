@@ -37,7 +37,7 @@ def _scout(context: Context, run: Run, hooks: list[Hook], step: int) -> None:
     """Send a copy ahead, so that a replay which strays is refused before anything is written."""
     engine = State.of(context.engine).revive()
     with simulation_of(Context(engine, context.threads)) as sim:
-        rerun.catch_up(engine, run, Hooks(hooks, run.scenario.dt, sim), step)
+        rerun.catch_up(engine, run, Hooks(hooks, run.scenario, sim), step)
 
 
 def replay(
@@ -53,15 +53,15 @@ def replay(
 ) -> Run:
     """See `Run.replay`."""
     dt, listed = run.scenario.dt, hook_list(hooks)
-    rerun.require_same_rules(run, Hooks(listed, dt), "replay")
+    rerun.require_same_rules(run, Hooks(listed, run.scenario), "replay")
     begin, end = _span(run, start, stop)
     record = replace(run.record, frames=dt) if record is None else record
-    order = Order(until=end * dt, out=out, record=record, hooks=Hooks(listed, dt), **options)
+    order = Order(until=end * dt, out=out, record=record, hooks=Hooks(listed, run.scenario), **options)
     if out is not None:
         check_output(out, overwrite=order.overwrite, inputs=[run.path])
     context = Context(rerun.first_state(run), threads)
     with simulation_of(context) as sim:
-        again = Hooks(listed, dt, sim)
+        again = Hooks(listed, run.scenario, sim)
         rerun.catch_up(context.engine, run, again, begin)
         if listed and (witness := rerun.last_witness(run, end)) and witness[2] > begin:
             _scout(context, run, listed, witness[2])

@@ -282,7 +282,7 @@ class Simulation:
             until=until,
             out=out,
             record=record,
-            hooks=Hooks(hooks, self.scenario.dt, self),
+            hooks=Hooks(hooks, self.scenario, self),
             overwrite=overwrite,
             resume=resume,
             checkpoint_every=arguments.in_unit("checkpoint_every", checkpoint_every, "s"),

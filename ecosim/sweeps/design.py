@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -222,6 +223,8 @@ def plain(key: str, values: list[Any]) -> Any:
     """The values as they will come back from the manifest."""
 
     def convert(value: Any) -> Any:
+        if isinstance(value, date | np.datetime64):
+            return str(value).replace(" ", "T")
         if isinstance(value, np.ndarray | np.generic):
             return value.tolist()
         if isinstance(value, os.PathLike | range):
