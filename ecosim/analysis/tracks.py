@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief
 from ecosim._base.machine import require_memory
-from ecosim._base.units import Quantity
+from ecosim._base.units import Instant, Quantity
 from ecosim.analysis.choices import listed
 from ecosim.analysis.steps import STEP_COLUMNS, in_order, measured
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
+from ecosim.scenarios import clock
 
 Names = str | Iterable[str] | None
 Block = dict[str, NDArray[Any]]
@@ -30,29 +31,20 @@ def require_run(run: object) -> Run:
     return run
 
 
-def moment(run: Run, name: str, value: Any) -> float:
-    """The seconds of one date, quantity or number."""
-    try:
-        seconds = run.scenario.seconds(value)
-    except ScenarioError as error:
-        raise ScenarioError(f"{name} {error}") from None
-    return arguments.number(name, seconds, low=-np.inf)
-
-
-def within(run: Run, times: NDArray[Any], start: Any, stop: Any) -> NDArray[np.bool_]:
+def within(run: Run, times: NDArray[Any], start: Instant | None, stop: Instant | None) -> NDArray[np.bool_]:
     """Both ends count."""
-    first = -np.inf if start is None else moment(run, "start", start)
-    last = np.inf if stop is None else moment(run, "stop", stop)
+    first = -np.inf if start is None else clock.moment(run.scenario, "start", start)
+    last = np.inf if stop is None else clock.moment(run.scenario, "stop", stop)
     if first > last:
         raise ScenarioError(f"start, {brief(start)}, is after stop, {brief(stop)}")
     return np.asarray((times >= first - _ROUNDING) & (times <= last + _ROUNDING))
 
 
-def chosen_frames(run: Run, start: Any, stop: Any) -> NDArray[np.intp]:
+def chosen_frames(run: Run, start: Instant | None, stop: Instant | None) -> NDArray[np.intp]:
     times = require_run(run).frame_times
     frames = np.flatnonzero(within(run, times, start, stop))
     if not len(frames):
-        span = f"; they run from {times[0]:.10g} to {times[-1]:.10g} s" if len(times) else ""
+        span = f"; they run from {clock.span_text(run.scenario, times[0], times[-1])}" if len(times) else ""
         raise ScenarioError(f"this run has no frame in that time{span}")
     return frames
 
@@ -115,8 +107,8 @@ def tracks_of(
     species: Names = None,
     ids: int | Iterable[int] | None = None,
     leaders: bool = False,
-    start: Any = None,
-    stop: Any = None,
+    start: Instant | None = None,
+    stop: Instant | None = None,
     interval: Quantity | None = None,
     columns: Names = None,
 ) -> pd.DataFrame:

@@ -15,7 +15,15 @@ Table = Any
 NEWBORN_SCALE = 0.5
 
 # Metres: the spheres that stand for bodies, resting on the ground.
-MODEL_RADII = {"rabbit": 0.22, "deer": 0.75, "wolf": 0.55, "bear": 0.8, "moose": 1.2, "hare": 0.28, "lynx": 0.42}
+MODEL_RADII = {
+    "rabbit": 0.22,
+    "deer": 0.75,
+    "wolf": 0.55,
+    "bear": 0.8,
+    "moose": 1.2,
+    "hare": 0.28,
+    "lynx": 0.42,
+}
 TABLE_RADII = {"bushes": 0.6, "carrots": 0.2, "carcasses": 0.35, "bees": 0.06, "hives": 0.5, "flowers": 0.25}
 
 

@@ -48,7 +48,7 @@ def shapefile_parts(path: Path) -> list[Path]:
 
 
 @contextmanager
-def _libraries(key: str, what: str) -> Iterator[tuple[Any, Any]]:
+def vector_libraries(key: str, what: str) -> Iterator[tuple[Any, Any]]:
     """shapely and rasterio. What goes wrong within is the fault of `what`."""
     try:
         import pyogrio.errors
@@ -80,7 +80,7 @@ def _libraries(key: str, what: str) -> Iterator[tuple[Any, Any]]:
 def read_shapes(key: str, source: str, layer: Layer) -> Shapes:
     if not (path := Path(source)).is_file():
         raise ScenarioError(f"{key}: there is no file {shortened(str(path), 400)}")
-    with _libraries(key, f"{path} as a vector file") as (shapely, rasterio):
+    with vector_libraries(key, f"{path} as a vector file") as (shapely, rasterio):
         read = _read_with_gdal if path.suffix.lower() in _STARTS else _read_geojson
         geometries, values, crs = read(shapely, path, layer)
         kept = np.flatnonzero(~shapely.is_missing(geometries) & ~shapely.is_empty(geometries))
@@ -106,7 +106,10 @@ def _check_geopackage(path: Path) -> None:
             raise ValueError("it has no shapes; to read a GeoPackage as a raster, set band = 1")
 
 
-def _read_with_gdal(shapely: Any, path: Path, layer: Layer) -> tuple[NDArray[Any], list[Any], str]:
+def read_features(
+    shapely: Any, path: Path, layer: str | None
+) -> tuple[NDArray[Any], dict[str, NDArray[Any]], str]:
+    """The shapes, fields and coordinate system of a GeoPackage or a shapefile. Dates come as text."""
     import pyogrio.raw
 
     with path.open("rb") as file:
@@ -121,12 +124,18 @@ def _read_with_gdal(shapely: Any, path: Path, layer: Layer) -> tuple[NDArray[Any
         if alone.suffix == ".gpkg":
             _check_geopackage(path)
         names = [name for name, kind in pyogrio.list_layers(alone) if kind]
-        if (len(names) != 1) if layer.layer is None else (layer.layer not in names):
+        if (len(names) != 1) if layer is None else (layer not in names):
             raise ValueError(f"its layers are {listed(names)}; choose one with `layer`")
-        facts, _, shapes, columns = pyogrio.raw.read(alone, layer=layer.layer or names[0], force_2d=True)
-    _require_attribute(layer, fields := list(facts["fields"]))
-    values = columns[fields.index(layer.attribute)].tolist() if layer.attribute else []
-    return shapely.from_wkb(shapes), values, facts["crs"] or ""
+        facts, _, shapes, columns = pyogrio.raw.read(
+            alone, layer=layer or names[0], force_2d=True, datetime_as_string=True
+        )
+    return shapely.from_wkb(shapes), dict(zip(facts["fields"], columns, strict=True)), facts["crs"] or ""
+
+
+def _read_with_gdal(shapely: Any, path: Path, layer: Layer) -> tuple[NDArray[Any], list[Any], str]:
+    shapes, fields, crs = read_features(shapely, path, layer.layer)
+    _require_attribute(layer, list(fields))
+    return shapes, fields[layer.attribute].tolist() if layer.attribute else [], crs
 
 
 def _read_geojson(shapely: Any, path: Path, layer: Layer) -> tuple[NDArray[Any], list[Any], str]:
@@ -149,7 +158,7 @@ def _read_geojson(shapely: Any, path: Path, layer: Layer) -> tuple[NDArray[Any],
 @one_at_a_time
 def raster_around(key: str, shapes: Shapes, cell_size: float) -> Raster:
     """An empty one that just holds the shapes, in their coordinate system."""
-    with _libraries(key, "the place of its shapes") as (shapely, _):
+    with vector_libraries(key, "the place of its shapes") as (shapely, _):
         west, south, east, north = map(float, shapely.total_bounds(shapes.geometries))
         probe = (max(east - west, north - south) or 1) / 1024
         middle = probe, 0.0, (west + east) / 2, 0.0, probe, (south + north) / 2
@@ -172,7 +181,7 @@ def shape_numbers(key: str, shapes: Shapes, terrain: Terrain) -> NDArray[np.int3
             " or world.cell_size without world.size"
         )
     numbers = np.full(terrain.ground.shape, -1, np.int32)
-    with _libraries(key, "its shapes onto the world's grid") as (shapely, rasterio):
+    with vector_libraries(key, "its shapes onto the world's grid") as (shapely, rasterio):
         from rasterio.features import rasterize
 
         parts, owners = _in_cells(shapely, rasterio, shapes, terrain), np.arange(len(shapes.geometries))

@@ -54,7 +54,7 @@ def test_the_short_gaps_at_a_runs_ends_are_no_steps(run):
         ({"interval": 0.1}, "multiple of the 1 s"),
         ({"start": 20}, "no frame in that time"),
         ({"start": 5, "stop": 2}, "after stop"),
-        ({"stop": "soon"}, "stop must be seconds"),
+        ({"stop": "soon"}, "stop must be"),
     ],
 )
 def test_a_choice_that_cannot_be_met_is_refused(run, options, words):

@@ -1,0 +1,99 @@
+"""Maps as GeoTIFF files, for a GIS."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.outputs import PathLike, atomic_output
+from ecosim.analysis import landscape
+from ecosim.terrain import Terrain
+from ecosim.terrain.gdal import offline_rasterio
+from ecosim.terrain.grid import warped
+from ecosim.terrain.raster import Raster, Request
+from ecosim.terrain.raster_files import read_raster
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+def grid_of(map: "xr.DataArray", terrain: Terrain) -> tuple[NDArray[Any], tuple[float, float, float, float]]:
+    """A map's values from the south-west, and its west, east, south and north edge in metres."""
+    import xarray as xr
+
+    if not isinstance(map, xr.DataArray) or not {"x", "y"} <= set(map.dims) & set(map.coords) or not map.size:
+        raise ScenarioError(f"map must be a DataArray with the coordinates y and x, not {brief(map)}")
+    others = [name for name in map.dims if name not in ("x", "y")]
+    for name in (name for name in others if map.sizes[name] > 1):
+        raise ScenarioError(f"the map has several of {name}; choose one, as in map.isel({name}=-1)")
+    flat, edges = map.squeeze(others).sortby(["y", "x"]).transpose("y", "x"), list[float]()
+    for centres in (flat["x"].to_numpy(), flat["y"].to_numpy()):
+        gaps = np.diff(centres) if len(centres) > 1 else [map.attrs.get("cell_size", terrain.cell_size)]
+        if not np.allclose(gaps, side := np.mean(gaps), rtol=1e-6) or side <= 0:
+            raise ScenarioError("the map's x and y must be evenly spaced")
+        edges += [centres[0] - side / 2, centres[-1] + side / 2]
+    return flat.to_numpy(), (edges[0], edges[1], edges[2], edges[3])
+
+
+def _placed(map: "xr.DataArray", terrain: Terrain) -> Raster:
+    values, (west, east, south, north) = grid_of(map, terrain)
+    if terrain.transform:
+        (west, east), (south, north) = terrain.to_map([west, east], [south, north])
+    transform = (east - west) / values.shape[1], 0.0, west, 0.0, (north - south) / values.shape[0], south
+    if values.dtype.kind in "bi":  # older readers know neither booleans nor 64-bit integers
+        values = values.astype(np.int32 if np.abs(values).max() < 2**31 else np.float64)
+    return Raster(values, transform=transform, crs=terrain.crs)
+
+
+def _on_grid_of(like: PathLike, raster: Raster, terrain: Terrain) -> Raster:
+    other = read_raster(os.fspath(like), Request("like", "codes", band=1))
+    if not (other.transform and terrain.transform):
+        raise ScenarioError("like: both that raster and the world must be georeferenced")
+    own = Raster(raster.values.astype(float), transform=raster.transform, crs=raster.crs)
+    values = warped("like", own, other.values.shape, other.transform, other.crs)
+    if np.isnan(values).all():
+        raise ScenarioError(f"like: {like} does not overlap the map")
+    return Raster(values, transform=other.transform, crs=other.crs or raster.crs)
+
+
+def write_map(
+    map: "xr.DataArray",
+    path: PathLike,
+    world: landscape.World,
+    *,
+    like: PathLike | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write a map of a world as a north-up GeoTIFF, in the coordinate system of the world's source.
+
+    It has the map's own squares. With `like`, it has the grid of that raster file, in which each cell takes
+    the value of the square at its centre.
+    """
+    if Path(path).suffix.lower() not in (".tif", ".tiff"):
+        raise ScenarioError(f"{path}: a map's name must end in .tif or .tiff")
+    terrain = landscape.terrain_in(world)
+    raster = _placed(map, terrain) if like is None else _on_grid_of(like, _placed(map, terrain), terrain)
+    (rows, columns), (across, _, west, _, up, south) = raster.values.shape, raster.transform or [0] * 6
+    with (
+        atomic_output(path, overwrite=overwrite) as scratch,
+        offline_rasterio("a GeoTIFF") as rasterio,
+        rasterio.MemoryFile() as memory,  # since GDAL reads some names as addresses or archives
+    ):
+        with memory.open(
+            driver="GTiff",
+            height=rows,
+            width=columns,
+            count=1,
+            dtype=raster.values.dtype,
+            crs=raster.crs or None,
+            transform=rasterio.Affine(across, 0, west, 0, -up, south + up * rows),
+            nodata=np.nan if raster.values.dtype.kind == "f" else None,
+            compress="deflate",
+        ) as file:
+            file.write(raster.values[::-1], 1)
+            file.descriptions, file.units = [str(map.name or "")], [map.attrs.get("units", "")]
+            file.update_tags(1, **{f"class_{n}": name for n, name in enumerate(map.attrs.get("labels", ()))})
+        scratch.write_bytes(memory.getbuffer())

@@ -1,0 +1,94 @@
+"""Home ranges: minimum convex polygons and kernel estimates."""
+
+import math
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.units import Quantity
+from ecosim.analysis.choices import known_name
+from ecosim.analysis.steps import independent, require_columns
+
+Range = tuple[float, list[NDArray[np.float64]]]
+"""An area, and the closed rings of [x, y] that outline it."""
+_FEWEST_FIXES = 5
+_CELLS_A_BANDWIDTH, _REACH = 6, 4.5  # the kernel's grid, and its margin in bandwidths
+_MOST_CELLS = 2000  # along a side of that grid
+
+
+def convex_polygon(points: NDArray[Any], level: float) -> Range:
+    """Around the share of the points that is nearest to their mean."""
+    from scipy.spatial import ConvexHull, QhullError
+
+    distances = np.linalg.norm(points - points.mean(axis=0), axis=1)
+    kept = points[distances <= np.quantile(distances, level)]
+    try:
+        hull = ConvexHull(kept)
+    except QhullError:  # they lie on one line
+        return 0.0, []
+    return float(hull.volume), [kept[[*hull.vertices, hull.vertices[0]]]]
+
+
+def _density(points: NDArray[Any], bandwidth: float) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """The x and y of a grid's cells, and each one's share of the Gaussian kernels, indexed [y, x]."""
+    from scipy.ndimage import gaussian_filter
+
+    span = np.ptp(points, axis=0) + 2 * _REACH * bandwidth
+    cell = max(bandwidth / _CELLS_A_BANDWIDTH, span.max() / _MOST_CELLS)
+    if cell > bandwidth / 2:
+        raise ScenarioError(
+            f"a bandwidth of {bandwidth:.3g} m is too small for fixes that lie {span.max():.3g} m apart;"
+            f" give a bandwidth of {2.1 * cell:.3g} m or more"
+        )
+    corner = points.min(axis=0) - _REACH * bandwidth
+    x, y = (low + cell * np.arange(side / cell + 1) for low, side in zip(corner, span, strict=True))
+    counts = np.histogram2d(points[:, 1], points[:, 0], (y, x))[0]
+    shares = gaussian_filter(counts, bandwidth / cell, mode="constant", truncate=_REACH)
+    return x[:-1] + cell / 2, y[:-1] + cell / 2, shares / shares.sum()
+
+
+def _kernel_range(points: NDArray[Any], level: float, bandwidth: float | None) -> Range:
+    """The smallest area that holds a share of the density. The usual bandwidth is Worton's h_ref."""
+    from contourpy import contour_generator
+
+    if not (bandwidth := bandwidth or points.var(axis=0, ddof=1).mean() ** 0.5 * len(points) ** (-1 / 6)):
+        return 0.0, []
+    x, y, shares = _density(points, bandwidth)
+    falling = np.sort(shares, axis=None)[::-1]
+    cells = int(np.searchsorted(np.cumsum(falling), level))
+    rings: Any = contour_generator(x, y, shares, line_type="Separate").lines(falling[cells])
+    return float((cells + 0.5) * (x[1] - x[0]) ** 2), list(rings)
+
+
+def home_ranges(
+    tracks: pd.DataFrame,
+    method: Literal["mcp", "kernel"] = "mcp",
+    *,
+    level: float = 0.95,
+    by: str = "id",
+    bandwidth: Quantity | None = None,
+) -> pd.DataFrame:
+    """A row for each animal, or each value of the column `by`: fixes, area (m²) and outline.
+
+    "mcp" is the minimum convex polygon around the share `level` of the fixes that is nearest to their mean.
+    "kernel" is the smallest area with that share of a Gaussian kernel density. An outline is a list of
+    closed rings of [x, y]. With fewer than 5 fixes, the area is NaN.
+    """
+    tracks = require_columns(tracks, "time", "x", "y")
+    known_name("column", by, tracks.columns)
+    is_kernel = known_name("method", method, ("mcp", "kernel")) == "kernel"
+    level = arguments.number("level", level, low=0.01, high=0.999 if is_kernel else 1)
+    if bandwidth is not None and not is_kernel:
+        raise ScenarioError(f'bandwidth is for the method "kernel", not {brief(method)}')
+    width = None if bandwidth is None else arguments.positive("bandwidth", bandwidth, unit="m")
+    estimate = partial(_kernel_range, bandwidth=width) if is_kernel else convex_polygon
+    rows = {}
+    for name, fixes in independent(tracks, by).groupby(by, observed=True)[["x", "y"]]:
+        enough = len(fixes) >= _FEWEST_FIXES
+        rows[name] = len(fixes), *(estimate(fixes.to_numpy(float), level) if enough else (math.nan, []))
+    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name=by), ["fixes", "area", "outline"])
