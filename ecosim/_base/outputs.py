@@ -140,7 +140,7 @@ def _as_text(value: Any) -> Any:
 def write_csv(table: "pd.DataFrame", path: PathLike, *, overwrite: bool, inputs: Inputs = ()) -> None:
     """In UTF-8, with the byte-order mark by which Excel knows it."""
     safe = table.rename(columns=_as_text).apply(
-        lambda column: column if column.dtype.kind in "biuf" else column.map(_as_text)
+        lambda column: column if column.dtype.kind in "biufM" else column.map(_as_text)
     )
     with atomic_output(path, overwrite=overwrite, inputs=inputs) as scratch:
         safe.to_csv(scratch, index=False, encoding="utf-8-sig")

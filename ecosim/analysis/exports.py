@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,20 +13,27 @@ import pandas as pd
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output, make_folder, write_csv
 from ecosim.analysis.choices import known_name, listed
+from ecosim.runs.dated_tables import with_date
+from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 from ecosim.sweeps.arrays import apart
 from ecosim.sweeps.folder import own_files
 from ecosim.sweeps.results import Sweep
 
 _Tables = dict[str, Callable[[], pd.DataFrame]]
-_ON_REQUEST = ("animals", "layers.")  # a row an animal or a cell at each time, and so the largest by far
+_ON_REQUEST = (
+    "animals",
+    "forage",
+    "layers.",
+)  # a row an animal or a cell at each time, and so the largest by far
 
 
 def _by_time(run: Run, name: str) -> pd.DataFrame:
     table: pd.DataFrame = getattr(run, name)
     if table.columns.nlevels == 1:
-        free = next(name for dots in itertools.count(1) if (name := "time" + "." * dots) not in table)
-        return table.rename(columns={"time": free}).reset_index()
+        axis = str(table.index.name)
+        free = next(name for dots in itertools.count(1) if (name := axis + "." * dots) not in table)
+        return table.rename(columns={axis: free}).reset_index()
     # Not by `melt`, which refuses a species with the name of one of the new columns.
     labels = table.columns.to_frame(index=False).iloc[np.tile(np.arange(table.shape[1]), len(table))]
     labels.index = table.index.repeat(table.shape[1])
@@ -38,9 +45,10 @@ def _of_bees(run: Run, name: str) -> pd.DataFrame:
     return table.rename_axis("id").reset_index() if name == "visits" else table
 
 
-def _animals(run: Run) -> pd.DataFrame:
-    frames = [run.frame(index=index).animals.to_pandas() for index in range(len(run.frame_times))]
-    return pd.concat(frames, keys=run.frame_times.tolist(), names=["time"]).reset_index("time")
+def _in_frames(run: Run, name: str) -> pd.DataFrame:
+    frames = [getattr(run.frame(index=index), name).to_pandas() for index in range(len(run.frame_times))]
+    table = pd.concat(frames, keys=run.frame_times.tolist(), names=["time"]).reset_index("time")
+    return with_date(table, recording_of(run).start_date)
 
 
 def _layer(run: Run, name: str) -> pd.DataFrame:
@@ -49,13 +57,13 @@ def _layer(run: Run, name: str) -> pd.DataFrame:
     if "labels" in layer.attrs:
         codes = table["value"].fillna(-1).to_numpy(int)
         table["value"] = pd.Categorical.from_codes(codes, pd.Index(layer.attrs["labels"]))
-    return table
+    return with_date(table, recording_of(run).start_date)
 
 
 def _tables_of_run(run: Run) -> _Tables:
-    record, tables = run.record, _Tables()
+    record, tables, is_thesis = run.record, _Tables(), run.scenario.model == "thesis"
     if record.counts:
-        names: tuple[str, ...] = ("populations", "births", "deaths", "states", "food")
+        names: tuple[str, ...] = ("populations", "births", "deaths", *("states",) * is_thesis, "food")
         names += ("deaths_by_cause",) * (run.deaths_by_cause.shape != run.deaths.shape)
         names += ("drivers",) * bool(run.scenario.drivers)
         tables |= {name: partial(_by_time, run, name) for name in names}
@@ -68,7 +76,8 @@ def _tables_of_run(run: Run) -> _Tables:
     if not run.series.empty:
         tables["series"] = partial(_by_time, run, "series")
     if record.frames:
-        tables["animals"] = partial(_animals, run)
+        names = ("animals",) + ("forage",) * bool(run.scenario.labels().get("forage"))
+        tables |= {name: partial(_in_frames, run, name) for name in names}
     return tables | {f"layers.{name}": partial(_layer, run, name) for name in run.layers}
 
 
@@ -84,10 +93,18 @@ def _file_stem(table: str) -> str:
     return re.sub(r'[\x00-\x1f%/\\:*?"<>|]', lambda match: f"%{ord(match[0]):02X}", table)
 
 
+def _iso_texts(dates: "pd.Series[Any]") -> "pd.Series[Any]":
+    """As in the CSV files, with a time of day only if some date has one."""
+    values = dates.to_numpy()
+    has_times = (values != values.astype("datetime64[D]"))[dates.notna()].any()
+    return pd.Series(np.datetime_as_string(values, "s" if has_times else "D")).where(dates.notna())
+
+
 def _write_json(table: pd.DataFrame, path: Path, *, overwrite: bool) -> None:
     # By way of text, so that a 32-bit 0.08 does not become 0.079999998.
     table = table.reset_index(drop=True)
     short = {name: table[name].astype(str).astype(float) for name in table.select_dtypes("float32").columns}
+    short |= {name: _iso_texts(table[name]) for name in table.select_dtypes("datetime").columns}
     with atomic_output(path, overwrite=overwrite) as scratch:
         pd.DataFrame(dict(table.items()) | short).to_json(scratch, orient="records", double_precision=15)
 
@@ -115,8 +132,8 @@ def export(
 
     A run has those that it recorded of populations, births, deaths, states, food, events, genes, pedigree,
     series and drivers; deaths_by_cause, if you named a cause; and with bees colonies, pollination, visits
-    and trips. `tables` may also name "animals", which holds every frame, and "layers.NAME". A sweep has
-    runs, and each series: population, gene_mean, those of its scenario and those of its `measure`.
+    and trips. `tables` may also name "animals" and "forage", which hold every frame, and "layers.NAME". A
+    sweep has runs, and each series: population, gene_mean, and those of its scenario and its `measure`.
     """
     if not isinstance(source, Run | Sweep):
         raise ScenarioError(f"can export a run or a sweep, not a {type(source).__name__}")

@@ -14,7 +14,7 @@ class Ledger(NamedTuple):
 
     start: "pd.Series[int]"
     gains: "dict[str, pd.Series[int]]"
-    """Those born and, if any were spawned, those added."""
+    """Those born and, if any were spawned or immigrated, those added."""
     deaths: pd.DataFrame
     """A column a cause, those of the user's naming among them."""
     end: "pd.Series[int]"

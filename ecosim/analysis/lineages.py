@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief
-from ecosim._base.units import Quantity
+from ecosim._base.units import Instant
 from ecosim.analysis.choices import chosen_span, known_name, time_span
+from ecosim.runs.dated_tables import by_date
 from ecosim.runs.recording import recording_of
+from ecosim.scenarios import clock
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
 
-_NOT_GENES = ("id", "mother", "father", "species", "sex", "born", "died", "cause")
 _TIME_TOLERANCE = 1e-7  # s; far below a step, and far above the rounding of times
 MOST_VALUES = 12
 _ROOTS_AT_ONCE, _MARKS_AT_ONCE = 1024, 8192
@@ -28,21 +28,27 @@ def members(run: "Run", species: str, gene: str | None = None) -> pd.DataFrame:
     pedigree = run.pedigree
     animals = pedigree[pedigree["species"] == known_name("species", species, run.scenario.species)]
     if gene is not None:
-        known_name("gene", gene, [name for name in pedigree.columns if name not in _NOT_GENES])
+        known_name("gene", gene, [name for name in pedigree.columns if name in run.scenario.gene_names()])
         if len(animals) and animals[gene].isna().all():
             raise UnknownNameError(f"{species} has no gene {brief(gene)}")
     return animals
 
 
+def arrivals(animals: pd.DataFrame) -> "pd.Series[float]":
+    """When the rows of a pedigree came into the run. Only wildlife comes at an age above 0."""
+    return animals["arrived" if "birth_date" in animals else "born"]
+
+
 def living(animals: pd.DataFrame, time: float) -> pd.DataFrame:
     """The rows of a pedigree that were alive at a time."""
-    return animals[(animals["born"] <= time + _TIME_TOLERANCE) & ~(animals["died"] <= time + _TIME_TOLERANCE)]
+    time += _TIME_TOLERANCE
+    return animals[(arrivals(animals) <= time) & ~(animals["died"] <= time)]
 
 
-def alive_at(run: "Run", time: Quantity) -> pd.DataFrame:
-    """The rows of the pedigree, with their genes, of the animals alive at `time` (s)."""
+def alive_at(run: "Run", time: Instant) -> pd.DataFrame:
+    """The rows of the pedigree, with their genes, of the animals alive at `time` (s, or a date)."""
     first, last = time_span(run)
-    return living(run.pedigree, arguments.number("time", time, low=first, high=last, unit="s"))
+    return living(run.pedigree, clock.moment(run.scenario, "time", time, low=first, high=last))
 
 
 def _value_classes(values: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -52,22 +58,23 @@ def _value_classes(values: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def carriers(run: "Run", species: str, gene: str, *, times: ArrayLike | None = None) -> pd.DataFrame:
-    """The living carriers of each value of a gene: index time (s), a column a value.
+    """The living carriers of each value of a gene: index time (s) or date, a column a value.
 
     More than 12 values are gathered into 8 equal intervals. By default there are 201 even times.
     """
     animals, (first, last) = members(run, species, gene), time_span(run)
-    times = arguments.in_unit("times", times, "s")
-    moments = np.linspace(first, last, 201) if times is None else np.atleast_1d(np.asarray(times, float))
-    for moment in moments:
-        arguments.number("times", moment, low=first, high=last)
+    moments = np.linspace(first, last, 201)
+    if times is not None:
+        given = np.atleast_1d(np.asarray(times, object if isinstance(times, list | tuple) else None))
+        moments = np.array([clock.moment(run.scenario, "times", one, low=first, high=last) for one in given])
 
     def so_far(events: "pd.Series[Any]") -> NDArray[np.intp]:
         return np.searchsorted(np.sort(events.dropna().to_numpy()), moments + _TIME_TOLERANCE, side="right")
 
     groups = animals.groupby(_value_classes(animals[gene]), observed=False)
-    counts = {value: so_far(group["born"]) - so_far(group["died"]) for value, group in groups}
-    return pd.DataFrame(counts, pd.Index(moments, name="time")).rename_axis(columns=gene)
+    counts = {value: so_far(arrivals(group)) - so_far(group["died"]) for value, group in groups}
+    table = pd.DataFrame(counts, pd.Index(moments, name="time")).rename_axis(columns=gene)
+    return by_date(table, recording_of(run).start_date)
 
 
 def parent_rows(animals: pd.DataFrame) -> NDArray[np.intp]:
@@ -158,9 +165,9 @@ def _price_terms(
 
 
 def price(
-    run: "Run", species: str, gene: str, *, start: Quantity | None = None, stop: Quantity | None = None
+    run: "Run", species: str, gene: str, *, start: Instant | None = None, stop: Instant | None = None
 ) -> dict[str, float]:
-    """Split the change in a gene's mean from `start` to `stop` (s) by the Price equation.
+    """Split the change in a gene's mean from `start` to `stop` (s, or dates) by the Price equation.
 
     Generations overlap, so the equation is applied to each birth and each death, and its terms are summed.
 
@@ -175,15 +182,17 @@ def price(
     values, parents = animals[gene].to_numpy(np.float64), parent_rows(animals)
     before, after = (living(animals, time)[gene].to_numpy(np.float64) for time in (start, stop))
     if not (len(before) and len(after)):
-        raise ScenarioError(f"no {species} was alive at {stop if len(before) else start:g} s")
+        empty = clock.moment_text(run.scenario, stop if len(before) else start)
+        raise ScenarioError(f"no {species} was alive at {empty}")
     born, died = (
-        animals[event].between(start + _TIME_TOLERANCE, stop + _TIME_TOLERANCE, inclusive="right").to_numpy()
-        for event in ("born", "died")
+        times.between(start + _TIME_TOLERANCE, stop + _TIME_TOLERANCE, inclusive="right").to_numpy()
+        for times in (arrivals(animals), animals["died"])
     )
     mothers, fathers = parents[born].T
     if (mothers < 0).any():
         raise ScenarioError(
-            f"some {species} arrived after {start:g} s with no parents in this run; choose a later start"
+            f"some {species} arrived after {clock.moment_text(run.scenario, start)} with no parents in"
+            " this run; choose a later start"
         )
     sires = values[fathers]
     if (fathers < 0).any():

@@ -8,6 +8,7 @@ import typer
 
 import ecosim
 from ecosim.cli.options import Force, RunFile
+from ecosim.scenarios import clock
 from ecosim.storage import recovery
 
 
@@ -15,14 +16,19 @@ def _ledger(run: "ecosim.Run") -> Iterator[str]:
     """What became of each species between the first count and the last."""
     import pandas as pd
 
+    from ecosim.analysis.choices import time_span
     from ecosim.analysis.ledger import ledger_of
 
-    if (times := run.populations.index).empty:
+    if run.populations.index.empty:
         return
     start, gains, died, end = ledger_of(run)
     causes = [cause for cause in died if cause not in ("age", "removed") or died[cause].any()]
     parts = [pd.DataFrame({"start": start, **gains}), died[causes], end.rename("end")]
-    yield f"time      {times[0]:g} to {times[-1]:g} s in steps of {run.scenario.dt:g} s\n"
+    span, step = (
+        clock.span_text(run.scenario, *time_span(run)),
+        clock.length_text(run.scenario, run.scenario.dt),
+    )
+    yield f"time      {span} in steps of {step}\n"
     yield pd.concat(parts, axis=1).rename_axis(index=None, columns=None).to_string()
 
 

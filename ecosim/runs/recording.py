@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError
-from ecosim.expressions.dates import DEFAULT_START
-from ecosim.scenarios import Scenario
+from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.midway import changed_midway
 from ecosim.scenarios.model import validate
 from ecosim.storage.store import Store
@@ -50,8 +49,7 @@ class Recording:
     @cached_property
     def start_date(self) -> str | None:
         """Of time 0, if its tables have dates. Checking the whole scenario would cost more than a table."""
-        keys = json.loads(self.attributes["scenario"])
-        return None if keys.get("model", "thesis") == "thesis" else keys.get("start", DEFAULT_START)
+        return clock.stored_start(json.loads(self.attributes["scenario"]))
 
     @property
     def terrain(self) -> Terrain:

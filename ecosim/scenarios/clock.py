@@ -1,6 +1,7 @@
 """A scenario's times as people give and read them: seconds in the thesis model, and dates in the other."""
 
 import math
+from collections.abc import Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -32,6 +33,11 @@ class HasClock(Protocol):
 def is_dated(scenario: HasClock) -> bool:
     """Whether its times are shown as dates."""
     return scenario.model != "thesis"
+
+
+def stored_start(keys: Mapping[str, Any]) -> str | None:
+    """From a stored scenario, the date of time 0 if its times are shown as dates."""
+    return None if keys.get("model", "thesis") == "thesis" else keys.get("start", dates.DEFAULT_START)
 
 
 def time_after(steps: int, dt: float) -> float:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import machine
 from ecosim._base.errors import ScenarioError, brief
+from ecosim.expressions.dates import dates_after
 from ecosim.sweeps.design import Design, label
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import PENDING, Row, unpack
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 OUTCOME = ("status", "reason", "digest")
 LABELS = ("point", "replicate", "seed", "time", "gene_time", "species", "cause", "gene", *OUTCOME)
 _RUN_LABELS = ("point", "replicate", "seed", *OUTCOME)
+_DATES = {"time": "date", "gene_time": "gene_date"}
 _UNITS = dict.fromkeys(("time", "gene_time", "end_time", "extinction_time"), "s")
 
 
@@ -30,6 +32,19 @@ class Gathered:
     values: dict[str, NDArray[Any]]
     dimensions: dict[str, tuple[str, ...]]
     """Of each measure, after the run."""
+    start: str | None = None
+    """The date of time 0, where times are to have dates."""
+
+    def dates(self, axes: Iterable[str]) -> dict[str, tuple[str, NDArray[Any]]]:
+        """By its name, each list of dates that goes with one of the axes: that axis, and the dates."""
+        return {
+            _DATES[axis]: (axis, dates_after(self.start, self.axes[axis]))
+            for axis in axes
+            if self.start
+            and axis in _DATES
+            and _DATES[axis] not in self.axes
+            and self.axes[axis].dtype.kind in "iuf"
+        }
 
 
 def own_measures_of(row: Row, parameters: Iterable[str]) -> dict[str, Any]:
@@ -207,7 +222,11 @@ def long_table(plan: Plan, gathered: Gathered, name: str) -> pd.DataFrame:
     index = pd.MultiIndex.from_product([pd.RangeIndex(len(plan)), *axes])
     runs = _runs_table(plan).assign(status=gathered.values["status"])
     table = runs.iloc[index.codes[0]].reset_index(drop=True)
-    elements = {str(axis.name): index.get_level_values(level) for level, axis in enumerate(axes, 1)}
+    elements: dict[str, Any] = {}
+    for level, axis in enumerate(gathered.dimensions[name], 1):
+        elements[axis] = index.get_level_values(level)
+        for heading, (_, dates) in gathered.dates([axis]).items():
+            elements[heading] = dates[gathered.axes[axis].get_indexer(elements[axis])]
     column = f"measure.{name}" if name in elements else name
     return pd.concat([table, pd.DataFrame(elements | {column: gathered.values[name].ravel()})], axis=1)
 
@@ -226,6 +245,7 @@ def dataset(plan: Plan, gathered: Gathered) -> "xr.Dataset":
     else:
         coordinates["seed"] = "replicate", _seeds(plan)[0].copy()
     coordinates |= {name: axis.to_numpy() for name, axis in gathered.axes.items()}
+    coordinates |= gathered.dates(gathered.axes)
     names = apart(gathered.values, coordinates, "measure.")
     variables = {
         names[name]: (

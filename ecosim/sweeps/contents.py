@@ -1,11 +1,12 @@
 """Reads a sweep's folder, for `Sweep` and for the exports, plots and reports of one."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ecosim._base.errors import FileError, UnknownNameError, brief, suggest
+from ecosim.scenarios import clock
 from ecosim.sweeps.arrays import Gathered, dataset, gather, is_series, measures_of, own_measures_of
 from ecosim.sweeps.folder import read_manifest, rows_of
 from ecosim.sweeps.manifest import Manifest
@@ -32,6 +33,11 @@ class Contents:
         except (KeyError, TypeError) as error:
             raise FileError(f"the manifest of {folder} is damaged: {error!r}") from None
 
+    @property
+    def start_date(self) -> str | None:
+        """Of time 0, if its runs go by the calendar and all begin together."""
+        return None if "start" in self.plan.design.values else clock.stored_start(self.manifest["scenario"])
+
     def measures(self) -> tuple[str, ...]:
         names = {row["run"]: tuple(measures_of(row, self.plan.design.values)) for row in self.rows()}
         return tuple({name: None for run in sorted(names) for name in names[run]})
@@ -40,7 +46,8 @@ class Contents:
         return rows_of(self.folder, self.manifest, bytearray(len(self.plan)))
 
     def gather(self, wanted: Callable[[str, Any], bool]) -> Gathered:
-        return gather(self.rows(), len(self.plan), self.plan.design.values, wanted)
+        gathered = gather(self.rows(), len(self.plan), self.plan.design.values, wanted)
+        return replace(gathered, start=self.start_date)
 
     def gather_named(self, names: tuple[str, ...]) -> Gathered:
         gathered = self.gather(lambda name, _: not names or name in names)
@@ -70,4 +77,4 @@ class Contents:
         gathered = gather(rows, len(self.plan), (), lambda name, _: name == measure)
         if measure not in gathered.values:
             raise UnknownNameError(f"no run has a measure {brief(measure)} yet")
-        return dataset(self.plan, gathered)
+        return dataset(self.plan, replace(gathered, start=self.start_date))

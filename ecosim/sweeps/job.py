@@ -15,7 +15,6 @@ from typing import Any
 
 import cloudpickle
 
-from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError, brief
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook, every, hook_list
@@ -73,8 +72,8 @@ class Job:
 
     def run(self, number: int) -> Row:
         """A run's fault goes into its row. Only a worker that can do no run at all raises."""
-        if self.model_version != lib.es_model_version():
-            raise StateError(f"it has model version {lib.es_model_version()}, not {self.model_version}")
+        if self.model_version != (version := store.model_version(self.start.scenario.model)):
+            raise StateError(f"it has model version {version}, not {self.model_version}")
         functions = pickle.loads(self.functions)
         point, replicate = divmod(number, self.plan.replicates)
         row: Row = {"measures": {}, "own_measures": {}}
@@ -115,7 +114,7 @@ class Job:
             row |= {"status": status, "reason": "" if complete else run.status, "digest": sim.digest()}
             row["measures"] = default_measures(run, complete=complete)
             if "measure" in functions:
-                row["own_measures"] = own_measures(functions["measure"](run))
+                row["own_measures"] = own_measures(functions["measure"](run), sim.scenario)
 
 
 def hooks_of(functions: Mapping[str, Any], plan: Plan) -> list[Hook]:

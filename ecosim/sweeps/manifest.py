@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ecosim._base._native import lib
 from ecosim._base.version import __version__
 from ecosim.scenarios.loader import names_files
 from ecosim.scenarios.model import validate
 from ecosim.scenarios.overlays import overlay
+from ecosim.storage.store import model_version
 from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint, matches_method_2
 from ecosim.sweeps.maps import raster_identity
 from ecosim.sweeps.plan import Plan
@@ -42,15 +42,15 @@ def maps_digest(manifest: Manifest) -> str:
 
 
 def describe(start: Start, plan: Plan, functions: Mapping[str, Any]) -> Manifest:
-    settings = plan.to_json()
-    identity = {"model_version": lib.es_model_version(), **start.identity(), **settings}
+    settings, version = plan.to_json(), model_version(start.scenario.model)
+    identity = {"model_version": version, **start.identity(), **settings}
     identity |= {"design": {"keys": list(plan.design.values), "values": _points(plan)}}
     identity |= {"functions": sorted(functions)}
     return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "ecosim_version": __version__,
-        "model_version": lib.es_model_version(),
+        "model_version": version,
         "id": _hash(identity),
         "identity": identity,
         "maps": start.maps(plan.design),

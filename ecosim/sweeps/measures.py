@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError, brief
 from ecosim.runs.recording import recording_of
+from ecosim.scenarios import Scenario, clock
 from ecosim.sweeps.rows import pack
 from ecosim.tables.codes import CAUSES
 
@@ -49,6 +50,13 @@ def _deaths_by_rule(run: "Run", species: Mapping[str, Any]) -> dict[str, Any]:
     return {"named_deaths": _array(deaths, {**species, "named_cause": causes})}
 
 
+def _wildlife_deaths(run: "Run") -> dict[str, Any]:
+    totals = run.deaths
+    axes = {name: totals.columns.unique(name).tolist() for name in ("species", "cause")}
+    during = (totals.iloc[-1] - totals.iloc[0]).to_numpy()
+    return {"deaths": _array(during.reshape(len(axes["species"]), len(axes["cause"])), axes)}
+
+
 def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
     """Read straight from the store, since making DataFrames would cost as much as a short run."""
     store, record, dt = recording_of(run).store, run.record, run.scenario.dt
@@ -70,8 +78,8 @@ def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
         for name, column in zip(store.attributes("counts/series")["name"], values.T, strict=True):
             measures[f"series.{name}"] = _array(column[kept], {"time": times[kept]})
             measures[f"final_series.{name}"] = float(column[-1])
-    measures |= _deaths_by_rule(run, species)
-    if record.genes:
+    measures |= _deaths_by_rule(run, species) if run.scenario.model == "thesis" else _wildlife_deaths(run)
+    if record.genes and run.scenario.gene_names():
         genes = species | {"gene": store.attributes("genes")["gene"]}
         times, means = _rounded(store.read("genes/time")), store.read("genes/mean")
         kept = _regular(times, record.genes, dt, complete)
@@ -80,7 +88,7 @@ def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
     return measures
 
 
-def own_measures(returned: Any) -> dict[str, Any]:
+def own_measures(returned: Any, scenario: Scenario) -> dict[str, Any]:
     """What a user's `measure` returned, as it is stored."""
     if not isinstance(returned, Mapping):
         raise ScenarioError(f'measure must return a dict such as {{"wolves": 3}}, not {returned!r:.80}')
@@ -88,8 +96,15 @@ def own_measures(returned: Any) -> dict[str, Any]:
     for name, value in _flattened(returned, ""):
         if name in measures:
             raise ScenarioError(f"measure returned {brief(name)} twice")
-        measures[name] = _stored(name, value)
+        measures[name] = _stored(name, _in_seconds(value, scenario))
     return measures
+
+
+def _in_seconds(value: Any, scenario: Scenario) -> Any:
+    """A wildlife run's table, by date, joins the sweep's axis of time."""
+    if clock.is_dated(scenario) and isinstance(getattr(value, "index", None), pd.DatetimeIndex):
+        return value.set_axis(pd.Index(scenario.seconds(value.index), name="time"))
+    return value
 
 
 def _flattened(values: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, Any]]:

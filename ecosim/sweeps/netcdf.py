@@ -26,6 +26,8 @@ def _stored_type(values: NDArray[Any]) -> Any:
     if values.dtype.kind in "iu" and values.size:
         kind = type(exact_attribute(max(int(values.max()), -int(values.min()))))
         return {int: None, float: "float64", str: "U20"}[kind]
+    if values.dtype.kind == "M":
+        return "float64"
     if values.dtype.kind == "O" and not all(
         isinstance(value, str) or value != value for value in values.flat
     ):

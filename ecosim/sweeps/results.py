@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from ecosim._base import arguments
-from ecosim._base._native import lib
 from ecosim._base.claims import claims_folder
 from ecosim._base.errors import OutputExistsError, ScenarioError
 from ecosim._base.outputs import PathLike, check_output, real_file, write_csv
@@ -19,6 +18,7 @@ from ecosim.scenarios import Scenario
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook
 from ecosim.storage.record import Record
+from ecosim.storage.store import model_version
 from ecosim.sweeps import arrays, netcdf
 from ecosim.sweeps.arrays import is_series
 from ecosim.sweeps.contents import Contents
@@ -118,6 +118,7 @@ class Sweep:
         """A row a run, in the design's order: its labels, status, and every measure that is no series.
 
         With a measure's name, such as "population", a long table of it: a row a run, time (s) and species.
+        In the wildlife model each time also has its date.
         """
         if measure is None:
             return arrays.wide_table(self._plan, self.contents.gather(lambda _, value: not is_series(value)))
@@ -192,9 +193,9 @@ class Sweep:
         self, point: int, replicate: int, setup: Callable[[Simulation], object] | None, threads: int | None
     ) -> Simulation:
         point, replicate = divmod(self._number(point, replicate), self.replicates)
-        if self.model_version != lib.es_model_version():
+        if self.model_version != (version := model_version(self.scenario.model)):
             raise ScenarioError(
-                f"this sweep has model version {self.model_version}, so version {lib.es_model_version()}"
+                f"this sweep has model version {self.model_version}, so version {version}"
                 " cannot repeat its runs"
             )
         _require_functions(["setup"] * (setup is None), self.contents.manifest["functions"])

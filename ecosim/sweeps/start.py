@@ -13,7 +13,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import FileError, ScenarioError, shortened
 from ecosim._base.outputs import atomic_output
 from ecosim.engine.interventions import check_places
-from ecosim.scenarios import Scenario
+from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.model import orders, validate
 from ecosim.scenarios.world import ArrayRaster
 from ecosim.simulation import Simulation
@@ -38,6 +38,7 @@ _RASTERS = ("elevation", "ground")
 
 
 def _check_seconds(seconds: float | None, scenario: Scenario, first_step: int = 0) -> None:
+    clock.refuse_stray_number(scenario, "the duration", seconds)
     if seconds is not None and seconds > (lib.ES_MAX_STEPS - first_step) * scenario.dt:
         raise ScenarioError(
             f"seconds = {seconds:g} is past a run's limit of {lib.ES_MAX_STEPS:,} steps of {scenario.dt:g} s"
@@ -187,9 +188,12 @@ class Branch(Start):
         with self.simulation(changes, 0) as sim:
             _check_seconds(seconds, sim.scenario, sim.steps)
             if seconds is None and sim.time >= (duration := sim.scenario.duration):
+                now, length = (
+                    clock.moment_text(sim.scenario, sim.time),
+                    clock.length_text(sim.scenario, duration),
+                )
                 raise ScenarioError(
-                    f"the simulation is already at {sim.time:g} s, and its duration is {duration:g} s;"
-                    " give seconds="
+                    f"the simulation is already at {now}, and its duration is {length}; give seconds="
                 )
 
     def share_map(self) -> None:
