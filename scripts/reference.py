@@ -151,7 +151,7 @@ def columns() -> str:
         NOTE,
         "Optional columns exist where the scenario needs them. Internal ones may change between releases.\n",
     ]
-    no_names = dict.fromkeys(("species", "plants", "hives"), ())
+    no_names = dict.fromkeys(("species", "plants", "hives", "forage"), ())
     for name, table in TABLES.items():
         described = {}
         for own, info in table.columns.items():

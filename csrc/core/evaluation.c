@@ -66,6 +66,8 @@ static es_status prepare_search(const es_program *program, int32_t at, int parts
     es_search_index *index = &program->indexes[instruction->index];
     es_scope scope = program->scope;
     scope.table = scope.others;
+    scope.given_count = 0;
+    scope.has_partners = false;
     int32_t radius = instruction->operands[2];
     es_points points = {.x = coordinates(scope.others, X_COLUMN),
                         .y = coordinates(scope.others, Y_COLUMN),
@@ -292,7 +294,7 @@ static int run_search(const es_program *program, int32_t at, const es_batch_of_r
     return -1;
 }
 
-static int run(const es_program *program, const es_batch_of_rows *batch) {
+int es_evaluate_batch(const es_program *program, const es_batch_of_rows *batch) {
     for (const int32_t *next = program->schedule; *(next = es_program_run_from(program, next, batch)) >= 0;
          next++) {
         int fault = run_search(program, *next, batch);
@@ -303,17 +305,21 @@ static int run(const es_program *program, const es_batch_of_rows *batch) {
 }
 
 int es_evaluate(const es_program *program, int part, const int32_t *rows, int count) {
-    return run(program, &(es_batch_of_rows){.part = part,
-                                            .count = count,
-                                            .rows = rows,
-                                            .consecutive = rows[count - 1] - rows[0] == count - 1});
+    return es_evaluate_batch(program,
+                             &(es_batch_of_rows){.part = part,
+                                                 .count = count,
+                                                 .rows = rows,
+                                                 .consecutive = rows[count - 1] - rows[0] == count - 1});
 }
 
-void es_describe_inputs(const es_program *program, int32_t row, char *text, size_t size) {
+void es_describe_inputs(const es_program *program, es_batch_of_rows batch, char *text, size_t size) {
     double trace[ES_MAX_INSTRUCTIONS];
     for (int32_t at = 0; at < program->text.instruction_count; at++)
         trace[at] = program->slots[at].varies ? NAN : *es_register(program, 0, at);
-    run(program, &(es_batch_of_rows){.count = 1, .rows = &row, .trace = trace});
+    batch.part = 0;
+    batch.count = 1;
+    batch.trace = trace;
+    es_evaluate_batch(program, &batch);
     size_t used = 0;
     *text = 0;
     for (int32_t at = 0; at < program->text.instruction_count; at++) {

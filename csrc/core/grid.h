@@ -72,6 +72,33 @@ ES_INLINE es_window es_grid_window(const es_grid *grid, es_vec at, float radius)
 
 /* ---- Searches. A point counts when its squared distance, in floats, is at most the squared radius. ---- */
 
+/* A walk over the points in a circle: `for (es_circle c = es_circle_at(...); es_circle_next(&c);)`. */
+typedef struct {
+    const es_grid *grid;
+    es_vec at;
+    float radius2, distance2; /* the second is that of the present point */
+    es_window window;         /* its `first` is in the next strip to read */
+    int32_t entry, end;
+} es_circle;
+
+static inline es_circle es_circle_at(const es_grid *grid, es_vec at, float radius) {
+    return (es_circle){grid, at, radius * radius, 0, es_grid_window(grid, at, es_min(radius, 1e18f)), 0, 0};
+}
+
+static inline bool es_circle_next(es_circle *c) {
+    for (c->entry++;; c->window.first += c->grid->columns) {
+        for (; c->entry < c->end; c->entry++) {
+            c->distance2 = es_distance2((es_vec){c->grid->x[c->entry], c->grid->y[c->entry]}, c->at);
+            if (c->distance2 <= c->radius2)
+                return true;
+        }
+        if (c->window.first > c->window.last)
+            return false;
+        c->entry = c->grid->start[c->window.first];
+        c->end = c->grid->start[c->window.first + c->window.span];
+    }
+}
+
 /* A tag holds a kind (0 to 63) and a variant (0 to 3). */
 #define ES_TAG(kind, variant) ((uint8_t)((kind) << 2 | (variant)))
 #define ES_TAG_BIT(tag) (1u << ((tag)&31))

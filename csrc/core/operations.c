@@ -93,6 +93,22 @@ ES_INLINE void find_cells(const es_operation *o) {
 }
 ES_KERNEL(find_cells, (const es_operation *o), (o))
 
+/* By way of the terrain's cell. A quotient of whole numbers is never within a half of the next one. */
+ES_INLINE void find_squares(const es_operation *o) {
+    const es_raster raster = o->scope->rasters[o->instruction->index];
+    const float size = o->scope->cell_size, last_column = (float)(o->scope->raster_columns - 1),
+                last_row = (float)(o->scope->raster_rows - 1);
+    const double *restrict x = o->a, *restrict y = o->b, squares_a_cell = 1. / es_max_int(raster.side, 1);
+    double *restrict result = o->result;
+    for (int i = 0, count = o->count; i < count; i++) {
+        int32_t column = (int32_t)es_clamp((float)x[i] / size, 0, last_column),
+                row = (int32_t)es_clamp((float)y[i] / size, 0, last_row);
+        result[i] = (int32_t)((row + 0.5) * squares_a_cell) * raster.columns +
+                    (int32_t)((column + 0.5) * squares_a_cell);
+    }
+}
+ES_KERNEL(find_squares, (const es_operation *o), (o))
+
 ES_INLINE int32_t cell_number(double cell, double last) {
     cell = cell > 0 ? cell : 0;
     return (int32_t)(cell < last ? cell : last);
@@ -100,7 +116,9 @@ ES_INLINE int32_t cell_number(double cell, double last) {
 
 ES_INLINE void read_raster(const es_operation *o) {
     const es_raster raster = o->scope->rasters[o->instruction->index];
-    const double last = o->scope->raster_columns * o->scope->raster_rows - 1, *restrict wanted = o->a;
+    const int32_t cell_count =
+        raster.side ? raster.columns * raster.rows : o->scope->raster_columns * o->scope->raster_rows;
+    const double last = cell_count - 1, *restrict wanted = o->a;
     const int count = o->count;
     double *restrict result = o->result;
     int32_t cells[ES_LANES];
@@ -166,8 +184,9 @@ static bool read_scope(const es_operation *o) {
     case ES_OP_LINES: EACH(look_up(instruction, o->numbers, o->a[i]));
     case ES_OP_GRADIENT: EACH(gradient(scope, &scope->rasters[instruction->index], o->a[i]));
     case ES_OP_RANDOM: EACH(draw(es_key(scope->key, instruction->key), o->a[i], o->b[i]));
-    case ES_OP_CELL: find_cells_on(scope->vector, o); break;
+    case ES_OP_CELL: (instruction->index ? find_squares_on : find_cells_on)(scope->vector, o); break;
     case ES_OP_RASTER: read_raster_on(scope->vector, o); break;
+    case ES_OP_PARTNER:
     case ES_OP_COLUMN: {
         const es_column *column = &scope->table->columns[instruction->index];
         load_on(scope->vector, column->info.type, column->data, o->rows[0], o->consecutive ? NULL : o->rows, count, result);

@@ -10,6 +10,7 @@ typedef struct {
     es_type type;
     const void *values;
     double scale;
+    int32_t columns, rows, side; /* of a grid of its own, whose squares are `side` cells wide; else 0 */
 } es_raster;
 
 /* What programs can read. */
@@ -20,6 +21,8 @@ typedef struct {
     const es_raster *rasters;
     int32_t input_count, raster_count, raster_columns, raster_rows;
     float cell_size;
+    int32_t given_count; /* of the arrays that come with the rows */
+    bool has_partners;
     uint64_t key; /* of the seed and the step */
     bool vector;
 } es_scope;

@@ -2,6 +2,8 @@
 
 #include "core/buffer.h"
 
+#include <string.h>
+
 static bool among(int64_t index, int64_t count) {
     return index >= 0 && index < count;
 }
@@ -40,6 +42,7 @@ static bool instruction_valid(const es_program_text *text, int32_t at, int32_t *
     case ES_OP_STEPS:
     case ES_OP_LINES:
         return table_valid(text, instruction);
+    case ES_OP_CELL:
     case ES_OP_RASTER:
     case ES_OP_GRADIENT:
         return among(instruction->index, ES_MAX_RASTERS);
@@ -93,7 +96,7 @@ static void trace_uses(es_program *program, int32_t *last_use) {
     for (int32_t at = 0; at < text->instruction_count; at++) {
         const es_instruction *instruction = &text->instructions[at];
         es_op op = instruction->op;
-        bool varies = op == ES_OP_COLUMN || op == ES_OP_ROW || op == ES_OP_OUTER || op == ES_OP_SEARCH;
+        bool varies = (op >= ES_OP_COLUMN && op <= ES_OP_OUTER) || op == ES_OP_SEARCH;
         for (int i = 0; i < es_operand_count(op); i++)
             varies |= program->slots[instruction->operands[i]].varies;
         for (int i = 0; i < es_operand_count(op); i++) {
@@ -184,15 +187,22 @@ static bool in_scope(const es_instruction *instruction, const es_scope *scope, i
     switch (instruction->op) {
     case ES_OP_INPUT:
         return among(instruction->index, scope->input_count);
+    case ES_OP_GIVEN:
+        return among(instruction->index, scope->given_count);
+    case ES_OP_PARTNER:
     case ES_OP_COLUMN: {
         const es_column_info *info = scope->table ? es_table_column(scope->table, instruction->index) : NULL;
-        return info && !info->scratch && info->width == 1;
+        return info && !info->scratch && info->width == 1 &&
+               (instruction->op == ES_OP_COLUMN || scope->has_partners);
     }
     case ES_OP_OUTER:
         return among(instruction->index, outer);
+    case ES_OP_CELL:
+        return instruction->index == 0 || among(instruction->index, scope->raster_count);
     case ES_OP_RASTER:
     case ES_OP_GRADIENT:
-        return among(instruction->index, scope->raster_count) && scope->rasters[instruction->index].values;
+        return among(instruction->index, scope->raster_count) && scope->rasters[instruction->index].values &&
+               (instruction->op == ES_OP_RASTER || scope->rasters[instruction->index].side == 0);
     case ES_OP_SEARCH:
         return scope->others != NULL;
     default:
@@ -205,9 +215,10 @@ static void operate(const es_program *program, int32_t at, const es_batch_of_row
     const double *operands[3] = {NULL, NULL, NULL};
     for (int i = 0; i < es_operand_count(instruction->op); i++)
         operands[i] = es_register(program, batch->part, instruction->operands[i]);
-    es_operate(&(es_operation){instruction, &program->scope, program->text.numbers, batch->rows,
-                               batch->consecutive, batch->count, operands[0], operands[1], operands[2],
-                               result});
+    bool of_partner = instruction->op == ES_OP_PARTNER;
+    es_operate(&(es_operation){instruction, &program->scope, program->text.numbers,
+                               of_partner ? batch->partners : batch->rows, batch->consecutive && !of_partner,
+                               batch->count, operands[0], operands[1], operands[2], result});
 }
 
 /* Fills registers only when the value is new, which for most it seldom is. */
@@ -256,7 +267,9 @@ const int32_t *es_program_run_from(const es_program *program, const int32_t *nex
             const double *outer = es_register(batch->outer, batch->part, instruction->index);
             for (int i = 0, count = batch->count; i < count; i++)
                 result[i] = outer[batch->lanes[i]];
-        } else if (instruction->op != ES_OP_RESULT)
+        } else if (instruction->op == ES_OP_GIVEN)
+            memcpy(result, batch->given[instruction->index], batch->count * sizeof *result);
+        else if (instruction->op != ES_OP_RESULT)
             operate(program, *next, batch, result);
         if (batch->trace)
             batch->trace[*next] = *result;

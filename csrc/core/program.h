@@ -41,6 +41,9 @@ typedef struct {
     /* Over pairs: the program that searches, and the lane in it that each pair belongs to. */
     const es_program *outer;
     const int32_t *lanes;
+    /* What a stage brings with each row, if its scope says so. */
+    const double *const *given;
+    const int32_t *partners;
     double *trace; /* NULL, or room for each instruction's value in the first row */
 } es_batch_of_rows;
 

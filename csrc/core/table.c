@@ -67,14 +67,15 @@ es_status es_table_init(es_table *table, const char *name, const es_column_info 
     if (table->columns == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for the table %s", name);
     for (const es_column_info *d = declarations; d && d->name; d++)
-        if (!es_is_optional(d))
+        if (!es_is_optional(d) && es_suits(d->only, table->model))
             ES_TRY(add_declared(table, d, d->width));
     return ES_OK;
 }
 
-const es_column_info *es_find_declaration(const es_column_info *declarations, const char *name) {
+const es_column_info *es_find_declaration(const es_column_info *declarations, es_model_kind model,
+                                          const char *name) {
     for (const es_column_info *d = declarations; d && d->name; d++)
-        if (!d->scratch && strcmp(d->name, name) == 0)
+        if (!d->scratch && es_suits(d->only, model) && strcmp(d->name, name) == 0)
             return d;
     return NULL;
 }
@@ -86,7 +87,7 @@ static bool is_on(const es_table *table, const es_column_info *declaration) {
 }
 
 es_status es_table_enable(es_table *table, const char *name, int width) {
-    const es_column_info *declaration = es_find_declaration(table->declarations, name);
+    const es_column_info *declaration = es_find_declaration(table->declarations, table->model, name);
     if (declaration == NULL)
         return es_fail(ES_ERROR_VALUE, "%s can have no column '%s'", table->name, name);
     return width == 0 || is_on(table, declaration) ? ES_OK : add_declared(table, declaration, width);
@@ -94,7 +95,7 @@ es_status es_table_enable(es_table *table, const char *name, int width) {
 
 /* 0 if the config has no need of it, or it is on already. */
 static int32_t missing_width(const es_table *table, const es_column_info *d, const es_config *config) {
-    if (is_on(table, d))
+    if (is_on(table, d) || !es_suits(d->only, table->model))
         return 0;
     return d->width_in ? d->width_in(config) : d->when && d->when(config) ? es_max_int(d->width, 1) : 0;
 }

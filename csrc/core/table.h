@@ -24,6 +24,7 @@ struct es_table {
     int32_t count, capacity, column_count;
     es_column *columns;
     const es_column_info *declarations;
+    es_model_kind model; /* set before es_table_init, if the declarations differ between models */
 };
 
 /* clang-format off */
@@ -47,6 +48,10 @@ struct es_table {
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
+static inline bool es_suits(es_model_kind only, es_model_kind model) {
+    return only == ES_ANY_MODEL || only == model;
+}
+
 static inline bool es_is_optional(const es_column_info *info) {
     return info->optional || info->when || info->width_in;
 }
@@ -67,7 +72,8 @@ es_status es_table_fit(es_table *table, const es_config *config);
 /* -1 if there is none. Scratch columns are never found, so their names stay free for users. */
 int es_table_find(const es_table *table, const char *name);
 /* Likewise among declarations; NULL if there is none. */
-const es_column_info *es_find_declaration(const es_column_info *declarations, const char *name);
+const es_column_info *es_find_declaration(const es_column_info *declarations, es_model_kind model,
+                                          const char *name);
 
 /* Whether a name is in a list such as ",id,x,y,". */
 bool es_is_listed(const char *list, const char *name);

@@ -35,10 +35,14 @@ typedef struct es_table es_table;
 typedef struct es_config es_config;
 typedef enum { ES_U8, ES_I32, ES_I64, ES_F32, ES_F64, ES_BOOL } es_type;
 
+/* A scenario's `model`. A declaration whose `only` is the other one does not exist for it. */
+typedef enum { ES_ANY_MODEL, ES_THESIS_MODEL, ES_WILDLIFE_MODEL } es_model_kind;
+
 typedef struct {
     const char *name, *unit, *meaning;
     const char *labels; /* of its codes, between commas; "*species" and the like stand for the scenario's */
     es_type type;
+    es_model_kind only;
     int32_t width;    /* values a row */
     double low, high; /* the valid values; a `high` of 0 sets no upper bound */
     double initial;   /* of a new row */
@@ -88,7 +92,9 @@ typedef enum {
     ES_OP_INPUT,    /* the input `index` */
     ES_OP_COLUMN,   /* the column `index` */
     ES_OP_ROW,
-    ES_OP_OUTER, /* over pairs of neighbours: the instruction `index` of the program that searches */
+    ES_OP_GIVEN,   /* the numbers `index` of those that a stage brings with its rows */
+    ES_OP_PARTNER, /* the column `index`, in the row that a stage pairs with each */
+    ES_OP_OUTER,   /* over pairs of neighbours: the instruction `index` of the program that searches */
 
     ES_OP_NEGATE,
     ES_OP_ABS,
@@ -120,7 +126,7 @@ typedef enum {
     ES_OP_UNEQUAL,
     ES_OP_AND,
     ES_OP_OR,
-    ES_OP_CELL,   /* of x and y */
+    ES_OP_CELL,   /* of x and y, on the terrain's grid or on that of the raster `index` */
     ES_OP_RANDOM, /* in [0, 1), by the step, `key` and two ids */
 
     ES_OP_SELECT, /* a condition, the value if it holds, and the value if not */
@@ -241,6 +247,7 @@ typedef struct {
     const es_parameter_info *parameters; /* the last has no name */
     int32_t most;                        /* entries; 0 if there is always just one */
     bool can_grow;                       /* whether a running simulation can gain and lose entries */
+    es_model_kind only;
     size_t offset, entry_bytes, count_offset;
 } es_section_info;
 
@@ -265,7 +272,7 @@ typedef struct {
 const es_section_info *es_declared_section(int32_t index);
 
 /* Makes one with every default, and no species. */
-es_status es_config_create(es_config **config);
+es_status es_config_create(es_model_kind model, es_config **config);
 void es_config_destroy(es_config *config);
 /* Takes every value of every parameter of a section, in their order. Entries are added in their order too. */
 es_status es_config_set(es_config *config, int32_t section, int32_t entry, int32_t count,
@@ -273,7 +280,7 @@ es_status es_config_set(es_config *config, int32_t section, int32_t entry, int32
 es_status es_config_set_diet(es_config *config, int32_t species, const es_diet *diet);
 /* Gives animals the columns that a rule needs to steer them. */
 void es_config_allow_steering(es_config *config);
-/* The model's eight come first. `genes` is [species][gene], and must outlive the config. */
+/* The thesis model's eight come first. `genes` is [species][gene], and must outlive the config. */
 es_status es_config_set_genes(es_config *config, int32_t count, const char *const *names,
                               const es_gene *genes);
 
@@ -283,6 +290,7 @@ typedef struct {
     const char *name;
     const es_column_info *columns; /* every one that it can have; the last has no name */
     const char *kind_column; /* says which of the scenario's species, plants or hives a row is; or NULL */
+    es_model_kind only;
     int64_t first_id;
     size_t made_offset; /* of the counter of its ids, in es_counters */
     int32_t
@@ -296,7 +304,7 @@ typedef struct {
 /* NULL past the last. A simulation's tables have the same numbers. */
 const es_table_info *es_declared_table(int32_t index);
 /* Whether a user's column cannot have this name. */
-bool es_is_reserved(int32_t table, const char *column);
+bool es_is_reserved(es_model_kind model, int32_t table, const char *column);
 /* The names of the built-in causes of death and of the kinds of event, by code and between commas. */
 const char *es_cause_labels(void);
 const char *es_event_labels(void);
@@ -315,6 +323,7 @@ typedef struct {
     int64_t steps;
     int64_t animals_made, bushes_made, carrots_made;
     int64_t bees_made, hives_made, flowers_made;
+    int64_t groups_made;
     int64_t animal_steps, bee_steps;
     int64_t visits_to_removed[ES_MAX_PLANTS]; /* plants that are gone, by species */
     es_tally species[ES_MAX_SPECIES];
@@ -348,7 +357,7 @@ const es_table *es_sim_table(const es_sim *sim, int32_t index);
 bool es_sim_uses_table(const es_sim *sim, int32_t table);
 /* The id that the next new row of a table will get. */
 int64_t es_sim_next_id(const es_sim *sim, int32_t table);
-/* Fails if memory ran out half-way through a change. */
+/* Fails if a step or a change stopped half-way. */
 es_status es_sim_sound(const es_sim *sim);
 uint64_t es_sim_digest(const es_sim *sim);
 /* The threads that the next step will use. */
@@ -359,7 +368,7 @@ int32_t es_sim_workers(const es_sim *sim);
 
 /* The inputs of programs. The scenario's parameters follow these, and then its drivers. */
 enum { ES_INPUT_TIME, ES_INPUT_DAY_OF_YEAR, ES_INPUT_HOUR_OF_DAY, ES_INPUT_MONTH_DAY, ES_CLOCK_INPUTS };
-/* Their rasters. The layers follow these. */
+/* Their rasters. The layers follow these, and then the kinds of forage. */
 enum { ES_RASTER_ELEVATION, ES_RASTER_GROUND, ES_TERRAIN_RASTERS };
 enum { ES_MAX_INPUTS = 512, ES_MAX_PROCESSES = 128, ES_MAX_SERIES = 64, ES_MAX_TARGETS = 32 };
 enum { ES_MAX_CONDITIONS = 3 };

@@ -8,6 +8,12 @@ static int compare_priorities(const void *a, const void *b) {
     return ES_ORDER(((const es_claim *)a)->priority, ((const es_claim *)b)->priority);
 }
 
+void es_sort_claims(const es_sim *sim, es_claims *claims) {
+    for (size_t i = 0; i < claims->count; i++)
+        claims->items[i].priority = es_priority(sim, claims->items[i].row);
+    ES_SORT(*claims, compare_priorities);
+}
+
 es_claims *es_order_claims(es_sim *sim, size_t list_offset) {
     es_claims *all = (es_claims *)((char *)sim->workers + list_offset);
     for (int part = 1; part < sim->parts; part++) {
@@ -15,8 +21,6 @@ es_claims *es_order_claims(es_sim *sim, size_t list_offset) {
         for (size_t i = 0; i < more->count; i++)
             sim->workers->failed |= !ES_PUSH(*all, more->items[i]);
     }
-    for (size_t i = 0; i < all->count; i++)
-        all->items[i].priority = es_priority(sim, all->items[i].row);
-    ES_SORT(*all, compare_priorities);
+    es_sort_claims(sim, all);
     return all;
 }

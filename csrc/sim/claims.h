@@ -6,6 +6,7 @@
 #include "sim/state.h"
 
 uint64_t es_priority(const es_sim *sim, int32_t row);
+void es_sort_claims(const es_sim *sim, es_claims *claims);
 /* Gathers every worker's claims of one sort in the first worker's list, in the order of their priorities. */
 es_claims *es_order_claims(es_sim *sim, size_t list_offset);
 

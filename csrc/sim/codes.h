@@ -34,7 +34,10 @@
     X(ES_EVENT_DEATH, "death") \
     X(ES_EVENT_BIRTH, "birth") \
     X(ES_EVENT_GROWTH, "growth") \
-    X(ES_EVENT_DECAY, "decay")
+    X(ES_EVENT_DECAY, "decay") \
+    X(ES_EVENT_LEAVING, "leaving") \
+    X(ES_EVENT_JOINING, "joining") \
+    X(ES_EVENT_SETTLING, "settling")
 
 #define ES_FOOD_CODES(X) \
     X(ES_FOOD_NONE, "none") \
@@ -42,7 +45,8 @@
     X(ES_FOOD_CARROT, "carrot") \
     X(ES_FOOD_CARCASS, "carcass") \
     X(ES_FOOD_GRASS, "grass") \
-    X(ES_FOOD_PREY, "prey")
+    X(ES_FOOD_PREY, "prey") \
+    X(ES_FOOD_FORAGE, "forage")
 
 #define ES_SEX_CODES(X) X(ES_FEMALE, "female") X(ES_MALE, "male")
 

@@ -13,6 +13,8 @@
 
 #define ES_SPECIES_COLUMN(X) X(uint8_t, species, .labels = "*species", .framed = true, .meaning = "species")
 #define ES_SEX_COLUMN(X) X(uint8_t, sex, .labels = ES_LABELS(ES_SEX_CODES), .high = 1, .editable = true, .meaning = "sex")
+#define ES_THESIS_ONLY .only = ES_THESIS_MODEL
+#define ES_WILDLIFE_ONLY .only = ES_WILDLIFE_MODEL
 #define ES_GENE .gene = true, .editable = true
 /* clang-format on */
 

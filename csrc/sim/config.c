@@ -40,24 +40,53 @@ static const es_parameter_info HIVES[] = {ES_HIVE_PARAMETERS(ES_DECLARE_PARAMETE
 #define ES_OWNER es_hazard
 static const es_parameter_info HAZARDS[] = {ES_HAZARD_PARAMETERS(ES_DECLARE_PARAMETER){0}};
 #undef ES_OWNER
+#define ES_OWNER es_config
+static const es_parameter_info WILDLIFE[] = {ES_WILDLIFE_PARAMETERS(ES_DECLARE_PARAMETER){0}};
+#undef ES_OWNER
+#define ES_OWNER es_forage_kind
+static const es_parameter_info FORAGE[] = {ES_FORAGE_PARAMETERS(ES_DECLARE_PARAMETER){0}};
+#undef ES_OWNER
+#define ES_OWNER es_wild_species
+static const es_parameter_info WILD_SPECIES[] = {ES_WILD_SPECIES_PARAMETERS(ES_DECLARE_PARAMETER){0}};
+#undef ES_OWNER
+#define ES_OWNER es_movement
+static const es_parameter_info MOVEMENT[] = {ES_MOVEMENT_PARAMETERS(ES_DECLARE_PARAMETER){0}};
+#undef ES_OWNER
+#define ES_OWNER es_breeding
+static const es_parameter_info BREEDING[] = {ES_BREEDING_PARAMETERS(ES_DECLARE_PARAMETER){0}};
+#undef ES_OWNER
+#define ES_OWNER es_grouping
+static const es_parameter_info GROUPS[] = {ES_GROUP_PARAMETERS(ES_DECLARE_PARAMETER){0}};
+#undef ES_OWNER
 
 #define ONE(member) .offset = offsetof(es_config, member)
 #define SEVERAL(member, counter, limit)                                                                      \
     ONE(member), .entry_bytes = sizeof *((es_config *)0)->member,                                            \
                  .count_offset = offsetof(es_config, counter), .most = (limit)
+#define OF_WILD_SPECIES(member)                                                                              \
+    ONE(wild[0].member), .entry_bytes = sizeof(es_wild_species),                                             \
+                         .count_offset = offsetof(es_config, species_count), .most = ES_MAX_SPECIES,         \
+                         ES_WILDLIFE_ONLY
 
 static const es_section_info SECTIONS[] = {
-    {"", SCENARIO, .offset = 0},
-    {"rules", RULES, ONE(rules)},
-    {"food.bushes", BUSHES, ONE(bushes)},
-    {"food.carrots", CARROTS, ONE(carrots)},
-    {"food.grass", GRASS, ONE(grass)},
-    {"food.carcasses", CARCASSES, ONE(carcasses)},
-    {"species", SPECIES, SEVERAL(species, species_count, ES_MAX_SPECIES)},
-    {"bees", BEES, ONE(bees)},
-    {"plants", PLANTS, SEVERAL(plants, plant_count, ES_MAX_PLANTS)},
-    {"hives", HIVES, SEVERAL(hives, hive_count, ES_MAX_HIVE_KINDS)},
-    {"bees.hazards", HAZARDS, SEVERAL(hazards, hazard_count, ES_MAX_HAZARDS), .can_grow = true},
+    {"", SCENARIO, .offset = 0, ES_THESIS_ONLY},
+    {"rules", RULES, ONE(rules), ES_THESIS_ONLY},
+    {"food.bushes", BUSHES, ONE(bushes), ES_THESIS_ONLY},
+    {"food.carrots", CARROTS, ONE(carrots), ES_THESIS_ONLY},
+    {"food.grass", GRASS, ONE(grass), ES_THESIS_ONLY},
+    {"food.carcasses", CARCASSES, ONE(carcasses), ES_THESIS_ONLY},
+    {"species", SPECIES, SEVERAL(species, species_count, ES_MAX_SPECIES), ES_THESIS_ONLY},
+    {"bees", BEES, ONE(bees), ES_THESIS_ONLY},
+    {"plants", PLANTS, SEVERAL(plants, plant_count, ES_MAX_PLANTS), ES_THESIS_ONLY},
+    {"hives", HIVES, SEVERAL(hives, hive_count, ES_MAX_HIVE_KINDS), ES_THESIS_ONLY},
+    {"bees.hazards", HAZARDS, SEVERAL(hazards, hazard_count, ES_MAX_HAZARDS), .can_grow = true,
+     ES_THESIS_ONLY},
+    {"wildlife", WILDLIFE, .offset = 0, ES_WILDLIFE_ONLY},
+    {"forage", FORAGE, SEVERAL(forages, forage_count, ES_MAX_FORAGES), ES_WILDLIFE_ONLY},
+    {"wildlife.species", WILD_SPECIES, OF_WILD_SPECIES(count)},
+    {"movement", MOVEMENT, OF_WILD_SPECIES(movement)},
+    {"breeding", BREEDING, OF_WILD_SPECIES(breeding)},
+    {"groups", GROUPS, OF_WILD_SPECIES(groups)},
     {0},
 };
 
@@ -74,15 +103,21 @@ static const void *entry_of(const es_config *config, const es_section_info *sect
 }
 
 static int32_t entries_in(const es_config *config, const es_section_info *section) {
+    if (!es_suits(section->only, config->model))
+        return 0;
     return section->most ? *(const int32_t *)((const char *)config + section->count_offset) : 1;
 }
 
-es_status es_config_create(es_config **config) {
+es_status es_config_create(es_model_kind model, es_config **config) {
+    if (model != ES_THESIS_MODEL && model != ES_WILDLIFE_MODEL)
+        return es_fail(ES_ERROR_VALUE, "there is no model %d", model);
     es_config *made = calloc(1, sizeof *made);
     if (made == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for a scenario's numbers");
+    made->model = model;
     for (const es_section_info *section = SECTIONS; section->name; section++)
-        for (int32_t entry = 0; entry < es_max_int(section->most, 1); entry++)
+        for (int32_t entry = 0; es_suits(section->only, model) && entry < es_max_int(section->most, 1);
+             entry++)
             es_parameters_reset(section->parameters, (char *)made + offset_of(section, entry));
     *config = made;
     return ES_OK;
@@ -95,7 +130,8 @@ void es_config_destroy(es_config *config) {
 es_status es_config_set(es_config *config, int32_t section, int32_t entry, int32_t count,
                         const double *values) {
     const es_section_info *info = es_declared_section(section);
-    if (info == NULL || entry < 0 || entry >= es_max_int(info->most, 1) || entry > entries_in(config, info))
+    if (info == NULL || !es_suits(info->only, config->model) || entry < 0 ||
+        entry >= es_max_int(info->most, 1) || entry > entries_in(config, info))
         return es_fail(ES_ERROR_VALUE, "there is no entry %d of section %d", entry, section);
     ES_TRY(es_parameters_write(info->parameters, (char *)config + offset_of(info, entry), info->name, count,
                                values));
@@ -115,10 +151,14 @@ void es_config_allow_steering(es_config *config) {
     config->steered = true;
 }
 
+static int32_t built_in_genes(const es_config *config) {
+    return config->model == ES_THESIS_MODEL ? ES_MODEL_GENES : 0;
+}
+
 es_status es_config_set_genes(es_config *config, int32_t count, const char *const *names,
                               const es_gene *genes) {
-    if (count < ES_MODEL_GENES || count > ES_MAX_GENES || genes == NULL)
-        return es_fail(ES_ERROR_VALUE, "there can be %d to %d genes", ES_MODEL_GENES, ES_MAX_GENES);
+    if (count < built_in_genes(config) || count > ES_MAX_GENES || genes == NULL)
+        return es_fail(ES_ERROR_VALUE, "there can be %d to %d genes", built_in_genes(config), ES_MAX_GENES);
     for (int g = 0; g < count; g++)
         if (snprintf(config->gene_names[g], ES_NAME_BYTES, "%s", names[g]) >= ES_NAME_BYTES)
             return es_fail(ES_ERROR_VALUE, "the name of gene %d is too long", g);
@@ -146,7 +186,7 @@ static es_status check_genes(const es_config *c) {
         return es_fail(ES_ERROR_VALUE, "the genes are not set");
     for (int s = 0; s < c->species_count; s++)
         for (int g = 0; g < c->gene_count; g++)
-            if (!gene_valid(&c->genes[s * c->gene_count + g], g < ES_MODEL_GENES))
+            if (!gene_valid(&c->genes[s * c->gene_count + g], g < built_in_genes(c)))
                 return es_fail(ES_ERROR_VALUE, "the gene %s of species %d is out of range", c->gene_names[g],
                                s);
     return ES_OK;
@@ -164,6 +204,8 @@ es_status es_config_check(const es_config *config) {
 }
 
 es_status es_config_check_change(const es_config *before, const es_config *after) {
+    if (before->model != after->model)
+        return es_fail(ES_ERROR_VALUE, "model: only matters at the start");
     for (const es_section_info *section = SECTIONS; section->name; section++) {
         int32_t then = entries_in(before, section), now = entries_in(after, section);
         if (then != now && !section->can_grow)

@@ -4,15 +4,25 @@
 
 #include "sim/bees/parameters.h"
 #include "sim/thesis/parameters.h"
+#include "sim/wildlife/parameters.h"
 
 /* clang-format off */
 #define ES_SCENARIO_PARAMETERS(X) \
     X(double, dt, .initial = {0.1}, .low = 0.001, .high = 10, .unit = "s", .start_only = "", .meaning = "length of a step") \
+    ES_MAX_ANIMALS_PARAMETER(X)
+
+/* The same members, as the wildlife model takes them. */
+#define ES_WILDLIFE_PARAMETERS(X) \
+    X(double, dt, .initial = {86400}, .low = 1, .high = 366 * 86400, .unit = "s", .start_only = "", .meaning = "length of a step") \
+    ES_MAX_ANIMALS_PARAMETER(X)
+
+#define ES_MAX_ANIMALS_PARAMETER(X) \
     X(int64_t, max_animals, .initial = {2000000}, .meaning = "a run stops when there are more animals")
 /* clang-format on */
 
 struct es_config {
     ES_SCENARIO_PARAMETERS(ES_PARAMETER_MEMBER)
+    es_model_kind model;
     bool steered; /* whether one of the user's rules steers */
     es_rules rules;
     es_bush_rules bushes;
@@ -28,6 +38,10 @@ struct es_config {
     es_plant plants[ES_MAX_PLANTS];
     es_hive_kind hives[ES_MAX_HIVE_KINDS];
     es_hazard hazards[ES_MAX_HAZARDS];
+
+    int32_t forage_count;
+    es_forage_kind forages[ES_MAX_FORAGES];
+    es_wild_species wild[ES_MAX_SPECIES];
 };
 
 /* Python explains bad values to users; these two keep C safe without it. */

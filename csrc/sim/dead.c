@@ -8,7 +8,7 @@ es_status es_count_death(es_sim *sim, int32_t row, int cause, int64_t killer) {
     es_tally *tally = &sim->counters.species[sim->animals.species[row]];
     tally->alive--;
     tally->deaths[cause]++;
-    sim->animals.state[row] = ES_DEAD;
+    (sim->animals.state ? sim->animals.state : sim->animals.dead)[row] = ES_DEAD;
     es_event event = es_animal_event(sim, ES_EVENT_DEATH, row, killer);
     event.cause = (uint8_t)cause;
     es_log_event(sim, sim->workers, event);

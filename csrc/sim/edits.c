@@ -61,12 +61,12 @@ static es_status check_column(const es_edit *e, int32_t i) {
     return es_table_check(e->table, e->columns[i], e->values[i], e->table->count);
 }
 
-static es_status check_places(const es_sim *sim, const es_edit *e) {
+static es_status check_places(const es_sim *sim, int32_t table, const es_edit *e) {
     const float *x = es_edited(e, "x"), *y = es_edited(e, "y");
     if (x == es_xs(e->table) && y == es_ys(e->table))
         return ES_OK;
     for (int32_t row = 0; row < e->table->count; row++)
-        if (!es_terrain_walkable(sim->terrain, (es_vec){x[row], y[row]}))
+        if (!es_can_stand(sim, table, row, (es_vec){x[row], y[row]}))
             return es_fail(ES_ERROR_VALUE, "%s: row %d at (%g, %g) is not on walkable ground", e->table->name,
                            row, x[row], y[row]);
     return ES_OK;
@@ -83,7 +83,7 @@ static bool touches_rules(const es_edit *e) {
 es_status es_check_edit(const es_sim *sim, int32_t table, const es_edit *e) {
     for (int32_t i = 0; i < e->count; i++)
         ES_TRY(check_column(e, i));
-    ES_TRY(check_places(sim, e));
+    ES_TRY(check_places(sim, table, e));
     const es_table_rules *rules = rules_of(sim, table);
     return touches_rules(e) && rules->check_edit ? rules->check_edit(sim, e) : ES_OK;
 }
@@ -101,8 +101,7 @@ es_status es_sim_write(es_sim *sim, int32_t table, int32_t count, const int32_t 
         const es_column *column = &e.table->columns[columns[i]];
         memmove(column->data, values[i], column->row_bytes * e.table->count);
     }
-    if (rules->after_edit)
-        rules->after_edit(sim);
+    ES_TRY(rules->after_edit ? es_end_change(sim, rules->after_edit(sim)) : ES_OK);
     return rules == &NO_RULES ? ES_OK : es_end_change(sim, follow_change(sim, table));
 }
 

@@ -4,7 +4,7 @@ es_status es_add_gene_columns(es_sim *sim) {
     es_table *table = &sim->animals.table;
     for (int g = 0; g < sim->config.gene_count; g++) {
         const char *name = sim->config.gene_names[g];
-        const es_column_info *declared = es_find_declaration(table->declarations, name);
+        const es_column_info *declared = es_find_declaration(table->declarations, table->model, name);
         es_column_info marker = {.name = name,
                                  .meaning = "a neutral marker",
                                  .type = ES_F32,

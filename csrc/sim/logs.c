@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+ES_DECLARATIONS(NUMBERS, es_number_log, ES_NUMBER_COLUMNS);
+
 es_status es_add_log(es_recorder *recorder, es_table *log, const char *name,
                      const es_column_info *declarations) {
     if (recorder->log_count == ES_MAX_LOGS)
         return es_fail(ES_ERROR_LIMIT, "a recording can have %d logs at most", ES_MAX_LOGS);
     recorder->logs[recorder->log_count++] = log;
+    log->model = recorder->model;
     return es_table_init(log, name, declarations);
 }
 
@@ -73,4 +76,19 @@ es_status es_log_rows(const es_sim *sim, es_table_log *log, es_range rows) {
 
 es_status es_log_table(const es_sim *sim, es_table_log *log) {
     return es_log_rows(sim, log, (es_range){0, log->source->count});
+}
+
+es_status es_add_number_log(const es_sim *sim, es_number_log *log, const char *name, size_t width) {
+    ES_TRY(width ? es_add_log(sim->recorder, &log->table, name, NUMBERS) : ES_OK);
+    return width ? es_table_enable(&log->table, "value", (int)width) : ES_OK;
+}
+
+es_status es_log_numbers(const es_sim *sim, es_number_log *log, const double *values, size_t count) {
+    int32_t row;
+    if (count == 0)
+        return ES_OK;
+    ES_TRY(es_log_append(sim->recorder, &log->table, 1, &row));
+    log->time[row] = es_time(sim);
+    memcpy(log->value + row * count, values, count * sizeof *values);
+    return ES_OK;
 }

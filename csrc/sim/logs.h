@@ -19,12 +19,12 @@
     X(int64_t, births, .optional = true, .meaning = "births so far") \
     X(int64_t, matings, .optional = true, .meaning = "matings so far") \
     X(int64_t, deaths, .optional = true, .width = ES_CAUSES - 1, .meaning = "deaths so far, by cause") \
-    X(int32_t, states, .optional = true, .width = ES_STATES, .meaning = "living animals, by state") \
-    X(double, berries, .meaning = "berries on all bushes") \
-    X(int64_t, carrots, .meaning = "carrots") \
-    X(int64_t, carcasses, .meaning = "carcasses") \
-    X(double, carrion, .meaning = "value of all carcasses") \
-    X(double, grass, .meaning = "amount of all grass; NaN where it is unlimited")
+    X(int32_t, states, ES_THESIS_ONLY, .optional = true, .width = ES_STATES, .meaning = "living animals, by state") \
+    X(double, berries, ES_THESIS_ONLY, .meaning = "berries on all bushes") \
+    X(int64_t, carrots, ES_THESIS_ONLY, .meaning = "carrots") \
+    X(int64_t, carcasses, ES_THESIS_ONLY, .meaning = "carcasses") \
+    X(double, carrion, ES_THESIS_ONLY, .meaning = "value of all carcasses") \
+    X(double, grass, ES_THESIS_ONLY, .meaning = "amount of all grass; NaN where it is unlimited")
 
 #define ES_NUMBER_COLUMNS(X) \
     ES_TIME_COLUMN(X) \
@@ -48,11 +48,11 @@
     ES_TIME_COLUMN(X) \
     X(uint8_t, kind, .labels = ES_LABELS(ES_EVENT_CODES), .meaning = "what happened") \
     X(int64_t, id, .meaning = "to whom: the eater, the female, the dead, the newborn or the food") \
-    X(int64_t, other, .meaning = "the food, the male, the killer or the mother; -1 for none") \
+    X(int64_t, other, .meaning = "the food, the male, the killer, the mother or the group; -1 for none") \
     ES_SPECIES_COLUMN(X) \
     ES_CAUSE_COLUMN(X) \
     X(uint8_t, food, .labels = ES_LABELS(ES_FOOD_CODES), .meaning = "what was eaten, grew or rotted away") \
-    X(float, amount, .meaning = "the hunger that was taken away, or that the growth is worth") \
+    X(float, amount, .meaning = "the hunger that was taken away, or that the growth is worth; for wildlife, J") \
     X(float, x, .unit = "m", .meaning = "east") \
     X(float, y, .unit = "m", .meaning = "north")
 
@@ -101,9 +101,10 @@ typedef struct {
     int64_t every, last; /* steps */
 } es_sampler;
 
-enum { ES_MAX_LOGS = 16 + ES_TABLES + ES_MAX_RASTERS, ES_MAX_SAMPLERS = 8 };
+enum { ES_MAX_LOGS = 16 + ES_TABLES + ES_MAX_RASTERS, ES_MAX_SAMPLERS = 12 };
 
 struct es_recorder {
+    es_model_kind model;
     bool pedigree;
     es_count_log counts;
     es_named_death_log named_deaths;
@@ -114,7 +115,7 @@ struct es_recorder {
     es_frame_log frames;
     es_table_log framed[ES_TABLES];
 
-    es_number_log series, drivers, layers[ES_MAX_RASTERS];
+    es_number_log series, drivers, forage, layers[ES_MAX_RASTERS];
 
     bool keeps_trips, counts_plants;
     es_trip_log trips;
@@ -136,6 +137,8 @@ es_status es_add_table_log(es_recorder *recorder, es_table_log *log, const char 
                            es_column_choice *wanted, const es_recording *recording);
 /* Likewise with every column that is not internal, and the time. */
 es_status es_add_census(es_recorder *recorder, es_table_log *log, const char *name, const es_table *source);
+/* Likewise a log of so many numbers at each time, unless they are none. */
+es_status es_add_number_log(const es_sim *sim, es_number_log *log, const char *name, size_t width);
 /* Has `sample` called every so many steps, and at the two ends of a run. 0 is never. */
 es_status es_add_sampler(es_recorder *recorder, es_stage *sample, int64_t every,
                          const es_recording *recording);
@@ -145,5 +148,6 @@ es_status es_log_append(es_recorder *recorder, es_table *log, int64_t rows, int3
 /* Appends some or all rows of a live table to its log. */
 es_status es_log_rows(const es_sim *sim, es_table_log *log, es_range rows);
 es_status es_log_table(const es_sim *sim, es_table_log *log);
+es_status es_log_numbers(const es_sim *sim, es_number_log *log, const double *values, size_t count);
 
 #endif

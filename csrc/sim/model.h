@@ -61,7 +61,9 @@ typedef struct {
     /* These three are passed over if only users' columns are written, since no rule reads those. */
     es_status (*check_edit)(const es_sim *, const es_edit *);
     void (*before_edit)(es_sim *, const es_edit *);
-    void (*after_edit)(es_sim *);
+    es_status (*after_edit)(es_sim *);
+    /* NULL if only walkable ground will do. */
+    bool (*can_stand)(const es_sim *, int32_t row, es_vec at);
     /* Moves the rows that a change of the ground has stranded. */
     void (*rescue)(es_sim *);
     void (*steer)(es_sim *, const es_steering *);
@@ -71,6 +73,7 @@ typedef es_status es_stage(es_sim *);
 
 /* Only the stages are required. */
 typedef struct {
+    es_model_kind only;
     bool (*is_used)(const es_config *); /* NULL for always */
     es_stage *const *stages;            /* in their order, and then NULL */
     bool fails_safely; /* a bad value ends its step early, and leaves a state that can go on */

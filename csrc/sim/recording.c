@@ -19,7 +19,8 @@ static es_status add_wide_log(es_recorder *r, es_table *log, const char *name,
                               const es_column_info *declarations, int width) {
     ES_TRY(es_add_log(r, log, name, declarations));
     for (const es_column_info *d = declarations; d->name; d++)
-        ES_TRY(es_table_enable(log, d->name, es_max_int(width * es_max_int(d->width, 1), 1)));
+        if (es_suits(d->only, r->model))
+            ES_TRY(es_table_enable(log, d->name, es_max_int(width * es_max_int(d->width, 1), 1)));
     return ES_OK;
 }
 
@@ -80,6 +81,7 @@ es_status es_record_start(es_sim *sim, const es_recording *recording) {
     sim->recorder = calloc(1, sizeof *sim->recorder);
     if (sim->recorder == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for a recording");
+    sim->recorder->model = sim->config.model;
     sim->recorder->pedigree = recording->pedigree;
     sim->logged_events = recording->events;
     es_status status = set_up(sim, recording);

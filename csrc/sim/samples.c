@@ -21,6 +21,13 @@ static es_status count_named_deaths(const es_sim *sim, int species, int64_t *rem
     return ES_OK;
 }
 
+static void count_states(const es_sim *sim, int32_t *states) {
+    memset(states, 0, sizeof *states * sim->config.species_count * ES_STATES);
+    const es_animals a = sim->animals;
+    for (int32_t i = 0; i < a.table.count; i++)
+        states[a.species[i] * ES_STATES + a.state[i]]++;
+}
+
 es_status es_sample_counts(es_sim *sim) {
     es_count_log *log = &sim->recorder->counts;
     int32_t row, species = sim->config.species_count;
@@ -36,11 +43,8 @@ es_status es_sample_counts(es_sim *sim) {
         memcpy(log->deaths + at * (ES_CAUSES - 1), tally->deaths + 1, (ES_CAUSES - 1) * sizeof *log->deaths);
         ES_TRY(count_named_deaths(sim, s, &log->deaths[at * (ES_CAUSES - 1) + ES_CAUSE_REMOVED - 1]));
     }
-    int32_t *states = log->states + (size_t)row * species * ES_STATES;
-    memset(states, 0, sizeof *states * species * ES_STATES);
-    const es_animals a = sim->animals;
-    for (int32_t i = 0; i < a.table.count; i++)
-        states[a.species[i] * ES_STATES + a.state[i]]++;
+    if (log->states)
+        count_states(sim, log->states + (size_t)row * species * ES_STATES);
     ES_EACH_MODEL (model, sim)
         if (model->count)
             model->count(sim, row);

@@ -3,10 +3,11 @@
 #include "sim/formulas/model.h"
 #include "sim/genes.h"
 #include "sim/thesis/model.h"
+#include "sim/wildlife/model.h"
 
 #include <string.h>
 
-static const es_model *const MODELS[] = {&ES_THESIS, &ES_BEES, &ES_FORMULAS, NULL};
+static const es_model *const MODELS[] = {&ES_THESIS, &ES_BEES, &ES_WILDLIFE, &ES_FORMULAS, NULL};
 _Static_assert(sizeof MODELS / sizeof(void *) <= ES_MAX_MODELS + 1, "raise ES_MAX_MODELS");
 
 int32_t es_model_version(void) {
@@ -14,7 +15,7 @@ int32_t es_model_version(void) {
 }
 
 static bool is_used(const es_model *model, const es_config *config) {
-    return model->is_used == NULL || model->is_used(config);
+    return es_suits(model->only, config->model) && (model->is_used == NULL || model->is_used(config));
 }
 
 static es_status check_config(const es_config *config) {
@@ -59,8 +60,10 @@ static es_status fit_columns(es_sim *sim) {
 static es_status set_up(es_sim *sim, const es_config *config) {
 #define POINT_AT(name, ...) sim->tables[ES_TABLE_##name] = &sim->name.table;
     ES_TABLE_ROWS(POINT_AT)
-    for (int t = 0; t < ES_TABLES; t++)
+    for (int t = 0; t < ES_TABLES; t++) {
+        sim->tables[t]->model = config->model;
         ES_TRY(es_table_init(sim->tables[t], es_declared_table(t)->name, es_declared_table(t)->columns));
+    }
     ES_TRY(check_config(config));
     choose_models(sim, config);
     ES_TRY(take_config(sim, config));
@@ -139,6 +142,7 @@ es_status es_sim_add_column(es_sim *sim, int32_t table, const es_column_info *in
 
 es_status es_sim_populate(es_sim *sim) {
     ES_TRY(es_begin_change(sim));
+    ES_TRY(es_start_formulas(sim)); /* which founders may read */
     ES_EACH_MODEL (model, sim)
         ES_TRY(model->populate ? model->populate(sim) : ES_OK);
     return es_rebuild_caches(sim);

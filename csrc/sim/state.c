@@ -7,6 +7,12 @@ int32_t es_sim_workers(const es_sim *sim) {
 }
 
 es_status es_sim_sound(const es_sim *sim) {
+    if (sim->broken == ES_ERROR_VALUE)
+        return es_fail(ES_ERROR_VALUE,
+                       "an impossible value stopped this simulation half-way through a step or"
+                       " a change, so it cannot go on; start it again, or load a checkpoint");
+    if (sim->broken == ES_ERROR_LIMIT)
+        return es_fail(ES_ERROR_LIMIT, "this simulation met a limit within a step and cannot go on");
     if (sim->broken)
         return es_fail(ES_ERROR_MEMORY, "this simulation ran out of memory within a step and cannot go on");
     return ES_OK;
@@ -71,7 +77,7 @@ uint64_t es_sim_digest(const es_sim *sim) {
     const es_counters *c = &sim->counters;
     uint64_t digest =
         es_key(es_key(es_key(es_mix(c->steps), c->animals_made), c->bushes_made), c->carrots_made);
-    digest += es_mix(c->bees_made + es_mix(c->hives_made + es_mix(c->flowers_made)));
+    digest += es_mix(c->bees_made + es_mix(c->hives_made + es_mix(c->flowers_made + es_mix(c->groups_made))));
     for (int t = 0; t < ES_TABLES; t++)
         digest += es_mix(es_table_digest(sim->tables[t], es_first_columns(t))) * (2 * t + 1);
     ES_EACH_MODEL (model, sim)

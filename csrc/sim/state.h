@@ -5,6 +5,7 @@
 #include "sim/config.h"
 #include "sim/formulas/formulas.h"
 #include "sim/model.h"
+#include "sim/wildlife/workspace.h"
 #include "sim/worker.h"
 
 /* Part of the key of every random number, so never renumber them. */
@@ -27,10 +28,19 @@ typedef enum {
     ES_FOR_ERRAND,
     ES_FOR_RECRUIT,
     ES_FOR_FORMULA,
+    ES_FOR_MOVE = 32,
+    ES_FOR_HUNT,
+    ES_FOR_MORTALITY,
+    ES_FOR_CONCEPTION,
+    ES_FOR_MATE,
+    ES_FOR_LEAVING,
+    ES_FOR_JOINING,
+    ES_FOR_SETTLING,
+    ES_FOR_IMMIGRATION,
 } es_purpose;
 
 typedef struct es_recorder es_recorder;
-enum { ES_MAX_MODELS = 4 };
+enum { ES_MAX_MODELS = 6 };
 
 struct es_sim {
     es_config config;
@@ -52,11 +62,12 @@ struct es_sim {
     /* Scratch. */
     es_thesis thesis;
     es_apiary apiary;
+    es_wildlife wildlife;
     uint64_t step_key;
     es_worker *workers;
     int parts; /* workers in this step */
     es_rows dead;
-    bool broken; /* by a step that ran out of memory half-way */
+    es_status broken; /* the failure that stopped a change half-way */
 
     es_recorder *recorder;
     uint32_t logged_events;
@@ -74,9 +85,9 @@ static inline int32_t es_now(const es_sim *sim) {
     return (int32_t)sim->counters.steps;
 }
 
-/* A division, so that 3 steps of 0.1 s make 0.3 s and not 0.30000000000000004. */
+/* A division, so that 3 steps of 0.1 s make 0.3 s and not 0.30000000000000004. Days are exact as they are. */
 static inline double es_seconds(const es_sim *sim, int64_t steps) {
-    return (double)steps / (1 / sim->config.dt);
+    return sim->config.dt > 10 ? (double)steps * sim->config.dt : (double)steps / (1 / sim->config.dt);
 }
 
 static inline double es_time(const es_sim *sim) {
@@ -118,6 +129,12 @@ static inline es_vec es_place_of_arrival(const es_sim *sim, const es_arrivals *a
                        : es_terrain_random_place(sim->terrain, &random);
 }
 
+/* Whether a row may be at a place. */
+static inline bool es_can_stand(const es_sim *sim, int32_t table, int32_t row, es_vec at) {
+    const es_table_rules *rules = sim->rules[table];
+    return rules && rules->can_stand ? rules->can_stand(sim, row, at) : es_terrain_walkable(sim->terrain, at);
+}
+
 /* How many ids a table has given out. Patches of grass, which are numbered by place, have no counter. */
 static inline int64_t es_ids_made(const es_sim *sim, const es_table_info *table) {
     return table->made_offset ? *(const int64_t *)((const char *)&sim->counters + table->made_offset) : 0;
@@ -129,7 +146,7 @@ static inline int64_t es_ids_made(const es_sim *sim, const es_table_info *table)
 es_status es_begin_change(es_sim *sim);
 /* Marks the simulation as unfit to go on if a change failed half-way. */
 static inline es_status es_end_change(es_sim *sim, es_status status) {
-    sim->broken |= status != ES_OK;
+    sim->broken = sim->broken ? sim->broken : status;
     return status;
 }
 es_status es_check_walkable(const es_sim *sim, int64_t count, const float *x, const float *y);

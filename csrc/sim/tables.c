@@ -37,9 +37,9 @@ const es_table_info *es_declared_table(int32_t index) {
 }
 
 /* A later column that is off leaves its name free, so that it breaks no scenario which has that name. */
-bool es_is_reserved(int32_t table, const char *column) {
+bool es_is_reserved(es_model_kind model, int32_t table, const char *column) {
     const es_column_info *info =
-        es_declared_table(table) ? es_find_declaration(TABLES[table].columns, column) : NULL;
+        es_declared_table(table) ? es_find_declaration(TABLES[table].columns, model, column) : NULL;
     return info && (!es_is_optional(info) || es_is_listed(es_first_columns(table), column));
 }
 

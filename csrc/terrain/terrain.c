@@ -4,41 +4,19 @@
 
 enum { PLACE_TRIES = 64 };
 
-/* A line's progress along one axis. */
-typedef struct {
-    int32_t left, stride; /* cell borders still to cross; the change in cell number at each */
-    float next, length;   /* metres along this axis: to the next border, and in all */
-} crossing;
-
-ES_INLINE crossing start_crossing(float from, float to, int32_t first, int32_t last, float size,
-                                  int32_t stride) {
-    bool rising = last > first;
-    float border = (float)(first + rising) * size;
-    return (crossing){abs(last - first), rising ? stride : -stride, fabsf(border - from), fabsf(to - from)};
-}
-
 int32_t es_terrain_first_obstacle(const es_terrain *terrain, es_vec from, es_vec to) {
-    float size = terrain->rasters.cell_size;
     int32_t column = es_terrain_column(terrain, from.x), row = es_terrain_row(terrain, from.y);
     int32_t last_column = es_terrain_column(terrain, to.x), last_row = es_terrain_row(terrain, to.y);
     /* Most lines lie within the free square round their middle. */
     int32_t middle = ((row + last_row) >> 1) * terrain->rasters.columns + ((column + last_column) >> 1);
     if (2 * terrain->obstacle_gap[middle] > es_max_int(abs(last_column - column), abs(last_row - row)) + 1)
         return -1;
-    crossing x = start_crossing(from.x, to.x, column, last_column, size, 1);
-    crossing y = start_crossing(from.y, to.y, row, last_row, size, terrain->rasters.columns);
-    float lead = x.next * y.length - y.next * x.length; /* negative: an east-west crossing comes first */
-    for (int32_t cell = row * terrain->rasters.columns + column;;) {
-        int gap = terrain->obstacle_gap[cell];
+    for (es_line line = es_line_between(terrain, from, to);; es_line_advance(&line)) {
+        int gap = terrain->obstacle_gap[line.cell];
         if (gap == 0)
-            return cell;
-        if (gap > es_max_int(x.left, y.left))
+            return line.cell;
+        if (gap > es_max_int(line.x.left, line.y.left))
             return -1;
-        bool across = (y.left == 0) | ((x.left > 0) & (lead < 0));
-        cell += across ? x.stride : y.stride;
-        lead += size * (across ? y.length : -x.length);
-        x.left -= across;
-        y.left -= !across;
     }
 }
 
@@ -66,4 +44,35 @@ es_vec es_terrain_random_place(const es_terrain *terrain, es_random *random) {
     int32_t column = cell % r->columns, row = cell / r->columns;
     float x = ((float)column + es_between(random, 0.01f, 0.99f)) * r->cell_size;
     return (es_vec){x, ((float)row + es_between(random, 0.01f, 0.99f)) * r->cell_size};
+}
+
+typedef struct {
+    es_vec at;
+    float distance2;
+} refuge;
+
+static void consider_cell(const es_terrain *terrain, es_vec from, int32_t column, int32_t row, refuge *best) {
+    float size = terrain->rasters.cell_size;
+    es_vec centre = {((float)column + 0.5f) * size, ((float)row + 0.5f) * size};
+    if (es_distance2(centre, from) < best->distance2 && es_terrain_walkable(terrain, centre))
+        *best = (refuge){centre, es_distance2(centre, from)};
+}
+
+/* By ever wider square rings. */
+es_vec es_terrain_nearest_land(const es_terrain *terrain, es_vec from) {
+    int32_t column = es_terrain_column(terrain, from.x), row = es_terrain_row(terrain, from.y);
+    int32_t rings = es_max_int(terrain->rasters.columns, terrain->rasters.rows);
+    refuge best = {from, INFINITY};
+    for (int32_t ring = 1; ring <= rings; ring++) {
+        float nearest = ((float)ring - 0.5f) * terrain->rasters.cell_size;
+        if (nearest * nearest > best.distance2)
+            break;
+        for (int32_t along = -ring; along < ring; along++) {
+            consider_cell(terrain, from, column + along, row - ring, &best);
+            consider_cell(terrain, from, column + ring, row + along, &best);
+            consider_cell(terrain, from, column - along, row + ring, &best);
+            consider_cell(terrain, from, column - ring, row - along, &best);
+        }
+    }
+    return best.at;
 }

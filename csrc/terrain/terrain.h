@@ -64,6 +64,48 @@ static inline bool es_terrain_walkable(const es_terrain *terrain, es_vec at) {
     return es_terrain_contains(terrain, at) && terrain->obstacle_gap[es_terrain_cell(terrain, at)];
 }
 
+/* A line's progress along one axis. */
+typedef struct {
+    int32_t left, stride; /* cell borders still to cross; the change in cell number at each */
+    float next, length;   /* metres along this axis: to the first border, and in all */
+} es_axis;
+
+/* A walk over the cells that a line within the world passes through. It never cuts a corner. */
+typedef struct {
+    int32_t cell;
+    es_axis x, y;
+    float size, lead; /* a negative lead: an east-west crossing comes first */
+} es_line;
+
+ES_INLINE es_axis es_axis_between(float from, float to, int32_t first, int32_t last, float size,
+                                  int32_t stride) {
+    bool rising = last > first;
+    float border = (float)(first + rising) * size;
+    return (es_axis){abs(last - first), rising ? stride : -stride, fabsf(border - from), fabsf(to - from)};
+}
+
+ES_INLINE es_line es_line_between(const es_terrain *terrain, es_vec from, es_vec to) {
+    float size = terrain->rasters.cell_size;
+    int32_t column = es_terrain_column(terrain, from.x), row = es_terrain_row(terrain, from.y);
+    es_axis x = es_axis_between(from.x, to.x, column, es_terrain_column(terrain, to.x), size, 1);
+    es_axis y =
+        es_axis_between(from.y, to.y, row, es_terrain_row(terrain, to.y), size, terrain->rasters.columns);
+    return (es_line){row * terrain->rasters.columns + column, x, y, size,
+                     x.next * y.length - y.next * x.length};
+}
+
+ES_INLINE bool es_line_goes_on(const es_line *line) {
+    return line->x.left + line->y.left > 0;
+}
+
+ES_INLINE void es_line_advance(es_line *line) {
+    bool across = (line->y.left == 0) | ((line->x.left > 0) & (line->lead < 0));
+    line->cell += across ? line->x.stride : line->y.stride;
+    line->lead += line->size * (across ? line->y.length : -line->x.length);
+    line->x.left -= across;
+    line->y.left -= !across;
+}
+
 /* The first cell that cannot be walked on along a line within the world, or -1. */
 int32_t es_terrain_first_obstacle(const es_terrain *terrain, es_vec from, es_vec to);
 
@@ -74,6 +116,9 @@ static inline bool es_terrain_clear(const es_terrain *terrain, es_vec from, es_v
 
 /* A uniformly random walkable point. */
 es_vec es_terrain_random_place(const es_terrain *terrain, es_random *random);
+
+/* The centre of the nearest walkable cell, but for that of `from`. Every terrain has one. */
+es_vec es_terrain_nearest_land(const es_terrain *terrain, es_vec from);
 
 /* ---- Shores ---- */
 

@@ -222,3 +222,14 @@ def measured(value: object, wanted: Dimension) -> float:
         example = f"{value if isinstance(value, int | float) else 1}{names}".replace(" ** ", "^")
         raise ScenarioError(f'must be {wanted} with its unit, such as "{example}", not {brief(value)}')
     return 0.0
+
+
+_READABLE = {"s": ("year", "day", "hour", "minute", "second"), "m": ("km", "m")}
+
+
+def readable(value: float, own_unit: str) -> str:
+    """A time in "s" or a length in "m" for a message, in the largest unit that it fills."""
+    names = _READABLE[own_unit]
+    name = next((name for name in names if abs(value) >= UNITS[name][0]), names[-1])
+    number = f"{value / UNITS[name][0]:.4g}"
+    return f"{number} {name}{'s' * (own_unit == 's' and number != '1')}"

@@ -32,6 +32,8 @@ def _present(engine: Engine) -> set[str]:
 
 
 def _traps(engine: Engine) -> list[Trap]:
+    if engine.scenario.model == "wildlife":
+        return []
     scenario, terrain, present = engine.scenario, engine.terrain, _present(engine)
     living = populations(scenario, [name for name, count in engine.counts().items() if count])
     limits = step_limits(scenario, living, present)
@@ -77,7 +79,8 @@ def warn_after_spawn(engine: Engine, species: str, count: int) -> None:
 
 
 def motion_before_edit(engine: Engine, table: str, names: Collection[str]) -> dict[str, NDArray[Any]]:
-    wanted = (name for name in names if table == "animals" and name in _MOTION)
+    has_goals = (table, engine.scenario.model) == ("animals", "thesis")
+    wanted = (name for name in names if has_goals and name in _MOTION)
     return {name: engine.tables[table].view(name) for name in wanted}
 
 

@@ -1,6 +1,6 @@
 """Changes to a simulation from outside. Each is checked in full, then made, then logged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,10 +14,13 @@ from ecosim._base.units import Quantity
 from ecosim.engine import places
 from ecosim.engine.config import NativeConfig
 from ecosim.engine.engine import Engine
-from ecosim.engine.formulas import set_inputs
+from ecosim.engine.formulas import Compiler, set_inputs
+from ecosim.engine.wildlife import NativeHabits
 from ecosim.expressions.checker import name_key
+from ecosim.scenarios import Scenario, WildlifeScenario
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.midway import changed_midway, check_settings_to_come
+from ecosim.scenarios.model import plan_of
 from ecosim.scenarios.overlays import nest
 from ecosim.scenarios.quantities import as_stored
 from ecosim.tables.codes import check_name
@@ -67,6 +70,8 @@ def _places(
         return places.places(engine.terrain, kind, edges, ids, partial(random, engine))
     if area is not None:
         land = ground.land_within(engine.terrain, edges)
+        if isinstance(engine.scenario, WildlifeScenario):  # a group shares the place of its first member
+            ids = ids - np.arange(len(ids)) % engine.scenario.species[species].groups.start_size
         return ground.places_on(
             engine.terrain, land, edges, lambda part: random(engine, f"spawn {part}", ids)
         )
@@ -138,14 +143,24 @@ def kill(engine: Engine, ids: ArrayLike, *, cause: str, carcass: bool) -> None:
             engine.changed("kill", table=table, count=len(found), cause=cause)
 
 
+def _new_habits(engine: Engine, scenario: Scenario, keys: Iterable[str]) -> NativeHabits | None:
+    """None if the old ones still hold: parameters are inputs, which need no new programs."""
+    if not isinstance(scenario, WildlifeScenario) or all(key.startswith("parameters.") for key in keys):
+        return None
+    return NativeHabits(scenario, Compiler(plan_of(scenario), engine.tables, engine.terrain), engine.journal)
+
+
 def set_keys(engine: Engine, changes: Mapping[str, Any]) -> None:
     with engine as handle:
         scenario = changed_midway(engine.scenario, changes)
         settings = as_stored(type(scenario), flatten(nest(changes)))
         if engine.journal.by != "intervention":
             check_settings_to_come(scenario, engine.interventions_done, settings)
-        config = NativeConfig(scenario)
+        config, habits = NativeConfig(scenario), _new_habits(engine, scenario, settings)
         _native.check(lib.es_sim_reconfigure(handle, config.pointer))
+        if habits:
+            habits.install(handle)
+            engine.habits = habits
         set_inputs(handle, scenario)
         engine.scenario = scenario
         for table in engine.tables.values():

@@ -11,18 +11,20 @@ from ecosim._base._native import lib
 from ecosim.expressions.checker import name_key
 from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.model import Scenario
-from ecosim.scenarios.parameters import SECTIONS
+from ecosim.scenarios.parameters import OF_MODEL, SECTIONS
 from ecosim.scenarios.species import Species
+from ecosim.scenarios.wildlife.model import WildlifeScenario
+from ecosim.tables.declarations import MODEL_CODES
 from ecosim.tables.table import DTYPES
 
 # The keys that are no parameters of C, because Python acts on them or turns them into something else.
 _PLACES = ("x", "y", "area", "on", "count")
+_OF_ANY_MODEL = (
+    *("description", "model", "duration", "start", "world", "species", "columns", "interventions"),
+    *("parameters", "layers", "drivers", "processes", "series"),
+)
 _READ_BY_PYTHON = {
-    "": (
-        *("description", "duration", "founders", "mutation_rate", "world", "columns", "interventions"),
-        *("model", "start", "parameters", "layers", "drivers", "processes", "series"),
-        *("rules", "food", "species", "bees", "hives", "plants"),
-    ),
+    "": (*_OF_ANY_MODEL, "founders", "mutation_rate", "rules", "food", "bees", "hives", "plants"),
     "world": (
         *("size", "cell_size", "water_level", "slope_limit", "elevation", "height_scale", "band", "ground"),
         *("variable", "ground_variable", "classes", "window", "resolution"),
@@ -31,7 +33,18 @@ _READ_BY_PYTHON = {
     "bees": ("bush", "hazards"),
     "plants": ("like", "patches", "patch_radius", *_PLACES),
     "hives": _PLACES,
+    "wildlife": (*_OF_ANY_MODEL, "forage"),
+    "forage": ("capacity", "growth"),
+    "wildlife.species": (
+        *("table", "age", "where", "immigration", "mass", "model", "color", "size"),
+        *("movement", "energy", "hunts", "mortality", "breeding", "groups"),
+    ),
+    "movement": ("length", "concentration", "selection"),
+    "breeding": ("seasons", "chance", "rate", "litter"),
+    "groups": ("leaving", "joining", "settling"),
 }
+Entries = dict[str, list[Mapping[str, Any] | None]]
+"""For each section of C, the keys of each of its entries; None leaves one at its defaults."""
 
 
 def _species_bits(scenario: Scenario, names: Iterable[str]) -> int:
@@ -67,8 +80,22 @@ def _gene_table(scenario: Scenario, names: list[str]) -> Any:
     return table
 
 
-def _entries(scenario: Scenario) -> dict[str, list[Mapping[str, Any]]]:
-    """For each section of C, the keys of each of its entries."""
+def _wildlife_entries(scenario: WildlifeScenario) -> Entries:
+    species = list(scenario.species.values())
+    return {
+        "wildlife": [vars(scenario)],
+        "forage": [vars(forage) for forage in scenario.forage.values()],
+        "wildlife.species": [vars(one) for one in species],
+        **{
+            part: [(section := getattr(one, part)) and vars(section) for one in species]
+            for part in ("movement", "breeding", "groups")
+        },
+    }
+
+
+def _entries(scenario: Scenario) -> Entries:
+    if isinstance(scenario, WildlifeScenario):
+        return _wildlife_entries(scenario)
     plants = [plant.numbers(name) for name, plant in scenario.plants.items()]
     plants += [scenario.bees.bush.numbers("bramble")] if scenario.hives else []
     usual = {"mutation_rate": scenario.mutation_rate}
@@ -111,15 +138,18 @@ class NativeConfig:
 
     def __init__(self, scenario: Scenario) -> None:
         _check_paired("world", vars(scenario.world), _native.field_names("es_landscape"))
-        self.pointer = config = _native.create("es_config", lib.es_config_create, lib.es_config_destroy)
+        self.pointer = config = _native.create(
+            "es_config", lib.es_config_create, lib.es_config_destroy, MODEL_CODES[scenario.model]
+        )
         entries, sections = _entries(scenario), list(SECTIONS)
-        for section in SECTIONS | entries:
+        for section in OF_MODEL[scenario.model] | entries:
             for index, keys in enumerate(entries[section]):
-                numbers = _numbers(section, keys)
-                _native.check(
-                    lib.es_config_set(config, sections.index(section), index, len(numbers), numbers)
-                )
-        for index, species in enumerate(scenario.species.values()):
+                if keys is not None:
+                    numbers = _numbers(section, keys)
+                    _native.check(
+                        lib.es_config_set(config, sections.index(section), index, len(numbers), numbers)
+                    )
+        for index, species in enumerate(scenario.species.values() if scenario.model == "thesis" else ()):
             _native.check(lib.es_config_set_diet(config, index, _diet(scenario, species)))
         if any(process.steer for process in scenario.processes.values()):
             lib.es_config_allow_steering(config)

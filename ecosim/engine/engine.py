@@ -9,7 +9,8 @@ from ecosim._base.errors import StateError
 from ecosim.engine.config import NativeConfig, OwnColumnInfo
 from ecosim.engine.formulas import Formulas
 from ecosim.engine.journal import Journal
-from ecosim.scenarios import Scenario, clock
+from ecosim.engine.wildlife import NativeHabits
+from ecosim.scenarios import Scenario, WildlifeScenario, clock
 from ecosim.scenarios.schedule import Schedule
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import native_tables
@@ -49,6 +50,10 @@ class Engine:
         for name in {own.table for own in self._own_columns}:
             self.tables[name].refresh()
         self.formulas = Formulas(self._handle, scenario, self.tables, terrain, self.journal)
+        self.habits: NativeHabits | None = None
+        if isinstance(scenario, WildlifeScenario):
+            self.habits = NativeHabits(scenario, self.formulas.compiler, self.journal)
+            self.habits.install(self._handle)
 
     def __enter__(self) -> Any:
         self._acquire()

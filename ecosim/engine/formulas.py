@@ -16,6 +16,7 @@ from ecosim.expressions.formula import Formula
 from ecosim.expressions.program import Layout, Program
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.formulas import Process
+from ecosim.scenarios.model import plan_of
 from ecosim.scenarios.plan import Plan, PlannedLayer, Query, has_formulas, steps_in
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import DTYPES, NativeTable
@@ -76,7 +77,7 @@ class Formulas:
         set_inputs(handle, scenario)
         if not has_formulas(scenario):
             return
-        self._compiler = compiler = Compiler(plan := Plan(scenario), tables, terrain)
+        self.compiler = compiler = Compiler(plan := plan_of(scenario), tables, terrain)
         self.layers = plan.layers
         self._names = {name: _native.new("char[]", name.encode()) for name in plan.layers}
         for name, driver in scenario.drivers.items():
@@ -101,7 +102,7 @@ class Formulas:
             )
 
     def _layer(self, name: str) -> dict[str, Any]:
-        planned, program = self.layers[name], self._compiler.program
+        planned, program = self.layers[name], self.compiler.program
         fields = {
             "name": self._names[name],
             "kind": planned.kind,
@@ -120,7 +121,7 @@ class Formulas:
         columns = [table.numbers[column] for column in process.set or ()]
         deposits = [self.layers[layer].number for layer in process.deposit or ()]
         return {
-            "query": self._compiler.query(self._compiler.plan.processes[name]),
+            "query": self.compiler.query(self.compiler.plan.processes[name]),
             "every": steps_in(process.every, dt),
             "key": name_key(f"processes.{name}"),
             "columns": columns,

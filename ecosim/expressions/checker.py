@@ -144,11 +144,14 @@ class Checker:
         return Value(self.graph.constant(labels.index(label)), labels=labels)
 
     def _names(self) -> Names:
-        if not self._over_pairs:
+        if self._over_pairs:
+            kind, squared = "neighbour", self.squared_distance
+        elif partner := self.scope.partner:
+            kind, squared = "prey", lambda: self._squared_distance_to(partner.names)
+        else:
             return self.scope.names
         distance = Meaning(
-            "the distance to the neighbour",
-            lambda: Value(self.graph.node("sqrt", self.squared_distance()), LENGTH),
+            f"the distance to the {kind}", lambda: Value(self.graph.node("sqrt", squared()), LENGTH)
         )
         return {**self.scope.names, "distance": [*self.scope.names.get("distance", ()), distance]}
 
@@ -171,6 +174,10 @@ class Checker:
         )
 
     def _of_other(self, tree: ast.expr, name: str) -> Value:
+        if not self._over_pairs and (partner := self.scope.partner):
+            if name not in partner.names and name in partner.absent:
+                raise self.text.error(f"unknown name {brief(name)}; {partner.absent[name]}", tree)
+            return self._named(tree, name, partner.names)
         if not self._over_pairs or self.scope.others is None:
             raise self._outside_search(tree, "other")
         return self._named(tree, name, self.scope.others)
@@ -278,8 +285,11 @@ class Checker:
         return (self.scope.others or {})[name][0].value()
 
     def squared_distance(self) -> int:
+        return self._squared_distance_to(self.scope.others or {})
+
+    def _squared_distance_to(self, other: Names) -> int:
         east, north = (
-            self.graph.node("subtract", self.of_neighbour(axis).node, self.own(axis)) for axis in "xy"
+            self.graph.node("subtract", other[axis][0].value().node, self.own(axis)) for axis in "xy"
         )
         return self.graph.node(
             "add", self.graph.node("multiply", east, east), self.graph.node("multiply", north, north)
@@ -301,7 +311,8 @@ class Checker:
                 "a layer cannot be random; make such a raster beforehand, and give it as `source`", tree
             )
         self._draws += 1
-        other = self.of_neighbour("id").node if self._over_pairs else self.graph.zero
+        paired = self.scope.others if self._over_pairs else self.scope.partner and self.scope.partner.names
+        other = paired["id"][0].value().node if paired else self.graph.zero
         return self.graph.node(
             "random", self.own("id"), other, detail=name_key(f"{self.text.key} {self._draws}")
         )

@@ -157,6 +157,21 @@ def _during(checker: Checker, call: ast.Call) -> Value:
     )
 
 
+def _crossing(kind: str, checker: Checker, call: ast.Call) -> Value:
+    (layer,) = _arguments(checker, call, "layer")
+    if kind not in checker.scope.crossings:
+        place = (
+            "a wild species' `selection`; later stages have crossed(...)"
+            if kind == "crosses"
+            else "formulas about wild animals"
+        )
+        raise checker.text.error(f"{kind} is known only in {place}", call)
+    try:
+        return checker.scope.crossings[kind](layer.id if isinstance(layer, ast.Name) else "")
+    except ScenarioError as error:
+        raise checker.text.error(str(error), layer) from None
+
+
 class _Search:
     """The neighbours within a radius that meet a condition."""
 
@@ -263,6 +278,7 @@ FUNCTIONS: dict[str, Function] = {
     "normal": _normal,
     "survival": _survival,
     "during": _during,
+    **{name: partial(_crossing, name) for name in ("crosses", "crossed")},
     "count_near": _count_near,
     "sum_near": partial(_summary, "sum"),
     "mean_near": partial(_summary, "mean"),

@@ -11,7 +11,7 @@ from ecosim._base._native import lib
 OWN, OTHER = 1, 2
 _FOLDED = "negate abs floor sqrt exp log sin cos add subtract multiply divide modulo power min max atan2"
 _FOLDABLE = frozenset(f"{_FOLDED} single less at_most equal unequal and or".split())
-_LEAVES = {"column": OWN, "row": OWN, "other": OTHER}
+_LEAVES = {"column": OWN, "row": OWN, "given": OWN, "partner": OWN, "other": OTHER}
 AGGREGATES = ("sum", "nearest")
 
 

@@ -125,6 +125,8 @@ class Program:
                 "op": "column",
                 "index": (self._layout.columns if op == "column" else self._layout.others)[str(detail)],
             }
+        if op == "partner":
+            return {"op": op, "index": self._layout.others[str(detail)]}
         if op == "grid":
             return {"op": "constant", "value": self._layout.grid[str(detail)]}
         fields: dict[str, Any] = {"op": op, "operands": [self._places[operand] for operand in operands]}

@@ -40,3 +40,7 @@ class Scope:
     """The `id`, `x` and `y` of the row, whatever else has those names. With no id there is no chance."""
     absent: Mapping[str, str] = field(default_factory=dict)
     """Why some names that other formulas know are unknown here."""
+    partner: "Scope | None" = None
+    """What `other.` stands for outside of a neighbour function, as the prey does in a hunt."""
+    crossings: Mapping[str, Callable[[str], Value]] = field(default_factory=dict)
+    """For `crosses` and `crossed`, where they are known: the value for a layer's name."""

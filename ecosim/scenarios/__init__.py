@@ -2,5 +2,6 @@
 
 from ecosim.scenarios.loader import ScenarioSource, presets, scenario
 from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.wildlife.model import WildlifeScenario
 
-__all__ = ["Scenario", "ScenarioSource", "presets", "scenario"]
+__all__ = ["Scenario", "ScenarioSource", "WildlifeScenario", "presets", "scenario"]

@@ -9,8 +9,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioWarning, suggest
 from ecosim.scenarios.fields import Section
 from ecosim.scenarios.intervention_checks import late_interventions, with_victim_formulas
-from ecosim.scenarios.model import Scenario
-from ecosim.scenarios.plan import Plan
+from ecosim.scenarios.model import Scenario, plan_of
 from ecosim.scenarios.species import Gene, Species
 
 _GENERATED = ("water", "rivers", "lake_size", "relief", "hill_size", "beach")
@@ -52,7 +51,7 @@ def _given(section: Section, changes: dict[str, Any] | None) -> list[str]:
     ]
 
 
-def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _idle_thesis_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for name, own in (changes.get("species") or {}).items():
         if own:
             species = scenario.species[name]
@@ -61,6 +60,11 @@ def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[st
     grass = scenario.food.grass
     if grass.capacity is None and "regrowth" in _given(grass, (changes.get("food") or {}).get("grass")):
         yield "food.grass.regrowth", "grass is unlimited while `capacity` is not set"
+
+
+def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    if scenario.model == "thesis":
+        yield from _idle_thesis_keys(scenario, changes)
     for name in _given(scenario.world, changes.get("world")):
         if scenario.world.imported and name in _GENERATED:
             yield f"world.{name}", "the landscape comes from a raster"
@@ -69,7 +73,7 @@ def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[st
 def _idle_parameters(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if not (given := [name for name in changes.get("parameters") or () if name in scenario.parameters]):
         return
-    plan = with_victim_formulas(scenario, Plan(scenario))
+    plan = with_victim_formulas(scenario, plan_of(scenario))
     read = {detail for op, _, detail in plan.graph.nodes if op == "input"}
     used = [name for index, name in enumerate(scenario.parameters, lib.ES_CLOCK_INPUTS) if index in read]
     used += [name for one in scenario.interventions for name in one.named_parameters().values()]

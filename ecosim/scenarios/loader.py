@@ -94,6 +94,8 @@ def _refuse_idle_window(scenario: Scenario) -> None:
 
 
 def _warn_of_hidden_kinds(scenario: Scenario) -> None:
+    if scenario.model != "thesis":
+        return
     for name in ("bushes", "carrots", *(("bees",) if scenario.hives else ())):
         if name in scenario.species:
             message = (

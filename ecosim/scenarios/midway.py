@@ -11,7 +11,14 @@ from ecosim.scenarios.overlays import merge, nest
 from ecosim.scenarios.reference import fields_along
 from ecosim.scenarios.schedule import rehearsal
 
-_FIXED: dict[str, Any] = {"interventions": (), "layers": {}, "drivers": {}, "processes": {}, "series": {}}
+_NOT_IN_FORMULAS: dict[str, Any] = {"interventions": (), "processes": {}, "series": {}}
+_FIXED: dict[str, Any] = _NOT_IN_FORMULAS | {"layers": {}, "drivers": {}}
+_CAST = {
+    "thesis": "species, plants, hives and genes cannot be added or removed after the start;"
+    " declare one with count = 0, and spawn it",
+    "wildlife": "species, forage, prey, causes of death, mass, energy and breeding cannot be added or removed"
+    " after the start; declare it with a count or a rate of 0, and change that",
+}
 
 
 def _refuse_start_only(key: str) -> None:
@@ -25,7 +32,7 @@ def _refuse_start_only(key: str) -> None:
 
 def _cast(scenario: Scenario) -> list[Any]:
     """What the tables and the run's columns are made for."""
-    return [scenario.labels(), *(list(species.all_genes()) for species in scenario.species.values())]
+    return [scenario.labels(), *(species.outline() for species in scenario.species.values())]
 
 
 def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
@@ -38,7 +45,8 @@ def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     for key in flatten(nested):
         _refuse_start_only(key)
     # These cannot change. Checking them again would be slow, and for the interventions quadratic.
-    values = scenario.model_copy(update=_FIXED).to_dict()
+    fixed = _FIXED if scenario.model == "thesis" else _NOT_IN_FORMULAS
+    values = scenario.model_copy(update=fixed).to_dict()
     before = flatten(values)
     merged = merge(values, nested)
     if isinstance(parameters := merged.get("parameters", {}), dict):
@@ -49,10 +57,7 @@ def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
             )
     changed = validate(merged)
     if _cast(changed) != _cast(scenario):
-        raise ScenarioError(
-            "species, plants, hives and genes cannot be added or removed after the start;"
-            " declare one with count = 0, and spawn it"
-        )
+        raise ScenarioError(_CAST[scenario.model])
     after = flatten(changed.to_dict())
     for key in sorted(before.keys() | after.keys()):
         if before.get(key) != after.get(key):

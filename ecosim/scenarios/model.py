@@ -33,7 +33,7 @@ from ecosim.scenarios.schedule import turns_until
 from ecosim.scenarios.species import STILL_FOODS, Founders, Genes, Species
 from ecosim.scenarios.toml_text import commented_toml
 from ecosim.scenarios.world import World
-from ecosim.tables.declarations import is_reserved
+from ecosim.tables.declarations import TABLES, is_reserved, suits
 
 # Okabe and Ito's colours, then Tol's muted ones: both sets suit colour-blind readers.
 _OWN_COLORS = {"rabbit": "#e69f00", "deer": "#009e73", "wolf": "#0072b2", "bear": "#d55e00"}
@@ -53,6 +53,12 @@ _MOST_OWN_COLUMNS = 64
 _BY_PARAMETER = "use one of `parameters` in its formulas, and set that"
 
 
+if TYPE_CHECKING:
+    ModelName = Literal["thesis", "wildlife"]
+else:
+    ModelName = Literal["thesis"]  # a subclass has the other
+
+
 def _spare_color(index: int) -> str:
     """Past the listed ones, hues a golden angle apart, in three shades."""
     if index < len(_MORE_COLORS):
@@ -69,7 +75,7 @@ class Scenario(Numbers):
         dt: float
 
     description: str = key("", "one line for people")
-    model: Literal["thesis"] = key("thesis", "the rules that the animals follow", start_only="")
+    model: ModelName = key("thesis", "the rules that the animals follow", start_only="")
     duration: Amount = key(1000.0, "of a run, unless it is given another", "s")
     founders: Founders = key(
         "sets", 'founders draw genes from "sets" of values, or all get a "single" one', start_only=BY_EDIT
@@ -132,7 +138,7 @@ class Scenario(Numbers):
     def labels(self) -> dict[str, tuple[str, ...]]:
         """The names of the codes of animal species, plant species and hives. With hives, bushes blossom."""
         plants = (*self.plants, *((BUSH,) if self.hives else ()))
-        return {"species": tuple(self.species), "plants": plants, "hives": tuple(self.hives)}
+        return {"species": tuple(self.species), "plants": plants, "hives": tuple(self.hives), "forage": ()}
 
     def dates(self, seconds: Any) -> Any:
         """The date of a time in seconds, or those of several, as `datetime64` values. NaN gives NaT."""
@@ -145,6 +151,9 @@ class Scenario(Numbers):
     def schedule(self) -> list[tuple[int, int]]:
         """The step and the index of each intervention, in their order, with repeats up to `duration`."""
         return turns_until(self, round(self.duration / self.dt))
+
+    def _plan(self) -> Plan:
+        return Plan(self)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Scenario):
@@ -195,12 +204,15 @@ class Scenario(Numbers):
                 raise problem(
                     f"species.{name}", "the name must be printable, have no dot, and not be a food's"
                 )
-            self._check_diet(name, species)
-            self._check_gene_ranges(name, species)
-            self._check_marker_names(name, species)
+            self._check_one_species(name, species)
         if len(self.gene_names()) > lib.ES_MAX_GENES:
             raise problem("species", f"there can be {lib.ES_MAX_GENES} genes and markers in all")
         return self
+
+    def _check_one_species(self, name: str, species: Species) -> None:
+        self._check_diet(name, species)
+        self._check_gene_ranges(name, species)
+        self._check_marker_names(name, species)
 
     def _check_diet(self, name: str, species: Species) -> None:
         for part, known in (("eats", [*self.species, *STILL_FOODS]), ("scavenges", [*self.species])):
@@ -235,7 +247,7 @@ class Scenario(Numbers):
 
     def _check_marker_names(self, name: str, species: Species) -> None:
         for marker in species.markers:
-            _check_column_name(f"species.{name}.markers.{marker}", "animals", marker)
+            _check_column_name(self.model, f"species.{name}.markers.{marker}", "animals", marker)
             if marker in self.columns:
                 raise problem(f"columns.{marker}", f"is also a marker of {name}")
 
@@ -261,7 +273,9 @@ class Scenario(Numbers):
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
         for name, column in self.columns.items():
-            _check_column_name(f"columns.{name}", column.table, name)
+            if not suits(TABLES[column.table].only, self.model):
+                raise problem(f"columns.{name}.table", f"the {self.model} model has no {column.table}")
+            _check_column_name(self.model, f"columns.{name}", column.table, name)
         if len(self.columns) > _MOST_OWN_COLUMNS:
             raise problem("columns", f"there can be {_MOST_OWN_COLUMNS} at most")
         return self
@@ -275,16 +289,16 @@ class Scenario(Numbers):
     def _check_formulas(self) -> Self:
         try:
             if has_formulas(self):
-                Plan(self)
+                self._plan()
         except FormulaError as error:
             raise problem(error.key, error.reason) from None
         return self
 
     @model_validator(mode="after")
     def _check_totals(self) -> Self:
-        founders = sum(species.count for species in self.species.values())
+        founders = sum(species.founder_count() for species in self.species.values())
         if founders > self.max_animals:
-            largest = max(self.species, key=lambda name: self.species[name].count)
+            largest = max(self.species, key=lambda name: self.species[name].founder_count())
             raise problem(
                 f"species.{largest}.count",
                 f"{founders:,} founders are more than max_animals = {self.max_animals:,}",
@@ -294,12 +308,26 @@ class Scenario(Numbers):
         return self
 
 
+MODELS: dict[str, type[Scenario]] = {"thesis": Scenario}
+"""By the key `model`. The others add themselves, since they build on this module."""
+
+
+def plan_of(scenario: Scenario) -> Plan:
+    """All of a scenario's formulas, those of its model too."""
+    return scenario._plan()  # noqa: SLF001
+
+
 def orders(scenario: Scenario) -> dict[str, list[str]]:
     """The names in each table whose order changes results."""
-    return {table: list(getattr(scenario, table)) for table in ("species", "layers", "drivers", "processes")}
+    found = {table: list(getattr(scenario, table)) for table in ("species", "layers", "drivers", "processes")}
+    if scenario.model != "thesis":
+        found["forage"] = list(scenario.labels()["forage"])
+        for name, species in scenario.species.items():
+            found[f"species.{name}"] = [*species.eats, *species.mortality]
+    return found
 
 
-def _check_column_name(where: str, table: str, name: str) -> None:
+def _check_column_name(model: str, where: str, table: str, name: str) -> None:
     fits = name.isidentifier() and len(name.encode()) < lib.ES_NAME_BYTES
     taken = name in _RESERVED or (table, name) == ("flowers", "distance")  # as in Run.visits
     if not fits:
@@ -307,13 +335,16 @@ def _check_column_name(where: str, table: str, name: str) -> None:
             where,
             f"must be a short identifier: up to {lib.ES_NAME_BYTES - 1} letters, digits and _",
         )
-    if taken or is_reserved(table, name):
+    if taken or is_reserved(model, table, name):
         raise problem(where, "is a built-in column's name; choose another")
 
 
 def validate(values: Mapping[str, Any]) -> Scenario:
     """Check a complete scenario, and report its first fault by its dotted key."""
+    model = values.get("model", "thesis") if isinstance(values, Mapping) else "thesis"
+    if not isinstance(model, str) or model not in MODELS:
+        raise ScenarioError(f"model: unknown model {brief(model)}; {suggest(model, MODELS)}")
     try:
-        return Scenario.model_validate(values)
+        return MODELS[model].model_validate(values)
     except ValidationError as error:
         raise ScenarioError(explain(error)) from None

@@ -13,12 +13,14 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, ScenarioWarning, brief, shortened, suggest
 from ecosim._base.limits import check_size, is_raster
 from ecosim.scenarios.formulas import FILE_KEYS
-from ecosim.scenarios.species import STILL_FOODS
+from ecosim.scenarios.species import BODY_MODELS, STILL_FOODS, Species
+from ecosim.scenarios.wildlife.species import WildSpecies
 from ecosim.scenarios.world import World
 
 PRESETS = Path(__file__).parent / "presets"
 SCALE = frozenset(("size", "cell_size"))
 _RASTERS = ("elevation", "ground")
+_WILD_KEYS = WildSpecies.model_fields.keys() - Species.model_fields.keys()
 _GENERATED_ONLY = ("size", "cell_size", "trees", "boulders")
 
 
@@ -90,9 +92,27 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
             "drivers": {name: _driver_to_build_on(below[name], drivers.get(name)) for name in below}
         }
     merged = overlay(base, changes)
+    is_wild = merged.get("model", "thesis") != "thesis"
+    if not is_wild:
+        _refuse_wildlife_keys(changes)
     if isinstance(species, dict):
-        merged["species"] = _Lineage(_table(base, "species"), species).resolve()
+        merged["species"] = (_WildLineage if is_wild else _Lineage)(
+            _table(base, "species"), species
+        ).resolve()
     return merged
+
+
+def _refuse_wildlife_keys(changes: dict[str, Any]) -> None:
+    """Whoever forgets `model` would otherwise hear of a bound of dt, or of an unknown species."""
+    species = changes["species"] if isinstance(changes.get("species"), dict) else {}
+    keys = ["forage"] * ("forage" in changes) + [
+        f"species.{shortened(name)}.{key}"
+        for name, own in species.items()
+        for key in (own if isinstance(own, dict) else ())
+        if key in _WILD_KEYS
+    ]
+    if keys:
+        raise ScenarioError(f'{keys[0]}: unknown key; it belongs to a scenario with model = "wildlife"')
 
 
 def _table(values: dict[str, Any], name: str) -> dict[str, Any]:
@@ -220,3 +240,31 @@ class _Lineage:
         ):
             fitted["eats"] = [food for food in fitted.get("eats", ()) if food != "carcass"]
         return fitted
+
+
+class _WildLineage(_Lineage):
+    """No species is built in, and `like` can name only another of the scenario."""
+
+    def _species(self, name: str, heirs: tuple[str, ...]) -> Any:
+        own = self.changes.get(name, {})
+        if isinstance(own, dict) and own.get("like") is None and name not in self.base:
+            return overlay({"model": name} if name in BODY_MODELS else {}, _given(own))
+        return super()._species(name, heirs)
+
+    def _template(self, name: str, like: Any, heirs: tuple[str, ...]) -> dict[str, Any]:
+        others = [other for other in self.names if other != name]
+        if like not in others:
+            reason = f"must be another species of this scenario, not {brief(like)}"
+            raise ScenarioError(f"species.{shortened(name)}.like: {reason}; {suggest(like, others)}")
+        return {key: value for key, value in super()._template(name, like, heirs).items() if key != "table"}
+
+    def _fit_diet(self, species: dict[str, Any]) -> dict[str, Any]:
+        """A species that is removed is no longer hunted."""
+        if not isinstance(hunts := species.get("hunts"), dict):
+            return species
+        gone = [name for name in self.base if name not in self.names]
+        return species | {"hunts": {prey: hunt for prey, hunt in hunts.items() if prey not in gone}}
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, StrictBool, create_model
 from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim.scenarios.fields import Area, Real, Section, Span, Whole, key, within
+from ecosim.tables.declarations import MODEL_CODES, suits
 
 S = TypeVar("S", bound=Section)
 
@@ -35,6 +36,13 @@ SECTIONS = {
     for section in _native.listed(lib.es_declared_section)
 }
 """In the order of their numbers in C."""
+OF_MODEL = {
+    model: dict.fromkeys(
+        _native.text(one.name) for one in _native.listed(lib.es_declared_section) if suits(one.only, model)
+    )
+    for model in MODEL_CODES
+}
+"""The names of each model's sections."""
 
 
 class Numbers(Section):
@@ -91,6 +99,11 @@ def with_fields(fields: dict[str, Any], first: Sequence[str] = ()) -> Callable[[
     return extend
 
 
+def fields_of(name: str) -> dict[str, Any]:
+    """The type and field of each key of the C section of that name."""
+    return {own: _field(parameter) for own, parameter in SECTIONS[name].items()}
+
+
 def with_parameters(name: str, first: Sequence[str] = ()) -> Callable[[type[S]], type[S]]:
-    """Likewise with the keys of the C section of that name."""
-    return with_fields({own: _field(parameter) for own, parameter in SECTIONS[name].items()}, first)
+    """As `with_fields`, with the keys of the C section of that name."""
+    return with_fields(fields_of(name), first)

@@ -15,7 +15,7 @@ from ecosim.expressions.syntax import FormulaError
 from ecosim.expressions.values import Value
 from ecosim.scenarios.formulas import Choice, Driver, Process, Series
 from ecosim.scenarios.vocabulary import HasFormulas, Vocabulary, columns_of
-from ecosim.tables.declarations import TABLES
+from ecosim.tables.declarations import TABLES, suits
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,10 @@ class Plan:
 
     def __init__(self, scenario: HasFormulas) -> None:
         self.graph, self._scenario = Graph(), scenario
-        self._vocabulary = Vocabulary(self.graph, scenario, self._read_layer)
+        self._vocabulary = Vocabulary(
+            self.graph, scenario, self._read_layer, lambda name: self._layer(name).number
+        )
+        self.crossings = self._vocabulary.crossings
         self._stocks = {name for process in scenario.processes.values() for name in process.deposit or ()}
         self.layers: dict[str, PlannedLayer] = {}
         """Each after those that it reads."""
@@ -186,6 +189,8 @@ class Plan:
 
     def query(self, key: str, choice: Choice) -> Query:
         """The rows that a rule or a series goes over."""
+        if not suits(TABLES[choice.table].only, self._scenario.model):
+            raise FormulaError(f"{key}.table", f"the {self._scenario.model} model has no {choice.table}")
         g, conditions = (
             self.graph,
             [] if choice.species is None else [self._is_among(f"{key}.species", choice)],
@@ -268,6 +273,8 @@ class Plan:
     def _direction(self, key: str, process: Process) -> tuple[Formula, ...]:
         if process.steer is None:
             return ()
+        if self._scenario.model == "wildlife":
+            raise FormulaError(key, "wild animals cannot be steered; add a term to their movement.selection")
         if process.table != "animals":
             raise FormulaError(key, "only animals can be steered")
         east = self.formula("animals", f"{key}[0]", process.steer[0], None)
@@ -285,4 +292,10 @@ class Plan:
 
 
 def has_formulas(scenario: HasFormulas) -> bool:
-    return bool(scenario.layers or scenario.drivers or scenario.processes or scenario.series)
+    return bool(
+        scenario.model == "wildlife"
+        or scenario.layers
+        or scenario.drivers
+        or scenario.processes
+        or scenario.series
+    )

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from ecosim.scenarios.model import Scenario
+from ecosim.scenarios.model import MODELS, Scenario
 from ecosim.scenarios.quantities import KeyUnit, section_in, steps_along, unit_at
 from ecosim.scenarios.species import Gene
 from ecosim.scenarios.toml_text import unit_of
@@ -24,20 +24,25 @@ def _walk(section: type[BaseModel], prefix: str) -> Iterator[tuple[str, FieldInf
 
 
 @cache
-def keys() -> dict[str, FieldInfo]:
+def keys(model: str = "thesis") -> dict[str, FieldInfo]:
     """By dotted key, such as "species.NAME.reach". A gene is one key."""
-    return dict(_walk(Scenario, ""))
+    return dict(_walk(MODELS[model], ""))
+
+
+def _model_knowing(key: str) -> type[Scenario]:
+    """The first that has the most parts of a dotted key."""
+    return max(MODELS.values(), key=lambda model: len(list(steps_along(model, key))))
 
 
 def fields_along(key: str) -> Iterator[FieldInfo]:
     """The field of each table that a dotted key passes through, and its own, as far as they exist."""
-    return (field for _, _, field in steps_along(Scenario, key))
+    return (field for _, _, field in steps_along(_model_knowing(key), key))
 
 
 @lru_cache(maxsize=1024)
 def key_unit(key: str) -> KeyUnit | None:
     """How a dotted key takes quantities, if it does."""
-    return unit_at(Scenario, key)
+    return unit_at(_model_knowing(key), key)
 
 
 def unit_of_key(key: str) -> str:
@@ -46,6 +51,8 @@ def unit_of_key(key: str) -> str:
     if parts[0] == "species" and len(parts) > 2:
         parts = ["species", ANY_NAME, *parts[2:4]]
     field = keys().get(".".join(parts))
+    if field is None and _model_knowing(key) is not Scenario:
+        *_, field = fields_along(key)
     return "" if field is None else unit_of(field)
 
 

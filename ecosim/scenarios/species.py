@@ -96,6 +96,13 @@ class Species(Numbers):
     genes: Genes = key(..., "")
     markers: Named[Gene] = key({}, "neutral genes, which are inherited and do nothing")
 
+    def founder_count(self) -> int:
+        return int(self.count)
+
+    def outline(self) -> list[Any]:
+        """What cannot be added or removed after the start."""
+        return list(self.all_genes())
+
     def all_genes(self) -> dict[str, Gene]:
         """The genes that it has, then its markers."""
         return {name: gene for name, gene in vars(self.genes).items() if gene is not None} | self.markers

@@ -9,14 +9,14 @@ from typing import Protocol
 
 from ecosim._base import _native, units
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError
-from ecosim._base.units import LENGTH, PLAIN, TIME, Dimension
+from ecosim._base.errors import ScenarioError, suggest
+from ecosim._base.units import AREA, ENERGY, LENGTH, PLAIN, TIME, Dimension
 from ecosim.expressions.graph import Graph
 from ecosim.expressions.values import Meaning, Names, Scope, Value
 from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.formulas import Driver, Layer, Process, Series
 from ecosim.tables.codes import GROUND
-from ecosim.tables.declarations import TABLES
+from ecosim.tables.declarations import TABLES, suits
 from ecosim.tables.table import describe_column
 
 _CLOCK = {
@@ -32,6 +32,8 @@ LayerReader = Callable[[str, int], Value]
 class HasFormulas(Protocol):
     """What of a `Scenario` its formulas depend on."""
 
+    @property
+    def model(self) -> str: ...
     @property
     def dt(self) -> float: ...
     @property
@@ -84,6 +86,7 @@ def columns_of(scenario: HasFormulas, table: str) -> dict[str, ColumnFacts]:
         for name, info in TABLES[table].columns.items()
         if not (info.internal or info.when or info.width_in or info.width > 1)
         and (not info.optional or name in genes)
+        and suits(info.only, scenario.model)
     }
     own = {
         name: ColumnFacts(labels=one.labels, in_32_bits=one.dtype == "float32")
@@ -104,21 +107,31 @@ def _gathered(*groups: Iterable[tuple[str, Meaning]]) -> Names:
 class Vocabulary:
     """Makes the scope of each kind of formula."""
 
-    def __init__(self, graph: Graph, scenario: HasFormulas, read_layer: LayerReader) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        scenario: HasFormulas,
+        read_layer: LayerReader,
+        number_of_layer: Callable[[str], int],
+    ) -> None:
         self._graph, self._scenario, self._read_layer = graph, scenario, read_layer
+        self._number_of_layer = number_of_layer
+        self.crossings = {"crosses": 0, "crossed": 0}
+        """A bit for each layer that a formula has asked about with that function."""
         self._world = list(self._world_names())
         self._scopes: dict[str, Scope] = {}
 
     def _fixed(self, kind: str, value: float, dimension: Dimension = PLAIN) -> Meaning:
         return Meaning(kind, lambda: Value(self._graph.constant(value), dimension))
 
-    def _labelled(self, name: str, value: Value) -> Value:
+    def labelled(self, name: str, value: Value) -> Value:
+        """Messages then show it under that name."""
         if self._graph.value_of(value.node) is None:
             self._graph.labels.setdefault(value.node, name)
         return value
 
     def _input(self, name: str, index: int, dimension: Dimension = PLAIN) -> Value:
-        return self._labelled(name, Value(self._graph.node("input", detail=index), dimension))
+        return self.labelled(name, Value(self._graph.node("input", detail=index), dimension))
 
     def _world_names(self) -> Entries:
         yield from ((name, self._fixed("a unit", *unit)) for name, unit in units.UNITS.items())
@@ -138,7 +151,10 @@ class Vocabulary:
             "multiply", self._graph.node(op, detail=name), self._graph.constant(facts.size)
         )
         in_32_bits = self._graph.one if facts.in_32_bits and facts.size == 1 else None
-        return self._labelled(name, Value(node, facts.dimension, facts.labels, in_32_bits))
+        return self.labelled(
+            f"other.{name}" if op == "partner" else name,
+            Value(node, facts.dimension, facts.labels, in_32_bits),
+        )
 
     def _columns(self, table: str, op: str) -> dict[str, Meaning]:
         facts = columns_of(self._scenario, table)
@@ -160,33 +176,96 @@ class Vocabulary:
         }
 
         def at_cell(name: str, read: Callable[[int], Value]) -> Value:
-            return self._labelled(name, read(cell()))
+            return self.labelled(name, read(cell()))
 
         for name, read in terrain.items():
             yield name, Meaning("the terrain's", partial(at_cell, name, read))
         for name in self._scenario.layers:
             yield name, Meaning("a layer", partial(at_cell, name, partial(self._read_layer, name)))
 
-    def _cell_under(self, columns: Mapping[str, Meaning]) -> Callable[[], int]:
-        return lambda: self._graph.node("cell", columns["x"].value().node, columns["y"].value().node)
+    def _forage_names(self, place: Mapping[str, Meaning]) -> Entries:
+        g = self._graph
+
+        def read(name: str, raster: int) -> Value:
+            patch = g.node("cell", place["x"].value().node, place["y"].value().node, detail=raster)
+            return self.labelled(name, Value(g.node("raster", patch, detail=raster), ENERGY / AREA))
+
+        first = lib.ES_TERRAIN_RASTERS + len(self._scenario.layers)
+        for raster, name in enumerate(self._scenario.labels()["forage"], first):
+            yield name, Meaning("a forage", partial(read, name, raster))
+
+    def _distance_home(self, columns: Mapping[str, Meaning]) -> Value:
+        g = self._graph
+        node = {name: columns[name].value().node for name in ("x", "y", "home_x", "home_y", "settled")}
+        east, north = (g.node("subtract", node[axis], node[f"home_{axis}"]) for axis in "xy")
+        squared = g.node("add", g.node("multiply", east, east), g.node("multiply", north, north))
+        distance = g.node("select", node["settled"], g.node("sqrt", squared), g.zero)
+        return self.labelled("distance_home", Value(distance, LENGTH))
+
+    def _row_names(self, table: str, columns: Mapping[str, Meaning]) -> Entries:
+        """Its columns, and all that follows from its place."""
+        yield from columns.items()
+        yield from self._place_names(
+            lambda: self._graph.node("cell", columns["x"].value().node, columns["y"].value().node)
+        )
+        yield from self._forage_names(columns)
+        if self._is_wild(table):
+            yield "distance_home", Meaning("the distance to its home", partial(self._distance_home, columns))
+
+    def _is_wild(self, table: str) -> bool:
+        return (table, self._scenario.model) == ("animals", "wildlife")
+
+    def crossing(self, kind: str, bits: int) -> Callable[[str], Value]:
+        """What `crosses` or `crossed` gives for a layer, from the node that has a bit for each."""
+
+        def read(name: str) -> Value:
+            g, layers = self._graph, self._scenario.layers
+            if name not in layers or layers[name].classes:
+                hint = (
+                    suggest(name, layers)
+                    if name and name not in layers
+                    else "make one, as with value = 'cover == \"road\"'"
+                )
+                raise ScenarioError(f"must be the name of a layer that is 0 off what is crossed; {hint}")
+            if (number := self._number_of_layer(name)) >= lib.ES_CROSSABLE_LAYERS:
+                raise ScenarioError(f"only the first {lib.ES_CROSSABLE_LAYERS} layers can be crossed")
+            self.crossings[kind] |= 1 << number
+            shifted, higher = (
+                g.node("floor", g.node("multiply", bits, g.constant(2.0**-n))) for n in (number, number + 1)
+            )
+            bit = g.node("subtract", shifted, g.node("add", higher, higher))
+            return self.labelled(f"{kind}({name})", Value(bit))
+
+        return read
 
     def of_table(self, table: str) -> Scope:
         """For a formula about each row."""
         if table not in self._scopes:
-            own, other = self._columns(table, "column"), self._columns("animals", "other")
-            self._scopes[table] = Scope(
-                _gathered(own.items(), self._place_names(self._cell_under(own)), self._world),
-                _gathered(other.items(), self._place_names(self._cell_under(other))),
-                own,
-                {
-                    name: f"it is a column of the {one.table}, not of the {table}"
-                    for name, one in self._scenario.columns.items()
-                },
-            )
+            self._scopes[table] = self.of_table_with(table, {})
         return self._scopes[table]
 
-    def of_cell(self, cell: int) -> Scope:
-        """For a layer's formula, at the node of a cell."""
+    def of_table_with(self, table: str, given: Mapping[str, Meaning]) -> Scope:
+        """Likewise, with some names beside its columns or in their place."""
+        own, other = self._columns(table, "column"), self._columns("animals", "other")
+        own, shared = own | {name: given[name] for name in given if name in own}, own.keys()
+        absent = {
+            name: f"it is a column of the {one.table}, not of the {table}"
+            for name, one in self._scenario.columns.items()
+        }
+        crossings = {}
+        if self._is_wild(table):
+            absent |= dict.fromkeys(("step_length", "cos_turn"), "only `selection` knows a candidate step")
+            crossings["crossed"] = self.crossing("crossed", self._graph.node("column", detail="crossings"))
+        extra = [(name, meaning) for name, meaning in given.items() if name not in shared]
+        names = _gathered(self._row_names(table, own), extra, self._world)
+        return Scope(names, _gathered(self._row_names("animals", other)), own, absent, crossings=crossings)
+
+    def of_partner(self) -> Scope:
+        """The names of the animal that a stage pairs with each row."""
+        return Scope(_gathered(self._row_names("animals", self._columns("animals", "partner"))))
+
+    def of_cell(self, cell: int, *, with_forage: bool = False) -> Scope:
+        """For a formula about each cell, at the node of a cell."""
         g = self._graph
 
         def centre(axis: str) -> Value:
@@ -199,11 +278,14 @@ class Vocabulary:
             return Value(g.node("multiply", g.node("add", place, g.constant(0.5)), size), LENGTH)
 
         centres = [(axis, Meaning("the cell's centre", partial(centre, axis))) for axis in "xy"]
-        absent = dict.fromkeys(columns_of(self._scenario, "animals"), "a layer knows nothing of the animals")
-        return Scope(_gathered(centres, self._place_names(lambda: cell), self._world), absent=absent)
+        absent = dict.fromkeys(columns_of(self._scenario, "animals"), "a cell knows nothing of the animals")
+        absent |= dict.fromkeys(self._scenario.labels()["forage"], "layers and forage cannot follow forage")
+        forage = self._forage_names(dict(centres)) if with_forage else ()
+        return Scope(_gathered(centres, self._place_names(lambda: cell), forage, self._world), absent=absent)
 
     def of_world(self) -> Scope:
         """For a formula that has one value for the whole world."""
         local = [*columns_of(self._scenario, "animals"), *(name for name, _ in self._place_names(int))]
+        local += self._scenario.labels()["forage"]
         absent = dict.fromkeys(local, "this is one number for the whole world, which has no place and no row")
         return Scope(_gathered(self._world), row={"id": self._fixed("", 0)}, absent=absent)

@@ -8,7 +8,8 @@ from ecosim._base import _native, arguments, machine
 from ecosim._base._native import lib
 from ecosim.engine import advice, changes, interventions
 from ecosim.engine.engine import Engine
-from ecosim.scenarios import Scenario
+from ecosim.engine.wildlife import set_founders
+from ecosim.scenarios import Scenario, WildlifeScenario
 from ecosim.storage.store import MemoryStore
 from ecosim.terrain import Terrain, terrain_of
 
@@ -20,8 +21,9 @@ def require_memory(scenario: Scenario) -> None:
         f"species.{name}.count": changes.BYTES_AN_ANIMAL * float(s.count)
         for name, s in scenario.species.items()
     }
-    needs["food.bushes.count"] = _BYTES_A_PLANT * scenario.food.bushes.count
-    needs["food.carrots.count"] = _BYTES_A_PLANT * scenario.food.carrots.count
+    if scenario.model == "thesis":
+        needs["food.bushes.count"] = _BYTES_A_PLANT * scenario.food.bushes.count
+        needs["food.carrots.count"] = _BYTES_A_PLANT * scenario.food.carrots.count
     machine.require_memory(needs)
 
 
@@ -39,7 +41,9 @@ def populated(scenario: Scenario, terrain: Terrain, seed: int, threads: int = 1)
     engine = Engine(scenario, terrain, seed)
     engine.execute_with(threads=threads, vector=machine.vector_path())
     with engine as handle:
+        tables = set_founders(handle, scenario, terrain) if isinstance(scenario, WildlifeScenario) else []
         _native.check(lib.es_sim_populate(handle))
+        del tables  # C read them
     changes.place_for_bees(engine)
     interventions.intervene(engine)
     engine.origin = scenario

@@ -65,12 +65,14 @@ def _is_wanted(record: Record, log: str) -> bool:
 def _axes(engine: Engine) -> dict[str, Axes]:
     """Of each dataset that has more axes than time, their names and labels."""
     species = {"species": tuple(engine.scenario.species)}
+    states = engine.tables["animals"].columns.get("state")
     return {
         **{f"counts/{name}": species for name in ("alive", "added", "births", "matings")},
         "counts/series/value": {"name": tuple(engine.scenario.series)},
+        "counts/forage/value": {"name": engine.scenario.labels()["forage"]},
         "counts/drivers/value": {"name": tuple(engine.scenario.drivers)},
         "counts/deaths": species | {"cause": CAUSES[1:]},
-        "counts/states": species | {"state": engine.tables["animals"].columns["state"].labels or ()},
+        "counts/states": species | {"state": states.labels or () if states else ()},
         **{f"genes/{name}": species | {"gene": engine.gene_names} for name in ("mean", "sd", "min", "max")},
     }
 

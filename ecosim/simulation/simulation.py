@@ -55,6 +55,8 @@ class Simulation:
     flowers: LiveTable
     grass: LiveTable
     """The patches of finite grass; empty where grass is unlimited."""
+    forage: LiveTable
+    """The patches of a wildlife scenario's forage."""
 
     def __init__(
         self, scenario: ScenarioSource, *, seed: int | None = None, threads: int | None = None

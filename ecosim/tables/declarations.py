@@ -6,6 +6,13 @@ from typing import Any
 from ecosim._base import _native
 from ecosim._base._native import lib
 
+MODEL_CODES = {"thesis": lib.ES_THESIS_MODEL, "wildlife": lib.ES_WILDLIFE_MODEL}
+
+
+def suits(only: int, model: str) -> bool:
+    """Whether a declaration exists in a model."""
+    return only in (lib.ES_ANY_MODEL, MODEL_CODES[model])
+
 
 @dataclass(frozen=True)
 class DeclaredTable:
@@ -17,11 +24,14 @@ class DeclaredTable:
     kind_column: str
     kill_order: int
     framed: bool
+    only: int
 
 
 def _declared(number: int, info: Any) -> DeclaredTable:
     columns = {_native.text(one.name): one for one in _native.named_rows(info.columns) if not one.scratch}
-    return DeclaredTable(number, columns, _native.text(info.kind_column), info.kill_order, info.framed)
+    return DeclaredTable(
+        number, columns, _native.text(info.kind_column), info.kill_order, info.framed, info.only
+    )
 
 
 TABLES = {
@@ -36,6 +46,6 @@ def is_internal(table: str, column: str) -> bool:
     return column in TABLES[table].columns and bool(TABLES[table].columns[column].internal)
 
 
-def is_reserved(table: str, column: str) -> bool:
+def is_reserved(model: str, table: str, column: str) -> bool:
     """Whether a user's column cannot have this name."""
-    return bool(lib.es_is_reserved(TABLES[table].number, column.encode()))
+    return bool(lib.es_is_reserved(MODEL_CODES[model], TABLES[table].number, column.encode()))

@@ -29,6 +29,7 @@ _CODES = {
 }
 DTYPES = {code: np.dtype(name) for code, name in _CODES.items()}
 Names = Mapping[str, tuple[str, ...]]
+_INTERNAL = "internal: "  # a user's column may have the name of another model's internal one
 _POINTER_BYTES = np.dtype(np.uintp).itemsize
 _described: dict[Any, "Column"] = {}
 
@@ -100,7 +101,7 @@ class NativeTable:
 def describe_column(info: Any, names: Names) -> Column:
     """Translate an `es_column_info`."""
     labels = _native.text(info.labels)
-    mark = "" if info.own else "gene: " * info.gene + "internal: " * info.internal
+    mark = "" if info.own else "gene: " * info.gene + _INTERNAL * info.internal
     return Column(
         DTYPES[info.type],
         (info.width,) if info.width > 1 else (),
@@ -213,7 +214,9 @@ class Table(ABC):
         import pandas as pd
 
         shown = {
-            name: c for name, c in self._columns.items() if not c.shape and not is_internal(self.name, name)
+            name: c
+            for name, c in self._columns.items()
+            if not c.shape and not (c.meaning.startswith(_INTERNAL) and is_internal(self.name, name))
         }
         return pd.DataFrame({name: column.decode(self[name]) for name, column in shown.items()}, copy=False)
 

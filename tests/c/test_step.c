@@ -33,7 +33,7 @@ static const es_config *busy_config(void) {
     static es_gene genes[SPECIES * GENES];
     static es_config config;
     es_config *defaults = NULL;
-    ck_assert_int_eq(es_config_create(&defaults), ES_OK);
+    ck_assert_int_eq(es_config_create(ES_THESIS_MODEL, &defaults), ES_OK);
     config = *defaults;
     es_config_destroy(defaults);
     config.rules.eat_rate = 8;

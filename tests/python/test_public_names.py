@@ -32,7 +32,7 @@ def promises():
     for name, command in reference.commands().items():
         yield f"command {name}"
         yield from (f"flag {name} {flag}" for p in command.params for flag in p.opts if flag.startswith("-"))
-    yield from (f"key {key}" for key in keys())
+    yield from (f"key {key}" for key in keys() | keys("wildlife"))
     yield from (f"preset {name}" for name in ecosim.presets())
 
 

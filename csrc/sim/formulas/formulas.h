@@ -4,6 +4,7 @@
 
 #include "core/list.h"
 #include "core/operations.h"
+#include "wildlife.h"
 
 typedef struct {
     es_layer layer;
@@ -18,6 +19,8 @@ typedef struct {
     const es_program *program; /* NULL if it did not */
     int32_t row, output;       /* the output is -1 for a bad radius */
     double value;
+    int32_t partner; /* these two: what a stage brought with the row */
+    double given[ES_GIVEN_COUNT];
 } es_fault;
 
 typedef struct {
@@ -37,6 +40,7 @@ typedef struct {
     double start; /* seconds since 1970 */
     double inputs[ES_MAX_INPUTS];
     int32_t parameter_count;
+    bool reads_step_start; /* the clock shows the start of the step, not its end */
     es_raster rasters[ES_MAX_RASTERS];
     uint64_t versions[ES_MAX_RASTERS]; /* each rises when its raster changes */
     ES_LIST(es_driver) drivers;

@@ -18,13 +18,13 @@ static es_layer_state *layer_at(const es_sim *sim, int32_t layer) {
 /* Shows programs a layer's new values. */
 static void publish(es_sim *sim, int32_t number) {
     const es_layer_state *state = layer_at(sim, number);
-    es_raster raster = {ES_F64, state->values, state->scale};
+    es_raster raster = {ES_F64, state->values, .scale = state->scale};
     if (state->layer.kind == ES_LAYER_SOURCE) {
         size_t bytes = es_cell_count(sim) * (state->layer.source_type == ES_F64   ? 8
                                              : state->layer.source_type == ES_F32 ? 4
                                                                                   : 1);
         raster = (es_raster){state->layer.source_type,
-                             (const char *)state->layer.source + state->source_number * bytes, 1};
+                             (const char *)state->layer.source + state->source_number * bytes, .scale = 1};
     }
     sim->formulas.rasters[ES_TERRAIN_RASTERS + number] = raster;
     sim->formulas.versions[ES_TERRAIN_RASTERS + number]++;
@@ -77,7 +77,8 @@ static es_status check_cells(const es_sim *sim, const es_layer_state *state) {
         if (isnan(*value) && !es_ground_walkable(sim->terrain->rasters.ground[cell]))
             *value = state->layer.kind == ES_LAYER_FORMULA ? NAN : 0;
         else if (isnan(*value) || (stock && isinf(*value)))
-            return es_report_fault(sim, (es_fault){state->layer.program, (int32_t)cell, 0, *value}, "finite");
+            return es_report_fault(sim, (es_fault){state->layer.program, (int32_t)cell, 0, .value = *value},
+                                   "finite");
     }
     return ES_OK;
 }
@@ -88,9 +89,7 @@ static es_status compute(es_sim *sim, int32_t number) {
     es_scope scope = es_scope_of(sim, NULL);
     scope.raster_count = ES_TERRAIN_RASTERS + number;
     int parts = es_usable_threads(es_min_int(sim->execution.threads, (int32_t)(es_cell_count(sim) >> 14)));
-    uint64_t sources = 1;
-    for (int raster = 0; raster < scope.raster_count; raster++)
-        sources += (program->rasters_read >> raster & 1) * sim->formulas.versions[raster];
+    uint64_t sources = es_version_of_rasters(sim, program->rasters_read);
     ES_TRY(es_prepare(program, &scope, parts));
     if (sources == state->computed_from && !program->changed)
         return ES_OK;
@@ -195,7 +194,8 @@ static bool layer_valid(const es_layer *layer) {
 
 es_status es_sim_add_layer(es_sim *sim, const es_layer *layer) {
     es_formulas *f = &sim->formulas;
-    if (!layer_valid(layer) || f->layers.count == ES_MAX_RASTERS - ES_TERRAIN_RASTERS || sim->recorder)
+    if (!layer_valid(layer) || es_first_forage_raster(sim) + sim->config.forage_count >= ES_MAX_RASTERS ||
+        sim->recorder)
         return es_fail(ES_ERROR_VALUE, "a layer is invalid, or there are too many");
     if (!ES_PUSH(f->layers, (es_layer_state){.layer = *layer, .scale = 1, .source_number = -1}))
         return es_fail(ES_ERROR_MEMORY, "out of memory for a layer");

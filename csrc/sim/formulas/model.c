@@ -21,7 +21,7 @@ static es_stage *const STAGES[] = {
 };
 /* clang-format on */
 
-static es_status populate(es_sim *sim) {
+es_status es_start_formulas(es_sim *sim) {
     ES_TRY(es_update_drivers(sim));
     return es_fill_stocks(sim);
 }
@@ -64,7 +64,6 @@ static void free_formulas(es_sim *sim) {
 const es_model ES_FORMULAS = {
     .stages = STAGES,
     .fails_safely = true,
-    .populate = populate,
     .refit = follow_ground,
     .digest = digest,
     .start_logs = es_start_formula_logs,

@@ -6,4 +6,7 @@
 
 extern const es_model ES_FORMULAS;
 
+/* Gives drivers and stocks their first values. */
+es_status es_start_formulas(es_sim *sim);
+
 #endif

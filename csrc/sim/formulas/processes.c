@@ -11,13 +11,6 @@
 
 #define LARGEST 1e100 /* of a deposit or a direction, so that their sums and squares are finite */
 
-static es_status refuse(const es_sim *sim, const es_process *process, int32_t output, int32_t i,
-                        const char *reason) {
-    es_fault fault = {process->query.values, sim->formulas.selection.rows.items[i], output,
-                      es_selected_values(sim, output)[i]};
-    return es_report_fault(sim, fault, reason);
-}
-
 /* As an edit is checked, on the value that the column would hold. */
 static es_status check_column(const es_sim *sim, const es_process *process, int32_t output) {
     const es_column_info *info = &sim->tables[process->query.table]->columns[process->columns[output]].info;
@@ -33,7 +26,7 @@ static es_status check_column(const es_sim *sim, const es_process *process, int3
             char reason[96];
             (void)snprintf(reason, sizeof reason, "%sfrom %g to %g", whole ? "a whole number " : "", low,
                            high == DBL_TRUE_MIN ? 0 : high);
-            return refuse(sim, process, output, i, reason);
+            return es_refuse_selected(sim, process->query.values, output, i, reason);
         }
     }
     return ES_OK;
@@ -43,12 +36,9 @@ static es_status check_values(const es_sim *sim, const es_process *process) {
     int32_t output = 0;
     for (; output < process->column_count; output++)
         ES_TRY(check_column(sim, process, output));
-    for (; output < process->column_count + process->deposit_count + 2 * process->steers; output++) {
-        const double *values = es_selected_values(sim, output);
-        for (int32_t i = 0, count = sim->formulas.selection.count; i < count; i++)
-            if (!(fabs(values[i]) <= LARGEST))
-                return refuse(sim, process, output, i, "from -1e100 to 1e100");
-    }
+    for (; output < process->column_count + process->deposit_count + 2 * process->steers; output++)
+        ES_TRY(
+            es_check_selected(sim, process->query.values, output, -LARGEST, LARGEST, "from -1e100 to 1e100"));
     return ES_OK;
 }
 
@@ -80,7 +70,8 @@ static es_status refuse_edit(const es_sim *sim, const es_process *process, void 
     }
     char cause[256], whose[ES_CIRCUMSTANCE_BYTES];
     (void)snprintf(cause, sizeof cause, "%s", es_error_message());
-    es_describe_circumstances(sim, process->query.values, sim->formulas.selection.rows.items[passes], whose);
+    es_describe_circumstances(
+        sim, (es_fault){process->query.values, .row = sim->formulas.selection.rows.items[passes]}, whose);
     const char *key = *process->query.values->text.output_keys, *column = strrchr(key, '.');
     return es_fail(ES_ERROR_VALUE, "%.*s: is refused%s; %s", (int)(column ? column - key : 0), key, whose,
                    cause);

@@ -1,6 +1,6 @@
 #include "sim/formulas/queries.h"
 
-#include "core/elementary.h"
+#include "core/distributions.h"
 #include "sim/formulas/layers.h"
 #include "sim/formulas/scope.h"
 
@@ -13,6 +13,8 @@ enum { CHUNK = 8 * ES_LANES, ROWS_A_WORKER = 1024 };
 typedef struct {
     const es_query *query;
     const es_table *table;
+    const int32_t *among; /* NULL for all rows */
+    int32_t count;
     es_selection *selection;
     double seconds;
     uint64_t key;
@@ -30,12 +32,12 @@ typedef struct {
 static bool evaluate(const es_program *program, chunk *c, int32_t first, int count, double low) {
     int lane = es_evaluate(program, c->part, c->rows + first, count);
     if (lane >= 0)
-        c->fault = (es_fault){program, c->rows[first + lane], -1, 0};
+        c->fault = (es_fault){program, c->rows[first + lane], -1, .value = 0};
     for (int32_t output = 0; !c->fault.program && output < program->text.output_count; output++) {
         const double *values = es_output(program, c->part, output);
         lane = es_first_below(program->scope.vector, count, values, low);
         if (lane >= 0)
-            c->fault = (es_fault){program, c->rows[first + lane], output, values[lane]};
+            c->fault = (es_fault){program, c->rows[first + lane], output, .value = values[lane]};
     }
     return c->fault.program == NULL;
 }
@@ -63,18 +65,6 @@ static void keep_if(const es_program *condition, chunk *c) {
     c->count = kept;
 }
 
-/* With the chance 1 - exp(-expected), which is less than `expected`. The logarithm keeps small chances exact.
- */
-static bool fires(double draw, double expected, bool vector) {
-    double logarithm;
-    if (draw >= expected)
-        return false;
-    if (draw < expected * (1 - expected / 2))
-        return true;
-    es_logs(vector, 1, &(double){1 - draw}, &logarithm);
-    return -logarithm < expected;
-}
-
 static void keep_by_chance(const job *j, chunk *c) {
     const es_program *rate = j->query->rate;
     const int64_t *ids = es_ids(j->table);
@@ -83,17 +73,17 @@ static void keep_by_chance(const job *j, chunk *c) {
         int count = es_min_int(ES_LANES, c->count - first);
         if (!evaluate(rate, c, first, count, 0))
             return;
-        const double *rates = es_output(rate, c->part, 0);
+        const double *rates = es_output(rate, c->part, rate->text.output_count - 1);
         for (int i = 0; i < count; i++) {
             es_random random = {es_key(j->key, ids[rows[first + i]])};
-            if (fires(es_fine_uniform(&random), rates[i] * j->seconds, rate->scope.vector))
+            if (es_fires(es_fine_uniform(&random), rates[i] * j->seconds))
                 rows[kept++] = rows[first + i];
         }
     }
     c->count = kept;
 }
 
-/* Until the chunks are joined, each output has room for every row of the table. */
+/* Until the chunks are joined, each output has room for every row. */
 static void compute_values(const job *j, chunk *c, int32_t place) {
     const es_program *program = j->query->values;
     for (int32_t first = 0; first < c->count; first += ES_LANES) {
@@ -101,7 +91,7 @@ static void compute_values(const job *j, chunk *c, int32_t place) {
         if (!evaluate(program, c, first, count, -INFINITY))
             return;
         for (int32_t output = 0; output < program->text.output_count; output++)
-            memcpy(j->selection->values.items + (size_t)output * j->table->count + place + first,
+            memcpy(j->selection->values.items + (size_t)output * j->count + place + first,
                    es_output(program, c->part, output), count * sizeof(double));
     }
 }
@@ -113,10 +103,13 @@ static void query_part(void *context, int part, int parts) {
          (size_t)(number = atomic_fetch_add(&j->next_chunk, 1)) < j->selection->chunks.count;) {
         int32_t first = number * CHUNK;
         chunk c = {.part = part,
-                   .count = es_min_int(CHUNK, j->table->count - first),
+                   .count = es_min_int(CHUNK, j->count - first),
                    .rows = j->selection->rows.items + first};
-        for (int32_t i = 0, count = c.count, *rows = c.rows; i < count; i++)
-            rows[i] = first + i;
+        if (j->among)
+            memcpy(c.rows, j->among + first, c.count * sizeof *c.rows);
+        else
+            for (int32_t i = 0, count = c.count, *rows = c.rows; i < count; i++)
+                rows[i] = first + i;
         for (int i = 0; i < ES_MAX_CONDITIONS; i++)
             if (j->query->conditions[i] && !holds_for_all(j->query->conditions[i]) && !c.fault.program)
                 keep_if(j->query->conditions[i], &c);
@@ -159,23 +152,28 @@ static es_status prepare_all(es_sim *sim, const es_query *query, int parts, bool
 }
 
 es_status es_run_query(es_sim *sim, const es_query *query, double seconds, uint64_t key) {
+    return es_run_query_among(sim, query, NULL, sim->tables[query->table]->count, seconds, key);
+}
+
+es_status es_run_query_among(es_sim *sim, const es_query *query, const int32_t *among, int32_t count,
+                             double seconds, uint64_t key) {
     es_selection *selection = &sim->formulas.selection;
     const es_table *table = sim->tables[query->table];
-    size_t rows = table->count, outputs = query->values ? query->values->text.output_count : 0,
+    size_t rows = count, outputs = query->values ? query->values->text.output_count : 0,
            chunks = (rows + CHUNK - 1) / CHUNK;
-    int parts = es_usable_threads(es_min_int(sim->execution.threads, table->count / ROWS_A_WORKER));
+    int parts = es_usable_threads(es_min_int(sim->execution.threads, count / ROWS_A_WORKER));
     selection->count = 0;
     if (!ES_RESERVE(selection->rows, rows + 1) || !ES_RESERVE(selection->values, rows * outputs + 1) ||
         !ES_RESERVE(selection->chunks, chunks))
-        return es_fail(ES_ERROR_MEMORY, "out of memory for a formula over %d %s", table->count, table->name);
+        return es_fail(ES_ERROR_MEMORY, "out of memory for a formula over %d %s", count, table->name);
     selection->chunks.count = chunks;
     bool chooses_none;
     ES_TRY(prepare_all(sim, query, parts, &chooses_none));
     if (chooses_none)
         return ES_OK;
-    es_parallel(
-        parts, query_part,
-        &(job){query, table, selection, seconds, query->rate ? es_key(query->rate->scope.key, key) : 0, 0});
+    es_parallel(parts, query_part,
+                &(job){query, table, among, count, selection, seconds,
+                       query->rate ? es_key(query->rate->scope.key, key) : 0, 0});
     for (size_t i = 0; i < chunks; i++) {
         if (selection->chunks.items[i].fault.program)
             return es_report_fault(sim, selection->chunks.items[i].fault, "at least 0");
@@ -185,6 +183,22 @@ es_status es_run_query(es_sim *sim, const es_query *query, double seconds, uint6
     char *end = (char *)selection->values.items;
     for (size_t output = 0; output < outputs; output++)
         end = join(selection, end, (char *)(selection->values.items + output * rows), sizeof(double));
+    return ES_OK;
+}
+
+es_status es_refuse_selected(const es_sim *sim, const es_program *program, int32_t output, int32_t i,
+                             const char *reason) {
+    es_fault fault = {program, sim->formulas.selection.rows.items[i], output,
+                      .value = es_selected_values(sim, output)[i]};
+    return es_report_fault(sim, fault, reason);
+}
+
+es_status es_check_selected(const es_sim *sim, const es_program *program, int32_t output, double low,
+                            double high, const char *reason) {
+    const double *values = es_selected_values(sim, output);
+    for (int32_t i = 0, count = sim->formulas.selection.count; i < count; i++)
+        if (!(values[i] >= low && values[i] <= high))
+            return es_refuse_selected(sim, program, output, i, reason);
     return ES_OK;
 }
 

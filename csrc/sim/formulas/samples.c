@@ -6,9 +6,6 @@
 #include "sim/logs.h"
 
 #include <stdio.h>
-#include <string.h>
-
-ES_DECLARATIONS(NUMBERS, es_number_log, ES_NUMBER_COLUMNS);
 
 es_status es_sim_add_series(es_sim *sim, const es_series *series) {
     ES_TRY(es_check_query(sim, &series->query));
@@ -30,23 +27,13 @@ static es_status measure(es_sim *sim, const es_series *series, double *result) {
     return ES_OK;
 }
 
-static es_status log_numbers(const es_sim *sim, es_number_log *log, const double *values, size_t count) {
-    int32_t row;
-    if (count == 0)
-        return ES_OK;
-    ES_TRY(es_log_append(sim->recorder, &log->table, 1, &row));
-    log->time[row] = es_time(sim);
-    memcpy(log->value + row * count, values, count * sizeof *values);
-    return ES_OK;
-}
-
 static es_status sample_numbers(es_sim *sim) {
     const es_formulas *f = &sim->formulas;
     double values[ES_MAX_SERIES];
-    ES_TRY(log_numbers(sim, &sim->recorder->drivers, es_sim_drivers(sim), f->drivers.count));
+    ES_TRY(es_log_numbers(sim, &sim->recorder->drivers, es_sim_drivers(sim), f->drivers.count));
     for (size_t i = 0; i < f->series.count; i++)
         ES_TRY(measure(sim, &f->series.items[i], &values[i]));
-    return log_numbers(sim, &sim->recorder->series, values, f->series.count);
+    return es_log_numbers(sim, &sim->recorder->series, values, f->series.count);
 }
 
 /* A sample of a layer is a row of the log for each row of its cells. */
@@ -65,21 +52,16 @@ static es_status sample_layers(es_sim *sim) {
     return ES_OK;
 }
 
-static es_status add_number_log(const es_sim *sim, es_number_log *log, const char *name, size_t width) {
-    ES_TRY(width ? es_add_log(sim->recorder, &log->table, name, NUMBERS) : ES_OK);
-    return width ? es_table_enable(&log->table, "value", (int)width) : ES_OK;
-}
-
 es_status es_start_formula_logs(es_sim *sim, const es_recording *recording) {
     const es_formulas *f = &sim->formulas;
     es_recorder *r = sim->recorder;
-    ES_TRY(add_number_log(sim, &r->series, "counts/series", f->series.count));
-    ES_TRY(add_number_log(sim, &r->drivers, "counts/drivers", f->drivers.count));
+    ES_TRY(es_add_number_log(sim, &r->series, "counts/series", f->series.count));
+    ES_TRY(es_add_number_log(sim, &r->drivers, "counts/drivers", f->drivers.count));
     for (size_t layer = 0; layer < f->layers.count; layer++) {
         char name[ES_TABLE_NAME_BYTES];
         (void)snprintf(name, sizeof name, "layers/%s", f->layers.items[layer].layer.name);
-        ES_TRY(add_number_log(sim, &r->layers[layer], name,
-                              f->layers.items[layer].layer.sampled ? sim->terrain->rasters.columns : 0));
+        ES_TRY(es_add_number_log(sim, &r->layers[layer], name,
+                                 f->layers.items[layer].layer.sampled ? sim->terrain->rasters.columns : 0));
     }
     ES_TRY(es_add_sampler(r, sample_numbers, recording->counts, recording));
     return es_add_sampler(r, sample_layers, recording->layers ? recording->layers : INT64_MAX, recording);

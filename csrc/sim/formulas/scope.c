@@ -2,53 +2,55 @@
 
 #include <stdio.h>
 
-#define DAY 86400.0
-
-static bool is_leap(int64_t year) {
-    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+es_moment es_moment_of(const es_sim *sim, int64_t steps) {
+    return es_moment_after(sim->formulas.start, es_seconds(sim, steps));
 }
 
-/* The days from the start of 1970 to that of a year, from the year 1 on. */
-static int64_t days_before(int64_t year) {
-    int64_t past = year - 1;
-    return past * 365 + past / 4 - past / 100 + past / 400 - 719162;
-}
-
-/* 100 times the month, and the day: 1 March is 301. */
-static int month_day(int64_t year, int64_t day_of_year) {
-    const int days[] = {31, 28 + is_leap(year), 31, 30, 31, 30, 31, 31, 30, 31, 30};
-    int month = 0;
-    for (; month < 11 && day_of_year >= days[month]; month++)
-        day_of_year -= days[month];
-    return 100 * (month + 1) + (int)day_of_year + 1;
-}
-
-/* By the Gregorian calendar. A time that falls a hair short of midnight by rounding counts as midnight. */
 static void set_clock(es_sim *sim) {
-    double *inputs = sim->formulas.inputs, time = es_time(sim), start_day = floor(sim->formulas.start / DAY);
-    double seconds = sim->formulas.start - start_day * DAY + time, days = floor(seconds / DAY * (1 + 1e-14));
-    int64_t day = (int64_t)(start_day + days), year = 1971 + (int64_t)floor((double)day / 365.2425);
-    while (days_before(year) > day)
-        year--;
-    seconds = fmax(seconds - days * DAY, 0);
-    inputs[ES_INPUT_TIME] = time;
-    inputs[ES_INPUT_DAY_OF_YEAR] = (double)(day - days_before(year)) + seconds / DAY;
-    inputs[ES_INPUT_HOUR_OF_DAY] = seconds / 3600;
-    inputs[ES_INPUT_MONTH_DAY] = month_day(year, day - days_before(year));
+    int64_t steps = sim->counters.steps - sim->formulas.reads_step_start;
+    es_moment now = es_moment_of(sim, steps);
+    double *inputs = sim->formulas.inputs;
+    inputs[ES_INPUT_TIME] = es_seconds(sim, steps);
+    inputs[ES_INPUT_DAY_OF_YEAR] = (double)now.day_of_year + now.seconds / ES_DAY;
+    inputs[ES_INPUT_HOUR_OF_DAY] = now.seconds / 3600;
+    inputs[ES_INPUT_MONTH_DAY] = es_month_day(now.year, now.day_of_year);
+}
+
+/* Their values move whenever a view is held. */
+static void show_forage(es_sim *sim) {
+    for (int32_t kind = 0; kind < sim->config.forage_count; kind++) {
+        const es_patchwork *patches = &sim->wildlife.patchworks[kind];
+        bool exists = patches->rows.end <= sim->forage.table.count;
+        sim->formulas.rasters[es_first_forage_raster(sim) + kind] =
+            (es_raster){ES_F64,
+                        exists ? sim->forage.amount + patches->rows.begin : NULL,
+                        1,
+                        patches->columns,
+                        patches->lines,
+                        patches->side};
+    }
+}
+
+uint64_t es_version_of_rasters(const es_sim *sim, uint64_t rasters) {
+    uint64_t sum = 1;
+    for (; rasters; rasters &= rasters - 1)
+        sum += sim->formulas.versions[__builtin_ctzll(rasters)];
+    return sum;
 }
 
 es_scope es_scope_of(es_sim *sim, const es_table *table) {
     es_formulas *f = &sim->formulas;
     const es_rasters *terrain = &sim->terrain->rasters;
     set_clock(sim);
-    f->rasters[ES_RASTER_ELEVATION] = (es_raster){ES_F32, terrain->height, 1};
-    f->rasters[ES_RASTER_GROUND] = (es_raster){ES_U8, terrain->ground, 1};
+    show_forage(sim);
+    f->rasters[ES_RASTER_ELEVATION] = (es_raster){ES_F32, terrain->height, .scale = 1};
+    f->rasters[ES_RASTER_GROUND] = (es_raster){ES_U8, terrain->ground, .scale = 1};
     return (es_scope){.table = table,
                       .others = table ? &sim->animals.table : NULL,
                       .inputs = f->inputs,
                       .rasters = f->rasters,
                       .input_count = ES_CLOCK_INPUTS + f->parameter_count + (int32_t)f->drivers.count,
-                      .raster_count = ES_TERRAIN_RASTERS + (int32_t)f->layers.count,
+                      .raster_count = es_first_forage_raster(sim) + sim->config.forage_count,
                       .raster_columns = terrain->columns,
                       .raster_rows = terrain->rows,
                       .cell_size = terrain->cell_size,
@@ -69,16 +71,31 @@ static void describe_row(const es_program *program, int32_t row, char *text, siz
     }
 }
 
-void es_describe_circumstances(const es_sim *sim, const es_program *program, int32_t row, char *text) {
-    char whose[ES_NAME_BYTES + 64], inputs[600];
-    describe_row(program, row, whose, sizeof whose);
-    es_describe_inputs(program, row, inputs, sizeof inputs);
-    (void)snprintf(text, ES_CIRCUMSTANCE_BYTES, "%s at %.10g s%s", whose, es_time(sim), inputs);
+static void describe_time(const es_sim *sim, char *text, size_t size) {
+    es_moment now = es_moment_of(sim, sim->counters.steps - sim->formulas.reads_step_start);
+    int month_day = es_month_day(now.year, now.day_of_year);
+    if (sim->config.model == ES_WILDLIFE_MODEL)
+        (void)snprintf(text, size, "on %04d-%02d-%02d", (int)now.year, month_day / 100, month_day % 100);
+    else
+        (void)snprintf(text, size, "at %.10g s", es_time(sim));
+}
+
+void es_describe_circumstances(const es_sim *sim, es_fault fault, char *text) {
+    char whose[ES_NAME_BYTES + 64], when[48], inputs[600];
+    const double *given[ES_GIVEN_COUNT];
+    for (int i = 0; i < ES_GIVEN_COUNT; i++)
+        given[i] = &fault.given[i];
+    describe_row(fault.program, fault.row, whose, sizeof whose);
+    describe_time(sim, when, sizeof when);
+    es_describe_inputs(fault.program,
+                       (es_batch_of_rows){.rows = &fault.row, .given = given, .partners = &fault.partner},
+                       inputs, sizeof inputs);
+    (void)snprintf(text, ES_CIRCUMSTANCE_BYTES, "%s %s%s", whose, when, inputs);
 }
 
 es_status es_report_fault(const es_sim *sim, es_fault fault, const char *reason) {
     char whose[ES_CIRCUMSTANCE_BYTES];
-    es_describe_circumstances(sim, fault.program, fault.row, whose);
+    es_describe_circumstances(sim, fault, whose);
     if (fault.output < 0)
         return es_fail(ES_ERROR_VALUE, "%s: a radius is negative or NaN%s", *fault.program->text.output_keys,
                        whose);

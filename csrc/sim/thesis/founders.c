@@ -2,16 +2,8 @@
 
 #include "sim/events.h"
 #include "sim/genes.h"
+#include "sim/lives.h"
 #include "sim/thesis/bodies.h"
-
-es_status es_check_spawn(const es_sim *sim, const es_arrivals *arrivals) {
-    if (arrivals->kind < 0 || arrivals->kind >= sim->config.species_count)
-        return es_fail(ES_ERROR_VALUE, "there is no species %d", arrivals->kind);
-    if (arrivals->count > sim->config.max_animals - sim->animals.table.count)
-        return es_fail(ES_ERROR_LIMIT, "%lld more animals would pass max_animals = %lld",
-                       (long long)arrivals->count, (long long)sim->config.max_animals);
-    return ES_OK;
-}
 
 es_status es_spawn(es_sim *sim, const es_arrivals *arrivals) {
     int32_t first = sim->animals.table.count;

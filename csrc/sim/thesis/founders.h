@@ -4,7 +4,6 @@
 
 #include "sim/state.h"
 
-es_status es_check_spawn(const es_sim *sim, const es_arrivals *arrivals);
 es_status es_spawn(es_sim *sim, const es_arrivals *arrivals);
 es_status es_place_founders(es_sim *sim);
 

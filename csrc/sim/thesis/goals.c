@@ -15,6 +15,8 @@ static es_vec as_far_as_clear(const es_terrain *terrain, es_vec from, es_vec goa
 
 es_status es_sim_set_goals(es_sim *sim, const int32_t *rows, const es_places *goals, bool *sent) {
     const es_animals *a = &sim->animals;
+    if (sim->config.model != ES_THESIS_MODEL)
+        return es_fail(ES_ERROR_VALUE, "wild animals take no goals; use `selection`, or edit their x and y");
     for (int32_t i = 0; i < goals->count; i++)
         if (rows[i] < 0 || rows[i] >= a->table.count || !(fabsf(goals->x[i]) + fabsf(goals->y[i]) < 1e12f))
             return es_fail(ES_ERROR_VALUE, "(%g, %g) is no goal for row %d", goals->x[i], goals->y[i],

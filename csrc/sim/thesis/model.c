@@ -1,6 +1,7 @@
 #include "sim/thesis/model.h"
 
 #include "sim/dead.h"
+#include "sim/lives.h"
 #include "sim/thesis/behave.h"
 #include "sim/thesis/births.h"
 #include "sim/thesis/bodies.h"
@@ -37,8 +38,9 @@ static es_stage *const STAGES[] = {
 };
 /* clang-format on */
 
-static void forget_food(es_sim *sim) {
+static es_status forget_food(es_sim *sim) {
     sim->thesis.bush_index.fresh = sim->thesis.carrot_index.fresh = sim->thesis.carcass_index.fresh = false;
+    return ES_OK;
 }
 
 static es_status rebuild_caches(es_sim *sim) {
@@ -49,8 +51,7 @@ static es_status rebuild_caches(es_sim *sim) {
     }
     for (int32_t row = 0; row < sim->carcasses.table.count; row++)
         sim->carcasses.tag[row] = ES_TAG(sim->carcasses.species[row], 0);
-    forget_food(sim);
-    return ES_OK;
+    return forget_food(sim);
 }
 
 static void set_metabolisms(es_sim *sim) {
@@ -76,27 +77,24 @@ static void adapt_animals(es_sim *sim, const es_edit *e) {
     }
 }
 
-static void follow_animal_edit(es_sim *sim) {
+static es_status follow_animal_edit(es_sim *sim) {
     set_metabolisms(sim);
-    rebuild_caches(sim);
+    return rebuild_caches(sim);
 }
 
 static es_status remove_bushes(es_sim *sim, const es_removals *doomed) {
     es_remove_rows(&sim->bushes.table, doomed);
-    forget_food(sim);
-    return ES_OK;
+    return forget_food(sim);
 }
 
 static es_status remove_carrots(es_sim *sim, const es_removals *doomed) {
     es_remove_rows(&sim->carrots.table, doomed);
-    forget_food(sim);
-    return ES_OK;
+    return forget_food(sim);
 }
 
 static es_status remove_carcasses(es_sim *sim, const es_removals *doomed) {
     es_remove_rows(&sim->carcasses.table, doomed);
-    forget_food(sim);
-    return ES_OK;
+    return forget_food(sim);
 }
 
 static es_status populate(es_sim *sim) {
@@ -135,6 +133,7 @@ static const es_table_rules CARCASSES = {.remove = remove_carcasses, .after_edit
 static const es_table_rules GRASS = {0};
 
 const es_model ES_THESIS = {
+    ES_THESIS_ONLY,
     .stages = STAGES,
     .tables = {[ES_TABLE_animals] = &ANIMALS,
                [ES_TABLE_bushes] = &BUSHES,

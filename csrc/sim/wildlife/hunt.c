@@ -1,0 +1,196 @@
+#include "sim/wildlife/hunt.h"
+
+#include "core/distributions.h"
+#include "sim/claims.h"
+#include "sim/dead.h"
+#include "sim/events.h"
+#include "sim/formulas/scope.h"
+#include "sim/wildlife/bodies.h"
+#include "sim/wildlife/choices.h"
+
+enum { HANDLING, MEAL };
+
+/* ---- Encounters ---- */
+
+typedef struct {
+    es_sim *sim;
+    const es_hunt *hunt;
+    int32_t number; /* of the hunt, among its species' */
+    es_some leaders;
+} job;
+
+typedef struct {
+    int count;
+    int32_t leaders[ES_LANES], prey[ES_LANES];
+} pairs;
+
+/* Runs a program, and notes a fault unless all of its values are from 0 to `high`. */
+static bool evaluate(const es_program *program, int part, const pairs *p, double high,
+                     es_findings *findings) {
+    int lane = es_evaluate_batch(
+        program,
+        &(es_batch_of_rows){.part = part, .count = p->count, .rows = p->leaders, .partners = p->prey});
+    es_fault fault = {program, .output = -1};
+    for (int32_t output = 0; lane < 0 && output < program->text.output_count; output++) {
+        const double *values = es_output(program, part, output);
+        for (int i = 0; lane < 0 && i < p->count; i++)
+            if (!(values[i] >= 0 && values[i] <= high))
+                fault = (es_fault){program, .output = output, .value = values[lane = i]};
+    }
+    if (lane < 0)
+        return true;
+    fault.row = p->leaders[lane];
+    fault.partner = p->prey[lane];
+    findings->fault = fault;
+    findings->reason = high < INFINITY ? "finite and at least 0" : "at least 0";
+    return false;
+}
+
+static bool draw_encounters(const job *j, int part, pairs *p) {
+    es_sim *sim = j->sim;
+    es_findings *findings = &sim->wildlife.findings[part];
+    if (!evaluate(j->hunt->search, part, p, INFINITY, findings))
+        return false;
+    const double *search = es_output(j->hunt->search, part, 0);
+    double per_area = 1 / (M_PI * j->hunt->radius * j->hunt->radius);
+    for (int i = 0; i < p->count; i++) {
+        int32_t leader = p->leaders[i];
+        es_random random = es_random_for(sim, sim->animals.id[leader], ES_FOR_HUNT);
+        random.counter += (uint64_t)sim->animals.id[p->prey[i]] * ES_GOLDEN;
+        double rate = search[i] * per_area, draw = es_fine_uniform(&random);
+        if (es_fires(draw, rate * (sim->config.dt - sim->animals.handling_left[leader]))) {
+            es_encounter found = {es_priority(sim, leader), es_waiting_time(draw) / rate, leader, p->prey[i],
+                                  j->number};
+            sim->workers[part].failed |= !ES_PUSH(findings->encounters, found);
+        }
+    }
+    p->count = 0;
+    return true;
+}
+
+static void search_part(void *context, int part, int parts) {
+    const job *j = context;
+    const es_animals *a = &j->sim->animals;
+    const es_grid *grid = &j->sim->wildlife.grid;
+    es_range share = es_share(j->leaders.count, part, parts);
+    pairs p = {0};
+    ES_EACH_ROW (leader, ((es_some){j->leaders.rows + share.begin, share.end - share.begin}))
+        for (es_circle c = es_circle_at(grid, es_place_of(a, leader), j->hunt->radius); es_circle_next(&c);) {
+            p.leaders[p.count] = leader;
+            p.prey[p.count] = grid->row[c.entry];
+            p.count += a->group_place[grid->row[c.entry]] != a->group_place[leader];
+            if (p.count == ES_LANES && !draw_encounters(j, part, &p))
+                return;
+        }
+    if (p.count)
+        draw_encounters(j, part, &p);
+}
+
+static bool is_free(const es_sim *sim, int32_t row) {
+    return sim->animals.handling_left[row] < sim->config.dt;
+}
+
+static es_status search(es_sim *sim, int species, int32_t number) {
+    job j = {sim, &sim->wildlife.ways[species].habits.hunts[number], .number = number};
+    es_some prey = es_animals_of(sim, j.hunt->prey);
+    ES_TRY(es_choose(sim, es_leaders_of(sim, species), is_free, &j.leaders));
+    if (j.leaders.count == 0 || prey.count == 0)
+        return ES_OK;
+    int parts = es_parts_for(sim, (int64_t)j.leaders.count * 16);
+    ES_TRY(es_index_places(sim, prey, j.hunt->radius, false));
+    ES_TRY(es_prepare_with(sim, j.hunt->search, 0, true, parts));
+    ES_TRY(es_prepare_with(sim, j.hunt->kill, 0, true, 1));
+    return es_run_finding(sim, parts, search_part, &j);
+}
+
+/* ---- Kills ---- */
+
+static void share_meal(const es_sim *sim, es_some members, int32_t prey, double meal) {
+    const es_animals *a = &sim->animals;
+    double room = 0;
+    ES_EACH_ROW (row, members)
+        room += a->dead[row] ? 0 : es_room(sim, row);
+    ES_EACH_ROW (row, members) {
+        double energy = a->dead[row] ? 0 : es_room(sim, row) * (meal < room ? meal / room : 1);
+        es_set_reserve(a, row, a->reserve[row] + energy);
+        es_log_feeding(sim, sim->workers, row, ES_FOOD_PREY, a->id[prey], (float)energy);
+    }
+}
+
+/* Adds the kill's handling time to `busy`. */
+static es_status kill(es_sim *sim, const es_encounter *e, double *busy) {
+    const es_program *program =
+        sim->wildlife.ways[sim->animals.species[e->leader]].habits.hunts[e->hunt].kill;
+    es_findings *findings = sim->wildlife.findings;
+    pairs p;
+    p.count = 1;
+    *p.leaders = e->leader;
+    *p.prey = e->prey;
+    if (!evaluate(program, 0, &p, ES_LARGEST, findings))
+        return es_report_fault(sim, findings->fault, findings->reason);
+    *busy += *es_output(program, 0, HANDLING);
+    share_meal(sim, es_members_of(sim, es_group_of(sim, e->leader)), e->prey, *es_output(program, 0, MEAL));
+    return es_count_death(sim, e->prey, ES_CAUSE_PREDATION, sim->animals.id[e->leader]);
+}
+
+static bool has_survivor(const es_sim *sim, es_some members) {
+    ES_EACH_ROW (row, members)
+        if (!sim->animals.dead[row])
+            return true;
+    return false;
+}
+
+/* Takes one group's encounters, and leaves it the time from the step's start to the end of its handling. */
+static es_status take_turn(es_sim *sim, const es_encounter *first, const es_encounter *end) {
+    const es_animals *a = &sim->animals;
+    es_some members = es_members_of(sim, es_group_of(sim, first->leader));
+    double busy = a->handling_left[first->leader], searched = 0;
+    if (!has_survivor(sim, members))
+        return ES_OK;
+    for (const es_encounter *e = first; e < end && busy + e->wait < sim->config.dt; e++)
+        if (!a->dead[e->prey]) {
+            searched = e->wait;
+            ES_TRY(kill(sim, e, &busy));
+        }
+    ES_EACH_ROW (row, members)
+        a->handling_left[row] = busy + searched;
+    return ES_OK;
+}
+
+/* With an infinite rate, waiting times tie, and a hash decides. */
+static int compare_encounters(const void *first, const void *second) {
+    const es_encounter *a = first, *b = second;
+    return a->lot != b->lot         ? ES_ORDER(a->lot, b->lot)
+           : a->leader != b->leader ? ES_ORDER(a->leader, b->leader)
+           : a->wait != b->wait     ? ES_ORDER(a->wait, b->wait)
+                                    : ES_ORDER(es_key(a->lot, a->prey), es_key(a->lot, b->prey));
+}
+
+static es_status settle_encounters(es_sim *sim) {
+    es_findings *all = sim->wildlife.findings;
+    for (es_findings *more = all + 1; more < all + sim->parts; more++)
+        for (; more->encounters.count; more->encounters.count--)
+            if (!ES_PUSH(all->encounters, more->encounters.items[more->encounters.count - 1]))
+                return es_out_of_memory(sim);
+    ES_SORT(all->encounters, compare_encounters);
+    const es_encounter *found = all->encounters.items;
+    for (size_t first = 0, end = 0; first < all->encounters.count; first = end) {
+        while (end < all->encounters.count && found[end].leader == found[first].leader)
+            end++;
+        ES_TRY(take_turn(sim, found + first, found + end));
+    }
+    all->encounters.count = 0;
+    return ES_OK;
+}
+
+es_status es_hunt_prey(es_sim *sim) {
+    const es_way_of_life *ways = sim->wildlife.ways;
+    for (int s = 0; s < sim->config.species_count; s++)
+        for (int32_t number = 0; number < ways[s].habits.hunt_count; number++)
+            ES_TRY(search(sim, s, number));
+    ES_TRY(settle_encounters(sim));
+    for (int s = 0; s < sim->config.species_count; s++)
+        ES_EACH_ROW (row, ways[s].habits.hunt_count ? es_animals_of(sim, s) : (es_some){0})
+            sim->animals.handling_left[row] = fmax(sim->animals.handling_left[row] - sim->config.dt, 0);
+    return es_bury(sim);
+}

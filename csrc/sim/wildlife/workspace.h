@@ -1,0 +1,93 @@
+/* What the wildlife model keeps beside its tables. None of it is state: all follows from those and the
+ * scenario. */
+#ifndef ES_WILDLIFE_WORKSPACE_H
+#define ES_WILDLIFE_WORKSPACE_H
+
+#include "core/grid.h"
+#include "sim/formulas/formulas.h"
+#include "sim/worker.h"
+
+enum { ES_PLACE, ES_HEADING, ES_HOME, ES_SHARED_PAIRS };
+
+typedef struct {
+    int32_t leader;                  /* the row of its oldest member */
+    int32_t first, size;             /* among the roster's members */
+    int32_t breeders[2];             /* rows by sex, or -1 */
+    int32_t edited[ES_SHARED_PAIRS]; /* within an edit: the member whose new values all take, or -1 */
+} es_group;
+
+/* A hash table from ids to numbers. */
+typedef struct {
+    ES_LIST(int32_t) entries; /* 1 + a row, or 0 */
+    int shift;
+} es_id_map;
+
+/* Who is in which group and species. Rows rise within each. */
+typedef struct {
+    bool stale;
+    ES_LIST(es_group) groups;
+    es_rows members, rows, leaders; /* the first by group, the others by species */
+    int32_t rows_from[ES_MAX_SPECIES + 1], leaders_from[ES_MAX_SPECIES + 1];
+    es_id_map map;
+} es_roster;
+
+/* The patches of one kind of forage. */
+typedef struct {
+    es_forage_formulas formulas;
+    es_range rows;
+    int32_t columns, lines, side; /* the side is in cells */
+    uint64_t computed_from;       /* the version of the rasters that its cells' factors follow, or 0 */
+} es_patchwork;
+
+/* What follows from a species' keys. */
+typedef struct {
+    es_habits habits;
+    int32_t move_every, maturity, gestation, weaning; /* steps */
+    const es_founder *founders;
+    int64_t founder_count;
+    ES_LIST(double) weight_before; /* each block of cells by `where`, and then in all */
+    uint64_t weighed_from;         /* likewise a version */
+} es_way_of_life;
+
+typedef struct {
+    es_vec to, heading;
+    int64_t crossings;
+} es_move;
+
+/* What an animal asks of a patch. */
+typedef struct {
+    double energy;
+    int32_t row, patch;
+} es_ask;
+
+/* A prey that a group finds after searching for so many seconds, unless something comes between. */
+typedef struct {
+    uint64_t lot;
+    double wait;
+    int32_t leader, prey, hunt;
+} es_encounter;
+
+/* What one thread finds. */
+typedef struct {
+    es_fault fault;
+    const char *reason; /* what the faulty value must be */
+    ES_LIST(es_encounter) encounters;
+} es_findings;
+
+typedef struct {
+    es_way_of_life ways[ES_MAX_SPECIES];
+    es_patchwork patchworks[ES_MAX_FORAGES];
+    es_roster roster;
+    bool bodies_stale; /* since a change from outside */
+
+    /* Within one stage. */
+    es_rows chosen;
+    es_claims queue;
+    es_grid grid;
+    ES_LIST(float) x, y;
+    ES_LIST(es_move) moves;
+    ES_LIST(es_ask) asks;
+    es_findings findings[ES_MAX_THREADS];
+} es_wildlife;
+
+#endif

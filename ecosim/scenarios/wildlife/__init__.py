@@ -1,0 +1,1 @@
+"""The keys and formulas of a scenario with `model = "wildlife"`."""
