@@ -6,6 +6,7 @@ import re
 import reprlib
 from collections.abc import Iterable
 from decimal import Decimal
+from pathlib import Path
 
 
 class Error(Exception):
@@ -81,6 +82,11 @@ def figure(number: float) -> str:
 def shortened(text: str, most: int = 200) -> str:
     """A key or a library's message, with no quotes, and with "..." for a middle that is too long."""
     return text if len(text) <= most else f"{text[: most // 2]}...{text[-(most // 2) :]}"
+
+
+def no_file(path: Path) -> str:
+    """The words for a file that is missing."""
+    return f"there is no file {shortened(str(path), 400)}"
 
 
 def listed(names: Iterable[object], most: int = 10) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ecosim._base import csv_cells
-from ecosim._base.errors import ScenarioError, brief, listed
+from ecosim._base.errors import ScenarioError, brief, listed, no_file
 from ecosim._base.machine import require_memory
 from ecosim._base.once import one_at_a_time
 from ecosim._base.outputs import protect
@@ -168,7 +168,7 @@ def _read_geopackage(path: Path, given: Mapping[str, str], layer: str | None) ->
 def read_fixes(path: Path, given: Mapping[str, str], layer: str | None) -> tuple[pd.DataFrame, str]:
     """A column a role, indexed by the place in the file, and the coordinate system that the file names."""
     if not path.is_file():
-        raise ScenarioError(f"there is no file {path}")
+        raise ScenarioError(no_file(path))
     require_memory({str(path): _BYTES_A_BYTE * path.stat().st_size})
     if path.suffix.lower() == ".gpkg":
         return _read_geopackage(path, given, layer)

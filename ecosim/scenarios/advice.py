@@ -12,6 +12,8 @@ from ecosim.scenarios.intervention_checks import late_interventions, with_victim
 from ecosim.scenarios.model import Scenario, plan_of
 from ecosim.scenarios.species import Gene, Species
 
+# What files often hold for "no data" without declaring it.
+NO_DATA_MARKS = (-(2**15), -9999, -999.9, -999, -99.99)
 _GENERATED = ("water", "rivers", "lake_size", "relief", "hill_size", "beach")
 
 

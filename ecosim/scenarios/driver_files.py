@@ -14,18 +14,17 @@ from pydantic import TypeAdapter
 
 from ecosim._base import csv_cells, units
 from ecosim._base.csv_cells import Row
-from ecosim._base.errors import ScenarioError, brief, shortened, suggest
+from ecosim._base.errors import ScenarioError, brief, no_file, suggest
 from ecosim._base.limits import MOST_TOML_BYTES
 from ecosim._base.validation import checked
 from ecosim.expressions import dates
-from ecosim.scenarios.advice import warn
+from ecosim.scenarios.advice import NO_DATA_MARKS, warn
 from ecosim.scenarios.formulas import CALENDAR_YEAR, SKIP, Driver, Drivers
 from ecosim.scenarios.model import Scenario
 
 _DRIVERS: TypeAdapter[dict[str, dict[str, Driver]]] = TypeAdapter(dict[str, Drivers])
 _GAPS = ("", "#N/A", "N/A", "n/a", "NULL", *csv_cells.MISSING)
 _YEAR_FIRST = re.compile(r"(\d{4})([-/])(\d\d?)(?:\2(\d\d?)(?:[T ](\d\d?)(:.*))?)?", re.ASCII)
-_NO_DATA_MARKS = (-9999, -999, -999.9, -99.99)
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def _read(name: str, keys: dict[str, Any]) -> dict[str, tuple[Any, ...]]:
         _check_points(path, driver, points)
     except ScenarioError as error:
         raise ScenarioError(f"drivers.{name}: {error}") from None
-    for point in [point for point in points if point.value in _NO_DATA_MARKS][:1]:
+    for point in [point for point in points if point.value in NO_DATA_MARKS][:1]:
         warn(
             f"drivers.{name}: {path}, line {point.line}: {point.value:g} is taken as a value;"
             " if it stands for no data, leave the cell empty"
@@ -96,7 +95,7 @@ def _place(header: Row, name: str) -> list[int]:
 def _table(path: Path, names: tuple[str, str]) -> tuple[list[Row], str]:
     """From the first row that has both names on, and the delimiter."""
     if not path.is_file():
-        raise ScenarioError(f"there is no file {shortened(str(path), 400)}")
+        raise ScenarioError(no_file(path))
     if path.stat().st_size > MOST_TOML_BYTES:
         raise ScenarioError(f"{path}: a driver's file can have {MOST_TOML_BYTES // 10**6} MB at most")
     text, seen = csv_cells.read_text(path, "the file"), []

@@ -12,7 +12,7 @@ import numpy as np
 from h5py._objects import phil  # the lock that h5py holds around each call of HDF5
 from numpy.typing import NDArray
 
-from ecosim._base.errors import Error, FileError, StateError, shortened
+from ecosim._base.errors import Error, FileError, StateError, no_file
 from ecosim._base.outputs import PathLike, open_runs
 from ecosim.storage.store import CHECKPOINT_FORMAT, FORMAT, FORMAT_VERSION, Store
 from ecosim.tables import Column
@@ -48,11 +48,7 @@ def _open_either_way(path: Path, *, locking: bool | None = None) -> Any:
 
 def _open(path: Path, kind: str) -> Any:
     if not path.is_file():
-        raise FileError(
-            f"{path} is a folder, not a file"
-            if path.is_dir()
-            else f"there is no file {shortened(str(path), 400)}"
-        )
+        raise FileError(f"{path} is a folder, not a file" if path.is_dir() else no_file(path))
     try:
         try:
             return _open_either_way(path)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, model_validator
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError, brief, shortened, suggest
+from ecosim._base.errors import ScenarioError, brief, no_file, suggest
 from ecosim._base.text_files import read_toml
 from ecosim._base.validation import checked, must_be, refuse_unknown_keys
 from ecosim.scenarios import scenario as load_scenario
@@ -123,7 +123,7 @@ def _function(key: str, reference: str, folder: Path, scripts: dict[Path, dict[s
     file, _, name = reference.rpartition(":")
     path = folder / Path(file).expanduser()
     if not path.is_file():
-        raise ScenarioError(f"{key}: there is no file {shortened(str(path), 400)}")
+        raise ScenarioError(f"{key}: {no_file(path)}")
     if path not in scripts:
         sys.path.append(str(path.parent))  # for the modules beside it
         try:

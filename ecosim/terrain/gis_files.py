@@ -46,16 +46,20 @@ def opened(request: Request, path: Path, drivers: tuple[str, ...] = DRIVERS) -> 
             yield file
 
 
-def refuse_views(path: Path) -> None:
-    """In a GeoPackage, a view or a virtual table could call those of GDAL's SQL functions that open files."""
+def check_geopackage(path: Path, *, for_shapes: bool = False) -> None:
+    """A view or a virtual table could call those of GDAL's SQL functions that open files."""
+    plain = r"CREATE (TABLE|(UNIQUE )?INDEX|TRIGGER|VIRTUAL TABLE \"?\w+\"? USING rtree\()"
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
             parts = database.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL").fetchall()
+            if not all(re.match(plain, str(sql), re.IGNORECASE) for (sql,) in parts):
+                raise ValueError(
+                    "it holds an SQL view or a virtual table; export its data to a file of their own"
+                )
+            if for_shapes and ("features",) not in database.execute("SELECT data_type FROM gpkg_contents"):
+                raise ValueError("it has no shapes; to read a GeoPackage as a raster, set band = 1")
     except sqlite3.Error as error:
         raise ValueError(error) from None
-    plain = r"CREATE (TABLE|(UNIQUE )?INDEX|TRIGGER|VIRTUAL TABLE \"?\w+\"? USING rtree\()"
-    if not all(re.match(plain, str(sql), re.IGNORECASE) for (sql,) in parts):
-        raise ValueError("it holds an SQL view or a virtual table; export its data to a file of their own")
 
 
 def copy_as_geotiff(request: Request, path: Path, drivers: tuple[str, ...], copy: Path) -> str:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.machine import require_memory
+from ecosim.scenarios.advice import NO_DATA_MARKS
 from ecosim.scenarios.formulas import UNLISTED, Layer, grid_giver
 from ecosim.scenarios.world import World, is_colour
 from ecosim.terrain import vector_files
@@ -20,7 +21,6 @@ from ecosim.terrain.raster_files import read_raster
 from ecosim.terrain.terrain import Terrain, Transform
 
 _IN_CELLS: Transform = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
-_NO_DATA_MARKS = (-9999, -(2**15))
 
 
 def _key(name: str, time: str) -> str:
@@ -177,7 +177,8 @@ class LayerReader:
 
 
 def _warn_of_marks(key: str, values: NDArray[Any]) -> None:
-    if (marked := values[np.isin(values, _NO_DATA_MARKS) | (np.abs(values) > 1e30)]).size:
+    marks = [*NO_DATA_MARKS, *np.array(NO_DATA_MARKS, np.float32).tolist()]  # as 32 bits round them too
+    if (marked := values[np.isin(values, marks) | (np.abs(values) > 1e30)]).size:
         warn(
             f"{key}: {marked[0]:g} is taken as a value; if it stands for no data, declare it as the file's"
             " NODATA, or write NaN in its place"

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import ScenarioError, shortened
+from ecosim._base.errors import ScenarioError, no_file, shortened
 from ecosim._base.once import one_at_a_time
 from ecosim._base.outputs import protect
 from ecosim.scenarios.world import ArrayRaster
@@ -41,7 +41,7 @@ def read_raster(source: str, request: Request) -> Raster:
     try:
         if not path.is_file():
             remote = "; only local files are read" if ":/" in source or "/vsi" in source else ""
-            raise ScenarioError(f"{request.key}: there is no file {shortened(str(path), 400)}{remote}")
+            raise ScenarioError(f"{request.key}: {no_file(path)}{remote}")
         for file in mosaics.files_of_raster(path):
             protect(file)
         with tempfile.TemporaryDirectory(prefix="ecosim-") as folder:
@@ -112,7 +112,7 @@ def _prepared(request: Request, path: Path, sides: list[Path]) -> tuple[str, ...
     """Make a file in a scratch folder ready for GDAL, and return the drivers that may open it."""
     gather(sides, path)
     if _start(path).startswith(_SQLITE) and path.suffix.lower() != ".zip":  # GDAL would look inside a .zip
-        gis_files.refuse_views(path)
+        gis_files.check_geopackage(path)
         return ("GPKG",)
     if not ascii_grids.is_ascii_grid(_start(path)):
         return gis_files.DRIVERS

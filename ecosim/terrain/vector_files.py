@@ -3,10 +3,9 @@
 import json
 import math
 import re
-import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,13 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import ScenarioError, brief, listed, shortened, suggest
+from ecosim._base.errors import ScenarioError, brief, listed, no_file, shortened, suggest
 from ecosim._base.once import one_at_a_time
 from ecosim._base.text_files import UNICODE_OR_WINDOWS, text_of
 from ecosim.scenarios.formulas import Layer
 from ecosim.terrain.gdal import offline_rasterio
 from ecosim.terrain.georeference import WGS84, placed
-from ecosim.terrain.gis_files import refuse_views
+from ecosim.terrain.gis_files import check_geopackage
 from ecosim.terrain.raster import Raster, Request
 from ecosim.terrain.terrain import Terrain
 
@@ -65,7 +64,6 @@ def vector_libraries(key: str, what: str) -> Iterator[tuple[Any, Any]]:
         raise
     except (
         *faults,
-        sqlite3.Error,
         OSError,
         ValueError,
         TypeError,
@@ -79,7 +77,7 @@ def vector_libraries(key: str, what: str) -> Iterator[tuple[Any, Any]]:
 @one_at_a_time  # it changes settings of the whole process while it reads
 def read_shapes(key: str, source: str, layer: Layer) -> Shapes:
     if not (path := Path(source)).is_file():
-        raise ScenarioError(f"{key}: there is no file {shortened(str(path), 400)}")
+        raise ScenarioError(f"{key}: {no_file(path)}")
     with vector_libraries(key, f"{path} as a vector file") as (shapely, rasterio):
         read = _read_with_gdal if path.suffix.lower() in _STARTS else _read_geojson
         geometries, values, crs = read(shapely, path, layer)
@@ -99,13 +97,6 @@ def _require_attribute(layer: Layer, names: list[str]) -> None:
         raise ValueError(f"it has no attribute {brief(layer.attribute)}; {suggest(layer.attribute, names)}")
 
 
-def _check_geopackage(path: Path) -> None:
-    refuse_views(path)
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-        if not database.execute("SELECT 1 FROM gpkg_contents WHERE data_type = 'features'").fetchone():
-            raise ValueError("it has no shapes; to read a GeoPackage as a raster, set band = 1")
-
-
 def read_features(
     shapely: Any, path: Path, layer: str | None
 ) -> tuple[NDArray[Any], dict[str, NDArray[Any]], str]:
@@ -122,7 +113,7 @@ def read_features(
             link.symlink_to(target.absolute())
         alone = next(iter(links))
         if alone.suffix == ".gpkg":
-            _check_geopackage(path)
+            check_geopackage(path, for_shapes=True)
         names = [name for name, kind in pyogrio.list_layers(alone) if kind]
         if (len(names) != 1) if layer is None else (layer not in names):
             raise ValueError(f"its layers are {listed(names)}; choose one with `layer`")

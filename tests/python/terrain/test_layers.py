@@ -309,7 +309,7 @@ def test_a_run_resumes_with_its_files_gone(tmp_path, deadly):
     assert sim.digest() == whole
 
 
-@pytest.mark.parametrize("mark", [-9999, -32768, -3.4e38, 9.97e36])
+@pytest.mark.parametrize("mark", [-9999, -32768, -999.9, float(np.float32(-99.99)), -3.4e38, 9.97e36])
 def test_an_undeclared_mark_of_no_data_draws_a_warning(mark):
     with pytest.warns(ecosim.ScenarioWarning, match=r"layers.a.source: .* is taken as a value"):
         laid(np.where(np.eye(4), mark, 0.5))
