@@ -13,19 +13,22 @@ ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
+@pytest.fixture(scope="module")
+def server():
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, examples.__file__], env=environment, **pipes) as process:
+        yield process
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if examples.blocks(page)], ids=lambda page: page.name
 )
-def test_the_examples_run(page, tmp_path):
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    done = subprocess.run(
-        [sys.executable, examples.__file__, page],
-        cwd=tmp_path,
-        env=environment,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
+def test_the_examples_run(page, server, tmp_path):
+    print(page, tmp_path, sep="\t", file=server.stdin, flush=True)
+    # A page that ran out of time has left its answer unread.
+    answer = next(line for line in server.stdout if line.startswith(f"{page}\t"))
+    assert answer == f"{page}\t0\n", (tmp_path / "output.log").read_text()
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
