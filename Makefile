@@ -5,31 +5,44 @@ BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 # The tests start hundreds of Python processes, and each would compile what it imports anew.
 unexport PYTHONDONTWRITEBYTECODE
+# Ninja and gcc would look for a share of `make -j`'s jobs, and warn.
+unexport MAKEFLAGS
 
 RUN_PACKAGES := gcc libc6-dev libegl1 libegl-mesa0 libgl1-mesa-dri
 TEST_PACKAGES := $(RUN_PACKAGES) check pkg-config
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy libomp-dev
 C_FILES = $(shell find csrc tests/c benchmarks -name '*.[ch]')
 NOTEBOOK_TESTS := tests/python/project/test_notebooks.py
+# These compile another model, drive a browser or kill worker after worker.
+SLOW_TESTS := $(addprefix tests/python/,project/test_baselines.py viewer/test_jupyterlab.py sweeps/test_engines.py)
+# By default OpenMP's threads spin for so long that a busy machine takes ten times as long.
+CTEST := GOMP_SPINCOUNT=8000 ctest --output-on-failure --test-dir
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(BIN)/python
+# uv is several times faster, but only pip follows a site's pip.conf.
+INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python -C wheel.cmake=false -e '$(1)' || \
+	{ $(BIN)/pip install --quiet --upgrade pip && \
+	$(BIN)/pip install --quiet --no-compile -C wheel.cmake=false -e '$(1)'; }
 
-.PHONY: demo test test-c test-python library lint sanitize clang wheel format benchmarks clean
-.PHONY: test-notebooks test-lowest test-newest run-packages test-packages lint-packages
-.NOTPARALLEL:
+.PHONY: demo test test-c test-python test-slow test-notebooks test-lowest test-newest library c-suite
+.PHONY: lint lint-python lint-c sanitize clang wheel format benchmarks clean
+.PHONY: run-packages test-packages lint-packages
 
 demo: library
 	ecosim demo --out demo --force
 
 test: test-c test-python
 
-test-c: test-packages $(VENV)/.ready
-	$(CONFIGURE) -B build/release -DECOSIM_TESTS=ON
+test-c: c-suite
 	cmake --build build/release
-	ctest --test-dir build/release --output-on-failure
+	$(CTEST) build/release
 
 # One process more than there are cores, since many tests wait for processes of their own.
 test-python: library
-	pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist loadfile --ignore $(NOTEBOOK_TESTS)
+	pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist loadfile --no-loadscope-reorder \
+		$(addprefix --ignore=,$(SLOW_TESTS) $(NOTEBOOK_TESTS))
+
+test-slow: library
+	pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(SLOW_TESTS)
 
 test-notebooks: library
 	pytest --numprocesses auto --maxprocesses 4 $(NOTEBOOK_TESTS)
@@ -44,14 +57,20 @@ library: run-packages $(VENV)/.ready
 	cmake --build build/release --target ecosim
 	cmake --install build/release --prefix .
 
-lint: lint-packages $(VENV)/.ready
+# Adds the C suite to the library's build folder.
+c-suite: test-packages library
+	$(CONFIGURE) -B build/release -DECOSIM_TESTS=ON
+
+lint: lint-python lint-c
+
+lint-python: $(VENV)/.ready
 	ruff check .
 	ruff format --check .
 	mypy
 	lint-imports
+
+lint-c: lint-packages c-suite
 	clang-format --dry-run --Werror $(C_FILES)
-	$(CONFIGURE) -B build/release -DECOSIM_TESTS=ON
-	cmake --build build/release --target ecosim
 	python -m scripts.c_circles
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 \
 		clang-tidy --quiet -p build/release --extra-arg=-Wno-ignored-optimization-argument \
@@ -60,7 +79,7 @@ lint: lint-packages $(VENV)/.ready
 sanitize: test-packages $(VENV)/.ready
 	$(CONFIGURE) -B build/sanitize -DECOSIM_TESTS=ON -DECOSIM_SANITIZE=ON -DCMAKE_BUILD_TYPE=RelWithDebInfo
 	cmake --build build/sanitize
-	ctest --test-dir build/sanitize --output-on-failure
+	$(CTEST) build/sanitize
 	scripts/sanitize-python
 
 # The pinned digests, from the other compiler and with options that the build must undo.
@@ -84,23 +103,24 @@ format: lint-packages $(VENV)/.ready
 	clang-format -i $(C_FILES)
 
 benchmarks: library
-	pip install --quiet -C wheel.cmake=false -e '.[benchmarks]'
+	$(call INSTALL,.[benchmarks])
 	python -m benchmarks
 
 clean:
 	rm -rf build ecosim/libecosim.so ecosim/*.h
 
+# One after another, since apt runs only once at a time.
 run-packages:
 	@scripts/system-packages $(PYTHON) $(RUN_PACKAGES)
 
-test-packages:
+test-packages: run-packages
 	@scripts/system-packages $(PYTHON) $(TEST_PACKAGES)
 
-lint-packages:
+lint-packages: test-packages
 	@scripts/system-packages $(PYTHON) $(LINT_PACKAGES)
 
-$(VENV)/.ready: pyproject.toml
+$(VENV)/.ready: pyproject.toml | run-packages
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --upgrade pip
-	$(BIN)/pip install --quiet --no-compile -C wheel.cmake=false -e '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check 'uv>=0.8'
+	$(call INSTALL,.[dev])
 	touch $@

@@ -1,5 +1,7 @@
+import gc
 import os
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,15 @@ import pytest
 import ecosim
 
 os.environ["MPLBACKEND"] = "Agg"
+gc.set_threshold(20_000)  # by default, the collector walks the many imported modules again and again
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Files of few tests are the slow ones. They go first, so that the workers end together."""
+    if hasattr(config, "workerinput"):
+        sizes = Counter(item.path for item in items)
+        items.sort(key=lambda item: (sizes[item.path], item.path))
 
 
 @pytest.fixture
