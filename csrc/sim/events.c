@@ -52,6 +52,8 @@ es_status es_record_origin(es_sim *sim, int32_t row, int64_t mother, int64_t fat
     log->species[entry] = sim->animals.species[row];
     log->sex[entry] = sim->animals.sex[row];
     log->born[entry] = es_seconds(sim, sim->animals.born[row]);
+    if (log->arrived)
+        log->arrived[entry] = es_time(sim);
     const es_column *genes = log->table.columns + log->table.column_count - sim->config.gene_count;
     for (int g = 0; g < sim->config.gene_count; g++)
         ((float *)genes[g].data)[entry] = es_gene_column(sim, g)[row];

@@ -63,7 +63,8 @@
     X(int64_t, father, .meaning = "-1 if it was not born within this run") \
     ES_SPECIES_COLUMN(X) \
     ES_SEX_COLUMN(X) \
-    X(double, born, .unit = "s", .meaning = "the time at which its age was 0")
+    X(double, born, .unit = "s", .meaning = "the time at which its age was 0") \
+    X(double, arrived, ES_WILDLIFE_ONLY, .unit = "s", .meaning = "when it came into this run, by birth or otherwise")
 
 #define ES_FATE_COLUMNS(X) \
     X(int64_t, id, .meaning = "the animal") \

@@ -1,16 +1,17 @@
 """Stepping, with a scenario's interventions carried out on the way."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import Error, ScenarioError
+from ecosim._base.errors import Error, LimitError, ScenarioError
 from ecosim._base.signals import HeldSignals
 from ecosim.engine import advice, changes, formulas, places
 from ecosim.engine.engine import Engine
-from ecosim.scenarios import Scenario
+from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.intervention_checks import victim_queries
 from ecosim.scenarios.interventions import Intervention, Kill, Spawn
 from ecosim.scenarios.plan import Plan
@@ -110,9 +111,20 @@ def intervene(engine: Engine) -> int | None:
     return None
 
 
+@contextmanager
+def _dating_limits(engine: Engine) -> Iterator[None]:
+    """C gives the time of a stop in seconds."""
+    try:
+        yield
+    except LimitError as error:
+        moment = clock.moment_text(engine.scenario, engine.time, 10)
+        raise LimitError(re.sub(r"^stopped at \S+ s", f"stopped at {moment}", str(error))) from None
+
+
 def advance(engine: Engine, steps: int) -> int:
     """Take some of the steps, and return how many."""
-    taken = engine.advance(min(steps, intervene(engine) or steps))
+    with _dating_limits(engine):
+        taken = engine.advance(min(steps, intervene(engine) or steps))
     done, terrain = engine.interventions_done, engine.terrain
     intervene(engine)
     if engine.interventions_done > done:

@@ -11,6 +11,7 @@ from ecosim.engine.formulas import Compiler
 from ecosim.engine.journal import Journal
 from ecosim.expressions import dates
 from ecosim.scenarios import WildlifeScenario
+from ecosim.scenarios.intervention_checks import with_victim_formulas
 from ecosim.scenarios.wildlife.founders import Founder, in_groups
 from ecosim.scenarios.wildlife.habits import Outputs, WildPlan
 from ecosim.scenarios.wildlife.species import WildSpecies
@@ -25,7 +26,7 @@ class NativeHabits:
     def __init__(self, scenario: WildlifeScenario, compiler: Compiler, journal: Journal) -> None:
         assert isinstance(compiler.plan, WildPlan)
         self._scenario, self._compiler, self._plan = scenario, compiler, compiler.plan
-        self.noted_crossings = self._plan.crossings["crossed"]
+        self.noted_crossings = with_victim_formulas(scenario, self._plan).crossings["crossed"]
         self._forage = [self._programs(formulas) for formulas in self._plan.forage.values()]
         self._habits = [self._species(name, one, journal) for name, one in scenario.species.items()]
 

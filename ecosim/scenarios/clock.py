@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _LONGEST_SHORT_STEP = 10  # s
 _LATEST_YEAR = 3000
-_UNITS = ("year", "day", "hour", "minute")
 
 
 class HasClock(Protocol):
@@ -100,7 +99,4 @@ def span_text(scenario: HasClock, first: float, last: float) -> str:
 
 def length_text(scenario: HasClock, seconds: float) -> str:
     """Such as "60 s" or "30 years"."""
-    for name in _UNITS if is_dated(scenario) else ():
-        if (count := seconds / units.UNITS[name][0]) >= 1:
-            return f"{count:.4g} {name}{'s' * (f'{count:.4g}' != '1')}"
-    return f"{seconds:g} s"
+    return units.readable(seconds, "s") if is_dated(scenario) else f"{seconds:g} s"

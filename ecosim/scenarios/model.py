@@ -49,6 +49,7 @@ _MORE_COLORS = (
     "#777777",
 )
 _RESERVED = ("mother", "father", "died", "cause", "deaths", "time", "offsets")  # beside columns, in run files
+_RESERVED_BY_DATES = ("date", "birth_date", "death_date", "arrived")
 _MOST_OWN_COLUMNS = 64
 _BY_PARAMETER = "use one of `parameters` in its formulas, and set that"
 
@@ -330,6 +331,7 @@ def orders(scenario: Scenario) -> dict[str, list[str]]:
 def _check_column_name(model: str, where: str, table: str, name: str) -> None:
     fits = name.isidentifier() and len(name.encode()) < lib.ES_NAME_BYTES
     taken = name in _RESERVED or (table, name) == ("flowers", "distance")  # as in Run.visits
+    taken |= model != "thesis" and name in _RESERVED_BY_DATES
     if not fits:
         raise problem(
             where,

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ecosim._base.csv_cells import DELIMITERS, Row, read_text, split
 from ecosim._base.errors import ScenarioError, brief
-from ecosim.scenarios import Scenario
+from ecosim.scenarios.model import MODELS
+
+_TOP_KEYS = {key for model in MODELS.values() for key in model.model_fields}
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def read_table(path: Path) -> Table:
 
 
 def _is_key(cell: str) -> bool:
-    return cell.partition(".")[0].lower() in Scenario.model_fields and not re.search(r"[,;\t|]", cell)
+    return cell.partition(".")[0].lower() in _TOP_KEYS and not re.search(r"[,;\t|]", cell)
 
 
 def _uncommented(text: str) -> str:
