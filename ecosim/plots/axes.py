@@ -1,26 +1,40 @@
 """What all plots share: axes, their labels and units, legends and colours."""
 
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import LightSource, to_rgb
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output
 from ecosim.scenarios.reference import unit_of_gene, unit_of_key
+from ecosim.terrain import Terrain
+
+if TYPE_CHECKING:
+    from ecosim.scenarios.model import Scenario
 
 FIGURE_SIZE = (7.0, 4.0)
+MAP_SIZE = (6.5, 5.2)
 FORMATS = (".png", ".pdf", ".svg")
 TIME = "Time (s)"
 POPULATION = "Population (animals)"
 _MEASURE_UNITS = {"end_time": "s", "extinction_time": "s"}
 _MEASURE_UNITS |= dict.fromkeys(("final_population", "births", "deaths", "named_deaths"), "animals")
+_GROUND_COLORS = {"grass": "#eef2e4", "bare": "#f3ead2", "water": "#b5d5e8", "blocked": "#9a9a9a"}
+_MOST_PIXELS = 1200  # along a side of a map's backdrop
+_KM_FROM = 5000  # m along a map's longer side
+_STRIP = 2.5  # a map that is this many times as wide as high has its colour bar below it
 
 # Paul Tol's muted set, then more of his; none is the colour of a built-in species.
 _CATEGORIES = (
@@ -79,6 +93,62 @@ def label(ax: Axes, x: str, y: str, *, grid: bool = True) -> None:
         ax.set_axisbelow(True)
 
 
+def is_dated(scenario: "Scenario") -> bool:
+    """Whether its times are shown as dates, and not as seconds."""
+    return scenario.model != "thesis"
+
+
+def times(scenario: "Scenario", moments: Any) -> Any:
+    """Seconds or dates, as the values to draw along a time axis: dates if it `is_dated`, else seconds."""
+    seconds = scenario.seconds(moments)
+    return scenario.dates(seconds) if is_dated(scenario) else seconds
+
+
+def date_ticks(axis: Axis) -> None:
+    axis.set_major_locator(locator := AutoDateLocator())  # type: ignore[no-untyped-call]
+    axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+
+
+def time_axis(ax: Axes, scenario: "Scenario", y: str, *, grid: bool = True) -> None:
+    """Label a plot over `times`, once it is drawn."""
+    if is_dated(scenario):
+        date_ticks(ax.xaxis)
+    label(ax, "Date" if is_dated(scenario) else TIME, y, grid=grid)
+
+
+def map_size(terrain: Terrain) -> tuple[float, float]:
+    """The inches of a figure that suits the world's shape."""
+    width, height = terrain.size
+    return (9.0, 1.9 + 7.5 * height / width) if width > _STRIP * height else MAP_SIZE
+
+
+def map_axes(ax: Axes | None, terrain: Terrain, *, backdrop: bool = True) -> Axes:
+    """The axes of a map, new if `ax` is None. Draw on them in metres; those of a large map read in km."""
+    ax, (width, height) = axes_or_new(ax, map_size(terrain)), terrain.size
+    if backdrop:
+        ax.imshow(_shaded_ground(terrain), origin="lower", extent=(0, width, 0, height))
+    ax.set(xlim=(0, width), ylim=(0, height), aspect="equal")
+    unit = "km" if max(width, height) >= _KM_FROM else "m"
+    for axis in (ax.xaxis, ax.yaxis) if unit == "km" else ():
+        axis.set_major_formatter(FuncFormatter(lambda metres, _: f"{metres / 1000:.10g}"))
+    label(ax, f"East ({unit})", f"North ({unit})", grid=False)
+    return ax
+
+
+def _shaded_ground(terrain: Terrain) -> Any:
+    """An image of the ground classes in pale colours, with shaded relief."""
+    stride = math.ceil(max(terrain.ground.shape) / _MOST_PIXELS)
+    ground, height = terrain.ground[::stride, ::stride], terrain.height[::stride, ::stride]
+    image = np.array([to_rgb(_GROUND_COLORS[name]) for name in Terrain.GROUND])[ground]
+    if min(height.shape) > 1:
+        north, east = np.gradient(np.nan_to_num(height), stride * terrain.cell_size)
+        normals = np.dstack([-east, -north, np.ones_like(east)])
+        light = normals @ LightSource().direction / np.linalg.norm(normals, axis=2)
+        on_land = ground != Terrain.GROUND.index("water")
+        image[on_land] *= np.clip(1 + 0.5 * (light - math.sqrt(0.5)), 0.6, 1.04)[on_land, None]
+    return image.clip(0, 1)
+
+
 def title(ax: Axes, text: str) -> None:
     ax.set_title(text, loc="left", fontsize="medium", parse_math=False)
 
@@ -92,8 +162,12 @@ def count_axis(ax: Axes, *, log: bool = False) -> None:
         ax.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
 
 
-def color_bar(ax: Axes, image: Any, text: str) -> None:
-    ax.figure.colorbar(image, ax=ax).set_label(text, parse_math=False)
+def color_bar(ax: Axes, image: Any, text: str) -> Colorbar:
+    is_strip = ax.get_aspect() == 1 and ax.get_data_ratio() < 1 / _STRIP
+    place: dict[str, Any] = {"location": "bottom", "shrink": 0.5, "aspect": 30} if is_strip else {}
+    bar = ax.figure.colorbar(image, ax=ax, **place)
+    bar.set_label(text, parse_math=False)
+    return bar
 
 
 def legend(ax: Axes, artists: Sequence[Artist], names: Sequence[str], heading: str | None = None) -> None:

@@ -10,7 +10,6 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import known_name
 from ecosim.plots import axes
-from ecosim.plots.maps import MAP_SIZE, draw_landscape
 from ecosim.plots.species import PlotsOfRun
 
 _MEASURES = {
@@ -41,8 +40,7 @@ class BeePlots(PlotsOfRun):
     def forage_map(self, *, ax: Axes | None = None) -> Axes:
         """Every plant on the landscape, coloured by its visits, with the hives."""
         plants = self._run.visits.sort_values("visits")
-        hives, ax = self._run.colonies.drop_duplicates("id"), axes.axes_or_new(ax, MAP_SIZE)
-        draw_landscape(ax, self._run.terrain)
+        hives, ax = self._run.colonies.drop_duplicates("id"), axes.map_axes(ax, self._run.terrain)
         visited, passed = plants[plants["visits"] > 0], plants[plants["visits"] == 0]
         size: dict[str, Any] = {"s": np.clip(12_000 / max(len(plants), 1), 1, 50), "linewidths": 0}
         unvisited = ax.scatter(passed["x"], passed["y"], color="0.7", rasterized=True, **size)

@@ -16,7 +16,6 @@ from ecosim._base.errors import ScenarioError
 from ecosim._base.units import Quantity
 from ecosim.analysis.choices import known_name
 from ecosim.plots import axes
-from ecosim.plots.maps import MAP_SIZE
 from ecosim.plots.species import PlotsOfRun
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import recording_of
@@ -92,7 +91,8 @@ class LayerPlots(PlotsOfRun):
             values = _highest(values, block)
             when += f"\neach square shows the highest of {block} × {block} cells"
         height, width = (squares * block * terrain.cell_size for squares in values.shape)
-        ax, place = axes.axes_or_new(ax, MAP_SIZE), {"origin": "lower", "extent": (0, width, 0, height)}
+        ax = axes.map_axes(ax, terrain, backdrop=False)
+        place = {"origin": "lower", "extent": (0, width, 0, height)}
         if "labels" in layer.attrs:
             entries = _classes(ax, values, layer.attrs["labels"], place)
         else:
@@ -100,8 +100,6 @@ class LayerPlots(PlotsOfRun):
         entries += [("no value", _MISSING)] * bool(np.isnan(values).any())
         patches = [Patch(facecolor=color, edgecolor="0.4", linewidth=0.5) for _, color in entries]
         axes.legend(ax, patches, [text for text, _ in entries])
-        ax.set(xlim=(0, terrain.size[0]), ylim=(0, terrain.size[1]))
-        axes.label(ax, "East (m)", "North (m)", grid=False)
         axes.title(ax, f"{name} {when}")
         return ax
 

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LightSource, to_rgb
 from numpy.typing import NDArray
 
 from ecosim._base import arguments
@@ -15,28 +14,9 @@ from ecosim._base.units import Quantity
 from ecosim.analysis.choices import chosen_span, known_name
 from ecosim.plots import axes
 from ecosim.plots.species import Names, PlotsOfRun
-from ecosim.terrain import Terrain
 
-MAP_SIZE = (6.5, 5.2)
-_GROUND_COLORS = {"grass": "#eef2e4", "bare": "#f3ead2", "water": "#b5d5e8", "blocked": "#9a9a9a"}
-_MOST_PIXELS = 1200  # along a side of the background
 _MOST_FRAMES = 500  # that a map of activity reads
 _MOST_VECTOR_DOTS = 5000
-
-
-def draw_landscape(ax: Axes, terrain: Terrain) -> None:
-    """Ground classes in pale colours, with shaded relief."""
-    stride = math.ceil(max(terrain.ground.shape) / _MOST_PIXELS)
-    ground, height = terrain.ground[::stride, ::stride], terrain.height[::stride, ::stride]
-    image = np.array([to_rgb(_GROUND_COLORS[name]) for name in Terrain.GROUND])[ground]
-    if min(height.shape) > 1:
-        north, east = np.gradient(np.nan_to_num(height), stride * terrain.cell_size)
-        normals = np.dstack([-east, -north, np.ones_like(east)])
-        light = normals @ LightSource().direction / np.linalg.norm(normals, axis=2)
-        on_land = ground != Terrain.GROUND.index("water")
-        image[on_land] *= np.clip(1 + 0.5 * (light - math.sqrt(0.5)), 0.6, 1.04)[on_land, None]
-    ax.imshow(image.clip(0, 1), origin="lower", extent=(0, terrain.size[0], 0, terrain.size[1]))
-    axes.label(ax, "East (m)", "North (m)", grid=False)
 
 
 class MapPlots(PlotsOfRun):
@@ -54,8 +34,7 @@ class MapPlots(PlotsOfRun):
         run, names = self._run, self._chosen(species)
         frame = run.frame(index=-1) if time is None else run.frame(time=time)
         paths = {id: run.track(id) for id in (tracks if isinstance(tracks, Iterable) else [tracks])}
-        ax, animals = axes.axes_or_new(ax, MAP_SIZE), frame.animals
-        draw_landscape(ax, frame.terrain)
+        ax, animals = axes.map_axes(ax, frame.terrain), frame.animals
         look: dict[str, Any] = {
             "markersize": float(np.clip(120 / math.sqrt(len(animals) + 1), 0.5, 5)),
             "markeredgewidth": 0,
@@ -102,8 +81,7 @@ class MapPlots(PlotsOfRun):
         for x, y in samples:
             total, taken = total + np.histogram2d(y, x, (north, east))[0], taken + 1
         density = np.ma.masked_equal(total / taken / (east[1] * north[1] / 1e4), 0)
-        ax = axes.axes_or_new(ax, MAP_SIZE)
-        draw_landscape(ax, self._run.terrain)
+        ax = axes.map_axes(ax, self._run.terrain)
         look: dict[str, Any] = {"cmap": "magma_r", "alpha": 0.8, "vmin": 0, "vmax": density.data.max() or 1}
         mesh = ax.pcolormesh(east, north, density, rasterized=density.size > _MOST_VECTOR_DOTS, **look)
         what = "Mean density (animals/ha)" if of == "activity" else f"{of.capitalize()} (animals/ha)"
