@@ -68,7 +68,7 @@ def _tables_of_run(run: Run) -> _Tables:
         names += ("drivers",) * bool(run.scenario.drivers)
         tables |= {name: partial(_by_time, run, name) for name in names}
     for name in ("events", "genes", "pedigree"):
-        if getattr(record, name):
+        if getattr(record, name) and (name != "genes" or run.scenario.gene_names()):
             tables[name] = partial(getattr, run, name)
     if run.scenario.hives:
         names = ("colonies", "pollination", "visits") * bool(record.counts) + ("trips",) * bool(record.trips)

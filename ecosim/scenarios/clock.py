@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from ecosim._base import arguments, units
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, brief
 from ecosim.expressions import dates
 
 if TYPE_CHECKING:
@@ -47,6 +47,10 @@ def time_after(steps: int, dt: float) -> float:
 def seconds_of(scenario: HasClock, name: str, value: object) -> float:
     """The seconds since the start of an argument that is a number, a quantity or a date."""
     if not dates.is_date(value):
+        if is_dated(scenario) and isinstance(value, str) and not units.looks_like_quantity(value):
+            raise ScenarioError(
+                f'{name} must be a date such as "1990-01-31" or a time such as "30 years", not {brief(value)}'
+            )
         return arguments.number(name, value, low=-math.inf, unit="s")
     try:
         return arguments.number(name, scenario.seconds(value), low=-math.inf)

@@ -139,4 +139,4 @@ def check_times(scenario: HasInterventions, index: int) -> None:
             raise ScenarioError(f"{one.until} is before its first time, {date}, so it would never happen")
     with at_key(f"{key}.every"):
         if one.every is not None and dates.interval(one.every) < scenario.dt:
-            raise ScenarioError(f"{one.every} is shorter than a step, which is {scenario.dt:g} s")
+            raise ScenarioError(f"{one.every} is shorter than a step of {units.readable(scenario.dt, 's')}")

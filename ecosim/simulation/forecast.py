@@ -35,7 +35,7 @@ def _sample(engine: Engine, log: str) -> tuple[str, int] | None:
     if log == "counts/named_deaths":
         return group, len(engine.journal.causes) * len(engine.scenario.species)
     if group in _REMEDIES:
-        return group, len(engine.tables[table]) if table in engine.tables else 1
+        return group, len(engine.tables[table]) if group == "frames" and table else 1
     if log == "bees/colonies":
         return "counts", len(engine.tables["hives"])
     if log == "bees/pollination":

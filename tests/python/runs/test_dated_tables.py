@@ -88,6 +88,7 @@ def test_frames_and_tracks_go_by_date(run):
         ("1970-01-01", "from 1960-01-01 to 1963-01-01, not 1970-01-01"),
         ("1950-01-01", "1960-01-01 or later, not 1950-01-01"),
         ("1961-13-01", "time must be a date"),
+        ("spring", "time must be a date such as"),
         (1961, "1961 s, which is less than a step"),
     ],
 )

@@ -8,8 +8,10 @@ from wildlife_runs import simulation, valley, whole_run
 
 import ecosim
 from ecosim.cli import app
+from ecosim.runs.recording import recording_of
 from ecosim.scenarios import clock
 from ecosim.simulation import forecast
+from ecosim.simulation.recorder import Recorder
 from ecosim.storage import store
 
 DAY = 86400.0
@@ -84,6 +86,17 @@ def test_a_large_run_is_announced_with_a_remedy_in_days(monkeypatch, capsys):
     monkeypatch.setattr(forecast, "_SMALL", 0)
     simulation().run(duration="1 year")
     assert 'Record(frames="300 days")' in capsys.readouterr().err
+
+
+def test_the_forecast_of_counts_and_frames_is_what_a_steady_run_takes():
+    sim = simulation(interventions=[], **{"species.moose.mortality.natural": "0 / year"})
+    engine = sim._engine
+    with engine, Recorder(engine, None) as recorder:
+        sizes = forecast.sampled_bytes(engine, recorder, 140, in_file=False)
+    kept = recording_of(sim.run(duration="140 days")).store
+    for group in ("counts", "frames"):
+        taken = sum(kept.read(path).nbytes for path in kept.growth() if path.startswith(group))
+        assert sizes[group] == pytest.approx(taken, rel=0.25)
 
 
 def test_what_a_record_leaves_unset_suits_the_model():
