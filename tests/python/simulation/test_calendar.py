@@ -89,14 +89,14 @@ def test_a_large_run_is_announced_with_a_remedy_in_days(monkeypatch, capsys):
 
 
 def test_the_forecast_of_counts_and_frames_is_what_a_steady_run_takes():
-    sim = simulation(interventions=[], **{"species.moose.mortality.natural": "0 / year"})
+    sim = simulation(interventions=[], **{"species.moose.mortality": None})
     engine = sim._engine
     with engine, Recorder(engine, None) as recorder:
         sizes = forecast.sampled_bytes(engine, recorder, 140, in_file=False)
     kept = recording_of(sim.run(duration="140 days")).store
     for group in ("counts", "frames"):
         taken = sum(kept.read(path).nbytes for path in kept.growth() if path.startswith(group))
-        assert sizes[group] == pytest.approx(taken, rel=0.25)
+        assert sizes[group] == pytest.approx(taken, rel=0.02)
 
 
 def test_what_a_record_leaves_unset_suits_the_model():
