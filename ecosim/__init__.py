@@ -31,6 +31,8 @@ from ecosim.tables import Table
 from ecosim.terrain import Terrain
 
 if TYPE_CHECKING:
+    from ecosim.calibration.launch import calibrate
+    from ecosim.calibration.results import Calibration
     from ecosim.render import Camera, Renderer, Style
     from ecosim.runs.frame import Frame
     from ecosim.runs.run import Run
@@ -44,6 +46,8 @@ model_version: int = _lib.es_model_version()
 
 # These bring pandas or the renderer with them, so they load on first use.
 _LAZY = {
+    "Calibration": "calibration.results",
+    "calibrate": "calibration.launch",
     "Camera": "render",
     "Renderer": "render",
     "Style": "render",
@@ -52,9 +56,10 @@ _LAZY = {
     "Sweep": "sweeps.results",
     "sweep": "sweeps.launch",
 }
-_LAZY_PACKAGES = ("analysis", "plots", "rays", "render")
+_LAZY_PACKAGES = ("analysis", "calibration", "plots", "rays", "render")
 
 __all__ = [
+    "Calibration",
     "Camera",
     "Error",
     "FileError",
@@ -78,6 +83,7 @@ __all__ = [
     "Terrain",
     "UnknownNameError",
     "__version__",
+    "calibrate",
     "every",
     "model_version",
     "open",
@@ -89,13 +95,18 @@ __all__ = [
 
 
 def open(path: PathLike) -> Any:
-    """Open a run file as a `Run`, or a sweep's folder as a `Sweep`, also while it is being written.
+    """Open a run file as a `Run`, or a folder as a `Sweep` or a `Calibration`, also while it is written.
 
     Nothing is read until it is asked for.
     """
     if not isinstance(path, str | os.PathLike):
         raise ScenarioError(f"path must be the name of a run file or a sweep's folder, not {brief(path)}")
-    if Path(path).expanduser().is_dir():
+    is_folder = Path(path).expanduser().is_dir()
+    if is_folder and Path(path, "calibration.json").expanduser().exists():
+        from ecosim.calibration.results import Calibration
+
+        return Calibration(path)
+    if is_folder:
         from ecosim.sweeps.results import Sweep
 
         return Sweep(path)

@@ -11,11 +11,12 @@ import typer
 
 import ecosim
 import ecosim.analysis
+import ecosim.calibration
 import ecosim.plots
 import ecosim.rays
 import ecosim.render
 from ecosim.cli import app
-from ecosim.plots import RunPlots, SweepPlots
+from ecosim.plots import CalibrationPlots, RunPlots, SweepPlots
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import describe_column
 from ecosim.viewer import Viewer
@@ -31,12 +32,13 @@ def public_objects() -> dict[str, Any]:
         "sim.animals": type(sim.animals),
         "run.plot": RunPlots,
         "results.plot": SweepPlots,
+        "fit.plot": CalibrationPlots,
         "sim.view()": Viewer,
         "plots.compare": ecosim.plots.compare,
         "rays.raycast": ecosim.rays.raycast,
         "viewer.Viewer": Viewer,
     }
-    for module in (ecosim.render, ecosim.analysis):
+    for module in (ecosim.render, ecosim.analysis, ecosim.calibration):
         prefix = module.__name__.removeprefix("ecosim.")
         reached |= {
             f"{prefix}.{name}": getattr(module, name) for name in module.__all__ if name not in exported
@@ -71,7 +73,7 @@ def parameters(value: Any) -> list[inspect.Parameter] | None:
     return [p.replace(annotation=p.empty) for p in listed if p.name != "self"]
 
 
-CALLED = ("Simulation", "Record", "Renderer", "Style", "Viewer")
+CALLED = ("Census", "Simulation", "Record", "Renderer", "Style", "Viewer")
 
 
 def signature(name: str, value: Any) -> str:

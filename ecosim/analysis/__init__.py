@@ -1,5 +1,6 @@
 """Numbers derived from runs: who was alive when, lineages, selection, intervals and exports."""
 
+from ecosim.analysis.collars import observe_tracks
 from ecosim.analysis.exports import export
 from ecosim.analysis.geotiffs import write_map
 from ecosim.analysis.habitat_use import selection_ratios
@@ -12,6 +13,7 @@ from ecosim.analysis.steps import with_steps
 from ecosim.analysis.track_reader import read_tracks
 from ecosim.analysis.track_writer import write_tracks
 from ecosim.analysis.tracks import tracks_of
+from ecosim.calibration.observation import observe_counts
 
 __all__ = [
     "Estimate",
@@ -26,6 +28,8 @@ __all__ = [
     "home_ranges",
     "layer_map",
     "mean_of",
+    "observe_counts",
+    "observe_tracks",
     "price",
     "read_tracks",
     "selection_ratios",

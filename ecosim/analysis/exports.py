@@ -13,6 +13,7 @@ import pandas as pd
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output, make_folder, write_csv
 from ecosim.analysis.choices import known_name, listed
+from ecosim.calibration.results import Calibration
 from ecosim.runs.dated_tables import with_date
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
@@ -109,8 +110,10 @@ def _write_json(table: pd.DataFrame, path: Path, *, overwrite: bool) -> None:
         pd.DataFrame(dict(table.items()) | short).to_json(scratch, orient="records", double_precision=15)
 
 
-def files_of(source: Run | Sweep) -> list[Path]:
-    """What nothing that is made from a run or a sweep may replace."""
+def files_of(source: Run | Sweep | Calibration) -> list[Path]:
+    """What nothing that is made from it may replace."""
+    if isinstance(source, Calibration):
+        return source.folder.own_files()
     return (
         own_files(source.contents.folder)
         if isinstance(source, Sweep)

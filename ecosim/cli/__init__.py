@@ -11,6 +11,7 @@ import typer
 import ecosim
 from ecosim._base.errors import shortened
 from ecosim.cli.analysis import export, plot, report
+from ecosim.cli.calibrate import calibrate
 from ecosim.cli.doctor import doctor
 from ecosim.cli.examples import demo, thesis
 from ecosim.cli.info import info, recover
@@ -24,7 +25,21 @@ _LONGEST_MESSAGE = 4000  # those of the operating system echo a whole path, howe
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (run, sweep, info, recover, plot, report, export, render, scenario, thesis, doctor, demo):
+for command in (
+    run,
+    sweep,
+    calibrate,
+    info,
+    recover,
+    plot,
+    report,
+    export,
+    render,
+    scenario,
+    thesis,
+    doctor,
+    demo,
+):
     app.command()(command)
 
 

@@ -16,12 +16,13 @@ from ecosim._base.outputs import check_output
 from ecosim.cli.options import Force, parse_settings
 from ecosim.report import write_report
 
-RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file or a sweep's folder.")]
+RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file, or a folder of results.")]
 
 _KINDS = (
     "For a run: populations, deaths, food, states, series, drivers, phase, gene_mean, gene_boxes,"
     " gene_carriers, map, heatmap, layer, family_tree, descendants, colony, forage_map or visits_by_distance."
     " For a sweep: populations, deaths, series, bands, response or heatmap."
+    " For a calibration: posterior, pair, predictive or outcomes."
 )
 
 
@@ -103,16 +104,16 @@ def plot(
 ) -> None:
     """Plot a run or a sweep; by default its populations, or with only bees its colonies."""
     from ecosim.analysis.exports import files_of
-    from ecosim.plots import RunPlots, SweepPlots, axes
+    from ecosim.plots import axes
 
     chosen = _plot_options(options or [], where or [], log=log)
     with ecosim.open(path) as source:
         out = out or beside(path, ".png")
         check_output(out, overwrite=force, inputs=files_of(source))
         axes.check_figure_path(out, overwrite=force)
-        plots = RunPlots(source) if isinstance(source, ecosim.Run) else SweepPlots(source)
         only_bees = isinstance(source, ecosim.Run) and source.scenario.hives and not source.scenario.species
-        draw = _method(plots, kind or ("colony" if only_bees else "populations"), chosen)
+        usual = "posterior" if isinstance(source, ecosim.Calibration) else "populations"
+        draw = _method(source.plot, kind or ("colony" if only_bees else usual), chosen)
         try:
             ax = draw(ax=axes.new_axes(), **chosen)
         except ecosim.ScenarioError as error:
@@ -126,7 +127,7 @@ def report(
     out: Annotated[Path | None, typer.Option("--out", "-o", help="By default RUN.html.")] = None,
     force: Force = False,
 ) -> None:
-    """Write one self-contained HTML page about a run or a sweep."""
+    """Write one self-contained HTML page about a run, a sweep or a calibration."""
     with ecosim.open(path) as source:
         out = out or beside(path, ".html")
         write_report(source, out, overwrite=force)

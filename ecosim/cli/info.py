@@ -81,20 +81,22 @@ def summary(run: "ecosim.Run") -> str:
 
 
 def info(
-    path: Annotated[Path, typer.Argument(help="A run file, or a sweep's folder.")],
-    csv: Annotated[Path | None, typer.Option(help="Also write a sweep's results, a row a run.")] = None,
+    path: Annotated[Path, typer.Argument(help="A run file, or the folder of a sweep or a calibration.")],
+    csv: Annotated[Path | None, typer.Option(help="Also write a sweep's runs, or a posterior.")] = None,
     force: Force = False,
 ) -> None:
-    """Say what a run file holds, or how far a sweep is."""
+    """Say what a run file holds, or how far a sweep or a calibration is."""
+    from ecosim.calibration.summary import summary as fit_summary
     from ecosim.sweeps.summary import summary as sweep_summary
 
     with ecosim.open(path) as opened:
-        is_sweep = isinstance(opened, ecosim.Sweep)
+        is_run = isinstance(opened, ecosim.Run)
         if csv is not None:
-            if not is_sweep:
+            if is_run:
                 raise ecosim.ScenarioError(f"--csv is for a sweep's folder, and {path} is a run file")
             opened.to_csv(csv, overwrite=force)
-        print(sweep_summary(opened) if is_sweep else summary(opened))
+        is_sweep = isinstance(opened, ecosim.Sweep)
+        print(summary(opened) if is_run else sweep_summary(opened) if is_sweep else fit_summary(opened))
 
 
 def recover(path: RunFile) -> None:

@@ -1,6 +1,7 @@
-"""Plots of runs and sweeps, with matplotlib."""
+"""Plots of runs, sweeps and calibrations, with matplotlib."""
 
+from ecosim.plots.calibration_plots import CalibrationPlots
 from ecosim.plots.run_plots import RunPlots, compare
 from ecosim.plots.sweep_plots import SweepPlots
 
-__all__ = ["RunPlots", "SweepPlots", "compare"]
+__all__ = ["CalibrationPlots", "RunPlots", "SweepPlots", "compare"]

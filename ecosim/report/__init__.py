@@ -1,4 +1,4 @@
-"""HTML: a page about a run or a sweep, and the summaries that notebooks show."""
+"""HTML: a page about a run, a sweep or a calibration, and the summaries that notebooks show."""
 
 from typing import TYPE_CHECKING
 
@@ -6,14 +6,15 @@ from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output
 
 if TYPE_CHECKING:
+    from ecosim.calibration.results import Calibration
     from ecosim.runs.run import Run
     from ecosim.sweeps.results import Sweep
 
 __all__ = ["write_report"]
 
 
-def write_report(source: "Run | Sweep", path: PathLike, *, overwrite: bool = False) -> None:
-    """Write one HTML page about a run or a sweep. It needs no other file and no network."""
+def write_report(source: "Run | Sweep | Calibration", path: PathLike, *, overwrite: bool = False) -> None:
+    """Write one HTML page about a run, a sweep or a calibration. It needs no other file and no network."""
     from ecosim.report.page import inputs_of, page_of
 
     with atomic_output(path, overwrite=overwrite, inputs=inputs_of(source)) as scratch:

@@ -9,8 +9,10 @@ from typing import Any
 from ecosim._base.errors import ScenarioError
 from ecosim._base.version import __version__
 from ecosim.analysis.exports import files_of
+from ecosim.calibration.results import Calibration
 from ecosim.plots.axes import new_axes
 from ecosim.report import cards
+from ecosim.report.calibrations import calibration_card, calibration_sections
 from ecosim.report.sections import run_sections, sweep_sections
 from ecosim.runs.run import Run
 from ecosim.sweeps.results import Sweep
@@ -24,14 +26,17 @@ def _picture(draw: Callable[..., Any]) -> str:
 
 
 def inputs_of(source: object) -> list[Path]:
-    if not isinstance(source, Run | Sweep):
-        raise ScenarioError(f"can report on a run or a sweep, not a {type(source).__name__}")
+    if not isinstance(source, Run | Sweep | Calibration):
+        raise ScenarioError(f"can report on a run, a sweep or a calibration, not a {type(source).__name__}")
     return files_of(source)
 
 
-def page_of(source: Run | Sweep) -> str:
+def page_of(source: Run | Sweep | Calibration) -> str:
     if isinstance(source, Run):
         kind, card, sections = "Run", cards.run_card(source), list(run_sections(source))
+    elif isinstance(source, Calibration):
+        kind, card = "Calibration", calibration_card(source, diagnoses=False)
+        sections = list(calibration_sections(source))
     else:
         kind, card, sections = "Sweep", cards.sweep_card(source), list(sweep_sections(source))
     return cards.fill(

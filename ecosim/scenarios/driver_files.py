@@ -70,8 +70,7 @@ def _read(name: str, keys: dict[str, Any]) -> dict[str, tuple[Any, ...]]:
     driver = _checked(name, keys | {"times": [0], "values": [0]})
     path = Path(driver.source or "")
     try:
-        points = sorted(_points(path, driver), key=lambda point: point.seconds)
-        _check_points(path, driver, points)
+        points = _ordered_points(path, driver)
     except ScenarioError as error:
         raise ScenarioError(f"drivers.{name}: {error}") from None
     for point in [point for point in points if point.value in NO_DATA_MARKS][:1]:
@@ -80,6 +79,19 @@ def _read(name: str, keys: dict[str, Any]) -> dict[str, tuple[Any, ...]]:
             " if it stands for no data, leave the cell empty"
         )
     return {"times": tuple(one.time for one in points), "values": tuple(one.value for one in points)}
+
+
+def read_points(path: Path, time: str, column: str, time_unit: str | None) -> list[_Point]:
+    """Any column over time, in order and without its gaps."""
+    keys = {"source": str(path), "time": time, "column": column, "time_unit": time_unit, "missing": SKIP}
+    driver = checked(TypeAdapter(Driver), keys | {"times": [0], "values": [0]})
+    return _ordered_points(path, driver)
+
+
+def _ordered_points(path: Path, driver: Driver) -> list[_Point]:
+    points = sorted(_points(path, driver), key=lambda point: point.seconds)
+    _check_points(path, driver, points)
+    return points
 
 
 def _folded(name: str) -> str:

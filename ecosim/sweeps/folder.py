@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ecosim._base.errors import FileError, OutputExistsError
 from ecosim._base.outputs import Scratch, make_folder, real_file
@@ -14,6 +15,7 @@ from ecosim.sweeps.rows import STATUSES, Row, read_rows
 from ecosim.sweeps.start import CHECKPOINT, LANDSCAPE
 
 MANIFEST, ROWS, RUNS, LOGS = "manifest.json", "rows", "runs", "logs"
+NAMES = (MANIFEST, ROWS, RUNS, LOGS, LANDSCAPE, CHECKPOINT)
 _ROW_FILES = f"{ROWS}/[!.]*.jsonl"
 _CONTENTS = (_ROW_FILES, f"{RUNS}/point-*-replicate-*.h5", LANDSCAPE, CHECKPOINT)
 
@@ -52,17 +54,22 @@ def make(folder: Path) -> None:
     make_folder(real_file(folder))
 
 
-def create(folder: Path, manifest: Manifest) -> Manifest:
-    """Return the manifest that holds: of shards that start together, the first one's."""
+def write_if_first(path: Path, values: dict[str, Any]) -> None:
+    """As JSON. Of shards that write together, the first one's file stays."""
     try:
-        with Scratch(folder / MANIFEST) as scratch:
+        with Scratch(path) as scratch:
             with scratch.path.open("x", encoding="utf-8") as file:
-                json.dump(manifest, file, indent=1)
+                json.dump(values, file, indent=1)
                 file.flush()
                 os.fsync(file.fileno())
             scratch.publish_if_first()
     except OSError as error:
-        raise FileError(f"cannot write in {folder}: {error.strerror or error}") from None
+        raise FileError(f"cannot write in {path.parent}: {error.strerror or error}") from None
+
+
+def create(folder: Path, manifest: Manifest) -> Manifest:
+    """Return the manifest that holds: of shards that start together, the first one's."""
+    write_if_first(folder / MANIFEST, manifest)
     return read_manifest(folder)
 
 

@@ -99,7 +99,7 @@ def sweep(
     """
     max_wall = None if max_wall is None else arguments.number("max_wall", max_wall, unit="s")
     halt = Halt(max_wall)
-    make_engine, share = _engine(workers, executor), _share(shard, overwrite)
+    make_engine, share = _engine(workers, executor), share_of(shard, overwrite)
     if out is None and (shard is not None or keep_runs):
         raise ScenarioError(f"{'keep_runs' if keep_runs else 'shard'} needs out=, a folder")
     start = Branch(scenario.fork()) if isinstance(scenario, Simulation) else Start(load_scenario(scenario))
@@ -126,7 +126,7 @@ def sweep(
     try:
         show = None if progress is None else bool(progress)
         _prepare(folder, start, plan, functions, overwrite=overwrite, progress=show)
-        with _writing(folder):
+        with writing(folder):
             manifest = folders.existing_manifest(folder) or folders.create(
                 folder, describe(start, plan, functions)
             )
@@ -157,7 +157,7 @@ def _engine(workers: int | None, executor: Any) -> Callable[[Job], engines.Engin
     return (lambda job: engines.Processes(job, count)) if count else engines.InProcess
 
 
-def _share(shard: Any, overwrite: bool) -> tuple[int, int]:
+def share_of(shard: Any, overwrite: bool) -> tuple[int, int]:
     """I and N, with I from 1. Shard 0 is shard N, so that job arrays can count from either."""
     if shard is None:
         return 1, 1
@@ -263,7 +263,7 @@ def _prepare(
 
 
 @contextmanager
-def _writing(folder: Path) -> Iterator[None]:
+def writing(folder: Path) -> Iterator[None]:
     """Shards write side by side, and nothing may discard the sweep until the last has ended."""
     if not os.access(folder, os.W_OK):  # a finished sweep can be read all the same
         yield

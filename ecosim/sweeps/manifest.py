@@ -62,10 +62,10 @@ def describe(start: Start, plan: Plan, functions: Mapping[str, Any]) -> Manifest
     }
 
 
-def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
+def changed_values(old: Any, new: Any, key: str = "") -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
-            yield from _differences(old.get(name), new.get(name), f"{key}.{name}" if key else name)
+            yield from changed_values(old.get(name), new.get(name), f"{key}.{name}" if key else name)
     elif old != new:
         hashed = key == "design.values"
         yield "the design's values differ" if hashed else f"{key} was {old!r:.100} and is now {new!r:.100}"
@@ -79,7 +79,7 @@ def differences(old: Manifest, new: Manifest) -> list[str]:
         driver.pop("source", None)
     identity = old["identity"] | {"scenario": overlay(today, old["identity"]["scenario"])}
     unsaid = {"independent_seeds": False}
-    return list(_differences(unsaid | identity, unsaid | new["identity"], ""))
+    return list(changed_values(unsaid | identity, unsaid | new["identity"]))
 
 
 def function_change(old: Manifest, functions: Mapping[str, Any]) -> str:

@@ -64,9 +64,14 @@ def is_same_script(found: bytes, script: str) -> bool:
 
 
 def sbatch_script(
-    sweep_file: Path, shards: int, logs: Path, options: Mapping[str, Any], flags: Sequence[str]
+    sweep_file: Path,
+    shards: int,
+    logs: Path,
+    options: Mapping[str, Any],
+    flags: Sequence[str],
+    verb: str = "sweep",
 ) -> str:
-    """`options` are those of sbatch, `prologue` and `max-array-size`; `flags` go to `ecosim sweep`."""
+    """`options` are those of sbatch, `prologue` and `max-array-size`; `flags` go to `ecosim VERB`."""
     chosen = _by_long_name(options)
     chosen.pop("max-array-size", None)
     if "array" in chosen:
@@ -79,7 +84,7 @@ def sbatch_script(
             *commands,
             f'export PYTHONPATH={shlex.quote(str(_PACKAGE_ROOT))}"${{PYTHONPATH:+:$PYTHONPATH}}"',
         ]
-    command = shlex.join([sys.executable, "-P", "-m", "ecosim", "sweep", str(sweep_file), *flags])
+    command = shlex.join([sys.executable, "-P", "-m", "ecosim", verb, str(sweep_file), *flags])
     share = f'--shard "$SLURM_ARRAY_TASK_ID/{shards}" --workers "${{SLURM_CPUS_PER_TASK:-1}}"'
     # With exec, SLURM's SIGTERM reaches the sweep itself.
     return "\n".join(["#!/bin/bash", *directives, "set -e", *commands, f"exec {command} \\\n    {share}\n"])

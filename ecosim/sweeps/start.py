@@ -55,6 +55,11 @@ class Start:
         self._maps: list[MapIdentity] | None = None
         self._digests: dict[str, list[Any]] = {}  # of the rasters that each worker reads for itself
 
+    @property
+    def source(self) -> Scenario | Simulation:
+        """What `ecosim.sweep` takes to start from here."""
+        return self.scenario
+
     def simulation(self, changes: Mapping[str, Any], seed: int, threads: int | None = 1) -> Simulation:
         point, scenario = self._latest  # replicates follow each other, and share a scenario and its map
         if point != repr(changes):
@@ -176,6 +181,10 @@ class Branch(Start):
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim.scenario)
         self._sim = sim
+
+    @property
+    def source(self) -> Simulation:
+        return self._sim
 
     def simulation(self, changes: Mapping[str, Any], seed: int, threads: int | None = 1) -> Simulation:
         with _forking:

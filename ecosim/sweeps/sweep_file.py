@@ -23,37 +23,44 @@ _A_FUNCTION = 'a function, as in "my_file.py:my_function"'
 _RECORD_KEYS = [field.name for field in fields(Record)]
 
 _Function = Annotated[str | None, Field(pattern="(?s)^.+:"), must_be(_A_FUNCTION)]
-_Number = Annotated[int | float | None, must_be("a number")]
+Number = Annotated[int | float | None, must_be("a number")]
 _Time = Annotated[int | float | str | None, must_be('a number of seconds, or a time such as "2 hours"')]
 _Scenario = Annotated[str | dict[str, Any] | None, must_be("a preset's name, a file's name or a table")]
-_Table = Annotated[dict[str, Any] | None, must_be("a table")]
+Table = Annotated[dict[str, Any] | None, must_be("a table")]
 
 
-class _Keys(BaseModel, strict=True):
-    """What the file may hold. `ecosim.sweep` checks the bounds."""
-
-    scenario: _Scenario = None
-    checkpoint: Annotated[str | None, must_be("the name of a saved simulation")] = None
-    grid: Annotated[dict[str, Any] | None, must_be("a table of lists")] = None
-    design: Annotated[str | None, must_be("the name of a CSV file")] = None
-    out: Annotated[str | None, must_be("the name of a folder")] = None
-    record: Annotated[_Table, AfterValidator(lambda table: refuse_unknown_keys(table, _RECORD_KEYS))] = None
-    slurm: _Table = None
-    keep_runs: Annotated[bool, must_be("true or false")] = False
-    independent_seeds: Annotated[bool, must_be("true or false")] = False
-    measure: _Function = None
-    setup: _Function = None
-    stop: _Function = None
-    replicates: _Number = None
-    seed: _Number = None
-    seconds: _Time = None
-    duration: _Time = None
-    stop_every: _Time = None
-
+class Keys(BaseModel, strict=True):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: Any) -> Any:
         return refuse_unknown_keys(values, cls.model_fields)
+
+
+class RunKeys(Keys):
+    """What the files of sweeps and of calibrations share."""
+
+    scenario: _Scenario = None
+    checkpoint: Annotated[str | None, must_be("the name of a saved simulation")] = None
+    out: Annotated[str | None, must_be("the name of a folder")] = None
+    record: Annotated[Table, AfterValidator(lambda table: refuse_unknown_keys(table, _RECORD_KEYS))] = None
+    slurm: Table = None
+    measure: _Function = None
+    setup: _Function = None
+    stop: _Function = None
+    seed: Number = None
+    seconds: _Time = None
+    duration: _Time = None
+    stop_every: _Time = None
+
+
+class _Keys(RunKeys):
+    """What the file may hold. `ecosim.sweep` checks the bounds."""
+
+    grid: Annotated[dict[str, Any] | None, must_be("a table of lists")] = None
+    design: Annotated[str | None, must_be("the name of a CSV file")] = None
+    keep_runs: Annotated[bool, must_be("true or false")] = False
+    independent_seeds: Annotated[bool, must_be("true or false")] = False
+    replicates: Number = None
 
 
 _KEYS = TypeAdapter(_Keys)
@@ -70,36 +77,35 @@ class SweepFile:
 def read_sweep_file(path: Path) -> SweepFile:
     values = read_toml(path)
     try:
-        _check_keys(values)
+        checked(_KEYS, values)
+        if "grid" in values and "design" in values:
+            raise ScenarioError("give grid or design, not both")
         slurm = values.pop("slurm", {})
-        inputs = _inputs(values, path)
-        return SweepFile(_arguments(values, path.absolute()), slurm, inputs)
+        inputs = inputs_of(values, path, [values.get("design")])
+        found = run_arguments(values, path.absolute())
+        with chdir(path.absolute().parent):
+            scenario = getattr(found["scenario"], "scenario", found["scenario"])
+            found["design"] = make_design(found.pop("grid", found.get("design")), scenario)
+        return SweepFile(found, slurm, inputs)
     except ScenarioError as error:
         raise ScenarioError(f"{path}: {error}") from None
 
 
-def _inputs(values: dict[str, Any], path: Path) -> list[Path]:
-    names = [values.get(key) for key in ("scenario", "checkpoint", "design")]
+def inputs_of(values: dict[str, Any], path: Path, others: list[Any]) -> list[Path]:
+    names = [values.get("scenario"), values.get("checkpoint"), *others]
     names += [values[key].rpartition(":")[0] for key in _FUNCTIONS if key in values]
     return [path, *(path.parent / Path(name).expanduser() for name in names if isinstance(name, str))]
 
 
-def _check_keys(values: dict[str, Any]) -> None:
-    checked(_KEYS, values)
-    if "grid" in values and "design" in values:
-        raise ScenarioError("give grid or design, not both")
+def run_arguments(values: dict[str, Any], path: Path) -> dict[str, Any]:
+    """With what each of the `RunKeys` names in its place."""
     if ("scenario" in values) == ("checkpoint" in values):
         raise ScenarioError("give scenario or checkpoint, and not both")
-
-
-def _arguments(values: dict[str, Any], path: Path) -> dict[str, Any]:
     with chdir(path.parent):
         if "checkpoint" in values:
             values["scenario"] = Simulation.load(values.pop("checkpoint"))
-            scenario = values["scenario"].scenario
         else:
-            values["scenario"] = scenario = load_scenario(values["scenario"])
-        values["design"] = make_design(values.pop("grid", values.get("design")), scenario)
+            values["scenario"] = load_scenario(values["scenario"])
     values["out"] = path.parent / Path(values.get("out", f"{path.stem}-results")).expanduser()
     if "record" in values:
         values["record"] = _record(values["record"])

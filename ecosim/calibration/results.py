@@ -1,0 +1,302 @@
+"""The results of a calibration."""
+
+import shutil
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ecosim._base import arguments
+from ecosim._base.claims import claims_folder
+from ecosim._base.errors import OutputExistsError, ScenarioError, StateError, brief
+from ecosim._base.outputs import PathLike, real_file, write_csv
+from ecosim.calibration.diagnoses import FAR_FROM_DATA, UNUSABLE_RUNS, Diagnosis, diagnose
+from ecosim.calibration.folder import CHECK, Folder
+from ecosim.calibration.inference import Evidence
+from ecosim.calibration.outcomes import MEASURED, Outcomes
+from ecosim.calibration.priors import points_of
+from ecosim.calibration.samples import Floats, covariance, quantiles
+from ecosim.scenarios import Scenario
+from ecosim.sweeps.arrays import apart
+from ecosim.sweeps.design import MOST_RUNS, dotted
+from ecosim.sweeps.launch import sweep
+from ecosim.sweeps.plan import derived_seed
+from ecosim.sweeps.results import Sweep
+from ecosim.sweeps.rows import PENDING, STATUSES
+from ecosim.sweeps.start import load_start
+
+if TYPE_CHECKING:
+    from ecosim.plots import CalibrationPlots
+
+DIED_OUT, NO_VALUE = "died out", "lack a value"
+
+
+def _ends(level: float) -> list[float]:
+    level = arguments.number("level", level, low=0.01, high=0.999)
+    return [(1 - level) / 2, (1 + level) / 2]
+
+
+class Calibration:
+    """The results of `ecosim.calibrate`. Until it is finished, each call reads its folder afresh."""
+
+    def __init__(
+        self, folder: PathLike, *, temporary: bool = False, functions: Mapping[str, Any] | None = None
+    ) -> None:
+        self.folder = Folder.read(Path(folder).expanduser().absolute())
+        self._temporary, self._functions = temporary, dict(functions or {})
+        self._finished: dict[str, Outcomes] = {}
+
+    def __len__(self) -> int:
+        return self.folder.settings.runs
+
+    @property
+    def path(self) -> Path | None:
+        """Its folder; None for a calibration without `out`, which lasts as long as this object."""
+        return None if self._temporary else self.folder.path
+
+    @property
+    def seed(self) -> int:
+        """The seed from which every draw and every run's seed follows."""
+        return self.folder.settings.seed
+
+    @property
+    def scenario(self) -> Scenario:
+        """The scenario that the draws change."""
+        return self.sweep(self.folder.stages[0]).scenario
+
+    @property
+    def priors(self) -> dict[str, Any]:
+        """The distribution of each key."""
+        return {key: prior.distribution for key, prior in self.folder.priors.items()}
+
+    @property
+    def observed(self) -> "pd.Series[float]":
+        """The values that were fitted, without the gaps."""
+        return pd.Series(self.folder.observed, name="observed").rename_axis("statistic")
+
+    def sweep(self, batch: str) -> Sweep:
+        """The runs of one batch, such as "round-1" or "check", with all their measures."""
+        results = Sweep(self.folder.path / arguments.choice("batch", batch, self.folder.stages))
+        vars(results)["calibration"] = self  # a temporary folder must last as long as either
+        return results
+
+    def _outcomes(self) -> dict[str, Outcomes]:
+        """Of the batches that have begun."""
+        found = {}
+        for stage in self.folder.stages:
+            if (outcomes := self._finished.get(stage) or self.folder.outcomes(stage)) is None:
+                break
+            found[stage] = outcomes
+            if outcomes.finished:
+                self._finished[stage] = outcomes
+        return found
+
+    def _has(self, stages: list[str]) -> bool:
+        self._outcomes()
+        return all(stage in self._finished for stage in stages)
+
+    @property
+    def finished(self) -> bool:
+        """Whether all runs are done."""
+        return self._has(self.folder.stages)
+
+    def _require(self, stages: list[str]) -> None:
+        if not self._has(stages):
+            raise StateError(f"this calibration is not finished ({self._tally()}); run it again to go on")
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """Internal: the runs of all rounds, as arrays."""
+        self._require(self.folder.rounds)
+        return self.folder.evidence({stage: self._finished[stage] for stage in self.folder.rounds})
+
+    def _values(self, scores: Floats) -> pd.DataFrame:
+        columns = zip(self.folder.priors.items(), scores.T, strict=True)
+        return pd.DataFrame({key: prior.values(column) for (key, prior), column in columns})
+
+    @property
+    def posterior(self) -> pd.DataFrame:
+        """A row a draw: a column a key, in its prior's unit, and `weight`. The index is the row in `runs`."""
+        sample = self.evidence.posterior
+        return (
+            self._values(sample.scores)
+            .assign(weight=sample.weights)
+            .set_axis(pd.Index(sample.rows, name="run"))
+        )
+
+    @property
+    def effective_draws(self) -> float:
+        """The number of equally weighted draws that would be as precise as the posterior."""
+        return self.evidence.posterior.effective_size
+
+    @property
+    def runs(self) -> pd.DataFrame:
+        """A row a run so far: batch, point, seed, status, reason, died_out, kept, draw and statistics."""
+        parts = []
+        for stage, outcomes in self._outcomes().items():
+            labels = pd.DataFrame({"batch": stage, "point": outcomes.runs.index})
+            draws = self._values(self.folder.batch(stage).scores)
+            table = pd.concat([labels, outcomes.runs.assign(kept=False), draws], axis=1)
+            names = apart(self.folder.observed, table.columns, "measure.").values()
+            parts.append(table.join(pd.DataFrame(outcomes.statistics, columns=list(names))))
+        runs = pd.concat(parts or [pd.DataFrame()], ignore_index=True).rename_axis("run")
+        return (
+            runs.assign(kept=runs.index.isin(self.evidence.kept.rows))
+            if self._has(self.folder.rounds)
+            else runs
+        )
+
+    def counts(self) -> dict[str, int]:
+        """How many runs have each status of a sweep; and how many of them "died out" and "lack a value"."""
+        counts = dict.fromkeys((*reversed(STATUSES), DIED_OUT, NO_VALUE), 0) | {PENDING: len(self)}
+        for outcomes in self._outcomes().values():
+            counts[PENDING] -= len(runs := outcomes.runs)
+            for status, count in runs["status"].value_counts().items():
+                counts[str(status)] += count
+            counts[DIED_OUT] += int((runs["died_out"] != "").sum())
+            counts[NO_VALUE] += int((runs["status"].isin(MEASURED) & ~outcomes.usable).sum())
+        return counts
+
+    def _tally(self) -> str:
+        return ", ".join(f"{count:,} {name}" for name, count in self.counts().items() if count)
+
+    @property
+    def diagnoses(self) -> list[Diagnosis]:
+        """What to beware of. Each has a `kind`, the `names` that it is about, and a `text`."""
+        names = list(self.folder.observed)
+        found = diagnose(self.folder.priors, names, self.evidence)
+        fitted = Outcomes.joined([self._finished[stage] for stage in self.folder.rounds])
+        if troubles := list(fitted.troubles(names)):
+            text = (
+                f"of {len(fitted.runs):,} runs, {' and '.join(troubles)}; they count as unlike the data, so"
+                " the posterior avoids the values that cause this"
+            )
+            found.append(Diagnosis(UNUSABLE_RUNS, (), text))
+        return found
+
+    def summary(self, level: float = 0.9) -> pd.DataFrame:
+        """A row a key: the posterior's mean, SD, median and central interval, its unit, and any diagnosis."""
+        posterior, (low, high), rows = self.posterior, _ends(level), {}
+        weights, diagnoses = posterior["weight"].to_numpy(), self.diagnoses
+        for key, prior in self.folder.priors.items():
+            values = posterior[key].to_numpy(float)
+            median, *ends = quantiles(values, weights, [0.5, low, high])
+            kinds = [one.kind for one in diagnoses if key in one.names or one.kind == FAR_FROM_DATA]
+            sd = np.sqrt(covariance(values[:, None], weights).item())
+            rows[key] = weights @ values, sd, median, *ends, prior.unit, ", ".join(kinds)
+        columns = ["mean", "sd", "median", "low", "high", "unit", "diagnosis"]
+        return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="key"), columns)
+
+    def predictive(self, level: float = 0.9) -> pd.DataFrame:
+        """A row a statistic: the observed value, and the median and central interval of the checks.
+
+        The checks are fresh runs from the posterior. `runs` says how many of them gave that statistic.
+        """
+        if not self.folder.settings.checks:
+            raise ScenarioError("this calibration has no checks; use predict() for runs from its posterior")
+        self._require(self.folder.stages)
+        rows, shares = [], [0.5, *_ends(level)]
+        for values in self._finished[CHECK].statistics.T:
+            known = values[np.isfinite(values)]
+            ends = (
+                quantiles(known, np.full(len(known), 1 / len(known)), shares) if len(known) else [np.nan] * 3
+            )
+            rows.append((*ends, len(known)))
+        return self.observed.to_frame().join(
+            pd.DataFrame(rows, self.observed.index, ["median", "low", "high", "runs"])
+        )
+
+    def coverage(self, level: float = 0.9, sets: int = 100) -> pd.DataFrame:
+        """A row a key: how often its interval covers the truth, when `sets` kept runs in turn play the data.
+
+        It simulates nothing. `covered` should lie near `level`; `low` and `high` are as far as chance
+        alone would take it in 19 of 20 such tests.
+        """
+        from scipy import stats
+
+        ends, trials = _ends(level), self.evidence.trials(arguments.whole("sets", sets, low=1))
+        weights = np.array([weight for weight, _, _ in trials])
+        hits = [
+            np.prod(np.sign(posterior.quantiles(ends) - truth), axis=0) <= 0 for _, truth, posterior in trials
+        ]
+        size = max(1, round(weights.sum() ** 2 / np.sum(weights**2)))
+        low, high = np.array(stats.binom.interval(0.95, size, level)) / size
+        columns = {
+            "covered": np.average(hits, axis=0, weights=weights),
+            "low": low,
+            "high": high,
+            "sets": len(trials),
+        }
+        return pd.DataFrame(columns, pd.Index(list(self.folder.priors), name="key"))
+
+    def predict(
+        self, changes: Mapping[str, Any] | None = None, *, replicates: int = 200, **options: Any
+    ) -> Sweep:
+        """A sweep of `replicates` runs, each with its own draw from the posterior and its own seed.
+
+        `changes` apply to every run, and overrule a fitted key. Two predictions of one size have the same
+        draws and seeds, so their runs can be compared in pairs. The options are those of `ecosim.sweep`. By
+        default it has the calibration's `measure`, `setup`, `hooks`, `record` and length, but not its `stop`.
+        """
+        if not isinstance(changes := {} if changes is None else changes, Mapping):
+            raise ScenarioError(f"changes must be a dict of scenario keys, not {brief(changes)}")
+        count, changes = (
+            arguments.whole("replicates", replicates, low=1, high=MOST_RUNS),
+            dict(dotted(changes)),
+        )
+        posterior, first = self.evidence.posterior, self.sweep(self.folder.stages[0])
+        seed = options.pop("seed", None)
+        seed = derived_seed(self.seed, "prediction") if seed is None else arguments.whole("seed", seed)
+        scores = posterior.scores[posterior.resampled(count, np.random.default_rng(seed))]
+        usual: dict[str, Any] = {name: self._functions.get(name) for name in ("measure", "setup", "hooks")}
+        for name in ("setup", "hooks"):
+            if name in first.contents.manifest["functions"] and usual[name] is None and name not in options:
+                raise ScenarioError(f"this calibration had {name}, which is not stored; pass it as {name}=")
+        if {"seconds", "duration"}.isdisjoint(options) and "duration" not in changes:
+            usual["seconds"] = first.seconds
+        if "measure" not in options and "keep_runs" not in options:
+            usual["record"] = first.record
+        start = load_start(first.contents.folder, first.contents.manifest).source
+        design = [point | changes for point in points_of(self.folder.priors, scores)]
+        return sweep(start, design, seed=seed, independent_seeds=True, **usual | options)
+
+    @property
+    def plot(self) -> "CalibrationPlots":
+        """Plots of the results."""
+        from ecosim.plots import CalibrationPlots
+
+        return CalibrationPlots(self)
+
+    def to_csv(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the posterior."""
+        write_csv(self.posterior, path, overwrite=overwrite, inputs=self.folder.own_files())
+
+    def report(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write one self-contained HTML page."""
+        from ecosim.report import write_report
+
+        write_report(self, path, overwrite=overwrite)
+
+    def save(self, folder: PathLike) -> None:
+        """Copy the calibration to a new folder."""
+        if (target := Path(folder).expanduser()).exists():
+            raise OutputExistsError(f"{target} exists; choose a new folder")
+        writers = claims_folder(self.folder.path).name
+        shutil.copytree(self.folder.path, real_file(target), ignore=shutil.ignore_patterns(writers))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """No file stays open; this lets `with ecosim.open(path)` take a calibration."""
+
+    def _repr_html_(self) -> str:
+        from ecosim.report.calibrations import calibration_card
+
+        return calibration_card(self)
+
+    def __repr__(self) -> str:
+        return f"<Calibration of {', '.join(self.folder.priors)}: {self._tally()}>"
