@@ -127,7 +127,8 @@ def cli() -> str:
         "# Command line\n",
         NOTE,
         "Bad input gets one message and exit status 2. Nothing is replaced without `--force`."
-        " A TIME is in seconds, or is a [quantity](scenarios.md#quantities) such as `2h`.\n",
+        " A TIME is in seconds, or is a [quantity](scenarios.md#quantities) such as `2h`."
+        " A MOMENT is a TIME since the start, or a [date](scenarios.md#dates).\n",
     ]
     for name, command in commands().items():
         rows = list(_command_rows(command))

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import tomllib
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ import ecosim
 from ecosim._base.errors import brief, shortened
 from ecosim._base.text_files import parse_toml
 from ecosim._base.units import number_in
+from ecosim.scenarios import clock
 
 _FREE_TEXT = ("description", ".meaning", ".unit", "world.elevation", "world.ground")
 
@@ -41,12 +43,18 @@ def time_option(meaning: str, *names: str) -> Any:
     return quantity_option("s", "TIME", meaning, *names)
 
 
-def number_or_text(text: str) -> float | str:
-    """A moment, which can be a quantity or a date, and which only its scenario can turn into seconds."""
-    try:
+def moment_option(meaning: str) -> Any:
+    """An option that takes a time or a date, which `seconds_of` reads once the scenario is known."""
+    return typer.Option(metavar="MOMENT", help=meaning)
+
+
+def seconds_of(scenario: ecosim.Scenario, flag: str, text: str | None) -> float | None:
+    """Since the start, of what a `moment_option` was given."""
+    if text is None:
+        return None
+    with suppress(ValueError):
         return float(text)
-    except ValueError:
-        return text
+    return clock.seconds_of(scenario, flag, text)
 
 
 def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[str, Any]:

@@ -10,7 +10,7 @@ import ecosim
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.outputs import check_output
 from ecosim._base.text_files import parse_toml
-from ecosim.cli.options import quantity_option, time_option
+from ecosim.cli.options import moment_option, quantity_option, seconds_of
 
 if TYPE_CHECKING:
     from ecosim.render import Camera, Style
@@ -47,7 +47,7 @@ def _camera(kind: str | None, subject: int | None, lap_seconds: float) -> "Camer
     return Camera.top_down() if kind == "top" else Camera()
 
 
-def _check_options(output: Path, time: float | None, spans: bool) -> None:
+def _check_options(output: Path, time: str | None, spans: bool) -> None:
     suffix = output.suffix.lower()
     if suffix not in ("", ".mp4", ".gif", ".png") and not output.is_dir():
         raise ScenarioError(
@@ -71,9 +71,9 @@ def render(
             "--set", metavar="KEY=VALUE", help="Change the style, as in trails=20; may be repeated."
         ),
     ] = None,
-    time: Annotated[float | None, time_option("The time that a .png shows; by default the last.")] = None,
-    start: Annotated[float | None, time_option("The simulated time at which to begin.")] = None,
-    stop: Annotated[float | None, time_option("The simulated time at which to end.")] = None,
+    time: Annotated[str | None, moment_option("The time that a .png shows; by default the last.")] = None,
+    start: Annotated[str | None, moment_option("The simulated time at which to begin.")] = None,
+    stop: Annotated[str | None, moment_option("The simulated time at which to end.")] = None,
     speed: Annotated[
         float | None,
         quantity_option(
@@ -92,16 +92,18 @@ def render(
     _check_options(output, time, spans=(start, stop, speed) != (None, None, None))
     look, suffix = _style(style, changes or []), output.suffix.lower()
     with ecosim.open(run) as stored:
-        first, last = Playback(stored, look).span(start, stop)
+        flags = {"--time": time, "--start": start, "--stop": stop}
+        moment, begin, end = (seconds_of(stored.scenario, *flag) for flag in flags.items())
+        first, last = Playback(stored, look).span(begin, end)
         lens = _camera(camera, follow, last - first)
         if suffix == ".png":
             check_output(output, overwrite=force)
             with Renderer(width, height) as renderer:
-                picture = renderer.render(stored, camera=lens, style=look, time=time)
+                picture = renderer.render(stored, camera=lens, style=look, time=moment)
             save_picture(picture, output, overwrite=force)
         else:
             save = save_video if suffix in (".mp4", ".gif") else save_images
-            timing: dict[str, Any] = {"start": start, "stop": stop, "fps": fps, "speed": speed}
+            timing: dict[str, Any] = {"start": begin, "stop": end, "fps": fps, "speed": speed}
             save(
                 stored, output, camera=lens, style=look, width=width, height=height, overwrite=force, **timing
             )

@@ -12,7 +12,7 @@ import ecosim
 from ecosim._base.outputs import check_output
 from ecosim._base.signals import SignalHandler
 from ecosim.cli.info import summary
-from ecosim.cli.options import Force, Settings, number_or_text, scenario_with, time_option
+from ecosim.cli.options import Force, Settings, moment_option, scenario_with, seconds_of, time_option
 from ecosim.simulation.context import Context
 from ecosim.simulation.hooks import Hooks
 from ecosim.simulation.job import Order
@@ -40,9 +40,7 @@ def run(
     seconds: Annotated[
         float | None, time_option("By default the scenario's duration.", "--seconds", "--duration")
     ] = None,
-    until: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Or the time or date at which to end.")
-    ] = None,
+    until: Annotated[str | None, moment_option("Or the time or date at which to end.")] = None,
     threads: Annotated[int | None, typer.Option(help="By default every core that may be used.")] = None,
     settings: Settings = None,
     counts: Annotated[float | None, time_option(_INTERVAL.format(1, "week"))] = None,
@@ -72,7 +70,7 @@ def run(
     with closing(context.engine), SignalHandler(partial(_leave, out)):
         order = Order(
             seconds=seconds,
-            until=None if until is None else number_or_text(until),
+            until=seconds_of(chosen, "--until", until),
             out=out,
             record=None if resume and out.exists() and record == resolved(None, chosen) else record,
             hooks=Hooks(None, chosen),

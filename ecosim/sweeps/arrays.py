@@ -171,6 +171,8 @@ def _arrays(
     values = np.full(shape, np.nan)
     for run, measure in by_run.items():
         if isinstance(measure, dict):
+            if name == "deaths" and dimensions == ("species", "cause"):  # another run's hook may name a cause
+                values[run][axes.places(measure)[0].ravel()] = 0
             values[run][axes.places(measure)] = unpack(measure["values"])
     return values
 

@@ -75,6 +75,15 @@ def test_a_sweep_file_with_a_csv_design_runs_and_resumes(tmp_path):
     assert results.design["forage.browse.patch_size"].tolist() == [1000, 500]
 
 
+def test_a_cause_that_only_some_runs_have_counts_0_in_the_others():
+    def poach(sim):
+        sim.kill(sim.animals["id"][: int(sim.scenario.parameters["released"])], cause="poached")
+
+    options = {"duration": "2 days", "hooks": ecosim.every(poach, steps=1), "workers": 0}
+    results = ecosim.sweep(valley(), {"parameters.released": [0, 1]}, **options)
+    assert results.to_pandas()["deaths.moose.poached"].tolist() == [0, 2]
+
+
 def test_a_bare_number_of_years_is_refused():
     with pytest.raises(ecosim.ScenarioError, match="30 s, which is less than a step"):
         ecosim.sweep(valley(), seconds=30, workers=0)
