@@ -109,8 +109,8 @@ def _from_table(table: Mapping[str, Any]) -> Any:
 
 
 def _from_frozen(frozen: Any, unit: Any) -> Prior:
-    family: Any = getattr(frozen, "dist", None)
-    if family is None or type(family) is not type(getattr(stats, str(getattr(family, "name", "")), None)):
+    family: Any = getattr(frozen, "dist", "")
+    if type(family) is not type(getattr(stats, str(getattr(family, "name", "")), None)):
         raise ScenarioError(
             "must be a named distribution of scipy.stats with its numbers, such as scipy.stats.loguniform(1,"
             f' 20), or a table such as {{distribution = "uniform", low = 1, high = 20}}, not {brief(frozen)}'

@@ -187,7 +187,7 @@ def test_runs_that_fail_reach_a_limit_or_lack_a_value_are_shown_and_never_kept()
 
     def setup(sim):
         if sim.seed % 5 == 2:
-            sim.set({"parameters.arrivals": 1000})
+            sim.set({"parameters.arrivals": 60})
 
     deer = {"count": 5, "immigration": "arrivals / day", "mortality.any": "death / year"}
     world = {
