@@ -108,9 +108,15 @@ def _from_table(table: Mapping[str, Any]) -> Any:
     return make(**numbers)
 
 
+def _is_named(family: Any) -> bool:
+    """Only its name is stored, so SciPy must have that very family under it."""
+    name = getattr(family, "name", None)
+    return isinstance(name, str) and type(family) is type(getattr(stats, name, None))
+
+
 def _from_frozen(frozen: Any, unit: Any) -> Prior:
-    family: Any = getattr(frozen, "dist", "")
-    if type(family) is not type(getattr(stats, str(getattr(family, "name", "")), None)):
+    family: Any = getattr(frozen, "dist", None)
+    if not _is_named(family):
         raise ScenarioError(
             "must be a named distribution of scipy.stats with its numbers, such as scipy.stats.loguniform(1,"
             f' 20), or a table such as {{distribution = "uniform", low = 1, high = 20}}, not {brief(frozen)}'

@@ -187,9 +187,16 @@ def test_runs_that_fail_reach_a_limit_or_lack_a_value_are_shown_and_never_kept()
 
     def setup(sim):
         if sim.seed % 5 == 2:
-            sim.set({"parameters.arrivals": 60})
+            sim.set({"parameters.mating": 1000})
 
-    deer = {"count": 5, "immigration": "arrivals / day", "mortality.any": "death / year"}
+    breeding = {
+        "rate": "mating / day",
+        "maturity": "1 day",
+        "gestation": "1 day",
+        "litter": 20,
+        "radius": "2 km",
+    }
+    deer = {"count": 40, "age": "2 years", "breeding": breeding, "mortality.any": "death / year"}
     world = {
         "model": "wildlife",
         "dt": "1 day",
@@ -197,7 +204,7 @@ def test_runs_that_fail_reach_a_limit_or_lack_a_value_are_shown_and_never_kept()
         "max_animals": 100,
         "species.deer": deer,
     }
-    world |= {"parameters": {"death": 1, "arrivals": 0}, "world": {"size": [1000, 1000], "cell_size": 100}}
+    world |= {"parameters": {"death": 1, "mating": 0}, "world": {"size": [1000, 1000], "cell_size": 100}}
     options = {"runs": 40, "method": "rejection", "checks": 0}
     fit = small_fit(PRIORS, {"left": 40}, world, measure=measure, setup=setup, **options)
     runs, counts, fate = fit.runs, fit.counts(), fit.runs.seed % 5
