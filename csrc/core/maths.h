@@ -88,4 +88,31 @@ static inline double es_log(double value) {
     return 2 * z * sum + exponent * 0.6931471805599453;
 }
 
+typedef union {
+    float value;
+    uint32_t bits;
+} es_float_bits;
+
+/* The next two have no branch, so that loops vectorise, and are within a few units in the last place. */
+
+/* Of a positive, normal float. */
+static inline float es_rough_log(float value) {
+    uint32_t shifted = ((es_float_bits){value}).bits + (0x3f800000 - 0x3f3504f3); /* to split it at √½ */
+    float mantissa = ((es_float_bits){.bits = (shifted & 0x7fffff) + 0x3f3504f3}).value;
+    float z = (mantissa - 1) / (mantissa + 1), q = z * z;
+    return z * (2 + q * (2.f / 3 + q * (2.f / 5 + q * (2.f / 7)))) +
+           (float)((int32_t)(shifted >> 23) - 127) * 0.69314718f;
+}
+
+/* Of a value up to 0. Below -80 it gives 0. */
+static inline float es_rough_exp(float value) {
+    float x = es_select(value >= -80, value, -80);
+    int32_t halvings = (int32_t)(0.5f - x * 1.44269504f);
+    float r = x + (float)halvings * 0.693359375f - (float)halvings * 2.12194440e-4f;
+    float near =
+        1 + r * (1 + r * (0.5f + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720))))));
+    return es_select(value >= -80, near * ((es_float_bits){.bits = (uint32_t)(127 - halvings) << 23}).value,
+                     0);
+}
+
 #endif

@@ -93,18 +93,19 @@ ES_INLINE void find_cells(const es_operation *o) {
 }
 ES_KERNEL(find_cells, (const es_operation *o), (o))
 
-/* By way of the terrain's cell. A quotient of whole numbers is never within a half of the next one. */
+/* By way of the terrain's cell. The added halves outweigh any rounding, up to a million cells a side. */
 ES_INLINE void find_squares(const es_operation *o) {
     const es_raster raster = o->scope->rasters[o->instruction->index];
     const float size = o->scope->cell_size, last_column = (float)(o->scope->raster_columns - 1),
                 last_row = (float)(o->scope->raster_rows - 1);
-    const double *restrict x = o->a, *restrict y = o->b, squares_a_cell = 1. / es_max_int(raster.side, 1);
+    const double *restrict x = o->a, *restrict y = o->b;
+    const float squares_a_cell = 1 / (float)es_max_int(raster.side, 1);
     double *restrict result = o->result;
     for (int i = 0, count = o->count; i < count; i++) {
         int32_t column = (int32_t)es_clamp((float)x[i] / size, 0, last_column),
                 row = (int32_t)es_clamp((float)y[i] / size, 0, last_row);
-        result[i] = (int32_t)((row + 0.5) * squares_a_cell) * raster.columns +
-                    (int32_t)((column + 0.5) * squares_a_cell);
+        result[i] = (int32_t)(((float)row + 0.5f) * squares_a_cell) * raster.columns +
+                    (int32_t)(((float)column + 0.5f) * squares_a_cell);
     }
 }
 ES_KERNEL(find_squares, (const es_operation *o), (o))
@@ -125,7 +126,7 @@ ES_INLINE void read_raster(const es_operation *o) {
     for (int i = 0; i < count; i++)
         cells[i] = cell_number(wanted[i], last);
     load(raster.type, raster.values, 0, cells, count, result);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < (raster.scale == 1 ? 0 : count); i++)
         result[i] *= raster.scale;
 }
 ES_KERNEL(read_raster, (const es_operation *o), (o))
@@ -227,20 +228,20 @@ es_status es_apply(es_op op, bool vector, int64_t count, const double *a, const 
     return ES_OK;
 }
 
-ES_INLINE void count_valid(int count, const double *values, double low, int64_t *valid) {
+ES_INLINE void count_valid(int count, const double *values, double low, double high, int64_t *valid) {
     int64_t found = 0;
     for (int i = 0; i < count; i++)
-        found += values[i] >= low ? 1 : 0;
+        found += (values[i] >= low) & (values[i] <= high) ? 1 : 0;
     *valid = found;
 }
-ES_KERNEL(count_valid, (int count, const double *values, double low, int64_t *valid),
-          (count, values, low, valid))
+ES_KERNEL(count_valid, (int count, const double *values, double low, double high, int64_t *valid),
+          (count, values, low, high, valid))
 
-int es_first_below(bool vector, int count, const double *values, double low) {
+int es_first_outside(bool vector, int count, const double *values, double low, double high) {
     int64_t valid;
-    count_valid_on(vector, count, values, low, &valid);
+    count_valid_on(vector, count, values, low, high, &valid);
     for (int i = 0; valid < count; i++)
-        if (!(values[i] >= low))
+        if (!(values[i] >= low && values[i] <= high))
             return i;
     return -1;
 }

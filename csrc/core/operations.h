@@ -43,8 +43,8 @@ static inline int es_operand_count(es_op op) {
     return op < ES_OP_NEGATE ? 0 : op < ES_OP_ADD ? 1 : op < ES_OP_SELECT ? 2 : 3;
 }
 
-/* The first value that is NaN or less than `low`, or -1. */
-int es_first_below(bool vector, int count, const double *values, double low);
+/* The first value that is NaN or outside the bounds, or -1. */
+int es_first_outside(bool vector, int count, const double *values, double low, double high);
 
 /* Does anything but the three instructions that belong to searches. */
 void es_operate(const es_operation *operation);

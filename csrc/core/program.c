@@ -42,6 +42,8 @@ static bool instruction_valid(const es_program_text *text, int32_t at, int32_t *
     case ES_OP_STEPS:
     case ES_OP_LINES:
         return table_valid(text, instruction);
+    case ES_OP_GIVEN:
+        return among(instruction->index, 32);
     case ES_OP_CELL:
     case ES_OP_RASTER:
     case ES_OP_GRADIENT:
@@ -106,6 +108,8 @@ static void trace_uses(es_program *program, int32_t *last_use) {
         program->slots[at].varies = varies;
         if (op == ES_OP_RASTER || op == ES_OP_GRADIENT)
             program->rasters_read |= UINT64_C(1) << instruction->index;
+        if (op == ES_OP_GIVEN)
+            program->given_read |= 1u << instruction->index;
         if (op == ES_OP_SEARCH)
             note_search(program, at, last_use);
     }

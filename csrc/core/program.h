@@ -25,6 +25,7 @@ struct es_program {
     int32_t *schedule;        /* the instructions that vary, in order, and then -1 */
     es_search_index *indexes; /* by search */
     uint64_t rasters_read;    /* a bit a raster; those of its searches too */
+    uint32_t given_read;      /* likewise for the arrays that a stage brings */
     int32_t register_count;   /* each of ES_LANES doubles */
 
     es_scope scope;

@@ -49,7 +49,7 @@ typedef struct {
     es_program *selection;
     uint64_t selected_crossings, noted_crossings; /* a bit a layer: for `crosses`, and for `crossed` */
 
-    es_program *grazing; /* a rate for each of `forages` */
+    es_program *grazing; /* a rate for each of `forages`, and then the number of its patch in each */
     int32_t forage_count, forages[ES_MAX_FORAGES];
     int32_t hunt_count;
     es_hunt hunts[ES_MAX_PREY];

@@ -80,6 +80,10 @@ class Graph:
             return self.node("multiply", base, base)
         if power == 3:
             return self.node("multiply", self.node("multiply", base, base), base)
+        if power == 4:
+            return self.node("power", self.node("multiply", base, base), self.constant(2))
+        if power == 0.75:  # as in every allometry of metabolism
+            return self.node("multiply", root := self.node("sqrt", base), self.node("sqrt", root))
         return None
 
     def all_of(self, conditions: Iterable[int]) -> int:

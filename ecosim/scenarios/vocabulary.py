@@ -115,7 +115,7 @@ class Vocabulary:
         number_of_layer: Callable[[str], int],
     ) -> None:
         self._graph, self._scenario, self._read_layer = graph, scenario, read_layer
-        self._number_of_layer = number_of_layer
+        self._number_of_layer, self._forages = number_of_layer, scenario.labels()["forage"]
         self.crossings = {"crosses": 0, "crossed": 0}
         """A bit for each layer that a formula has asked about with that function."""
         self._world = list(self._world_names())
@@ -183,16 +183,19 @@ class Vocabulary:
         for name in self._scenario.layers:
             yield name, Meaning("a layer", partial(at_cell, name, partial(self._read_layer, name)))
 
+    def patch_under(self, place: Mapping[str, Meaning], forage: str) -> int:
+        """The node of the number of a forage's patch at the `x` and `y` of a row or a cell."""
+        raster = lib.ES_TERRAIN_RASTERS + len(self._scenario.layers) + self._forages.index(forage)
+        return self._graph.node("cell", place["x"].value().node, place["y"].value().node, detail=raster)
+
     def _forage_names(self, place: Mapping[str, Meaning]) -> Entries:
-        g = self._graph
+        def read(name: str) -> Value:
+            g, patch = self._graph, self.patch_under(place, name)
+            return self.labelled(
+                name, Value(g.node("raster", patch, detail=g.nodes[patch].detail), ENERGY / AREA)
+            )
 
-        def read(name: str, raster: int) -> Value:
-            patch = g.node("cell", place["x"].value().node, place["y"].value().node, detail=raster)
-            return self.labelled(name, Value(g.node("raster", patch, detail=raster), ENERGY / AREA))
-
-        first = lib.ES_TERRAIN_RASTERS + len(self._scenario.layers)
-        for raster, name in enumerate(self._scenario.labels()["forage"], first):
-            yield name, Meaning("a forage", partial(read, name, raster))
+        return ((name, Meaning("a forage", partial(read, name))) for name in self._forages)
 
     def _distance_home(self, columns: Mapping[str, Meaning]) -> Value:
         g = self._graph
@@ -279,13 +282,13 @@ class Vocabulary:
 
         centres = [(axis, Meaning("the cell's centre", partial(centre, axis))) for axis in "xy"]
         absent = dict.fromkeys(columns_of(self._scenario, "animals"), "a cell knows nothing of the animals")
-        absent |= dict.fromkeys(self._scenario.labels()["forage"], "layers and forage cannot follow forage")
+        absent |= dict.fromkeys(self._forages, "layers and forage cannot follow forage")
         forage = self._forage_names(dict(centres)) if with_forage else ()
         return Scope(_gathered(centres, self._place_names(lambda: cell), forage, self._world), absent=absent)
 
     def of_world(self) -> Scope:
         """For a formula that has one value for the whole world."""
         local = [*columns_of(self._scenario, "animals"), *(name for name, _ in self._place_names(int))]
-        local += self._scenario.labels()["forage"]
+        local += self._forages
         absent = dict.fromkeys(local, "this is one number for the whole world, which has no place and no row")
         return Scope(_gathered(self._world), row={"id": self._fixed("", 0)}, absent=absent)

@@ -35,7 +35,7 @@ static bool evaluate(const es_program *program, chunk *c, int32_t first, int cou
         c->fault = (es_fault){program, c->rows[first + lane], -1, .value = 0};
     for (int32_t output = 0; !c->fault.program && output < program->text.output_count; output++) {
         const double *values = es_output(program, c->part, output);
-        lane = es_first_below(program->scope.vector, count, values, low);
+        lane = es_first_outside(program->scope.vector, count, values, low, INFINITY);
         if (lane >= 0)
             c->fault = (es_fault){program, c->rows[first + lane], output, .value = values[lane]};
     }
@@ -195,11 +195,9 @@ es_status es_refuse_selected(const es_sim *sim, const es_program *program, int32
 
 es_status es_check_selected(const es_sim *sim, const es_program *program, int32_t output, double low,
                             double high, const char *reason) {
-    const double *values = es_selected_values(sim, output);
-    for (int32_t i = 0, count = sim->formulas.selection.count; i < count; i++)
-        if (!(values[i] >= low && values[i] <= high))
-            return es_refuse_selected(sim, program, output, i, reason);
-    return ES_OK;
+    int i = es_first_outside(sim->execution.vector, sim->formulas.selection.count,
+                             es_selected_values(sim, output), low, high);
+    return i < 0 ? ES_OK : es_refuse_selected(sim, program, output, i, reason);
 }
 
 es_status es_check_query(const es_sim *sim, const es_query *query) {

@@ -5,15 +5,14 @@
 #include "sim/wildlife/roster.h"
 
 /* What it can still take in within this step. */
-static inline double es_room(const es_sim *sim, int32_t row) {
-    const es_animals *a = &sim->animals;
-    double room = a->store[row] - a->reserve[row] + a->need[row] * sim->config.dt;
+static inline double es_room(const es_animals *a, int32_t row, double dt) {
+    double room = a->store[row] - a->reserve[row] + a->need[row] * dt;
     return room > 0 ? room : 0;
 }
 
 static inline void es_set_reserve(const es_animals *a, int32_t row, double reserve) {
     a->reserve[row] = reserve;
-    a->condition[row] = reserve < a->store[row] ? (float)(reserve / a->store[row]) : 1;
+    a->condition[row] = es_min((float)(reserve / a->store[row]), 1); /* 1 if both are 0 */
 }
 
 static inline bool es_is_past_weaning(const es_sim *sim, int32_t row) {

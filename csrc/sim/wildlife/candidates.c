@@ -1,78 +1,81 @@
 #include "sim/wildlife/candidates.h"
 
-#include "core/distributions.h"
+#include "core/variates.h"
 
-_Static_assert((int)ES_MAX_CANDIDATES <= (int)ES_MOST_DRAWS, "one call draws a group's candidates");
+#include <string.h>
 
-/* Gives each group and each candidate random numbers of its own. */
-static void start(const es_sim *sim, es_candidates *c, es_random *streams) {
+_Static_assert((int)ES_MAX_CANDIDATES <= (int)ES_MOST_VARIATES, "one call draws a group's candidates");
+
+static void start(const es_sim *sim, es_candidates *c, es_streams *streams) {
+    const es_animals a = sim->animals;
     for (int g = 0; g < c->groups; g++) {
-        c->random[g] = es_random_for(sim, sim->animals.id[c->leaders[g]], ES_FOR_MOVE);
-        c->from[g] = c->through[g] = es_place_of(&sim->animals, c->leaders[g]);
-        for (int k = 0; k < c->each; k++) /* far enough apart in the group's stream never to meet */
-            streams[g * c->each + k].counter = c->random[g].counter + ((uint64_t)(k + 1) << 32) * ES_GOLDEN;
+        int32_t row = c->leaders[g];
+        c->key[g] = es_random_for(sim, a.id[row], ES_FOR_MOVE).counter;
+        c->from_x[g] = c->through_x[g] = a.x[row];
+        c->from_y[g] = c->through_y[g] = a.y[row];
+        c->heading_x[g] = a.heading_x[row];
+        c->heading_y[g] = a.heading_y[row];
     }
+    es_branch(sim->execution.vector, streams, c->groups, c->key, c->each);
 }
 
-static es_vec heading_of(const es_sim *sim, int32_t row) {
-    return (es_vec){sim->animals.heading_x[row], sim->animals.heading_y[row]};
-}
-
-static void spread(const es_candidates *c, const double *by_group, double *by_candidate) {
+static void spread(const es_candidates *c, const double *by_group, float *by_candidate) {
     for (int g = 0; g < c->groups; g++)
-        for (int k = 0; k < c->each; k++)
-            by_candidate[g * c->each + k] = by_group[g];
+        by_candidate[g] = (float)by_group[g];
+    for (int k = 1; k < c->each; k++)
+        memcpy(by_candidate + (size_t)k * c->groups, by_candidate, c->groups * sizeof *by_candidate);
 }
 
-/* Turns a group's draws, which are relative to its place, heading and scale, into steps. */
-ES_INLINE void aim(es_candidates *restrict c, int g, es_vec heading, double scale) {
-    const es_vec from = c->from[g];
-    for (int i = g * c->each, end = i + c->each; i < end; i++) {
-        es_vec direction = es_rotate(heading, (es_vec){c->east[i], c->north[i]});
-        c->cos_turn[i] = c->east[i];
-        c->length[i] *= scale;
-        c->east[i] = direction.x;
-        c->north[i] = direction.y;
-        c->x[i] = from.x + (float)c->length[i] * direction.x;
-        c->y[i] = from.y + (float)c->length[i] * direction.y;
-    }
+/* Turns the draws, which are relative to a group's place, heading and scale, into steps. */
+ES_INLINE void aim(es_candidates *restrict c, const double *restrict scale) {
+    for (int k = 0, groups = c->groups, each = c->each; k < each; k++)
+        for (int g = 0, i = k * groups; g < groups; g++, i++) {
+            es_vec direction = es_rotate((es_vec){c->heading_x[g], c->heading_y[g]},
+                                         (es_vec){c->cos_turn[i], c->sin_turn[i]});
+            c->length[i] *= (float)scale[g];
+            c->x[i] = c->from_x[g] + c->length[i] * direction.x;
+            c->y[i] = c->from_y[g] + c->length[i] * direction.y;
+        }
 }
+ES_KERNEL(aim, (es_candidates * c, const double *scale), (c, scale))
 
 void es_draw_steps(const es_sim *sim, es_candidates *c, const double *const *kernel) {
-    es_random streams[ES_MAX_CANDIDATES];
-    double numbers[ES_MAX_CANDIDATES];
-    int count = c->groups * c->each;
-    start(sim, c, streams);
-    spread(c, kernel[ES_SHAPE], numbers);
-    es_gammas(sim->execution.vector, count, streams, numbers, c->length);
-    spread(c, kernel[ES_CONCENTRATION], numbers);
-    es_turns(sim->execution.vector, count, streams, numbers, c->east, c->north);
-    for (int g = 0; g < c->groups; g++)
-        aim(c, g, heading_of(sim, c->leaders[g]), kernel[ES_SCALE][g]);
+    es_streams streams;
+    float parameters[ES_MAX_CANDIDATES];
+    start(sim, c, &streams);
+    spread(c, kernel[ES_SHAPE], parameters);
+    es_gammas(sim->execution.vector, &streams, parameters, c->length);
+    spread(c, kernel[ES_CONCENTRATION], parameters);
+    es_turns(sim->execution.vector, &streams, parameters, c->cos_turn, c->sin_turn);
+    aim_on(sim->execution.vector, c, kernel[ES_SCALE]);
 }
 
-static void place(es_candidates *c, int i, es_vec from, es_vec to, es_vec heading) {
-    float length = sqrtf(es_distance2(to, from));
-    es_vec direction = length > 1e-15f ? es_scale(es_sub(to, from), 1 / length) : heading;
-    c->x[i] = to.x;
-    c->y[i] = to.y;
-    c->east[i] = direction.x;
-    c->north[i] = direction.y;
-    c->length[i] = length;
-    c->cos_turn[i] = es_clamp(direction.x * heading.x + direction.y * heading.y, -1, 1);
+/* Turns points in the unit circle into places. Each group's first one gives the middle of its two legs. */
+ES_INLINE void place(es_candidates *restrict c, float radius) {
+    for (int g = 0, groups = c->groups; g < groups; g++) {
+        c->through_x[g] += radius * c->x[g];
+        c->through_y[g] += radius * c->y[g];
+        c->x[g] = c->from_x[g];
+        c->y[g] = c->from_y[g];
+        c->length[g] = c->sin_turn[g] = 0;
+        c->cos_turn[g] = 1;
+    }
+    for (int k = 1, groups = c->groups, each = c->each; k < each; k++)
+        for (int g = 0, i = k * groups; g < groups; g++, i++) {
+            c->x[i] = c->through_x[g] + radius * c->x[i];
+            c->y[i] = c->through_y[g] + radius * c->y[i];
+            es_vec step = {c->x[i] - c->from_x[g], c->y[i] - c->from_y[g]};
+            es_vec turn = es_rotate(step, (es_vec){c->heading_x[g], -c->heading_y[g]});
+            float length = c->length[i] = sqrtf(es_length2(step));
+            c->cos_turn[i] = es_select(length > 1e-15f, es_clamp(turn.x / length, -1, 1), 1);
+            c->sin_turn[i] = es_select(length > 1e-15f, turn.y / length, 0);
+        }
 }
+ES_KERNEL(place, (es_candidates * c, float radius), (c, radius))
 
 void es_draw_places(const es_sim *sim, es_candidates *c, float radius) {
-    es_random streams[ES_MAX_CANDIDATES];
-    start(sim, c, streams);
-    es_points_in_disc(sim->execution.vector, c->groups * c->each, streams, c->x, c->y);
-    for (int g = 0; g < c->groups; g++) {
-        int first = g * c->each; /* whose draw gives the middle point */
-        es_vec heading = heading_of(sim, c->leaders[g]);
-        c->through[g] = es_add(c->from[g], es_scale((es_vec){c->x[first], c->y[first]}, radius));
-        place(c, first, c->from[g], c->from[g], heading);
-        for (int i = first + 1; i < first + c->each; i++)
-            place(c, i, c->from[g], es_add(c->through[g], es_scale((es_vec){c->x[i], c->y[i]}, radius)),
-                  heading);
-    }
+    es_streams streams;
+    start(sim, c, &streams);
+    es_points_in_disc(sim->execution.vector, &streams, c->x, c->y);
+    place_on(sim->execution.vector, c, radius);
 }

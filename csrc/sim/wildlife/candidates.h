@@ -6,16 +6,18 @@
 
 enum { ES_SHAPE, ES_SCALE, ES_CONCENTRATION }; /* the outputs of a kernel */
 
-/* Each group has `each` consecutive candidates. */
+/* Group g has the candidates g, groups + g, 2 × groups + g and so on, so that groups lie side by side in
+ * lanes. */
 typedef struct {
     int groups, each;
     const int32_t *leaders;
     /* By group. A move by steps has no first leg, and so passes through its start. */
-    es_random random[ES_LANES];
-    es_vec from[ES_LANES], through[ES_LANES];
-    /* By candidate: its end, the direction to it, and its distance and turn. */
-    float x[ES_MAX_CANDIDATES], y[ES_MAX_CANDIDATES], east[ES_MAX_CANDIDATES], north[ES_MAX_CANDIDATES];
-    double length[ES_MAX_CANDIDATES], cos_turn[ES_MAX_CANDIDATES];
+    uint64_t key[ES_LANES];
+    float from_x[ES_LANES], from_y[ES_LANES], through_x[ES_LANES], through_y[ES_LANES];
+    float heading_x[ES_LANES], heading_y[ES_LANES];
+    /* By candidate: its end, its distance, and the turn from the heading towards it. */
+    float x[ES_MAX_CANDIDATES], y[ES_MAX_CANDIDATES], length[ES_MAX_CANDIDATES];
+    float cos_turn[ES_MAX_CANDIDATES], sin_turn[ES_MAX_CANDIDATES];
 } es_candidates;
 
 /* Both take `groups`, `each` and `leaders`, and fill in the rest. `kernel` has three arrays, by group. */

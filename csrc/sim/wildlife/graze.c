@@ -4,11 +4,32 @@
 #include "sim/formulas/queries.h"
 #include "sim/wildlife/bodies.h"
 #include "sim/wildlife/choices.h"
-#include "sim/wildlife/grow.h"
 
 #include <string.h>
 
-/* Appends what each animal asks of each of its forages, in joules. Together that fits in its room. */
+/* Appends what each animal asks of one of its forages, in joules. Its room bounds the sum over all of them.
+ */
+static void ask_for(es_sim *sim, const es_habits *habits, es_some animals, int k) {
+    es_wildlife *w = &sim->wildlife;
+    const es_animals a = sim->animals;
+    const es_range rows = w->patchworks[habits->forages[k]].rows;
+    const double *rates = es_selected_values(sim, 0),
+                 *patches = es_selected_values(sim, habits->forage_count + k);
+    const double dt = sim->config.dt, last = rows.end - rows.begin - 1;
+    es_ask *restrict asks = w->asks.items + w->asks.count;
+    double *restrict asked = sim->forage.asked;
+    for (int32_t i = 0, kinds = habits->forage_count; i < animals.count; i++) {
+        double all = rates[i], room = es_room(&a, animals.rows[i], dt);
+        for (int other = 1; other < kinds; other++)
+            all += rates[(size_t)other * animals.count + i];
+        double seconds = room / all < dt ? room / all : dt;
+        asks[i] = (es_ask){rates[(size_t)k * animals.count + i] * seconds, animals.rows[i],
+                           rows.begin + (int32_t)(patches[i] < last ? patches[i] : last)};
+        asked[asks[i].patch] += asks[i].energy;
+    }
+    w->asks.count += animals.count;
+}
+
 static es_status ask(es_sim *sim, int species) {
     es_wildlife *w = &sim->wildlife;
     const es_habits *habits = &w->ways[species].habits;
@@ -16,20 +37,8 @@ static es_status ask(es_sim *sim, int species) {
     ES_TRY(es_compute_amounts(sim, habits->grazing, animals));
     if (!ES_RESERVE(w->asks, w->asks.count + (size_t)animals.count * habits->forage_count))
         return es_out_of_memory(sim);
-    for (int32_t i = 0; i < animals.count; i++) {
-        int32_t row = animals.rows[i];
-        double rate = 0, room = es_room(sim, row);
-        for (int k = 0; k < habits->forage_count; k++)
-            rate += es_selected_values(sim, k)[i];
-        double seconds = rate * sim->config.dt > room ? room / rate : sim->config.dt;
-        for (int k = 0; k < habits->forage_count; k++) {
-            es_ask one = {
-                es_selected_values(sim, k)[i] * seconds, row,
-                es_patch_at(sim, &w->patchworks[habits->forages[k]], es_place_of(&sim->animals, row))};
-            sim->forage.asked[one.patch] += one.energy;
-            w->asks.items[w->asks.count++] = one;
-        }
-    }
+    for (int k = 0; animals.count && k < habits->forage_count; k++)
+        ask_for(sim, habits, animals, k);
     return ES_OK;
 }
 
@@ -47,12 +56,15 @@ static void ration(const es_sim *sim) {
 
 static void serve(const es_sim *sim) {
     const es_animals a = sim->animals;
-    const es_wildlife *w = &sim->wildlife;
-    for (const es_ask *one = w->asks.items; one < w->asks.items + w->asks.count; one++) {
-        double energy = one->energy * sim->forage.asked[one->patch];
+    const double *shares = sim->forage.asked;
+    const bool logged = sim->logged_events >> ES_EVENT_FEEDING & 1;
+    for (const es_ask *one = sim->wildlife.asks.items, *end = one + sim->wildlife.asks.count; one < end;
+         one++) {
+        double energy = one->energy * shares[one->patch];
         es_set_reserve(&a, one->row, a.reserve[one->row] + energy);
-        es_log_feeding(sim, sim->workers, one->row, ES_FOOD_FORAGE, ES_FIRST_PATCH_ID + one->patch,
-                       (float)energy);
+        if (logged)
+            es_log_feeding(sim, sim->workers, one->row, ES_FOOD_FORAGE, ES_FIRST_PATCH_ID + one->patch,
+                           (float)energy);
     }
 }
 

@@ -4,12 +4,6 @@
 
 #include "sim/state.h"
 
-/* The row of the patch of one kind that a place lies in. */
-static inline int32_t es_patch_at(const es_sim *sim, const es_patchwork *patches, es_vec at) {
-    return patches->rows.begin + es_terrain_row(sim->terrain, at.y) / patches->side * patches->columns +
-           es_terrain_column(sim->terrain, at.x) / patches->side;
-}
-
 /* Works out each kind's rows, and returns how many there are in all. */
 int64_t es_lay_out_patches(es_sim *sim);
 /* Adds the patches, full. */

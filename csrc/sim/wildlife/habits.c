@@ -40,7 +40,7 @@ static bool programs_valid(const es_habits *h) {
            may_give_one(h->selection) && may_give_one(h->litter) && may_give_one(h->leaving) &&
            may_give_one(h->joining) && may_give_one(h->settling) &&
            gives(h->body, h->has_mass || h->has_energy, 3) && gives(h->kernel, h->moves, 3) &&
-           gives(h->grazing, h->forage_count, h->forage_count) &&
+           gives(h->grazing, h->forage_count, 2 * h->forage_count) &&
            gives(h->mortality, h->cause_count, h->cause_count + 1) &&
            gives(h->conception, h->litter, h->season_count ? 2 : 1);
 }

@@ -33,9 +33,8 @@ static bool evaluate(const es_program *program, int part, const pairs *p, double
     es_fault fault = {program, .output = -1};
     for (int32_t output = 0; lane < 0 && output < program->text.output_count; output++) {
         const double *values = es_output(program, part, output);
-        for (int i = 0; lane < 0 && i < p->count; i++)
-            if (!(values[i] >= 0 && values[i] <= high))
-                fault = (es_fault){program, .output = output, .value = values[lane = i]};
+        lane = es_first_outside(program->scope.vector, p->count, values, 0, high);
+        fault = (es_fault){program, .output = output, .value = lane < 0 ? 0 : values[lane]};
     }
     if (lane < 0)
         return true;
@@ -109,9 +108,9 @@ static void share_meal(const es_sim *sim, es_some members, int32_t prey, double 
     const es_animals *a = &sim->animals;
     double room = 0;
     ES_EACH_ROW (row, members)
-        room += a->dead[row] ? 0 : es_room(sim, row);
+        room += a->dead[row] ? 0 : es_room(a, row, sim->config.dt);
     ES_EACH_ROW (row, members) {
-        double energy = a->dead[row] ? 0 : es_room(sim, row) * (meal < room ? meal / room : 1);
+        double energy = a->dead[row] ? 0 : es_room(a, row, sim->config.dt) * (meal < room ? meal / room : 1);
         es_set_reserve(a, row, a->reserve[row] + energy);
         es_log_feeding(sim, sim->workers, row, ES_FOOD_PREY, a->id[prey], (float)energy);
     }

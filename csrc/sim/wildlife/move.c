@@ -1,6 +1,5 @@
 #include "sim/wildlife/move.h"
 
-#include "core/elementary.h"
 #include "sim/formulas/layers.h"
 #include "sim/formulas/queries.h"
 #include "sim/formulas/scope.h"
@@ -18,12 +17,14 @@ typedef struct {
     es_some leaders;
 } job;
 
-/* Some groups' candidates, their values of `selection`, and the weights from those. */
+/* Some groups' candidates, their values of `selection`, and what they draw by those. */
 typedef struct {
     const job *job;
     int part;
     es_candidates c;
-    double scores[ES_MAX_CANDIDATES], weights[ES_MAX_CANDIDATES];
+    int32_t rows[ES_MAX_CANDIDATES]; /* of each candidate's leader */
+    double scores[ES_MAX_CANDIDATES];
+    int32_t chosen[ES_LANES]; /* by group: the number of its candidate, or `each` if none has any weight */
 } choice;
 
 static es_vec end_of(const es_candidates *c, int i) {
@@ -34,143 +35,172 @@ static bool has_two_legs(const choice *ch) {
     return ch->job->movement->kind == ES_BY_RESOURCE;
 }
 
-static bool is_open(const choice *ch, int i) {
-    const es_terrain *terrain = ch->job->sim->terrain;
-    const es_candidates *c = &ch->c;
-    bool swims = ch->job->movement->swims;
-    int g = i / c->each;
-    return (!has_two_legs(ch) || es_path_is_open(terrain, c->from[g], c->through[g], swims)) &&
-           ((has_two_legs(ch) && i == g * c->each) ||
-            es_path_is_open(terrain, c->through[g], end_of(c, i), swims));
+static es_vec start_of(const es_candidates *c, int g) {
+    return (es_vec){c->from_x[g], c->from_y[g]};
 }
 
-/* To stay is to cross nothing. */
-static uint64_t crossings(const choice *ch, int i, uint64_t layers) {
+static es_vec middle_of(const es_candidates *c, int g) {
+    return (es_vec){c->through_x[g], c->through_y[g]};
+}
+
+/* This and the next take a candidate and its group. With two legs, the first candidate is to stay. */
+ES_INLINE bool is_open(const choice *ch, int i, int g) {
+    const es_terrain *terrain = ch->job->sim->terrain;
+    bool swims = ch->job->movement->swims;
+    if (has_two_legs(ch) && !es_path_is_open(terrain, start_of(&ch->c, g), middle_of(&ch->c, g), swims))
+        return false;
+    return (has_two_legs(ch) && i == g) ||
+           es_path_is_open(terrain, middle_of(&ch->c, g), end_of(&ch->c, i), swims);
+}
+
+static uint64_t crossings(const choice *ch, int i, int g, uint64_t layers) {
     const es_candidates *c = &ch->c;
-    if (layers == 0 || (has_two_legs(ch) && i % c->each == 0))
+    if (has_two_legs(ch) && i == g)
         return 0;
-    es_vec from = c->from[i / c->each], through = c->through[i / c->each];
-    uint64_t found = has_two_legs(ch) ? es_crossings(ch->job->sim, from, through, layers) : 0;
-    return found | es_crossings(ch->job->sim, through, end_of(c, i), layers & ~found);
+    uint64_t found =
+        has_two_legs(ch) ? es_crossings(ch->job->sim, start_of(c, g), middle_of(c, g), layers) : 0;
+    return found | es_crossings(ch->job->sim, middle_of(c, g), end_of(c, i), layers & ~found);
 }
 
 /* ---- Scores ---- */
 
-/* A block of candidates, as a program takes it. */
-typedef struct {
-    int32_t rows[ES_LANES];
-    double x[ES_LANES], y[ES_LANES], crosses[ES_LANES], number[ES_LANES];
-    const double *given[ES_GIVEN_COUNT];
-} block;
+/* What a program is given about a block of candidates. */
+typedef double block[ES_GIVEN_COUNT][ES_LANES];
 
-static void fill_block(const choice *ch, int first, int count, block *b) {
+/* Only what the program reads, a bit each. */
+ES_INLINE void fill_block(const choice *ch, int first, int count, uint32_t wanted, block given) {
     const es_candidates *c = &ch->c;
-    for (int i = 0, g = first / c->each, k = first % c->each; i < count; g++, k = 0)
-        for (; k < c->each && i < count; k++, i++) {
-            b->rows[i] = c->leaders[g];
-            b->number[i] = k;
-        }
-    for (int i = 0; i < count; i++) {
-        b->x[i] = c->x[first + i];
-        b->y[i] = c->y[first + i];
-        b->crosses[i] = 0;
+    const float *sources[] = {[ES_GIVEN_X] = c->x,
+                              [ES_GIVEN_Y] = c->y,
+                              [ES_GIVEN_STEP_LENGTH] = c->length,
+                              [ES_GIVEN_COS_TURN] = c->cos_turn};
+    for (int k = 0; k <= ES_GIVEN_COS_TURN; k++)
+        for (int i = 0; i < (wanted >> k & 1 ? count : 0); i++)
+            given[k][i] = sources[k][first + i];
+    for (int i = 0; wanted >> ES_GIVEN_CROSSES & 1 && i < count; i++)
+        given[ES_GIVEN_CROSSES][i] =
+            (double)crossings(ch, first + i, (first + i) % c->groups, ch->job->habits->selected_crossings);
+    for (int i = 0; wanted >> ES_GIVEN_CANDIDATE & 1 && i < count; i++) {
+        int number = (first + i) / c->groups;
+        given[ES_GIVEN_CANDIDATE][i] = number;
     }
-    for (int i = 0; ch->job->habits->selected_crossings && i < count; i++)
-        b->crosses[i] = (double)crossings(ch, first + i, ch->job->habits->selected_crossings);
-    b->given[ES_GIVEN_X] = b->x;
-    b->given[ES_GIVEN_Y] = b->y;
-    b->given[ES_GIVEN_STEP_LENGTH] = c->length + first;
-    b->given[ES_GIVEN_COS_TURN] = c->cos_turn + first;
-    b->given[ES_GIVEN_CROSSES] = b->crosses;
-    b->given[ES_GIVEN_CANDIDATE] = b->number;
 }
+ES_KERNEL(fill_block, (const choice *ch, int first, int count, uint32_t wanted, block given),
+          (ch, first, count, wanted, given))
 
-static bool refuse(const choice *ch, const block *b, int lane, int32_t output, double value) {
+static bool refuse(const choice *ch, int i, int32_t output) {
     es_findings *findings = &ch->job->sim->wildlife.findings[ch->part];
-    findings->fault = (es_fault){ch->job->habits->selection, b->rows[lane], output, .value = value};
-    for (int i = 0; i < ES_GIVEN_COUNT; i++)
-        findings->fault.given[i] = b->given[i][lane];
+    findings->fault =
+        (es_fault){ch->job->habits->selection, ch->rows[i], output, .value = output ? 0 : ch->scores[i]};
     findings->reason = "less than infinity";
+    block given;
+    fill_block_on(false, ch, i, 1, UINT32_MAX, given);
+    for (int k = 0; k < ES_GIVEN_COUNT; k++)
+        findings->fault.given[k] = given[k][0];
     return false;
 }
 
-/* A layer may lack values where nobody can go, so a bad score counts only on an open way. */
-static bool score_block(choice *ch, int first, int count) {
+static bool score(choice *ch) {
     const es_program *selection = ch->job->habits->selection;
-    block b;
-    fill_block(ch, first, count, &b);
-    int lane = es_evaluate_batch(
-        selection, &(es_batch_of_rows){.part = ch->part, .count = count, .rows = b.rows, .given = b.given});
-    if (lane >= 0)
-        return refuse(ch, &b, lane, -1, 0);
-    const double *scores = es_output(selection, ch->part, 0);
-    for (int i = 0; i < count; i++) {
-        if (!(scores[i] < INFINITY) && is_open(ch, first + i))
-            return refuse(ch, &b, i, 0, scores[i]);
-        ch->scores[first + i] = scores[i] < INFINITY ? scores[i] : -INFINITY;
+    block given;
+    const double *arrays[ES_GIVEN_COUNT];
+    for (int k = 0; k < ES_GIVEN_COUNT; k++)
+        arrays[k] = given[k];
+    for (int k = 0; k < ch->c.each; k++)
+        memcpy(ch->rows + (size_t)k * ch->c.groups, ch->c.leaders, ch->c.groups * sizeof *ch->rows);
+    for (int first = 0, end = ch->c.groups * ch->c.each; first < end; first += ES_LANES) {
+        es_batch_of_rows batch = {ch->part, es_min_int(ES_LANES, end - first), ch->rows + first,
+                                  .given = arrays};
+        fill_block_on(selection->scope.vector, ch, first, batch.count, selection->given_read, given);
+        int lane = es_evaluate_batch(selection, &batch);
+        if (lane >= 0)
+            return refuse(ch, first + lane, -1);
+        memcpy(ch->scores + first, es_output(selection, ch->part, 0), batch.count * sizeof *ch->scores);
     }
     return true;
 }
 
-static bool score(choice *ch) {
-    int count = ch->c.groups * ch->c.each;
-    if (ch->job->habits->selection == NULL)
-        memset(ch->scores, 0, count * sizeof *ch->scores);
-    for (int first = 0; ch->job->habits->selection && first < count; first += ES_LANES)
-        if (!score_block(ch, first, es_min_int(ES_LANES, count - first)))
-            return false;
+/* Takes the weight from candidates outside the world, and counts the others whose score is impossible. */
+ES_INLINE void confine(choice *restrict ch, float width, float height, int *impossible) {
+    int found = 0;
+    for (int i = 0, count = ch->c.groups * ch->c.each; i < count; i++) {
+        float x = ch->c.x[i], y = ch->c.y[i];
+        double score = ch->scores[i];
+        ch->scores[i] = score = (x >= 0) & (y >= 0) & (x < width) & (y < height) ? score : -INFINITY;
+        found += !(score < INFINITY);
+    }
+    *impossible = found;
+}
+ES_KERNEL(confine, (choice * ch, float width, float height, int *impossible), (ch, width, height, impossible))
+
+/* A layer may lack values where nobody can go, so an impossible score counts only on an open way. */
+static bool check_scores(choice *ch) {
+    const es_sim *sim = ch->job->sim;
+    int impossible;
+    confine_on(sim->execution.vector, ch, sim->terrain->width, sim->terrain->height, &impossible);
+    for (int g = 0; impossible && g < ch->c.groups; g++)
+        for (int i = g; i < ch->c.groups * ch->c.each; i += ch->c.groups) {
+            if (!(ch->scores[i] < INFINITY) && is_open(ch, i, g))
+                return refuse(ch, i, 0);
+            ch->scores[i] = ch->scores[i] < INFINITY ? ch->scores[i] : -INFINITY;
+        }
     return true;
 }
 
 /* ---- The choice ---- */
 
-/* Relative to each group's best, so that none overflows. */
-static void weigh(choice *ch, es_range groups) {
-    double relative[ES_MAX_CANDIDATES];
-    int each = ch->c.each, first = groups.begin * each;
-    for (int g = groups.begin; g < groups.end; g++) {
-        double best = -DBL_MAX;
-        for (int i = g * each; i < (g + 1) * each; i++)
-            best = ch->scores[i] > best ? ch->scores[i] : best;
-        for (int i = g * each; i < (g + 1) * each; i++)
-            relative[i] = ch->scores[i] - best;
+/* Some groups draw by the weights exp(score), which are relative to each one's best so that none overflows.
+ */
+ES_INLINE void draw(choice *restrict ch, int first, int count, uint64_t round) {
+    const int groups = ch->c.groups, each = ch->c.each;
+    const double *scores = ch->scores + first;
+    float weights[ES_MAX_CANDIDATES];
+    double best[ES_LANES], point[ES_LANES], sums[ES_MAX_CANDIDATES];
+    for (int g = 0; g < count; g++) {
+        best[g] = -DBL_MAX;
+        point[g] = 0;
+        ch->chosen[first + g] = 0;
     }
-    es_exps(ch->job->sim->execution.vector, groups.end * each - first, relative + first, ch->weights + first);
+    for (int k = 0; k < each; k++)
+        for (int g = 0; g < count; g++)
+            best[g] = scores[k * groups + g] > best[g] ? scores[k * groups + g] : best[g];
+    for (int k = 0; k < each; k++)
+        for (int g = 0; g < count; g++)
+            weights[k * count + g] = (float)(scores[k * groups + g] - best[g]);
+    for (int i = 0; i < each * count; i++)
+        weights[i] = es_rough_exp(weights[i]);
+    for (int k = 0; k < each; k++)
+        for (int g = 0; g < count; g++)
+            sums[k * count + g] = point[g] += weights[k * count + g];
+    for (int g = 0; g < count; g++)
+        point[g] *= es_fine_uniform(&(es_random){ch->c.key[first + g] + round * ES_GOLDEN});
+    for (int k = 0; k < each; k++)
+        for (int g = 0; g < count; g++)
+            ch->chosen[first + g] += sums[k * count + g] <= point[g];
 }
-
-/* -1 if none has any weight. It uses the weights up. */
-static int draw(choice *ch, int g) {
-    double *weights = ch->weights + (size_t)g * ch->c.each, total = 0;
-    for (int k = 0; k < ch->c.each; k++)
-        weights[k] = total += weights[k];
-    double point = es_fine_uniform(&ch->c.random[g]) * total;
-    int passed = 0;
-    for (int k = 0; k < ch->c.each; k++)
-        passed += weights[k] <= point;
-    return passed < ch->c.each ? g * ch->c.each + passed : -1;
-}
+ES_KERNEL(draw, (choice * ch, int first, int count, uint64_t round), (ch, first, count, round))
 
 /* Most ways are open, so only a chosen one is tested. If it is not, the draw is repeated among those that
  * are, which gives each the same chance as if the others had had no weight from the start. */
-static int choose(choice *ch, int g) {
-    int chosen = draw(ch, g);
-    if (chosen < 0 || is_open(ch, chosen))
-        return chosen;
-    for (int i = g * ch->c.each; i < (g + 1) * ch->c.each; i++)
-        if (i == chosen || !is_open(ch, i))
+static void draw_among_open(choice *ch, int g) {
+    for (int i = g; i < ch->c.groups * ch->c.each; i += ch->c.groups)
+        if (ch->scores[i] > -INFINITY && !is_open(ch, i, g))
             ch->scores[i] = -INFINITY;
-    weigh(ch, (es_range){g, g + 1});
-    return draw(ch, g);
+    draw_on(false, ch, g, 1, 1);
 }
 
 static es_move move_of(choice *ch, int g) {
-    int i = choose(ch, g);
-    if (i < 0)
-        return (es_move){ch->c.from[g], es_random_direction(&ch->c.random[g]), 0};
-    es_vec heading = {ch->c.east[i], ch->c.north[i]};
-    return (es_move){end_of(&ch->c, i),
-                     es_scale(heading, 1.5f - es_length2(heading) / 2), /* back to length 1 */
-                     (int64_t)crossings(ch, i, ch->job->habits->noted_crossings)};
+    const es_candidates *c = &ch->c;
+    if (ch->chosen[g] < c->each && !is_open(ch, ch->chosen[g] * c->groups + g, g))
+        draw_among_open(ch, g);
+    if (ch->chosen[g] == c->each)
+        return (es_move){start_of(c, g), es_random_direction(&(es_random){c->key[g] + 2 * ES_GOLDEN}), 0};
+    int i = ch->chosen[g] * c->groups + g;
+    uint64_t noted = ch->job->habits->noted_crossings;
+    es_vec heading =
+        es_rotate((es_vec){c->heading_x[g], c->heading_y[g]}, (es_vec){c->cos_turn[i], c->sin_turn[i]});
+    heading = es_scale(heading, 1.5f - es_length2(heading) / 2); /* back to the length 1 */
+    return (es_move){end_of(c, i), heading, noted ? (int64_t)crossings(ch, i, g, noted) : 0};
 }
 
 static void draw_candidates(choice *ch, int32_t first) {
@@ -192,13 +222,15 @@ static void choose_part(void *context, int part, int parts) {
     ch.c.each = ch.job->movement->candidates;
     const es_sim *sim = ch.job->sim;
     es_range share = es_share(ch.job->leaders.count, part, parts);
-    int at_once = es_min_int(ES_LANES, es_max_int(2 * ES_LANES / ch.c.each, 1));
+    int at_once = es_min_int(ES_LANES / 2, ES_MAX_CANDIDATES / ch.c.each);
     for (int32_t first = share.begin; first < share.end; first += at_once) {
         ch.c.groups = es_min_int(at_once, share.end - first);
         draw_candidates(&ch, first);
-        if (!score(&ch))
+        if (ch.job->habits->selection == NULL)
+            memset(ch.scores, 0, sizeof *ch.scores * ch.c.groups * ch.c.each);
+        if ((ch.job->habits->selection && !score(&ch)) || !check_scores(&ch))
             return;
-        weigh(&ch, (es_range){0, ch.c.groups});
+        draw_on(sim->execution.vector, &ch, 0, ch.c.groups, 0);
         for (int g = 0; g < ch.c.groups; g++)
             sim->wildlife.moves.items[sim->animals.group_place[ch.c.leaders[g]]] = move_of(&ch, g);
     }

@@ -2,11 +2,7 @@
 
 #include "core/values.h"
 
-bool es_path_is_open(const es_terrain *terrain, es_vec from, es_vec to, bool swims) {
-    if (!swims)
-        return es_terrain_clear(terrain, from, to);
-    if (!es_terrain_contains(terrain, to))
-        return false;
+bool es_is_swimmable(const es_terrain *terrain, es_vec from, es_vec to) {
     for (es_line line = es_line_between(terrain, from, to); es_suits_ground(terrain, line.cell, true);
          es_line_advance(&line))
         if (!es_line_goes_on(&line))

@@ -100,7 +100,7 @@ class WildPlan(Plan):
             **self._arrival(key, species, own),
             "body": (body := self._body(key, species, own)),
             **(self._movement(key, species, species.movement, own) if species.movement else {}),
-            "grazing": self._each(own, f"{key}.energy.grazes", grazes, _POWER),
+            "grazing": self._grazing(f"{key}.energy.grazes", grazes, own),
             "mortality": self._mortality(f"{key}.mortality", species, own),
             **(self._breeding(f"{key}.breeding", species.breeding, own) if species.breeding else {}),
             **{
@@ -185,6 +185,10 @@ class WildPlan(Plan):
             "kernel": kernel,
             "selection": (check(g, scope, f"{key}.selection", movement.selection, PLAIN),),
         }
+
+    def _grazing(self, key: str, grazes: Mapping[str, str | float], own: Scope) -> Outputs:
+        patches = (Formula(f"{key}.{name}", self._vocabulary.patch_under(own.row, name)) for name in grazes)
+        return *self._each(own, key, grazes, _POWER), *patches
 
     def _hunt(self, key: str, prey: str, hunt: Hunt, own: Scope) -> dict[str, Outputs]:
         of_prey = self._fitted(self._vocabulary.of_partner(), f"species.{prey}", self._species[prey])
