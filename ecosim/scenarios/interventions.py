@@ -32,7 +32,7 @@ from ecosim.scenarios.fields import (
     problem,
     within,
 )
-from ecosim.scenarios.formulas import FormulaText, Moment, at_key
+from ecosim.scenarios.formulas import FormulaText, at_key
 from ecosim.scenarios.quantities import as_stored
 
 GroundKind = Literal["grass", "bare", "water", "blocked"]
@@ -70,13 +70,22 @@ def _time(value: Any) -> float | str:
         dates.month_day(value)
     elif dates.is_date(value):
         dates.seconds_since_1970(value)
-    elif isinstance(seconds := units.number_in("s", value), str):
+    elif isinstance(value, str) and ("/" in value or not units.looks_like_quantity(value)):
         raise ScenarioError(
             f'must be a number of seconds, a time such as "3 years", a date such as 1960-11-01, or a day'
             f' of each year such as "11-01", not {brief(value)}'
         )
     else:
-        return _SECONDS.validate_python(seconds)
+        return _SECONDS.validate_python(units.number_in("s", value))
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def _end(value: Any) -> Any:
+    if not (dates.is_date(value) or (isinstance(value, str) and units.looks_like_quantity(value))):
+        raise ScenarioError(
+            f'must be a date such as 1990-12-31, or a time such as "30 years", not {brief(value)}'
+        )
+    dates.simulated_time(value, dates.DEFAULT_START)
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
@@ -96,6 +105,7 @@ def _or_parameter(kind: Any) -> tuple[Any, Any]:
 _LATEST = 1e12  # s
 _SECONDS: TypeAdapter[float] = TypeAdapter(Annotated[Real, within(0, _LATEST)])
 Time = Annotated[float | str, *_read_by(_time)]
+End = Annotated[str, *_read_by(_end)]
 Repeat = Annotated[str, *_read_by(_interval)]
 CountOrName = Annotated[int | str, *_or_parameter(Count)]
 ShareOrName = Annotated[float | str, *_or_parameter(Share)]
@@ -166,7 +176,7 @@ class Intervention(Section):
         ..., 'it follows the step that ends nearest to this time (s) or date; "11-01" is each year'
     )
     every: Repeat | None = key(None, 'it repeats at this interval; "year" or "2 years" keeps its date')
-    until: Moment | None = key(None, "the last date or time at which it can repeat; unset, none")
+    until: End | None = key(None, "the last date or time at which it can repeat; unset, none")
     set: Annotated[dict[str, Any], AfterValidator(_frozen)] | None = key(
         None, 'new values of keys; "none" unsets one'
     )

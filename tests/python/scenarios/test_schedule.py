@@ -54,6 +54,8 @@ def test_turns_fall_on_the_days_that_are_asked_for(keys, days):
         ({"at": "02-30"}, r"\[0\]\.at: must be a month and a day"),
         ({"at": "1961-02-29"}, r"\[0\]\.at: must be a date"),
         ({"at": "autumn"}, r"\[0\]\.at: must be a number of seconds, a time"),
+        ({"at": "1/11/1961"}, r"\[0\]\.at: must be a number of seconds, a time"),
+        ({"at": "11-01", "until": 1990}, "until: must be a date such as"),
         ({"at": -1}, r"\[0\]\.at: must be at least 0"),
         ({"at": "11-01", "until": "1960-10-31"}, r"until: .* before its first time, 1960-11-01"),
         ({"at": "11-01", "every": "week"}, "every: must be whole years"),
