@@ -1,10 +1,15 @@
 """Numbers derived from runs: who was alive when, lineages, selection, intervals and exports."""
 
+from ecosim.analysis.ages import age_pyramid, age_structure
 from ecosim.analysis.collars import observe_tracks
 from ecosim.analysis.exports import export
+from ecosim.analysis.extinction import extinction_risk
 from ecosim.analysis.geotiffs import write_map
+from ecosim.analysis.groups import group_counts, group_sizes, territories
 from ecosim.analysis.habitat_use import selection_ratios
 from ecosim.analysis.intervals import Estimate, mean_of, share_of
+from ecosim.analysis.kills import kill_rates, monthly_kill_rates
+from ecosim.analysis.life_tables import Growth, growth, life_table
 from ecosim.analysis.lineages import alive_at, carriers, descendants, price
 from ecosim.analysis.maps import death_map, forage_map, layer_map, use_map
 from ecosim.analysis.ranges import home_ranges
@@ -17,23 +22,34 @@ from ecosim.calibration.observation import observe_counts
 
 __all__ = [
     "Estimate",
+    "Growth",
     "StepSelection",
+    "age_pyramid",
+    "age_structure",
     "alive_at",
     "carriers",
     "death_map",
     "descendants",
     "export",
+    "extinction_risk",
     "fit_step_selection",
     "forage_map",
+    "group_counts",
+    "group_sizes",
+    "growth",
     "home_ranges",
+    "kill_rates",
     "layer_map",
+    "life_table",
     "mean_of",
+    "monthly_kill_rates",
     "observe_counts",
     "observe_tracks",
     "price",
     "read_tracks",
     "selection_ratios",
     "share_of",
+    "territories",
     "tracks_of",
     "use_map",
     "with_steps",

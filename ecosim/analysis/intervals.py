@@ -47,6 +47,15 @@ def mean_of(values: ArrayLike) -> Estimate:
     return Estimate(mean, mean - margin, mean + margin, count)
 
 
+def wilson(share: ArrayLike, trials: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The ends of Wilson's interval, for numbers of trials that need not be whole."""
+    from scipy.special import ndtri
+
+    p, n, z = np.asarray(share, float), np.asarray(trials, float), ndtri((1 + CONFIDENCE) / 2)
+    middle, margin = n * p + z**2 / 2, z * np.sqrt(n * p * (1 - p) + z**2 / 4)
+    return ((middle - margin) / (n + z**2)).clip(0, p), ((middle + margin) / (n + z**2)).clip(p, 1)
+
+
 def share_of(outcomes: ArrayLike) -> Estimate:
     """The share of replicates that are true, with Wilson's interval. NaNs are left out."""
     from scipy.stats import binomtest

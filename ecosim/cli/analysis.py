@@ -20,8 +20,9 @@ RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file, or 
 
 _KINDS = (
     "For a run: populations, deaths, food, states, series, drivers, phase, gene_mean, gene_boxes,"
-    " gene_carriers, map, heatmap, layer, family_tree, descendants, colony, forage_map or visits_by_distance."
-    " For a sweep: populations, deaths, series, bands, response or heatmap."
+    " gene_carriers, map, heatmap, layer, family_tree, descendants, colony, forage_map, visits_by_distance,"
+    " age_pyramid, age_structure, life_table, kill_rates, group_sizes, group_counts or territories."
+    " For a sweep: populations, deaths, series, bands, response, heatmap or extinction_risk."
     " For a calibration: posterior, pair, predictive or outcomes."
 )
 

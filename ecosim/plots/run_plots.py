@@ -10,10 +10,13 @@ from matplotlib.lines import Line2D
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import listed
 from ecosim.plots import axes
+from ecosim.plots.ages import AgePlots
 from ecosim.plots.bees import BeePlots
 from ecosim.plots.counts import CountPlots
 from ecosim.plots.families import FamilyPlots
 from ecosim.plots.genes import GenePlots
+from ecosim.plots.groups import GroupPlots
+from ecosim.plots.kills import KillPlots
 from ecosim.plots.layers import LayerPlots
 from ecosim.plots.maps import MapPlots
 from ecosim.plots.series import SeriesPlots
@@ -23,7 +26,18 @@ from ecosim.runs.run import Run
 _DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 
 
-class RunPlots(CountPlots, SeriesPlots, GenePlots, MapPlots, LayerPlots, FamilyPlots, BeePlots):
+class RunPlots(
+    CountPlots,
+    SeriesPlots,
+    GenePlots,
+    MapPlots,
+    LayerPlots,
+    FamilyPlots,
+    BeePlots,
+    AgePlots,
+    KillPlots,
+    GroupPlots,
+):
     """`run.plot`. Each plot takes `ax=` and returns the Axes."""
 
 

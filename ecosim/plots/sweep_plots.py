@@ -16,6 +16,7 @@ from ecosim.plots import axes
 from ecosim.plots.axes import gene_label, measure_label, parameter_label
 from ecosim.plots.bands import band, missing_runs_note
 from ecosim.plots.counts import divided_bars
+from ecosim.plots.extinction import ExtinctionPlots
 from ecosim.plots.species import Names
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def series_names(results: "Sweep") -> list[str]:
     return [name.removeprefix("series.") for name in kept if name.startswith("series.")]
 
 
-class SweepPlots:
+class SweepPlots(ExtinctionPlots):
     """`results.plot`. Each plot takes `ax=` and returns the Axes.
 
     `where={"key": value}` keeps only the points that have those values; `{"point": 3}` picks one by number.

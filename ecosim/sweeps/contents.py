@@ -71,10 +71,11 @@ class Contents:
             }
         return [name for name in self.measures() if name in found]
 
-    def default_measure(self, measure: str) -> "xr.Dataset":
-        """A default measure, also where one of the user's has taken its name."""
+    def default_measure(self, *measures: str) -> "xr.Dataset":
+        """Default measures, also where one of the user's has taken the name."""
         rows: Iterator[Row] = (row | {"own_measures": {}} for row in self.rows())
-        gathered = gather(rows, len(self.plan), (), lambda name, _: name == measure)
-        if measure not in gathered.values:
-            raise UnknownNameError(f"no run has a measure {brief(measure)} yet")
+        gathered = gather(rows, len(self.plan), (), lambda name, _: name in measures)
+        for measure in measures:
+            if measure not in gathered.values:
+                raise UnknownNameError(f"no run has a measure {brief(measure)} yet")
         return dataset(self.plan, replace(gathered, start=self.start_date))

@@ -34,8 +34,9 @@ def _regular(times: NDArray[Any], every: float, dt: float, complete: bool) -> sl
     return slice(-1 if between and not complete and len(times) > 1 else None)
 
 
-def _extinction_times(times: NDArray[Any], alive: NDArray[Any]) -> NDArray[Any]:
-    gone = (alive == 0) & np.logical_or.accumulate(alive > 0)
+def _extinction_times(times: NDArray[Any], alive: NDArray[Any], deaths: NDArray[Any]) -> NDArray[Any]:
+    """A death shows that a species was there, even if no count found it alive."""
+    gone = (alive == 0) & (deaths > deaths[0]).any(axis=2)
     return np.where(gone.any(axis=0), times[gone.argmax(axis=0)], np.nan)
 
 
@@ -69,7 +70,7 @@ def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
         "end_time": float(times[-1]),
         "population": _array(alive[kept], {"time": times[kept]} | species),
         "final_population": _array(alive[-1], species),
-        "extinction_time": _array(_extinction_times(times, alive), species),
+        "extinction_time": _array(_extinction_times(times, alive, deaths), species),
         "births": _array(births[-1] - births[0], species),
         "deaths": _array(deaths[-1] - deaths[0], species | {"cause": labels["cause"]}),
     }
