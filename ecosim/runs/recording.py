@@ -96,8 +96,8 @@ class Recording:
         return ids[order], self.store.read("pedigree/maturity")[order]
 
     def maturities(self, ids: NDArray[np.int64]) -> NDArray[np.float32] | None:
-        """Those that the animals were born with, if there is a pedigree."""
-        if not self.store.columns("pedigree") or not len(ids):
+        """Those that the thesis model's animals were born with, if there is a pedigree."""
+        if self.start_date or not self.store.columns("pedigree") or not len(ids):
             return None
         known, values = self._maturities
         return np.asarray(values.take(np.searchsorted(known, ids), mode="clip")) if len(known) else None
