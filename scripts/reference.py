@@ -34,7 +34,7 @@ def public_objects() -> dict[str, Any]:
         "results.plot": SweepPlots,
         "fit.plot": CalibrationPlots,
         "sim.view()": Viewer,
-        "plots.compare": ecosim.plots.compare,
+        **{f"plots.{name}": getattr(ecosim.plots, name) for name in ecosim.plots.__all__ if name.islower()},
         "rays.raycast": ecosim.rays.raycast,
         "viewer.Viewer": Viewer,
     }

@@ -89,7 +89,7 @@ def _tables_of_sweep(results: Sweep) -> _Tables:
     }
 
 
-def _file_stem(table: str) -> str:
+def file_stem(table: str) -> str:
     """A user's measure can have any name."""
     return re.sub(r'[\x00-\x1f%/\\:*?"<>|]', lambda match: f"%{ord(match[0]):02X}", table)
 
@@ -145,7 +145,7 @@ def export(
     usual = [name for name in held if not name.startswith(_ON_REQUEST) or isinstance(source, Sweep)]
     names = usual if tables is None else listed("table", tables, held)
     target, inputs = make_folder(folder), files_of(source)
-    paths = {name: target / f"{_file_stem(name)}.{format}" for name in names}
+    paths = {name: target / f"{file_stem(name)}.{format}" for name in names}
     for path in paths.values():
         check_output(path, overwrite=overwrite, inputs=inputs)
     for name, path in paths.items():

@@ -34,6 +34,12 @@ def _edges(values: NDArray[Any], bins: Bins) -> NDArray[Any]:
     return np.unique([min(edges[0], values.min()), *edges, max(edges[-1], values.max())])
 
 
+def _written(numbers: NDArray[Any]) -> list[str]:
+    """With four digits, or as many as tell them apart."""
+    versions = ([f"{number:.{digits}g}" for number in numbers] for digits in range(4, 18))
+    return next(texts for texts in versions if len(set(texts)) == len(texts))
+
+
 def _classes(
     world: landscape.World, of: str, bins: Bins, is_open: NDArray[np.bool_]
 ) -> tuple[NDArray[np.intp], list[str]]:
@@ -54,11 +60,11 @@ def _classes(
     if labels:
         codes = values
     elif len(few := np.unique(found)) <= (_BINS if bins is None else 1):
-        codes, labels = np.searchsorted(few, values), [f"{value:.6g}" for value in few]
+        codes, labels = np.searchsorted(few, values), _written(few)
     else:
         edges = _edges(found, bins)
         codes = np.searchsorted(edges[1:-1], values, side="right")
-        labels = [f"{low:.6g} to {high:.6g}" for low, high in pairwise(edges)]
+        labels = [f"{low} to {high}" for low, high in pairwise(_written(edges))]
     return np.where(is_open, np.nan_to_num(codes).astype(np.intp), -1), list(labels)
 
 

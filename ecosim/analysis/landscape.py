@@ -13,6 +13,7 @@ from ecosim._base.errors import ScenarioError, ScenarioWarning, brief
 from ecosim.runs.run import Run
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.advice import warn
+from ecosim.scenarios.model import plan_of
 from ecosim.scenarios.plan import Plan
 from ecosim.simulation import Simulation
 from ecosim.terrain import Terrain, terrain_of, with_terrain
@@ -72,7 +73,7 @@ def fixed_rasters(world: World, formulas: Sequence[str]) -> list[NDArray[Any]]:
         names[formula] = formula if formula in scenario.layers else f"asked_for_{len(names)}"
         if names[formula] != formula:
             scenario = _with_layer(scenario, names[formula], formula)
-    plan = Plan(scenario)
+    plan = plan_of(scenario)
     timed = _timed_layers(plan, len(scenario.parameters))
     for formula, name in names.items():
         if name in timed:

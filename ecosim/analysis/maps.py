@@ -19,7 +19,7 @@ from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 from ecosim.scenarios import clock
 from ecosim.scenarios.advice import warn
-from ecosim.scenarios.plan import Plan
+from ecosim.scenarios.model import plan_of
 from ecosim.simulation import Simulation
 from ecosim.storage import stored_layers
 from ecosim.terrain import Terrain
@@ -130,7 +130,7 @@ def _recorded(run: Run, name: str, time: Instant | None) -> tuple[NDArray[Any], 
     layers = RecordedLayers(recording_of(run))
     if not len(times := layers.times(name).tolist()):
         raise ScenarioError("this run has no samples yet")
-    last = times[-1] if Plan(run.scenario).layers[name].changes else np.inf
+    last = times[-1] if plan_of(run.scenario).layers[name].changes else np.inf
     wanted = times[-1] if time is None else clock.moment(run.scenario, "time", time, low=times[0], high=last)
     index = int(np.abs(np.subtract(times, wanted)).argmin())
     return layers.samples(name, slice(index, index + 1)).to_numpy()[0], times[index]

@@ -13,7 +13,7 @@ import typer
 import ecosim
 from ecosim._base.errors import brief, suggest
 from ecosim._base.outputs import check_output
-from ecosim.cli.options import Force, parse_settings
+from ecosim.cli.options import Force, parse_settings, quantity_option
 from ecosim.report import write_report
 
 RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file, or a folder of results.")]
@@ -22,8 +22,13 @@ _KINDS = (
     "For a run: populations, deaths, food, states, series, drivers, phase, gene_mean, gene_boxes,"
     " gene_carriers, map, heatmap, layer, family_tree, descendants, colony, forage_map, visits_by_distance,"
     " age_pyramid, age_structure, life_table, kill_rates, group_sizes, group_counts or territories."
+    " Of its movement: tracks, step_lengths, turns, home_ranges, selection_ratios, use or forage."
     " For a sweep: populations, deaths, series, bands, response, heatmap or extinction_risk."
     " For a calibration: posterior, pair, predictive or outcomes."
+)
+_MAPS = (
+    "A GeoTIFF of use, deaths, kills, elevation, ground, layers.NAME or forage.NAME (the last four at the"
+    " end); may be repeated."
 )
 
 
@@ -146,10 +151,34 @@ def export(
         ),
     ] = None,
     force: Force = False,
+    tracks: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FORMAT", help="A run's tracks, as csv (Movebank's) or gpkg; may be repeated."),
+    ] = None,
+    maps: Annotated[list[str] | None, typer.Option("--map", metavar="NAME", help=_MAPS)] = None,
+    species: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Only this one in tracks and maps; may be repeated."),
+    ] = None,
+    cell: Annotated[
+        float | None, quantity_option("m", "LENGTH", "The side of a square in maps of use, deaths and kills.")
+    ] = None,
 ) -> None:
-    """Write the tables of a run or a sweep as CSV or JSON files."""
+    """Write the tables of a run or a sweep as CSV or JSON files, or a run's tracks and maps."""
     from ecosim import analysis
+    from ecosim.analysis.gis_exports import Writers, gis_writers
 
+    if (species and not (tracks or maps)) or (cell is not None and not maps):
+        raise ecosim.ScenarioError("--species goes with --tracks or --map, and --cell with --map")
+    paths, writers = list[Path](), Writers()
     with ecosim.open(path) as source:
-        paths = analysis.export(source, out, format="json" if json else "csv", tables=tables, overwrite=force)
-    print(*paths, sep="\n")
+        if tracks or maps:
+            if not isinstance(source, ecosim.Run):
+                raise ecosim.ScenarioError(f"tracks and maps come from a run, and {path} is a sweep")
+            writers = gis_writers(source, out, tracks or (), maps or (), species, cell, overwrite=force)
+        if tables or json or not writers:
+            format: Any = "json" if json else "csv"
+            paths = analysis.export(source, out, format=format, tables=tables, overwrite=force)
+        for write in writers.values():
+            write()
+    print(*paths, *writers, sep="\n")

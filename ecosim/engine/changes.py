@@ -27,6 +27,7 @@ from ecosim.tables.codes import check_name
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.neighbours import as_ids, find_rows
 from ecosim.terrain import ground
+from ecosim.terrain.map_places import in_world_metres
 from ecosim.terrain.terrain import indexed
 
 BYTES_AN_ANIMAL = 256
@@ -65,7 +66,7 @@ def _places(
     if (x is None) != (y is None) or (x is not None and area is not None):
         raise ScenarioError("give both x and y, or area, or none of them")
     edges = arguments.in_unit("area", area, "m")
-    kind = engine.scenario.plants.get(species) or engine.scenario.hives.get(species)
+    kind = engine.placed.plants.get(species) or engine.placed.hives.get(species)
     if kind is not None and x is None:
         return places.places(engine.terrain, kind, edges, ids, partial(random, engine))
     if area is not None:
@@ -114,7 +115,7 @@ def spawn(
 def place_for_bees(engine: Engine) -> None:
     """The scenario's plants and hives. They are no change, so they are not logged."""
     for table in ("plants", "hives"):
-        for name, kind in getattr(engine.scenario, table).items():
+        for name, kind in getattr(engine.placed, table).items():
             try:
                 if kind.count:
                     spawn(engine, name, kind.count, x=kind.x, y=kind.y, area=None)
@@ -156,13 +157,14 @@ def set_keys(engine: Engine, changes: Mapping[str, Any]) -> None:
         settings = as_stored(type(scenario), flatten(nest(changes)))
         if engine.journal.by != "intervention":
             check_settings_to_come(scenario, engine.interventions_done, settings)
-        config, habits = NativeConfig(scenario), _new_habits(engine, scenario, settings)
+        placed = in_world_metres(scenario, engine.terrain)
+        config, habits = NativeConfig(placed), _new_habits(engine, scenario, settings)
         _native.check(lib.es_sim_reconfigure(handle, config.pointer))
         if habits:
             habits.install(handle)
             engine.habits = habits
         set_inputs(handle, scenario)
-        engine.scenario = scenario
+        engine.scenario, engine.placed = scenario, placed
         for table in engine.tables.values():
             table.refresh()  # a cooldown, say, brings a column of timers
         engine.changed("set", **settings)

@@ -27,7 +27,7 @@ _READ_BY_PYTHON = {
     "": (*_OF_ANY_MODEL, "founders", "mutation_rate", "rules", "food", "bees", "hives", "plants"),
     "world": (
         *("size", "cell_size", "water_level", "slope_limit", "elevation", "height_scale", "band", "ground"),
-        *("variable", "ground_variable", "classes", "window", "resolution"),
+        *("variable", "ground_variable", "classes", "window", "resolution", "coordinates"),
     ),
     "species": ("founders", "eats", "scavenges", "model", "color", "size", "genes", "markers"),
     "bees": ("bush", "hazards"),

@@ -15,6 +15,7 @@ from ecosim.scenarios.schedule import Schedule
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import native_tables
 from ecosim.terrain import Terrain
+from ecosim.terrain.map_places import in_world_metres
 from ecosim.terrain.terrain import indexed
 
 _TIME_IN_C = 0.05  # seconds before Python gets to see a Ctrl-C
@@ -24,7 +25,9 @@ class Engine:
     """`with engine as handle:` gives the `es_sim *`, or raises if it is closed or in use."""
 
     def __init__(self, scenario: Scenario, terrain: Terrain, seed: int) -> None:
-        config = NativeConfig(scenario)
+        self.placed = in_world_metres(scenario, terrain)
+        """The scenario from which to read any place."""
+        config = NativeConfig(self.placed)
         self.scenario, self.seed = scenario, seed
         self.gene_names = tuple(config.gene_names)
         self.terrain = terrain  # C points into it

@@ -1,7 +1,7 @@
 """Stepping, with a scenario's interventions carried out on the way."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -12,12 +12,15 @@ from ecosim._base.signals import HeldSignals
 from ecosim.engine import advice, changes, formulas, places
 from ecosim.engine.engine import Engine
 from ecosim.scenarios import Scenario, clock
+from ecosim.scenarios.advice import warn
 from ecosim.scenarios.intervention_checks import victim_queries
 from ecosim.scenarios.interventions import Intervention, Kill, Spawn
+from ecosim.scenarios.midway import changed_midway
 from ecosim.scenarios.plan import Plan
 from ecosim.scenarios.schedule import rehearsal
 from ecosim.tables.declarations import TABLES
 from ecosim.terrain import Terrain, ground
+from ecosim.terrain.map_places import in_world_metres
 
 
 @contextmanager
@@ -38,9 +41,29 @@ def _check_spawn(scenario: Scenario, terrain: Terrain, spawn: Spawn) -> None:
         ground.require_walkable(terrain, spawn.x, spawn.y)
 
 
+def _warn_if_outside(key: str, terrain: Terrain, area: Sequence[float] | None) -> None:
+    if reason := ground.if_outside(terrain, area):
+        warn(f"{key}: has no effect{reason}")
+
+
+def _check_hazards(scenario: Scenario, terrain: Terrain) -> None:
+    """Those of the start, and those that an intervention sets."""
+    states = [scenario]
+    for index in rehearsal(scenario):
+        settings = scenario.interventions[index].settings()
+        if hazards := {key: value for key, value in settings.items() if key.startswith("bees.hazards")}:
+            states.append(changed_midway(states[-1], hazards))
+    placed = (in_world_metres(state, terrain).bees.hazards for state in states)
+    for name, area in {(name, vars(one)["area"]) for hazards in placed for name, one in hazards.items()}:
+        _warn_if_outside(f"bees.hazards.{name}.area", terrain, area)
+
+
 def check_places(scenario: Scenario, terrain: Terrain) -> None:
     """Go through the interventions on the map, so that none fails hours into a run."""
     tried: set[int] = set()
+    if scenario.hives:
+        _check_hazards(scenario, terrain)
+    scenario = in_world_metres(scenario, terrain)
     for index in rehearsal(scenario):
         intervention = scenario.interventions[index]
         with _naming(index):
@@ -48,11 +71,13 @@ def check_places(scenario: Scenario, terrain: Terrain) -> None:
                 chosen = ground.chosen_by(terrain, change)
                 if not chosen.any() and index not in tried:
                     raise ScenarioError(
-                        f"no cell meets the conditions of `ground`{ground.if_outside(terrain, change.area)}"
+                        f"no cell meets the conditions of `ground`{ground.if_astray(terrain, change)}"
                     )
                 terrain = ground.with_ground(terrain, *ground.cells_to_change(terrain, change.to, chosen))
             if intervention.spawn:
                 _check_spawn(scenario, terrain, intervention.spawn)
+        if intervention.kill and index not in tried:
+            _warn_if_outside(f"interventions[{index}].kill.area", terrain, intervention.kill.area)
         tried.add(index)
 
 
@@ -105,7 +130,7 @@ def intervene(engine: Engine) -> int | None:
             engine.interventions_done += 1
             engine.journal.by = "intervention"
             try:
-                _carry_out(engine, engine.scenario.interventions[index], index)
+                _carry_out(engine, engine.placed.interventions[index], index)
             finally:
                 engine.journal.by = "python"
     return None

@@ -3,5 +3,24 @@
 from ecosim.plots.calibration_plots import CalibrationPlots
 from ecosim.plots.run_plots import RunPlots, compare
 from ecosim.plots.sweep_plots import SweepPlots
+from ecosim.plots.tracks import (
+    plot_home_ranges,
+    plot_map,
+    plot_selection_ratios,
+    plot_step_lengths,
+    plot_tracks,
+    plot_turns,
+)
 
-__all__ = ["CalibrationPlots", "RunPlots", "SweepPlots", "compare"]
+__all__ = [
+    "CalibrationPlots",
+    "RunPlots",
+    "SweepPlots",
+    "compare",
+    "plot_home_ranges",
+    "plot_map",
+    "plot_selection_ratios",
+    "plot_step_lengths",
+    "plot_tracks",
+    "plot_turns",
+]

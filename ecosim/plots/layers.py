@@ -63,6 +63,16 @@ def _numbers(ax: Axes, values: NDArray[Any], text: str, place: Mapping[str, Any]
     return entries
 
 
+def draw_values(
+    ax: Axes, values: NDArray[Any], labels: Sequence[str] | None, text: str, place: Mapping[str, Any]
+) -> None:
+    """Classes with a legend, or numbers with a colour bar that has this text."""
+    entries = _classes(ax, values, labels, place) if labels else _numbers(ax, values, text, place)
+    entries += [("no value", _MISSING)] * bool(np.isnan(values).any())
+    patches = [Patch(facecolor=color, edgecolor="0.4", linewidth=0.5) for _, color in entries]
+    axes.legend(ax, patches, [name for name, _ in entries])
+
+
 def _block_size(values: NDArray[Any]) -> int:
     """More than 1 for a large map that is nearly all 0, whose few other cells would be too small to see."""
     is_sparse = (values >= 0).all() and 0 < np.count_nonzero(values) < _SPARSE * values.size
@@ -93,13 +103,7 @@ class LayerPlots(PlotsOfRun):
         height, width = (squares * block * terrain.cell_size for squares in values.shape)
         ax = axes.map_axes(ax, terrain, backdrop=False)
         place = {"origin": "lower", "extent": (0, width, 0, height)}
-        if "labels" in layer.attrs:
-            entries = _classes(ax, values, layer.attrs["labels"], place)
-        else:
-            entries = _numbers(ax, values, axes.with_unit(name, layer.attrs["units"]), place)
-        entries += [("no value", _MISSING)] * bool(np.isnan(values).any())
-        patches = [Patch(facecolor=color, edgecolor="0.4", linewidth=0.5) for _, color in entries]
-        axes.legend(ax, patches, [text for text, _ in entries])
+        draw_values(ax, values, layer.attrs.get("labels"), axes.with_unit(name, layer.attrs["units"]), place)
         axes.title(ax, f"{name} {when}")
         return ax
 

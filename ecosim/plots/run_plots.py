@@ -19,6 +19,7 @@ from ecosim.plots.groups import GroupPlots
 from ecosim.plots.kills import KillPlots
 from ecosim.plots.layers import LayerPlots
 from ecosim.plots.maps import MapPlots
+from ecosim.plots.movement import MovementPlots
 from ecosim.plots.series import SeriesPlots
 from ecosim.plots.species import Names, present_species
 from ecosim.runs.run import Run
@@ -31,6 +32,7 @@ class RunPlots(
     SeriesPlots,
     GenePlots,
     MapPlots,
+    MovementPlots,
     LayerPlots,
     FamilyPlots,
     BeePlots,

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -141,6 +141,10 @@ class World(Section):
     )
     resolution: Positive | None = key(
         None, "resample the rasters to cells of this size", "m", ge=0.01, le=1e5
+    )
+    coordinates: Literal["world", "map"] = key(
+        "world",
+        'its places are metres from the south-west corner, or with "map" in the raster\'s coordinates',
     )
 
     @property

@@ -41,7 +41,8 @@ def populated(scenario: Scenario, terrain: Terrain, seed: int, threads: int = 1)
     engine = Engine(scenario, terrain, seed)
     engine.execute_with(threads=threads, vector=machine.vector_path())
     with engine as handle:
-        tables = set_founders(handle, scenario, terrain) if isinstance(scenario, WildlifeScenario) else []
+        placed = engine.placed
+        tables = set_founders(handle, placed, terrain) if isinstance(placed, WildlifeScenario) else []
         _native.check(lib.es_sim_populate(handle))
         del tables  # C read them
     changes.place_for_bees(engine)

@@ -119,6 +119,13 @@ def if_outside(terrain: Terrain, area: Sequence[float] | None) -> str:
     return f": {_outside(terrain, west, south)}" if west < east and south < north else ""
 
 
+def if_astray(terrain: Terrain, change: Ground) -> str:
+    """Likewise about a change of the ground, which can also follow a path."""
+    if change.path and not _along_path(terrain, change.path, change.width).any():
+        return f": {_outside(terrain, *change.path[0])}"
+    return if_outside(terrain, change.area)
+
+
 def require_walkable(terrain: Terrain, x: ArrayLike, y: ArrayLike) -> None:
     """Refuse the first point on which nothing can stand, and say why."""
     east, north = (np.ravel(metres) for metres in np.broadcast_arrays(x, y))
@@ -142,10 +149,12 @@ def _outside(terrain: Terrain, x: float, y: float) -> str:
     width, height = terrain.size
     words = f"it is outside the world, whose {width:g} × {height:g} m count from its south-west corner"
     if terrain.transform:
-        east, _, west, _, north, south = terrain.transform
-        x, y = (x - west) / east * terrain.cell_size, (y - south) / north * terrain.cell_size
+        x, y = terrain.from_map(x, y)
         if 0 <= x < width and 0 <= y < height:
-            return f"{words}; if these are the raster's own coordinates, that place is ({x:.6g}, {y:.6g})"
+            return (
+                f"{words}; if these are the raster's own coordinates, that place is ({x:.6g}, {y:.6g}),"
+                ' and a scenario can keep them with world.coordinates = "map"'
+            )
     return words
 
 

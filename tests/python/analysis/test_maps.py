@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import wildlife_runs
 from worlds import stage
 
 import ecosim
-from ecosim.analysis import death_map, layer_map, tracks_of, use_map
+from ecosim.analysis import death_map, forage_map, layer_map, tracks_of, use_map
 
 
 def test_use_is_the_share_of_fixes_in_squares_of_whole_cells():
@@ -43,3 +44,21 @@ def test_a_layer_is_that_of_its_time():
     assert [int((layer_map(run, "ground", time=t) == 2).sum()) for t in (1, None)] == [100, 1000]
     with pytest.raises(ecosim.ScenarioError, match="time must be from 0 to 3"):
         layer_map(run, "clock", time=9)
+
+
+@pytest.mark.parametrize("size", [[2500, 1750], [2500, 250], [500, 750]], ids=str)
+def test_each_patch_of_forage_is_a_square(size):
+    slope = {"patch_size": "1 km", "capacity": "(x + 10 * y) / m * J / m ** 2", "growth": 0}
+    sim = wildlife_runs.simulation(**{"world.size": size, "forage.moss": slope})
+    moss, patches = forage_map(sim, "moss"), sim.forage.to_pandas().query("kind == 'moss'")
+    assert moss.size == len(patches)
+    assert [moss.sel(x=p.x, y=p.y, method="nearest") for p in patches.itertuples()] == patches[
+        "amount"
+    ].tolist()
+
+
+def test_a_run_has_the_forage_and_the_deaths_of_a_date():
+    run = wildlife_runs.whole_run()
+    frame = run.frame(time="1961-03-01")
+    assert forage_map(run, time="1961-03-01").to_numpy().ravel().tolist() == frame.forage["amount"].tolist()
+    assert death_map(run, cause="harvest", start="1961-01-01", stop="1961-12-31").sum() == 2

@@ -71,3 +71,13 @@ def test_few_fixes_have_no_area_and_one_spot_has_none(cloud, method):
 def test_bad_options_are_refused(cloud, options, words):
     with pytest.raises(ecosim.ScenarioError, match=words):
         home_ranges(fixes(cloud[:50]), **options)
+
+
+def test_a_world_confines_a_kernel_to_its_open_ground(cloud):
+    heights, ground = np.zeros((2, 20, 60))
+    ground[:, 50:] = 2  # with the north edge, this leaves a quarter of the cloud
+    free = home_ranges(fixes(cloud), "kernel", bandwidth=100)["area"][1]
+    for swims, share in ((False, 0.25), (True, 0.5)):
+        land = ecosim.Terrain(heights, ground, heights, 100)
+        confined = home_ranges(fixes(cloud), "kernel", bandwidth=100, world=land, swims=swims)
+        assert confined["area"][1] == pytest.approx(share * free, rel=0.03)

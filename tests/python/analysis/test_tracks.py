@@ -60,3 +60,19 @@ def test_the_short_gaps_at_a_runs_ends_are_no_steps(run):
 def test_a_choice_that_cannot_be_met_is_refused(run, options, words):
     with pytest.raises(ecosim.ScenarioError, match=words):
         tracks_of(run, **options)
+
+
+def test_the_leaders_of_packs_give_back_the_movement_that_they_were_given():
+    woods = np.random.default_rng(1).random((100, 100)) < 0.3
+    kernel = {"length": {"shape": 1.5, "scale": "200 m"}, "concentration": 0.8, "candidates": 100}
+    wolf = {"count": 60, "age": "(1 + random()) * year", "groups.start_size": 4}
+    wolf["movement"] = kernel | {"selection": "0.7 * woods"}
+    keys = {"model": "wildlife", "dt": "6 hours", "world.cell_size": 100, "layers.woods.source": woods}
+    scenario = ecosim.scenario(keys | {"species.wolf": wolf})
+    run = ecosim.Simulation(scenario, seed=1).run(duration="40 days", record=ecosim.Record(frames="6 hours"))
+    leaders, first = tracks_of(run, leaders=True), run.frame(index=0).animals.to_pandas()
+    assert set(leaders["id"]) == set(first.sort_values("age").groupby("group")["id"].last())
+    assert len(leaders) == 15 * 161
+    fit = ecosim.analysis.fit_step_selection(leaders, run, "woods", random_steps=20)
+    assert (abs(fit.estimates["estimate"] - [1.5, 200, 0.8, 0.7]) < 3 * fit.estimates["se"]).all()
+    assert scenario.replace({"species.wolf.movement": fit.movement}) != scenario
