@@ -30,7 +30,7 @@ def species(prey, count, *, resource, swims, seasonal, pairs, max_size):
     steps = {"length": {"shape": 0.8 if prey else 2, "scale": "300 m"}, "concentration": "2 * condition - 1"}
     selection = "grass / (400 * MJ / ha) - distance_home / km - crosses(road) + 0.3 * normal()"
     grazes = {"grass": "weather * need * random()", "herbs": "0.5 * need"}
-    hunt = {"radius": "400 m", "search": "0.01 * km ** 2 / day", "handling": "1.5 days", "meal": "60 * MJ"}
+    hunt = {"radius": "400 m", "search": "0.05 * km ** 2 / day", "handling": "3 days", "meal": "60 * MJ"}
     timing = {"seasons": SEASONS, "chance": "0.5 + 0.49 * condition"} if seasonal else {"rate": "12 / year"}
     breeding = {"maturity": f"{MATURITY} s", "gestation": "14 days", "weaning": f"{WEANING} s", "litter": 1.6}
     groups = {"start_size": 3, "leaving": "4 / year", "joining": "40 / year", "radius": "700 m"}

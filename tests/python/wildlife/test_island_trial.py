@@ -7,7 +7,8 @@ from known_answers import expect
 
 from scripts import island_trial
 
-YEARS, SEEDS = 3, range(1, 4)
+YEARS = 3
+SEEDS = {1: range(1, 13), 4: range(13, 17)}  # by the steps in a day
 # The mean and the SD of 20 seeds of benchmarks/baselines/island.py, which is too slow to compile in a test.
 REFERENCE = {"wolves": (27.47, 4.96), "moose": (885.60, 28.76), "kills a year": (164.58, 11.96)}
 
@@ -18,9 +19,9 @@ def means():
     return [
         pd.DataFrame(
             island_trial.early_means(island_trial.core(seed, years=YEARS, steps_a_day=steps))
-            for seed in SEEDS
+            for seed in seeds
         )
-        for steps in (1, 4)
+        for steps, seeds in SEEDS.items()
     ]
 
 

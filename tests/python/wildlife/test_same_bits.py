@@ -32,7 +32,7 @@ def reference(scenario):
 
 
 def test_the_digest_is_pinned(reference):
-    assert reference == "9e6958a663405af6"
+    assert reference == "698c224f5c6524a6"
 
 
 def test_recording_changes_nothing_and_the_world_has_every_event(scenario, reference):
@@ -44,7 +44,7 @@ def test_recording_changes_nothing_and_the_world_has_every_event(scenario, refer
 
 
 def test_threads_change_nothing_not_even_the_events():
-    scenario, record = every_rule(7500), ecosim.Record(frames=None, events="all")
+    scenario, record = every_rule(9000), ecosim.Record(frames=None, events="all")
     results = []
     for threads in (1, 2, 3):
         sim = start(scenario, threads)
@@ -79,7 +79,8 @@ def test_batching_and_looking_change_nothing_and_views_stay(scenario, reference)
 def test_a_simulation_that_is_forked_at_each_step_goes_on_as_before(scenario, reference):
     sim = start(scenario)
     for _ in range(STEPS):
-        sim = sim.fork()
+        digest, sim = sim.digest(), sim.fork()
+        assert sim.digest() == digest
         sim.step()
     assert sim.digest() == reference
 
