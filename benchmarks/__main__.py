@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 
-NAMES = ("stepping", "recording", "formulas", "disease", "bees", "sweeps", "rendering")
+NAMES = ("stepping", "recording", "formulas", "disease", "genomes", "bees", "sweeps", "rendering")
 
 
 def main() -> None:

@@ -52,7 +52,11 @@ def _gene(gene: Gene | None, founders: Any) -> str:
 
 def _tables() -> Iterator[str]:
     species = ecosim.scenario({"species": {name: {} for name in ("rabbit", "deer", "wolf", "bear")}}).species
-    fields = {key: field for key, field in keys().items() if key.split(".")[0] not in _ELSEWHERE}
+    fields = {
+        key: field
+        for key, field in keys().items()
+        if key.split(".")[0] not in _ELSEWHERE and ".genome." not in key
+    }
     shared = {key: field for key, field in fields.items() if not key.startswith(_OF_SPECIES)}
     rows = (_row(key, ["" if f.is_required() else _value(f.default)], f) for key, f in shared.items())
     yield _table("Shared by all species", ["Key", "Default", "Unit", "Meaning"], rows)

@@ -482,6 +482,7 @@ typedef struct {
     bool pedigree, trips;
     int64_t sampled;     /* the step that an earlier recording sampled in every log, or -1 */
     const char *columns; /* of the animals, for frames: each between commas, as ",id,x,y," */
+    int64_t genotypes;   /* steps, as for the layers */
 } es_recording;
 
 es_status es_record_start(es_sim *sim, const es_recording *recording);

@@ -1,6 +1,7 @@
 #include "sim/dead.h"
 
 #include "sim/events.h"
+#include "sim/genomes/heredity.h"
 
 es_status es_count_death(es_sim *sim, int32_t row, int cause, int64_t killer) {
     if (!ES_PUSH(sim->dead, row))
@@ -15,12 +16,21 @@ es_status es_count_death(es_sim *sim, int32_t row, int cause, int64_t killer) {
     return es_record_fate(sim, row, cause);
 }
 
+es_status es_cull_inbred(es_sim *sim) {
+    es_rows doomed = es_take_inbred(sim);
+    for (size_t i = 0; i < doomed.count; i++)
+        ES_TRY(es_count_death(sim, doomed.items[i], es_inbreeding_cause(sim, doomed.items[i]), -1));
+    return ES_OK;
+}
+
 static int compare_rows(const void *a, const void *b) {
     return ES_ORDER(*(const int32_t *)a, *(const int32_t *)b);
 }
 
 es_status es_remove_dead(es_sim *sim) {
     ES_SORT(sim->dead, compare_rows);
+    for (size_t i = 0; sim->genomes && i < sim->dead.count; i++)
+        es_drop_genome(sim, sim->dead.items[i]);
     while (sim->dead.count)
         es_table_remove(&sim->animals.table, sim->dead.items[--sim->dead.count]);
     return ES_OK;

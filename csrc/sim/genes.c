@@ -1,5 +1,7 @@
 #include "sim/genes.h"
 
+#include "sim/genomes/heredity.h"
+
 es_status es_add_gene_columns(es_sim *sim) {
     es_table *table = &sim->animals.table;
     for (int g = 0; g < sim->config.gene_count; g++) {
@@ -29,7 +31,7 @@ es_status es_draw_founder_genes(es_sim *sim, int32_t row) {
         es_random random = random_for_gene(sim, row, g);
         es_gene_column(sim, g)[row] = gene->count ? gene->values[es_below(&random, gene->count)] : NAN;
     }
-    return ES_OK;
+    return es_draw_founder_genome(sim, row);
 }
 
 es_status es_note_sire(es_sim *sim, int32_t female, int32_t male) {
@@ -37,7 +39,7 @@ es_status es_note_sire(es_sim *sim, int32_t female, int32_t male) {
     a->sire[female] = a->id[male];
     for (int g = 0; g < sim->config.gene_count; g++)
         a->sire_genes[(size_t)female * sim->config.gene_count + g] = es_gene_column(sim, g)[male];
-    return ES_OK;
+    return es_keep_sire_genome(sim, female, male);
 }
 
 static float mutate(const es_species *species, const es_gene *gene, float value, es_random *random) {
@@ -69,11 +71,12 @@ es_status es_inherit_genes(es_sim *sim, int32_t child, int32_t mother) {
         if (rate > 0 && gene->count && es_chance(&random, rate))
             column[child] = mutate(species, gene, column[child], &random);
     }
-    return ES_OK;
+    return es_inherit_genome(sim, child, mother);
 }
 
 es_status es_end_pregnancy(es_sim *sim, int32_t mother) {
     sim->animals.pregnant[mother] = 0;
     sim->animals.sire[mother] = -1;
+    es_drop_sire_genome(sim, mother);
     return ES_OK;
 }

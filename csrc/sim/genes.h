@@ -1,4 +1,4 @@
-/* Haploid genes: their columns, and how founders and the young get them. */
+/* What founders and the young inherit: haploid genes and then any genome, whose traits overrule them. */
 #ifndef ES_GENES_H
 #define ES_GENES_H
 

@@ -102,7 +102,7 @@ typedef struct {
     int64_t every, last; /* steps */
 } es_sampler;
 
-enum { ES_MAX_LOGS = 16 + ES_TABLES + ES_MAX_RASTERS, ES_MAX_SAMPLERS = 12 };
+enum { ES_MAX_LOGS = 17 + ES_TABLES + ES_MAX_RASTERS + ES_MAX_SPECIES, ES_MAX_SAMPLERS = 12 };
 
 struct es_recorder {
     es_model_kind model;

@@ -2,12 +2,13 @@
 #include "sim/bees/model.h"
 #include "sim/formulas/model.h"
 #include "sim/genes.h"
+#include "sim/genomes/model.h"
 #include "sim/thesis/model.h"
 #include "sim/wildlife/model.h"
 
 #include <string.h>
 
-static const es_model *const MODELS[] = {&ES_THESIS, &ES_BEES, &ES_WILDLIFE, &ES_FORMULAS, NULL};
+static const es_model *const MODELS[] = {&ES_THESIS, &ES_BEES, &ES_WILDLIFE, &ES_FORMULAS, &ES_GENOMES, NULL};
 _Static_assert(sizeof MODELS / sizeof(void *) <= ES_MAX_MODELS + 1, "raise ES_MAX_MODELS");
 
 int32_t es_model_version(void) {

@@ -39,6 +39,7 @@ typedef enum {
     ES_FOR_IMMIGRATION,
 } es_purpose;
 
+typedef struct es_genomes es_genomes;
 typedef struct es_recorder es_recorder;
 enum { ES_MAX_MODELS = 6 };
 
@@ -54,6 +55,7 @@ struct es_sim {
     const es_table_rules *rules[ES_TABLES]; /* NULL for a table that no model uses */
 
     es_formulas formulas;
+    es_genomes *genomes; /* NULL if no species has one */
 
     /* From the config. */
     int gene_columns[ES_MAX_GENES];

@@ -21,6 +21,7 @@ RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file, or 
 _KINDS = (
     "For a run: populations, deaths, food, states, series, drivers, phase, gene_mean, gene_boxes,"
     " gene_carriers, map, heatmap, layer, family_tree, descendants, colony, forage_map, visits_by_distance,"
+    " inbreeding, heterozygosity, fst, isolation_by_distance, effective_size,"
     " age_pyramid, age_structure, life_table, kill_rates, group_sizes, group_counts or territories."
     " Of its movement: tracks, step_lengths, turns, home_ranges, selection_ratios, use or forage."
     " For a sweep: populations, deaths, series, bands, response, heatmap or extinction_risk."

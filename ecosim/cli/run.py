@@ -47,6 +47,9 @@ def run(
     frames: Annotated[float | None, time_option(_INTERVAL.format(1, "month"))] = None,
     genes: Annotated[float | None, time_option(_INTERVAL.format(10, "month"))] = None,
     layers: Annotated[float, time_option("Time between samples of layers; 0 is start and end only.")] = 0,
+    genotypes: Annotated[
+        float, time_option("Time between samples of genotypes; 0 is start and end only.")
+    ] = 0,
     columns: _Names = None,
     events: _Names = None,
     resume: Annotated[
@@ -60,7 +63,7 @@ def run(
     from ecosim.simulation import runner
 
     chosen = scenario_with(scenario, settings)
-    intervals = {"counts": counts, "frames": frames, "genes": genes, "layers": layers}
+    intervals = {"counts": counts, "frames": frames, "genes": genes, "layers": layers, "genotypes": genotypes}
     given: dict[str, Any] = {name: every or None for name, every in intervals.items() if every is not None}
     lists = {"columns": columns, "events": events}
     given |= {name: _split(names) for name, names in lists.items() if names is not None}

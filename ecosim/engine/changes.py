@@ -15,6 +15,7 @@ from ecosim.engine import places
 from ecosim.engine.config import NativeConfig
 from ecosim.engine.engine import Engine
 from ecosim.engine.formulas import Compiler, set_inputs
+from ecosim.engine.genomes import bytes_an_animal
 from ecosim.engine.wildlife import NativeHabits
 from ecosim.expressions.checker import name_key
 from ecosim.scenarios import Scenario, WildlifeScenario
@@ -100,7 +101,9 @@ def spawn(
     if table == "bees":
         raise ScenarioError(f"bees come with a hive; spawn one of {listed(engine.scenario.hives)}")
     each = 1 + engine.scenario.hives[species].bees if table == "hives" else 1
-    machine.require_memory({"count": BYTES_AN_ANIMAL * count * each})
+    machine.require_memory(
+        {"count": (BYTES_AN_ANIMAL + bytes_an_animal(engine.scenario, species)) * count * each}
+    )
     with engine as handle:
         first = lib.es_sim_next_id(handle, engine.number(table))
         ids = np.arange(first, first + count, dtype=np.int64)

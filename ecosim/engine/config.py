@@ -29,7 +29,7 @@ _READ_BY_PYTHON = {
         *("size", "cell_size", "water_level", "slope_limit", "elevation", "height_scale", "band", "ground"),
         *("variable", "ground_variable", "classes", "window", "resolution", "coordinates"),
     ),
-    "species": ("founders", "eats", "scavenges", "model", "color", "size", "genes", "markers"),
+    "species": ("founders", "eats", "scavenges", "model", "color", "size", "genes", "markers", "genome"),
     "bees": ("bush", "hazards"),
     "plants": ("like", "patches", "patch_radius", *_PLACES),
     "hives": _PLACES,
@@ -37,7 +37,7 @@ _READ_BY_PYTHON = {
     "forage": ("capacity", "growth"),
     "wildlife.species": (
         *("table", "age", "where", "immigration", "mass", "model", "color", "size"),
-        *("movement", "energy", "hunts", "mortality", "breeding", "groups"),
+        *("movement", "energy", "hunts", "mortality", "breeding", "groups", "genome"),
     ),
     "movement": ("length", "concentration", "selection"),
     "breeding": ("seasons", "chance", "rate", "litter"),

@@ -8,6 +8,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import StateError
 from ecosim.engine.config import NativeConfig, OwnColumnInfo
 from ecosim.engine.formulas import Formulas
+from ecosim.engine.genomes import add_genomes
 from ecosim.engine.journal import Journal
 from ecosim.engine.wildlife import NativeHabits
 from ecosim.scenarios import Scenario, WildlifeScenario, clock
@@ -46,6 +47,7 @@ class Engine:
         self._handle = _native.create(
             "es_sim", lib.es_sim_create, lib.es_sim_destroy, config.pointer, indexed(terrain), seed
         )
+        self.genomes = add_genomes(self._handle, scenario, self.journal)
         self.tables = {t.name: t for t in native_tables(lib.es_sim_table, self._handle, scenario.labels())}
         self._own_columns = [OwnColumnInfo(*item) for item in scenario.columns.items()]  # C points into them
         for own in self._own_columns:

@@ -11,6 +11,7 @@ from ecosim._base import _native, arguments
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError
 from ecosim.engine.engine import Engine
+from ecosim.engine.genomes import restore_alleles, saved_alleles
 from ecosim.engine.journal import Journal
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.schedule import due_by
@@ -20,7 +21,8 @@ from ecosim.terrain import Terrain
 
 # The order of the counts of deaths in a state that does not name their causes.
 _FIRST_CAUSES = ("none", "starvation", "thirst", "predation", "age", "removed")
-_STOCKS = "layers"  # beside the tables
+_STOCKS, GENOMES = "layers", "genomes"  # beside the tables
+_ALLELES = Column(np.dtype(np.uint8), meaning="by species: of each animal, or of each pregnant one's mate")
 _STOCK = Column(np.dtype(np.float64), meaning="[y, x]; times its entry in layer_scales, the layer's value")
 Columns = Mapping[str, tuple[Column, NDArray[Any]]]
 
@@ -57,6 +59,8 @@ class State:
             }
             if stocks:
                 tables[_STOCKS] = {name: (_STOCK, values) for name, (values, _) in stocks.items()}
+            if alleles := saved_alleles(handle, engine.genomes, engine.tables["animals"]):
+                tables[GENOMES] = {name: (_ALLELES, values) for name, values in alleles.items()}
             return cls(engine.scenario, engine.terrain, facts, tables)
 
     def revive(self, seed: int | None = None) -> Engine:
@@ -68,8 +72,10 @@ class State:
             raise ScenarioError("its causes of death are not those of its rules")
         with engine as handle:
             for name, columns in self.tables.items():
-                if name != _STOCKS:
+                if name not in (_STOCKS, GENOMES):
                     _restore_table(engine, handle, name, columns)
+            alleles = {name: values for name, (_, values) in self.tables.get(GENOMES, {}).items()}
+            restore_alleles(handle, engine.genomes, alleles)
             saved = self.tables.get(_STOCKS, {})
             stocks = {name: (values, self.facts["layer_scales"][name]) for name, (_, values) in saved.items()}
             engine.formulas.restore(handle, self.facts.get("drivers", {}), stocks)

@@ -15,6 +15,7 @@ from ecosim.plots.bees import BeePlots
 from ecosim.plots.counts import CountPlots
 from ecosim.plots.families import FamilyPlots
 from ecosim.plots.genes import GenePlots
+from ecosim.plots.genomes import GenomePlots
 from ecosim.plots.groups import GroupPlots
 from ecosim.plots.kills import KillPlots
 from ecosim.plots.layers import LayerPlots
@@ -31,6 +32,7 @@ class RunPlots(
     CountPlots,
     SeriesPlots,
     GenePlots,
+    GenomePlots,
     MapPlots,
     MovementPlots,
     LayerPlots,

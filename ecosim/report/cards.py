@@ -97,6 +97,7 @@ def _recorded(run: "Run") -> str:
     record = run.record
     intervals = {"counts": record.counts, "frames": record.frames, "genes": record.genes}
     intervals["layers"] = record.layers if run.layers else None
+    intervals["genotypes"] = record.genotypes
     parts = [f"{name} every {seconds:g} s" for name, seconds in intervals.items() if seconds]
     parts += [f"events ({', '.join(record.events or ())})"] * bool(record.events)
     return "; ".join(parts + ["pedigree"] * record.pedigree)

@@ -15,8 +15,11 @@ from ecosim._base.outputs import PathLike
 from ecosim._base.units import Instant
 from ecosim.runs import bee_tables, dataframes, dated_tables
 from ecosim.runs.frame import Frame
+from ecosim.runs.genealogies import tree_sequence
+from ecosim.runs.genotypes import Genotypes
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import Recording
+from ecosim.runs.vcf_export import write_vcf
 from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.causes import wildlife_causes
 from ecosim.storage.record import Record
@@ -234,6 +237,32 @@ class Run:
 
         options = {"overwrite": overwrite, "progress": progress}
         return replay(self, start, stop, record=record, hooks=hooks, out=out, threads=threads, **options)
+
+    def genotypes(self, species: str | None = None, *, time: Instant | None = None) -> "xr.DataArray":
+        """The alleles, 0 or 1, by id, locus and parent, in the last sample or that nearest to a `time`."""
+        return Genotypes(self._recording, species).to_xarray(time)
+
+    def loci(self, species: str | None = None) -> pd.DataFrame:
+        """A row for each locus of a species: chromosome, position, morgans, role, frequency and effect."""
+        return Genotypes(self._recording, species).loci.to_pandas()
+
+    def to_vcf(
+        self,
+        path: PathLike,
+        species: str | None = None,
+        *,
+        time: Instant | None = None,
+        overwrite: bool = False,
+    ) -> None:
+        """Write such a sample as a .vcf or .vcf.gz file, phased, with the animals' ids as their names."""
+        write_vcf(Genotypes(self._recording, species), path, time, overwrite=overwrite, inputs=[self.path])
+
+    def to_tskit(self, species: str | None = None) -> Any:
+        """The genealogy and the alleles of the last living animals, as a `tskit.TreeSequence`.
+
+        It needs the pedigree, and the extra `genetics`. Its roots are those with no parents in this run.
+        """
+        return tree_sequence(self._recording, species)
 
     def track(self, id: int) -> pd.DataFrame:
         """One animal's columns in every frame of its life: index time (s)."""

@@ -8,13 +8,15 @@ from typing import Any
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioWarning, suggest
 from ecosim.scenarios.fields import Section
+from ecosim.scenarios.genomes import genomes_of
 from ecosim.scenarios.intervention_checks import late_interventions, with_victim_formulas
 from ecosim.scenarios.model import Scenario, plan_of
-from ecosim.scenarios.species import Gene, Species
+from ecosim.scenarios.species import GENE_COLUMNS, Gene, Species
 
 # What files often hold for "no data" without declaring it.
 NO_DATA_MARKS = (-(2**15), -9999, -999.9, -999, -99.99)
 _GENERATED = ("water", "rivers", "lake_size", "relief", "hill_size", "beach")
+_MOST_OUTBRED_LOSS = 0.3
 
 
 def warn(message: str) -> None:
@@ -38,8 +40,12 @@ def _idle_species_keys(species: Species, founders: str, changes: dict[str, Any])
     for name, changed in (changes.get("genes") or {}).items():
         for key, reason in _idle_gene_keys(genes[name], founders, changed) if changed else ():
             yield f"genes.{name}.{key}", reason
+    traits = species.genome.traits if species.genome else {}
+    for name, changed in (changes.get("genes") or {}).items() if "genome" not in changes else ():
+        for key in sorted({"values", "single"}.intersection(changed or ())) if name in traits else ():
+            yield f"genes.{name}.{key}", "the genome's trait of that name takes its place"
     for name in _given(species, changes):
-        if name in genes:
+        if name in genes or (name in traits and name in GENE_COLUMNS):
             yield name, "the gene of that name takes its place"
         elif name == "lifespan_spread" and species.lifespan is None:
             yield name, "`lifespan` is not set"
@@ -81,6 +87,16 @@ def _idle_parameters(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tu
     used += [name for one in scenario.interventions for name in one.named_parameters().values()]
     for name in (name for name in given if name not in used):
         yield f"parameters.{name}", "no formula uses it" + (f"; {suggest(name, used)}" if used else "")
+
+
+def warn_of_heavy_loads(scenario: Scenario) -> None:
+    """Few loci need common alleles to hold a load, and those meet without any inbreeding."""
+    for name, genome in genomes_of(scenario.species).items():
+        if genome.load and (loss := genome.load.outbred_loss()) > _MOST_OUTBRED_LOSS:
+            warn(
+                f"species.{name}.genome.load: kills {loss:.0%} of the young of unrelated parents;"
+                " give it more `loci`"
+            )
 
 
 def warn_of_idle_changes(scenario: Scenario, changes: dict[str, Any]) -> None:

@@ -12,9 +12,10 @@ from typing import Any
 from ecosim._base.errors import ScenarioError, ScenarioWarning, brief, shortened, suggest
 from ecosim._base.limits import MOST_BASES
 from ecosim._base.text_files import read_toml
-from ecosim.scenarios.advice import warn_of_idle_changes
+from ecosim.scenarios.advice import warn_of_heavy_loads, warn_of_idle_changes
 from ecosim.scenarios.driver_files import with_driver_files
 from ecosim.scenarios.formulas import grid_giver
+from ecosim.scenarios.founder_files import with_founder_files, without_old_calls
 from ecosim.scenarios.midway import check_settings_to_come
 from ecosim.scenarios.model import Scenario, validate
 from ecosim.scenarios.overlays import PRESETS, SCALE, merge, nest, preset_scales, warn_of_dropped_scale
@@ -78,10 +79,12 @@ def _source_of(scenario: Scenario) -> _Source:
 
 
 def _resolve(source: _Source) -> Scenario:
-    resolved = validate(with_driver_files(merge(source.base, source.own), source.own))
+    values = with_driver_files(merge(source.base, source.own), source.own)
+    resolved = validate(with_founder_files(values, source.own))
     _refuse_idle_window(resolved)
     check_settings_to_come(resolved)
     _warn_of_hidden_kinds(resolved)
+    warn_of_heavy_loads(resolved)
     warn_of_idle_changes(resolved, source.own)
     return resolved
 
@@ -166,16 +169,19 @@ def _read_file(path: Path) -> dict[str, Any]:
 
 def names_files(key: str) -> bool:
     """Whether a dotted key's value is a file's name, or a table of them."""
-    return bool(re.fullmatch(r"world\.(elevation|ground)|(layers|drivers)\.[^.]+\.source(\..+)?", key))
+    files = (
+        r"world\.(elevation|ground)|(layers|drivers)\.[^.]+\.source(\..+)?|species\.[^.]+\.genome\.founders"
+    )
+    return bool(re.fullmatch(files, key))
 
 
 def anchored(key: str, value: Any, folder: Path) -> Any:
     """A value with absolute paths, which outlast a change of working folder."""
-    if isinstance(value, dict) and key.partition(".")[0] in ("world", "layers", "drivers"):
+    if isinstance(value, dict) and key.partition(".")[0] in ("world", "layers", "drivers", "species"):
         return type(value)({name: anchored(f"{key}.{name}", one, folder) for name, one in value.items()})
     is_path = isinstance(value, str | os.PathLike) and not str(value).startswith(ArrayRaster.PREFIX)
     return str(_from(folder, value)) if is_path and names_files(key) else value
 
 
 def _anchor(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    return {name: anchored(name, value, folder) for name, value in values.items()}
+    return without_old_calls({name: anchored(name, value, folder) for name, value in values.items()})

@@ -24,6 +24,7 @@ from ecosim.scenarios.fields import (
     problem,
 )
 from ecosim.scenarios.formulas import AllSeries, Date, Drivers, Layers, Parameters, Processes
+from ecosim.scenarios.genomes import genome_columns
 from ecosim.scenarios.intervention_checks import check_interventions
 from ecosim.scenarios.interventions import Intervention, with_numbers
 from ecosim.scenarios.parameters import Numbers, with_parameters
@@ -119,11 +120,13 @@ class Scenario(Numbers):
         return {name: species.color or (_OWN_COLORS | spare)[name] for name, species in self.species.items()}
 
     def gene_names(self) -> list[str]:
-        """The model's eight genes, those that some species has besides, markers, and heritable columns."""
+        """The model's eight genes, any that a species has besides, markers, heritable columns and traits."""
         markers = {name: None for species in self.species.values() for name in species.markers}
         held = {name for species in self.species.values() for name in species.all_genes()}
+        traits = dict(genome_columns(self.species))
         built_in = [name for name, field in Genes.model_fields.items() if field.is_required() or name in held]
-        return [*built_in, *markers, *(name for name, column in self.columns.items() if column.heritable)]
+        heritable = [name for name, column in self.columns.items() if column.heritable]
+        return list(dict.fromkeys([*built_in, *markers, *heritable, *traits]))
 
     def kinds(self) -> dict[str, tuple[str, int]]:
         """What can be spawned and killed by name: its table, and its code there or -1."""
@@ -207,7 +210,7 @@ class Scenario(Numbers):
                 )
             self._check_one_species(name, species)
         if len(self.gene_names()) > lib.ES_MAX_GENES:
-            raise problem("species", f"there can be {lib.ES_MAX_GENES} genes and markers in all")
+            raise problem("species", f"there can be {lib.ES_MAX_GENES} genes, markers and traits in all")
         return self
 
     def _check_one_species(self, name: str, species: Species) -> None:
@@ -279,6 +282,16 @@ class Scenario(Numbers):
             _check_column_name(self.model, f"columns.{name}", column.table, name)
         if len(self.columns) > _MOST_OWN_COLUMNS:
             raise problem("columns", f"there can be {_MOST_OWN_COLUMNS} at most")
+        return self
+
+    @model_validator(mode="after")
+    def _check_genomes(self) -> Self:
+        markers = {name for species in self.species.values() for name in getattr(species, "markers", ())}
+        for name, where in genome_columns(self.species):
+            if name in markers or name in self.columns:
+                raise problem(where, f"fills the column {name}, which is also a marker or one of `columns`")
+            if self.model != "thesis" or name not in Genes.model_fields:
+                _check_column_name(self.model, where, "animals", name)
         return self
 
     @model_validator(mode="after")

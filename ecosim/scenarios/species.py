@@ -19,6 +19,7 @@ from ecosim.scenarios.fields import (
     key,
     problem,
 )
+from ecosim.scenarios.genomes import GENOME, Genome
 from ecosim.scenarios.parameters import Numbers, with_fields, with_parameters
 from ecosim.tables.declarations import TABLES
 
@@ -95,6 +96,17 @@ class Species(Numbers):
 
     genes: Genes = key(..., "")
     markers: Named[Gene] = key({}, "neutral genes, which are inherited and do nothing")
+    genome: Genome | None = key(None, GENOME, start_only="")
+
+    @model_validator(mode="after")
+    def _check_traits(self) -> Self:
+        for name, trait in self.genome.traits.items() if self.genome else ():
+            if name in GENE_COLUMNS and not 0 <= trait.mean <= (GENE_COLUMNS[name].high or 1e9):
+                raise problem(
+                    f"genome.traits.{name}.mean",
+                    f"must be from 0 to {figure(GENE_COLUMNS[name].high or 1e9)}, not {figure(trait.mean)}",
+                )
+        return self
 
     def founder_count(self) -> int:
         return int(self.count)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ecosim.scenarios.model import Scenario
-from ecosim.scenarios.species import Species
+from ecosim.scenarios.species import GENE_COLUMNS, Species
 
 _LEAST_SUPPLY = 0.25  # of a newborn's 100; the presets' mothers give more than 1
 _LONG_RUN = 1e5  # s; a later maturity is how breeding is turned off
@@ -57,6 +57,8 @@ def populations(scenario: Scenario, present: Collection[str]) -> list[Population
         if name in present:
             founders, genes = species.founders or scenario.founders, species.all_genes()
             pools = {gene: genes[gene].pool(founders)[0] for gene in genes if gene not in species.markers}
+            traits = species.genome.traits if species.genome else {}
+            pools |= {gene: (traits[gene].mean,) for gene in traits if gene in GENE_COLUMNS}
             found.append(Population(name, species, pools))
     return found
 

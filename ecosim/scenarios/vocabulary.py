@@ -15,6 +15,7 @@ from ecosim.expressions.graph import Graph
 from ecosim.expressions.values import Meaning, Names, Scope, Value
 from ecosim.scenarios.columns import OwnColumn
 from ecosim.scenarios.formulas import Driver, Layer, Process, Series
+from ecosim.scenarios.genomes import HETEROZYGOSITY, HasGenome, genome_columns
 from ecosim.tables.codes import GROUND
 from ecosim.tables.declarations import TABLES, suits
 from ecosim.tables.table import describe_column
@@ -50,6 +51,8 @@ class HasFormulas(Protocol):
     def processes(self) -> Mapping[str, Process]: ...
     @property
     def series(self) -> Mapping[str, Series]: ...
+    @property
+    def species(self) -> Mapping[str, HasGenome]: ...
     def gene_names(self) -> list[str]: ...
     def labels(self) -> dict[str, tuple[str, ...]]: ...
 
@@ -93,7 +96,8 @@ def columns_of(scenario: HasFormulas, table: str) -> dict[str, ColumnFacts]:
         for name, one in scenario.columns.items()
         if one.table == table
     }
-    return found | {name: ColumnFacts() for name in genes if name not in found} | own
+    fixed = dict(genome_columns(scenario.species)).keys() & {HETEROZYGOSITY}
+    return found | {name: ColumnFacts(name not in fixed) for name in genes if name not in found} | own
 
 
 def _gathered(*groups: Iterable[tuple[str, Meaning]]) -> Names:

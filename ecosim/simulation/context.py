@@ -8,6 +8,7 @@ from ecosim._base import _native, arguments, machine
 from ecosim._base._native import lib
 from ecosim.engine import advice, changes, interventions
 from ecosim.engine.engine import Engine
+from ecosim.engine.genomes import bytes_an_animal
 from ecosim.engine.wildlife import set_founders
 from ecosim.scenarios import Scenario, WildlifeScenario
 from ecosim.storage.store import MemoryStore
@@ -18,7 +19,7 @@ _BYTES_A_PLANT = 48
 
 def require_memory(scenario: Scenario) -> None:
     needs = {
-        f"species.{name}.count": changes.BYTES_AN_ANIMAL * float(s.count)
+        f"species.{name}.count": (changes.BYTES_AN_ANIMAL + bytes_an_animal(scenario, name)) * float(s.count)
         for name, s in scenario.species.items()
     }
     if scenario.model == "thesis":

@@ -24,6 +24,7 @@ _REMEDIES = {
     "counts": "count less often, as with Record(counts={longer}) (--counts {longer})",
     "genes": "record genes less often, as with Record(genes={longer}) (--genes {longer})",
     "layers": "record layers less often, as with Record(layers={longer}) (--layers {longer})",
+    "genotypes": "record genotypes less often, as with Record(genotypes={longer}) (--genotypes {longer})",
 }
 
 
@@ -32,6 +33,8 @@ def _sample(engine: Engine, log: str) -> tuple[str, int] | None:
     group, _, table = log.partition("/")
     if group == "layers":
         return group, 1
+    if group == "genotypes" and table:
+        return group, list(engine.counts().values())[int(table)]
     if log == "counts/named_deaths":
         return group, len(engine.journal.causes) * len(engine.scenario.species)
     if group in _REMEDIES:
@@ -70,7 +73,7 @@ def _fixed_bytes(engine: Engine, *, in_file: bool) -> int:
 
 def _remedy(group: str, every: float | None, scenario: Scenario) -> str:
     if every is None:
-        return "use fewer layers, or larger cells"
+        return "use fewer loci" if group == "genotypes" else "use fewer layers, or larger cells"
     longer = clock.length_text(scenario, 10 * max(every, scenario.dt))
     longer = f'"{longer}"' if clock.is_dated(scenario) else longer.removesuffix(" s")
     return _REMEDIES[group].format(longer=longer)

@@ -15,9 +15,9 @@ from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
 from ecosim.simulation.earlier_layout import Axes, EarlierLayout
 from ecosim.simulation.hooks import Hooks
-from ecosim.storage import stored_layers
+from ecosim.storage import stored_genotypes, stored_layers
 from ecosim.storage.checkpoints import write_state
-from ecosim.storage.record import FRAME_KEYS, Record, resolved
+from ecosim.storage.record import FRAME_KEYS, Record, resolved, stored_fields
 from ecosim.storage.store import FORMAT, Sink, Store, identity
 from ecosim.storage.stored_journal import CAUSE_NAMES, JournalWriter
 from ecosim.storage.stored_terrain import write_terrain
@@ -47,19 +47,19 @@ def _frame_columns(engine: Engine, record: Record, earlier: Store | None) -> lis
 
 def _recording(engine: Engine, record: Record, earlier: Store | None) -> tuple[Any, ...]:
     """The fields of an `es_recording`."""
-    intervals = (record.counts, record.frames, record.genes, record.layers)
-    steps = [
+    intervals = (record.counts, record.frames, record.genes, record.layers, record.genotypes)
+    *steps, genotypes = [
         0 if every is None else max(1, round(min(every / engine.scenario.dt, 2**62))) for every in intervals
     ]
     events = sum(1 << EVENT_KINDS.index(kind) for kind in set(record.events or ()))
     sampled = -1 if earlier is None else earlier.attributes("")["start_step"]
     columns = _native.new("char[]", f",{','.join(_frame_columns(engine, record, earlier))},".encode())
-    return *steps, events, bool(record.pedigree), bool(record.trips), sampled, columns
+    return *steps, events, bool(record.pedigree), bool(record.trips), sampled, columns, genotypes
 
 
 def _is_wanted(record: Record, log: str) -> bool:
     group = "trips" if log == "bees/trips" else "counts" if log.startswith("bees/") else log.partition("/")[0]
-    return group == "layers" or bool(getattr(record, group))
+    return group in ("layers", "genotypes") or bool(getattr(record, group))
 
 
 def _axes(engine: Engine) -> dict[str, Axes]:
@@ -142,6 +142,8 @@ class Recorder:
                 stored_layers.put(
                     sink, scenario, name, engine.time, engine.formulas.layer(self._handle, name)
                 )
+        for name, genome in engine.genomes.items():
+            stored_genotypes.put_loci(sink, genome.number, name, genome.loci)
         self._journal.declare(sink)
         sink.begin()
         self._sink, self._engine.journal.recording = sink, True
@@ -175,7 +177,9 @@ class Recorder:
         """Large enough that writing is cheap, and small enough that a small run's file is small."""
         if log in self._layers:
             return 1
-        if log in ("genes", "frames") or log.startswith("counts"):
+        if log.startswith("genotypes/"):
+            return min(max((1 << 17) // self._columns[f"{log}/alleles"].shape[0], 16), 1024)
+        if log in ("genes", "frames", "genotypes") or log.startswith("counts"):
             return 128
         if log in self._frame_ends:
             return min(max(32 * len(self._engine.tables[log.partition("/")[2]]), 4096), 1 << 17)
@@ -232,4 +236,4 @@ def _reshape(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
 
 
 def _as_json(record: Record) -> str:
-    return json.dumps(vars(record), default=lambda value: value.item())
+    return json.dumps(stored_fields(record), default=lambda value: value.item())

@@ -21,6 +21,8 @@ from ecosim.engine.live_table import LiveTable
 from ecosim.engine.state import State
 from ecosim.scenarios import Scenario, ScenarioSource, clock
 from ecosim.scenarios import scenario as load_scenario
+from ecosim.scenarios.genomes import chosen_genome
+from ecosim.scenarios.loci import loci_of
 from ecosim.scenarios.plan import Plan
 from ecosim.simulation.context import Context, checked_seed
 from ecosim.simulation.hooks import Hook, Hooks
@@ -165,6 +167,21 @@ class Simulation:
             return formulas.evaluate(
                 handle, compiler, arguments.choice("table", table, self._engine.tables), formula
             )
+
+    def genotypes(self, species: str | None = None) -> NDArray[np.uint8]:
+        """A copy of a species' alleles, 0 or 1, with the shape (animals, loci, 2); the mother's comes first.
+
+        The animals are in the order of that species' rows in `animals`, and the loci in that of `loci`.
+        """
+        name, _ = chosen_genome(self.scenario.species, species)
+        with self._engine as handle:
+            genome, count = self._engine.genomes[name], self.counts()[name]
+            machine.require_memory({"genotypes": 2.0 * count * len(genome.loci)})
+            return genome.loci.unpack(genome.alleles(handle, count))
+
+    def loci(self, species: str | None = None) -> "pd.DataFrame":
+        """A row for each locus of a species: chromosome, position, morgans, role, frequency and effect."""
+        return loci_of(chosen_genome(self.scenario.species, species)[1]).to_pandas()
 
     def digest(self) -> str:
         """A hash of the whole state, whatever the order of the rows."""

@@ -11,7 +11,7 @@ from ecosim.scenarios import Scenario
 from ecosim.tables.codes import EVENT_KINDS
 
 FRAME_KEYS = ("id", "species", "x", "y")
-INTERVALS = ("counts", "frames", "genes", "layers")
+INTERVALS = ("counts", "frames", "genes", "layers", "genotypes")
 WILDLIFE_COLUMNS = (
     *("sex", "age", "group", "condition", "pregnant", "breeder", "settled"),
     *("home_x", "home_y", "heading_x", "heading_y"),
@@ -71,6 +71,8 @@ class Record:
     """Each bee's trips and dances. Colonies and pollination go with `counts`."""
     layers: float | None = None
     """Layers that can change. Even with None, they are recorded at the run's start and end."""
+    genotypes: float | None = None
+    """The alleles and the place of each animal with a genome. Likewise always at the start and end."""
 
     def __post_init__(self) -> None:
         for name in INTERVALS:
@@ -101,6 +103,11 @@ def as_given(record: Record) -> Record:
         for name, value in _unset(record).items()
     }
     return replace(record, **plain)
+
+
+def stored_fields(record: Record) -> dict[str, Any]:
+    """Without `genotypes` while that is unset, so that it changes the identity of no sweep."""
+    return {name: value for name, value in vars(record).items() if (name, value) != ("genotypes", None)}
 
 
 def resolved(record: Record | None, scenario: Scenario) -> Record:

@@ -29,6 +29,8 @@ def chooses_source(key: str) -> bool:
     table, _, own, *_ = (*key.split("."), "", "")
     if table == "world":
         return key in ("world", "world.elevation", "world.ground", "world.band", "world.variable")
+    if table == "species":
+        return key.split(".")[2:] in (["genome"], ["genome", "founders"], ["genome", "chromosome_names"])
     return table in ("layers", "drivers") and own in (
         "",
         *FILE_KEYS,

@@ -27,7 +27,7 @@ from ecosim.scenarios.first_keys import first_keys
 from ecosim.scenarios.world import ArrayRaster, World
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook
-from ecosim.storage.record import Record, as_given
+from ecosim.storage.record import Record, as_given, stored_fields
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 METHOD = 3
@@ -91,7 +91,9 @@ class _Method2Hasher(_Hasher):
             return [_kind(value), None, *_as_first_released(value)]
         if type(value) is Record:
             state = {
-                name: part for name, part in vars(as_given(value)).items() if (name, part) != ("layers", None)
+                name: part
+                for name, part in stored_fields(as_given(value)).items()
+                if (name, part) != ("layers", None)
             }
             return [*_object_parts(value)[:4], state, None, None]
         self.unsure |= _is_own(value) and not isinstance(value, Hook | FrozenDict | ArrayRaster)

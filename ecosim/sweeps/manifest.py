@@ -12,7 +12,7 @@ from ecosim.scenarios.model import validate
 from ecosim.scenarios.overlays import overlay
 from ecosim.storage.store import model_version
 from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint, matches_method_2
-from ecosim.sweeps.maps import raster_identity
+from ecosim.sweeps.maps import drop_read_files, raster_identity
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.start import Start
 
@@ -75,8 +75,7 @@ def differences(old: Manifest, new: Manifest) -> list[str]:
     """In words, whatever could make the results of the two differ, but for the code of users' functions."""
     # Keys that were added since the sweep began count as having had their defaults.
     today = validate(old["scenario"]).model_dump(mode="json", exclude_none=True, exclude={"description"})
-    for driver in today["drivers"].values():
-        driver.pop("source", None)
+    drop_read_files(today)
     identity = old["identity"] | {"scenario": overlay(today, old["identity"]["scenario"])}
     unsaid = {"independent_seeds": False}
     return list(changed_values(unsaid | identity, unsaid | new["identity"]))

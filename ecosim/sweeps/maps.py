@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ecosim.scenarios import Scenario
+from ecosim.scenarios.genomes import genomes_of
 from ecosim.sweeps.design import Design, chooses_source
 from ecosim.terrain import Terrain, has_sources, terrain_of
 from ecosim.terrain.builder import files_of, sources_of
@@ -64,6 +65,14 @@ def _first_readers(design: Design) -> list[dict[str, Any]]:
     return list(first.values())
 
 
+def drop_read_files(values: dict[str, Any]) -> None:
+    """Take from a scenario's keys the names of the files whose contents it holds, so that those may move."""
+    for driver in values["drivers"].values():
+        driver.pop("source", None)
+    for species in values["species"].values():
+        species.get("genome", {}).pop("founders", None)
+
+
 def _data_identity(point: Scenario) -> MapIdentity:
     drivers = {
         _DRIVER + name: hashlib.sha256(repr((driver.times, driver.values)).encode()).hexdigest()[:16]
@@ -91,6 +100,7 @@ def raster_digests(scenario: Scenario) -> dict[str, list[Any]]:
         for source in (
             *sources_of(scenario.world, scenario.layers),
             *(one.source for one in scenario.drivers.values()),
+            *(one.founders for one in genomes_of(scenario.species).values()),
         )
         if source and Path(source).is_file()
     }

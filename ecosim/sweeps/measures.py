@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ecosim._base.errors import ScenarioError, brief
 from ecosim.runs.recording import recording_of
 from ecosim.scenarios import Scenario, clock
+from ecosim.scenarios.genomes import load_causes
 from ecosim.sweeps.rows import pack
 from ecosim.tables.codes import CAUSES
 
@@ -42,7 +43,8 @@ def _extinction_times(times: NDArray[Any], alive: NDArray[Any], deaths: NDArray[
 
 def _deaths_by_rule(run: "Run", species: Mapping[str, Any]) -> dict[str, Any]:
     """By the causes that the scenario's rules name, which `deaths` has under "removed"."""
-    kills = (rule.kill for rule in run.scenario.processes.values() if rule.table == "animals")
+    kills = [rule.kill for rule in run.scenario.processes.values() if rule.table == "animals"]
+    kills += load_causes(run.scenario.species)
     if not (causes := [cause for cause in dict.fromkeys(kills) if cause not in (None, *CAUSES)]):
         return {}
     totals = run.deaths_by_cause

@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
-from ecosim.storage.record import Record
+from ecosim.storage.record import Record, stored_fields
 from ecosim.sweeps.design import Design
 
 
@@ -41,7 +41,7 @@ class Plan:
 
     def to_json(self) -> dict[str, Any]:
         design = {"grid": self.design.grid, "values": self.design.values, "folder": self.design.folder}
-        record = json.loads(json.dumps(asdict(self.record), default=lambda value: value.item()))
+        record = json.loads(json.dumps(stored_fields(self.record), default=lambda value: value.item()))
         values = vars(self) | {"design": design, "record": record}
         if not self.independent_seeds:  # so that a sweep keeps the `id` that it had before there was a choice
             values.pop("independent_seeds", None)

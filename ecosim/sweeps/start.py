@@ -23,6 +23,7 @@ from ecosim.sweeps.maps import (
     LAYER,
     MapIdentity,
     design_digests,
+    drop_read_files,
     imported_maps,
     map_identity,
     parts_of,
@@ -102,8 +103,7 @@ class Start:
         world |= {name: raster_identity(world[name]) for name in _RASTERS if name in world}
         for layer in (layer for layer in values["layers"].values() if "source" in layer):
             layer["source"] = raster_identity(layer["source"])
-        for driver in values["drivers"].values():
-            driver.pop("source", None)  # its values are here, so the file may move
+        drop_read_files(values)
         ordered = {
             table: names for table, names in orders(self.scenario).items() if names or table == "species"
         }

@@ -32,6 +32,7 @@ static es_stage *const STAGES[] = {
     es_tend_food,
     es_settle_deaths,
     es_settle_births,
+    es_cull_inbred,
     es_remove_dead,
     es_keep_order,
     NULL,

@@ -1,5 +1,6 @@
 #include "sim/wildlife/model.h"
 
+#include "sim/dead.h"
 #include "sim/wildlife/births.h"
 #include "sim/wildlife/bodies.h"
 #include "sim/wildlife/breeders.h"
@@ -42,6 +43,8 @@ static es_stage *const STAGES[] = {
     es_spend_and_die,
     es_conceive,
     es_bear_litters,
+    es_cull_inbred,
+    es_bury,
     es_leave_groups,
     es_join_groups,
     es_split_groups,

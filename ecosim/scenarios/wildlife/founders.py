@@ -50,6 +50,13 @@ def _check_groups(founders: tuple[Founder, ...]) -> tuple[Founder, ...]:
 FounderTable = Annotated[tuple[Founder, ...], AfterValidator(_check_groups)]
 
 
+def rows_by_id(founders: tuple[Founder, ...]) -> list[int]:
+    """The table's rows in the order in which they get their ids, which is group by group."""
+    distinct = tuple(one.model_copy() for one in founders)
+    rows = {id(one): row for row, one in enumerate(distinct)}
+    return [rows[id(one)] for group in in_groups(distinct, 1) for one in group]
+
+
 def in_groups(founders: tuple[Founder, ...], start_size: int) -> list[list[Founder]]:
     """Where the table names no groups, neighbouring rows of one place form groups of up to `start_size`."""
     if any(one.group is not None for one in founders):

@@ -10,6 +10,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import brief, suggest
 from ecosim.scenarios.fields import FrozenDict, Named, Real, key, problem, within
 from ecosim.scenarios.formulas import names
+from ecosim.scenarios.genomes import genome_columns
 from ecosim.scenarios.model import MODELS, Scenario
 from ecosim.scenarios.parameters import fields_of
 from ecosim.scenarios.plan import Plan
@@ -48,8 +49,9 @@ class WildlifeScenario(_WithLongSteps, defer_build=False):
         plants: ClassVar[Any] = FrozenDict()
 
     def gene_names(self) -> list[str]:
-        """The heritable columns."""
-        return [name for name, column in self.columns.items() if column.heritable]
+        """The heritable columns, and those that genomes fill."""
+        heritable = [name for name, column in self.columns.items() if column.heritable]
+        return [*heritable, *dict(genome_columns(self.species))]
 
     def kinds(self) -> dict[str, tuple[str, int]]:
         """What can be spawned and killed by name: its table, and its code there."""

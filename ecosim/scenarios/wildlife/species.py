@@ -11,6 +11,7 @@ from ecosim._base._native import lib
 from ecosim.expressions import dates
 from ecosim.scenarios.fields import BY_SPAWN, Named, Positive, Section, key, problem
 from ecosim.scenarios.formulas import FormulaText, at_key, names
+from ecosim.scenarios.genomes import GENOME, Genome
 from ecosim.scenarios.parameters import Numbers, with_parameters
 from ecosim.scenarios.rules import DEFAULTS
 from ecosim.scenarios.species import BodyModel, Gene, Species
@@ -195,6 +196,7 @@ class WildSpecies(Numbers):
     mortality: Mortality = key({}, "the rate of each cause of death, by a name of your own", "1/s")
     breeding: Breeding | None = key(None, "")
     groups: Groups = key(DEFAULTS, "")
+    genome: Genome | None = key(None, GENOME, start_only="")
 
     @property
     def eats(self) -> tuple[str, ...]:
@@ -205,7 +207,7 @@ class WildSpecies(Numbers):
         return int(self.count if self.table is None else len(self.table))
 
     def all_genes(self) -> dict[str, Gene]:
-        """None: what it inherits is in heritable columns."""
+        """None: what it inherits is in heritable columns, or in its genome."""
         return {}
 
     def outline(self) -> list[Any]:
