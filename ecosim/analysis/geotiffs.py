@@ -38,6 +38,11 @@ def grid_of(map: "xr.DataArray", terrain: Terrain) -> tuple[NDArray[Any], tuple[
     return flat.to_numpy(), (edges[0], edges[1], edges[2], edges[3])
 
 
+def labels_of(map: "xr.DataArray") -> list[str]:
+    """The names of its codes. A comparison such as `cover == 0` keeps the attribute, but not its meaning."""
+    return ["false", "true"] if map.dtype == bool else list(map.attrs.get("labels", ()))
+
+
 def _placed(map: "xr.DataArray", terrain: Terrain) -> Raster:
     values, (west, east, south, north) = grid_of(map, terrain)
     if terrain.transform:
@@ -95,5 +100,5 @@ def write_map(
         ) as file:
             file.write(raster.values[::-1], 1)
             file.descriptions, file.units = [str(map.name or "")], [map.attrs.get("units", "")]
-            file.update_tags(1, **{f"class_{n}": name for n, name in enumerate(map.attrs.get("labels", ()))})
+            file.update_tags(1, **{f"class_{n}": name for n, name in enumerate(labels_of(map))})
         scratch.write_bytes(memory.getbuffer())

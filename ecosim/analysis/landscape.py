@@ -91,6 +91,7 @@ def _with_layer(scenario: Scenario, name: str, formula: str) -> Scenario:
             return scenario.replace({f"layers.{name}.value": formula})
     except ScenarioError as error:
         reason = re.sub(rf"^.*?layers\.{name}(\.value)?: ", "", str(error))
+        reason = re.sub(r" asked_for_\d+,", "", reason)  # from the names to choose from
         raise ScenarioError(f"{brief(formula)}: {reason}") from None
 
 

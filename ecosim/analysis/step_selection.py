@@ -191,4 +191,6 @@ def _term_rasters(world: landscape.World, formulas: list[str]) -> list[NDArray[A
     for formula in formulas:
         if not isinstance(formula, str) or "#" in formula:
             raise ScenarioError(f"a term must be a formula with no comment, not {brief(formula)}")
+        if "distance_home" in formula:
+            raise ScenarioError(f"{brief(formula)}: a term cannot read distance_home; give home=True")
     return landscape.fixed_rasters(world, [f"({formula})" for formula in formulas])

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from ecosim._base.errors import ScenarioError, brief, figure
-from ecosim.analysis.geotiffs import grid_of
+from ecosim.analysis.geotiffs import grid_of, labels_of
 from ecosim.analysis.landscape import World, terrain_in
 from ecosim.analysis.steps import independent, require_columns
 from ecosim.plots import axes, layers
@@ -139,5 +139,5 @@ def plot_map(map: "xr.DataArray", world: World, *, ax: Axes | None = None) -> Ax
         look: dict[str, Any] = {"cmap": "magma_r", "alpha": 0.85, "vmin": 0, "vmax": values.max() or 1}
         axes.color_bar(ax, ax.imshow(np.ma.masked_equal(values, 0), **look | place), text)
     else:
-        layers.draw_values(ax, values, map.attrs.get("labels"), text, place)
+        layers.draw_values(ax, values, labels_of(map), text, place)
     return ax

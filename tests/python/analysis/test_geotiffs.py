@@ -66,6 +66,9 @@ def test_a_world_on_no_map_keeps_its_metres_and_classes_keep_their_names(tmp_pat
         assert (file.crs, tuple(file.bounds)) == (None, (0, 0, *forest.terrain.size))
         assert file.tags(1)["class_2"] == "water"
         np.testing.assert_array_equal(file.read(1)[::-1], forest.terrain.ground)
+    write_map(layer_map(forest, "ground") == 2, tmp_path / "wet.tif", forest)
+    with rasterio.open(tmp_path / "wet.tif") as file:
+        assert file.tags(1)["class_1"] == "true"
 
 
 def test_nothing_is_replaced_or_guessed(tmp_path):

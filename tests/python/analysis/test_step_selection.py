@@ -86,6 +86,7 @@ def test_matched_pairs_give_the_textbook_odds_ratio():
         ("covr == 1", {}, "did you mean 'cover'"),
         ("elevation", {}, r"elevation.*plain number"),
         ("late * slope", {}, "changes with time"),
+        ("distance_home / km", {}, "give home=True"),
         ("slope", {}, "one value within reach"),
         ([FOREST, 'cover == "other"'], {}, "follows from the terms before it"),
         ('ground == "water"', {"swims": True}, "weight is infinite"),

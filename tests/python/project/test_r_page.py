@@ -13,7 +13,7 @@ import ecosim
 from ecosim import analysis
 
 PAGE = Path(__file__).parents[3] / "docs" / "r.md"
-PACKAGES = 'c("hdf5r", "jsonlite", "ncdf4", "sf", "terra")'
+PACKAGES = 'c("hdf5r", "jsonlite", "ncdf4", "sf", "stars")'
 NO_PACKAGES = 3
 BEFORE = f"if (length(find.package({PACKAGES}, quiet = TRUE)) < 5) quit(status = {NO_PACKAGES})"
 AFTER = """jsonlite::write_json(digits = NA, path = "found.json", list(
