@@ -60,13 +60,20 @@ def without_wolves(days: pd.DataFrame) -> dict[str, float]:
     return {"moose without wolves": days["moose"].resample("YE").last().iloc[YEARS // 2 :].mean()}
 
 
+def p_value(ours: pd.Series, theirs: pd.Series) -> float:
+    """By Welch's test, or Fisher's for the share of seeds."""
+    if ours.name == "wolves last":
+        return stats.fisher_exact([np.bincount(side, minlength=2) for side in (ours, theirs)]).pvalue
+    return stats.ttest_ind(ours, theirs, equal_var=False).pvalue
+
+
 def compare(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     """From a row a seed: the means of each measure, their standard errors, and how far apart they are."""
     table = pd.DataFrame({"mean": ours.mean(), "sem": ours.sem()})
     table = table.assign(other=theirs.mean(), other_sem=theirs.sem())
     table["difference"] = table["other"] - table["mean"]
     table["error"] = np.hypot(table["sem"], table["other_sem"])
-    table["p"] = stats.ttest_ind(ours, theirs[ours.columns], equal_var=False, nan_policy="omit").pvalue
+    table["p"] = [p_value(ours[name].dropna(), theirs[name].dropna()) for name in table.index]
     return table
 
 
@@ -79,8 +86,9 @@ def depends_on_the_step(daily: pd.DataFrame, shorter: pd.DataFrame) -> pd.Series
 def against_the_trial(ours: pd.DataFrame) -> pd.DataFrame:
     """The trial gave no errors. If it ran the same model, its seeds spread as ours do."""
     table = ours.agg(["mean", "sem"]).T.assign(trial=pd.Series(TRIAL))
-    seeds = pd.Series(15, table.index).mask(table.index == "wolves last", 20)
-    table["trial's sem"] = ours.std() / np.sqrt(seeds.mask(table.index == "moose without wolves", 1))
+    seeds = pd.Series(15, table.index).mask(table.index == "moose without wolves", 1)
+    table["trial's sem"] = ours.std() / np.sqrt(seeds)
+    table.loc["wolves last", "trial's sem"] = np.sqrt(TRIAL["wolves last"] * (1 - TRIAL["wolves last"]) / 20)
     table["errors apart"] = (table["mean"] - table["trial"]) / np.hypot(table["sem"], table["trial's sem"])
     return table
 
