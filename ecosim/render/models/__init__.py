@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base.once import one_at_a_time
-from ecosim.render.models import creatures, plants, props
+from ecosim.render.models import creatures, northern, plants, props
 from ecosim.render.models.animation import CLIPS, KEYFRAMES, Rig, bake
 from ecosim.render.models.meshes import Sculpture
 
@@ -56,6 +56,9 @@ RECIPES = {
     "hive": Recipe(props.hive, "#dcb25c", (80, 20, 1), grain=0.6),
     "flower": Recipe(plants.flower, "#f4f1e8", (50, 14, 2), **_HERB),
     "pollen": Recipe(props.pollen, "#ffe14d", (40, 14, 5), outlined=False, casts_shadow=False),
+    "moose": Recipe(northern.moose, "#57402f", grain=0.2),
+    "hare": Recipe(northern.hare, "#b08d5f", (70, 16, 3), grain=0.7),
+    "lynx": Recipe(northern.lynx, "#c4a377", grain=0.45),
 }
 SCENERY = tuple(RECIPES)[:5]
 

@@ -8,7 +8,7 @@ from ecosim.render.models.meshes import Paint, Part, Point, Ring, Sculpture, coa
 CREAM, WHITE, BLACK, PINK = fixed("#f1e7d6"), fixed("#fbf8f2"), fixed("#1c1818"), fixed("#e3a49c")
 
 
-def _eyes(body: Sculpture, head: Part, x: float, z: float, radius: float, iris: Paint = BLACK) -> None:
+def add_eyes(body: Sculpture, head: Part, x: float, z: float, radius: float, iris: Paint = BLACK) -> None:
     """Set half into the side of the head."""
     cheek = head.points[head.points[:, 1] > 1e-6]
     nearness = (np.hypot(cheek[:, 0] - x, cheek[:, 2] - z) + 1e-4) ** -4
@@ -20,7 +20,7 @@ def _eyes(body: Sculpture, head: Part, x: float, z: float, radius: float, iris: 
     body.ball(glint, 0.25 * radius, WHITE, "head", sides=4, until=0, pair=True)
 
 
-def _ears(body: Sculpture, rings: list[Ring], lining: Paint, *, facing: Point, until: int = 1) -> None:
+def add_ears(body: Sculpture, rings: list[Ring], lining: Paint, *, facing: Point, until: int = 1) -> None:
     """Flattened tubes, each with a smaller one of another colour sunk into its face."""
     across = (-facing[1], facing[0], 0.0)
     rings = [rings[0]._replace(bone="ear"), *rings[1:]]
@@ -58,14 +58,14 @@ def rabbit(body: Sculpture) -> Rig:
     )
     head.spot((0.245, 0, 0.205), (0.06, 0.06, 0.033), CREAM)
     body.ball((0.273, 0, 0.241), (0.008, 0.012, 0.008), PINK, "head", sides=6, until=0)
-    _eyes(body, head, 0.2, 0.276, 0.0145)
+    add_eyes(body, head, 0.2, 0.276, 0.0145)
     ear = [
         Ring(0.142, 0.028, 0.315, 0.013, 0.011),
         Ring(0.124, 0.042, 0.375, 0.028, 0.012),
         Ring(0.102, 0.056, 0.44, 0.029, 0.011),
         Ring(0.08, 0.066, 0.495, 0.011, 0.006, coat(0.7)),
     ]
-    _ears(body, ear, PINK, facing=(0.6, 0.8, 0), until=2)
+    add_ears(body, ear, PINK, facing=(0.6, 0.8, 0), until=2)
     body.ball((-0.24, 0, 0.155), 0.045, WHITE, "tail", sides=10, until=1)
     body.ball((-0.1, 0.078, 0.105), (0.092, 0.05, 0.088), coat(), "hind", sides=12, until=1, pair=True)
     body.tube(
@@ -131,13 +131,13 @@ def deer(body: Sculpture) -> Rig:
     )
     head.spot((0.88, 0, 1.385), (0.13, 0.07, 0.04), CREAM)
     body.ball((0.985, 0, 1.42), (0.02, 0.027, 0.021), BLACK, "head", until=1)
-    _eyes(body, head, 0.8, 1.51, 0.02)
+    add_eyes(body, head, 0.8, 1.51, 0.02)
     ear = [
         Ring(0.69, 0.06, 1.55, 0.018, 0.014),
         Ring(0.665, 0.135, 1.605, 0.046, 0.016),
         Ring(0.645, 0.22, 1.665, 0.01, 0.006, coat(0.7)),
     ]
-    _ears(body, ear, CREAM, facing=(0.95, 0.3, 0))
+    add_ears(body, ear, CREAM, facing=(0.95, 0.3, 0))
     _antlers(body)
     tail = body.tube(
         Ring(-0.6, 0, 1.05, 0.028, 0.025, bone="tail"),
@@ -207,13 +207,13 @@ def wolf(body: Sculpture) -> Rig:
         tip = Ring(0.49, reach, 0.8 + 1.3 * rise, 0, 0, coat(1.4 - 4 * rise))
         body.tube(root, tip, across=(0, 0, 1), until=0, pair=True)
     body.ball((0.88, 0, 0.828), (0.019, 0.024, 0.019), BLACK, "head", until=1)
-    _eyes(body, head, 0.705, 0.88, 0.017, fixed("#d9a032"))
+    add_eyes(body, head, 0.705, 0.88, 0.017, fixed("#d9a032"))
     ear = [
         Ring(0.57, 0.068, 0.925, 0.05, 0.028, saddle),
         Ring(0.568, 0.085, 1.0, 0.038, 0.02),
         Ring(0.572, 0.098, 1.075, 0.005, 0.004),
     ]
-    _ears(body, ear, pale, facing=(0.92, 0.38, 0))
+    add_ears(body, ear, pale, facing=(0.92, 0.38, 0))
     body.tube(
         Ring(-0.48, 0, 0.69, 0.032, 0.035, saddle, "tail"),
         Ring(-0.61, 0, 0.615, 0.056, 0.062, coat(0.8)),
@@ -272,7 +272,7 @@ def bear(body: Sculpture) -> Rig:
     head.spot((1.2, 0, 0.82), (0.15, 0.14, 0.12), muzzle)
     body.tube(Ring(0.98, 0, 0.79, 0.09, 0.045, muzzle, "jaw"), Ring(1.18, 0, 0.783, 0.052, 0.026), until=1)
     body.ball((1.232, 0, 0.866), (0.028, 0.042, 0.03), BLACK, "head", until=1)
-    _eyes(body, head, 1.025, 0.955, 0.024)
+    add_eyes(body, head, 1.025, 0.955, 0.024)
     body.ball((0.82, 0.165, 1.105), (0.036, 0.07, 0.072), coat(0.9), "ear", sides=10, until=1, pair=True)
     body.ball((0.842, 0.168, 1.108), (0.02, 0.042, 0.044), muzzle, "ear", until=0, pair=True)
     body.ball((-0.89, 0, 0.82), 0.07, coat(), "tail", until=1)

@@ -1,0 +1,47 @@
+"""Draws the members of a wildlife group apart. In the model they all stand on one spot."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecosim.rays import bodies
+from ecosim.rays.bodies import Source, Table
+from ecosim.render.snapshot import Snapshot
+from ecosim.scenarios import clock
+
+_GOLDEN_ANGLE = 2.39996  # radians, at which a spiral packs its points most evenly
+_BODY_GAP = 2.8  # body radii
+_DOT_GAP, _WIDEST_CLUSTER = 0.55, 1.5  # dot diameters
+
+
+def _ranks(animals: Table) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each animal's place by id among those of its species on its spot, and how many those are."""
+    spots = np.column_stack([animals["species"], animals["x"], animals["y"]])
+    order = np.lexsort((animals["id"], *spots.T))
+    starts = np.flatnonzero(np.append(True, np.diff(spots[order], axis=0).any(axis=1)))
+    sizes = np.diff(starts, append=len(order))
+    back = np.argsort(order)
+    return (np.arange(len(order)) - np.repeat(starts, sizes))[back], np.repeat(sizes, sizes)[back]
+
+
+def apart(source: Source, magnify: float, dot_metres: float = 0) -> Source:
+    """With each group on a spiral round its first member, and the rarest species last, so that it is on top.
+
+    `dot_metres` is the width on the ground of a dot, if animals are drawn as dots.
+    """
+    if not clock.is_dated(source.scenario) or not len(source.animals):
+        return source
+    state = source if isinstance(source, Snapshot) else Snapshot.of(source)
+    animals = state.animals
+    ranks, sizes = _ranks(animals)
+    radii = np.array([bodies.MODEL_RADII[one.model] * one.size for one in bodies.species_of(state, animals)])
+    for_dots = dot_metres * np.minimum(_DOT_GAP, _WIDEST_CLUSTER / np.sqrt(sizes))
+    reach = np.sqrt(ranks) * np.maximum(_BODY_GAP * magnify * radii[animals["species"]], for_dots)
+    turn, (width, height) = _GOLDEN_ANGLE * ranks, state.terrain.size
+    animals = animals.changed(
+        x=np.clip(animals["x"] + reach * np.cos(turn), 0, width),
+        y=np.clip(animals["y"] + reach * np.sin(turn), 0, height),
+    )
+    order = np.lexsort((animals["id"], -np.bincount(animals["species"])[animals["species"]]))
+    return replace(state, tables={**state.tables, "animals": animals.take(order)})
