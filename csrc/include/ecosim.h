@@ -579,9 +579,13 @@ typedef struct {
 
 /* ---- Scenes ---- */
 
+enum { ES_SMALL_DOT_PERCENT = 60 };
+
 typedef struct {
     int32_t model;
     uint8_t color[4], dot_color[4];
+    bool small_dot; /* ES_SMALL_DOT_PERCENT as wide as the others */
+    bool on_ground; /* it leans with the slope even if its crowd has z */
 } es_crowd_kind;
 
 /* The rows of one table. Every column but id, x and y may be NULL. */

@@ -69,7 +69,7 @@ static void add_mesh(const gathering *job, int64_t row, const es_crowd_kind *kin
                             .pick = job->first_pick + (uint32_t)row};
     memcpy(instance.color, crowd->paint ? &crowd->paint[4 * row] : kind->color, 4);
     set_heading(&instance, crowd, row);
-    if (batch->shape.leans && !crowd->z)
+    if (batch->shape.leans && (!crowd->z || kind->on_ground))
         instance.climb = climb_at(&job->land->rasters, &instance, crowd->x[row], crowd->y[row],
                                   0.3f * batch->shape.size * instance.scale);
     if (job->scene->look.animate && batch->meshes[0].poses && band < 2)
@@ -78,7 +78,7 @@ static void add_mesh(const gathering *job, int64_t row, const es_crowd_kind *kin
 }
 
 static void add_dot(const gathering *job, int64_t row, const es_crowd_kind *kind, es_v3 position) {
-    es_dot dot = {.position = position, .pick = job->first_pick + (uint32_t)row};
+    es_dot dot = {.position = position, .pick = job->first_pick + (uint32_t)row, .small = kind->small_dot};
     static const uint8_t band_color[4] = {204, 120, 166, 255}; /* as in common.glsl */
     const uint8_t *color = job->crowd->paint ? &job->crowd->paint[4 * row] : kind->dot_color;
     memcpy(dot.color, job->scene->look.show_bands ? band_color : color, 4);

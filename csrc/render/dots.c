@@ -1,4 +1,4 @@
-/* The farthest band: discs of one size, with a dark rim that shows on any ground. They are painted into
+/* The farthest band: discs of two sizes, with a dark rim that shows on any ground. They are painted into
  * the pixels as read back, which is quicker than a software driver draws points. */
 #include "render/state.h"
 
@@ -82,11 +82,12 @@ bool es_dots_paint(const es_renderer *renderer, const es_tile_pixels *tile, floa
     const es_frustum *view = &renderer->view;
     const es_target *depths = &renderer->depth;
     const es_dot *dots = renderer->instances.dots.items;
-    stamp disc = make_stamp(diameter, pass);
+    stamp disc = make_stamp(diameter, pass), small = make_stamp(diameter * ES_SMALL_DOT_PERCENT / 100, pass);
+    bool painted = disc.blends && small.blends;
     float texels = (float)depths->width / (float)tile->whole.width, margin = (float)tile->whole.margin;
     float center_x = (float)renderer->options.width / 2 - (float)tile->whole.x;
     float center_y = (float)renderer->options.height / 2 - (float)tile->whole.y;
-    for (size_t index = 0; disc.blends && index < renderer->instances.dots.count; index++) {
+    for (size_t index = 0; painted && index < renderer->instances.dots.count; index++) {
         es_v3 position = dots[index].position;
         float depth = v3_dot(position, view->forward);
         float scale = view->orthographic ? view->pixel_scale : view->pixel_scale / depth;
@@ -97,9 +98,9 @@ bool es_dots_paint(const es_renderer *renderer, const es_tile_pixels *tile, floa
         size_t texel = (size_t)es_min_int((int32_t)(y * texels), depths->height - 1) * depths->width +
                        (size_t)es_min_int((int32_t)(x * texels), depths->width - 1);
         if (!is_hidden(view, tile->depths[texel], depth, scale))
-            paint(tile, &disc, &dots[index], x - margin, y - margin, pass);
+            paint(tile, dots[index].small ? &small : &disc, &dots[index], x - margin, y - margin, pass);
     }
-    bool painted = disc.blends != NULL;
+    free(small.blends);
     free(disc.blends);
     return painted;
 }

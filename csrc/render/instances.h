@@ -24,6 +24,7 @@ typedef struct {
     es_v3 position;
     uint8_t color[4];
     uint32_t pick;
+    bool small;
 } es_dot;
 
 typedef struct {

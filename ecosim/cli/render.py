@@ -77,7 +77,7 @@ def render(
     speed: Annotated[
         float | None,
         quantity_option(
-            "s/s", "RATIO", "Simulated seconds a second; by default 1, or what keeps a video to 30 s."
+            "s/s", "RATIO", "Simulated seconds a second; by default 1, or what keeps a video short."
         ),
     ] = None,
     fps: Annotated[float, quantity_option("1/s", "RATE", "Pictures a second.")] = 30,

@@ -18,6 +18,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output
+from ecosim.scenarios.clock import is_dated as is_dated
 from ecosim.scenarios.reference import unit_of_gene, unit_of_key
 from ecosim.terrain import Terrain
 
@@ -93,15 +94,15 @@ def label(ax: Axes, x: str, y: str, *, grid: bool = True) -> None:
         ax.set_axisbelow(True)
 
 
-def is_dated(scenario: "Scenario") -> bool:
-    """Whether its times are shown as dates, and not as seconds."""
-    return scenario.model != "thesis"
-
-
 def times(scenario: "Scenario", moments: Any) -> Any:
     """Seconds or dates, as the values to draw along a time axis: dates if it `is_dated`, else seconds."""
     seconds = scenario.seconds(moments)
     return scenario.dates(seconds) if is_dated(scenario) else seconds
+
+
+def over_time(scenario: "Scenario", table: Any) -> Any:
+    """A table or series whose index holds seconds or dates, with `times` in their place."""
+    return table.set_axis(times(scenario, table.index))
 
 
 def date_ticks(axis: Axis) -> None:
@@ -170,7 +171,9 @@ def color_bar(ax: Axes, image: Any, text: str) -> Colorbar:
     return bar
 
 
-def legend(ax: Axes, artists: Sequence[Artist], names: Sequence[str], heading: str | None = None) -> None:
+def legend(
+    ax: Axes, artists: Sequence[Artist], names: Sequence[str], heading: str | None = None, *, gap: float = 0
+) -> None:
     """A legend beside the axes, where it hides nothing. Names are shown as they are, never as mathtext."""
     if artists:
         box = ax.legend(
@@ -179,7 +182,7 @@ def legend(ax: Axes, artists: Sequence[Artist], names: Sequence[str], heading: s
             title=heading,
             alignment="left",
             loc="upper left",
-            bbox_to_anchor=(1, 1),
+            bbox_to_anchor=(1 + gap, 1),
             frameon=False,
             ncols=1 + len(names) // 17,
         )

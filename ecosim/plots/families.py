@@ -58,16 +58,17 @@ class FamilyPlots(PlotsOfRun):
         (color,), dead = self._colors([species]), family["died"].notna().to_numpy()
         ax, weight = axes.axes_or_new(ax), float(np.clip(90 / len(rows), 0.4, 3))
         parent_rows = family.index.get_indexer(pd.Index(list(parents.values())))
-        ax.vlines(family["born"], parent_rows, rows, color="0.7", linewidth=min(weight, 0.8))
+        born, died = (axes.times(self._run.scenario, t) for t in (family["born"], family["died"].fillna(end)))
+        ax.vlines(born, parent_rows, rows, color="0.7", linewidth=min(weight, 0.8))
         shades = np.where(female, color, "#444444").tolist()
-        ax.hlines(rows, family["born"], family["died"].fillna(end), colors=shades, linewidth=weight)
-        (cross,) = ax.plot(family["died"][dead], rows[dead], "x", color="black", markersize=1.5 + weight)
+        ax.hlines(rows, born, died, colors=shades, linewidth=weight)
+        (cross,) = ax.plot(died[dead], rows[dead], "x", color="black", markersize=1.5 + weight)
         keys = [Line2D([], [], color=shade, linewidth=3) for shade in (color, "#444444")]
         axes.legend(ax, [*keys, cross], ["female", "male", "death"])
         named = len(rows) <= _MOST_NAMED
         ax.set_yticks(rows if named else [], family.index if named else [], fontsize="x-small")
         ax.invert_yaxis()
-        axes.label(ax, axes.TIME, "Animal (id)" if named else "Animals, a line each", grid=False)
+        axes.time_axis(ax, self._run.scenario, "Animal (id)" if named else "Animals, a line each", grid=False)
         axes.title(ax, f"{species} {root} and {len(rows) - 1} descendants within {generations} generations")
         return ax
 

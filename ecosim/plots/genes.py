@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import date2num
 
 from ecosim._base import arguments
 from ecosim.analysis import lineages
@@ -23,14 +24,15 @@ class GenePlots(PlotsOfRun):
         """A gene's mean over the living of each species, in a band of one standard deviation each way."""
         genes = self._run.genes
         rows = genes[genes["gene"] == known_name("gene", gene, genes["gene"].cat.categories)]
-        mean, sd = (rows.pivot(index="time", columns="species", values=name) for name in ("mean", "sd"))
+        tables = (rows.pivot(index="time", columns="species", values=name) for name in ("mean", "sd"))
+        mean, sd = (axes.over_time(self._run.scenario, table) for table in tables)
         names = [name for name in self._chosen(species) if mean[name].notna().any()]
         ax = axes.axes_or_new(ax)
         axes.lines(ax, mean[names], self._colors(names), "mean ± SD")
         for name, color in zip(names, self._colors(names), strict=True):
             low, high = mean[name] - sd[name], mean[name] + sd[name]
             ax.fill_between(mean.index, low, high, color=color, alpha=0.15, linewidth=0)
-        axes.label(ax, axes.TIME, gene_label(gene))
+        axes.time_axis(ax, self._run.scenario, gene_label(gene))
         return ax
 
     def gene_boxes(
@@ -41,6 +43,9 @@ class GenePlots(PlotsOfRun):
         animals, (first, last) = lineages.members(self._run, name, gene), time_span(self._run)
         samples = {t: lineages.living(animals, t)[gene].to_numpy() for t in np.linspace(first, last, count)}
         samples = {time: values for time, values in samples.items() if len(values)}
+        if axes.is_dated(scenario := self._run.scenario):  # boxes take matplotlib's days, and no dates
+            first, last, *days = date2num(scenario.dates([first, last, *samples]))  # type: ignore[no-untyped-call]
+            samples = dict(zip(days, samples.values(), strict=True))
         ax, gap = axes.axes_or_new(ax), (last - first) / (count - 1) or 1
         if samples:
             ax.boxplot(
@@ -56,7 +61,7 @@ class GenePlots(PlotsOfRun):
                 meanprops={"marker": "o", "markerfacecolor": "white", "markeredgecolor": "black"},
             )
         ax.set_xlim(first - 0.6 * gap, last + 0.6 * gap)
-        axes.label(ax, axes.TIME, gene_label(gene))
+        axes.time_axis(ax, self._run.scenario, gene_label(gene))
         axes.title(ax, name)
         return ax
 
@@ -66,6 +71,7 @@ class GenePlots(PlotsOfRun):
         """The living carriers of each value of a gene in one species; with `share`, stacked to 100 %."""
         name = self._one(species)
         table = lineages.carriers(self._run, name, gene).rename(columns=_value_name)
+        table = axes.over_time(self._run.scenario, table)
         ax, colors = axes.axes_or_new(ax), axes.ordered_colors(len(table.columns))
         if share:
             axes.stack(ax, 100 * table.div(table.sum(axis=1), axis=0).fillna(0), colors, gene_label(gene))
@@ -73,6 +79,6 @@ class GenePlots(PlotsOfRun):
         else:
             axes.lines(ax, table, colors, gene_label(gene))
             axes.count_axis(ax)
-        axes.label(ax, axes.TIME, "Carriers (%)" if share else "Carriers (animals)")
+        axes.time_axis(ax, self._run.scenario, "Carriers (%)" if share else "Carriers (animals)")
         axes.title(ax, name)
         return ax

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,14 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
-from ecosim._base.units import Quantity
+from ecosim._base.units import Instant
 from ecosim.analysis.choices import known_name
 from ecosim.plots import axes
 from ecosim.plots.species import PlotsOfRun
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import recording_of
+from ecosim.scenarios import clock
 from ecosim.scenarios.plan import Plan
 
 _MISSING = "white"
@@ -88,8 +89,8 @@ def _highest(values: NDArray[Any], block: int) -> NDArray[Any]:
 class LayerPlots(PlotsOfRun):
     """A layer that changes has the times of `Record.layers`, and the run's start and end."""
 
-    def layer(self, name: str | None = None, *, time: Quantity | None = None, ax: Axes | None = None) -> Axes:
-        """A map of a layer, by default the first, as recorded nearest to `time` (s; by default the end)."""
+    def layer(self, name: str | None = None, *, time: Instant | None = None, ax: Axes | None = None) -> Axes:
+        """A map of a layer, by default the first, as recorded nearest to `time` (by default the end)."""
         layers = RecordedLayers(recording_of(self._run))
         if not layers:
             raise ScenarioError("this run has no layers; declare one under [layers]")
@@ -107,18 +108,20 @@ class LayerPlots(PlotsOfRun):
         axes.title(ax, f"{name} {when}")
         return ax
 
-    def _sample(self, name: str, times: NDArray[np.float64], time: Quantity | None) -> tuple[int, str]:
+    def _sample(self, name: str, times: NDArray[np.float64], time: Instant | None) -> tuple[int, str]:
         """The index of the sample to show, and its time in words."""
         if not len(times):
             raise ScenarioError("this run has no samples yet")
         scenario = self._run.scenario
         changes = Plan(scenario).layers[name].changes
         last = times[-1] if changes else recording_of(self._run).planned_steps[1] * scenario.dt
-        wanted = last if time is None else arguments.number("time", time, unit="s")
+        wanted = last if time is None else clock.moment(scenario, "time", time)
+        words = partial(clock.moment_text, scenario, digits=10)
         if not times[0] - 1e-6 <= wanted <= last + 1e-6:
-            raise ScenarioError(f"time must be from {times[0]:.10g} to {last:.10g} s, not {wanted:.10g}")
+            first, given = (words(one).removesuffix(" s") for one in (times[0], wanted))
+            raise ScenarioError(f"time must be from {first} to {words(last)}, not {given}")
         if not changes:
             return 0, "throughout the run"
         index = int(np.abs(times - wanted).argmin())
-        aside = f", the recorded time nearest to {wanted:.10g} s" * bool(abs(times[index] - wanted) > 1e-6)
-        return index, f"at {times[index]:.10g} s{aside}"
+        aside = f", the recorded time nearest to {words(wanted)}" * bool(abs(times[index] - wanted) > 1e-6)
+        return index, f"at {words(times[index])}{aside}"

@@ -43,6 +43,6 @@ class PopulationAxes:
         axes.time_axis(left, self._scenario, f"{', '.join(self._common)} (animals)")
         right.set_ylabel(f"{', '.join(self._scarce)} (animals)", parse_math=False)
         right.spines["top"].set_visible(False)
-        shown = [f"{name} (right axis)" if name in self._scarce else name for name in names]
+        shown = [f"{name}\n(right axis)" if name in self._scarce else name for name in names]
         axes.legend(left, keys, shown, gap=0.11)
         return left

@@ -9,7 +9,6 @@ from matplotlib.lines import Line2D
 
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import listed
-from ecosim.plots import axes
 from ecosim.plots.ages import AgePlots
 from ecosim.plots.bees import BeePlots
 from ecosim.plots.counts import CountPlots
@@ -21,6 +20,7 @@ from ecosim.plots.kills import KillPlots
 from ecosim.plots.layers import LayerPlots
 from ecosim.plots.maps import MapPlots
 from ecosim.plots.movement import MovementPlots
+from ecosim.plots.populations import PopulationAxes
 from ecosim.plots.series import SeriesPlots
 from ecosim.plots.species import Names, present_species
 from ecosim.runs.run import Run
@@ -66,16 +66,16 @@ def compare(
     palette = {name: color for _, run in reversed(named) for name, color in run.scenario.palette().items()}
     present = dict.fromkeys(name for _, run in named for name in present_species(run))
     names = list(present) if species is None else listed("species", species, palette)
-    tables, ax = [run.populations for _, run in named], axes.axes_or_new(ax)
+    if len({run.scenario.model for _, run in named}) > 1:
+        raise ScenarioError("thesis runs count seconds and wildlife runs dates; compare runs of one model")
+    tables = [run.populations for _, run in named]
+    peaks = {name: max(table[name].max() for table in tables if name in table) for name in names}
+    pair = PopulationAxes(ax, named[0][1].scenario, peaks, log=log)
     keys = [Line2D([], [], color=palette[name], linewidth=4) for name in names]
     for (run_name, _), table, dash in zip(named, tables, itertools.cycle(_DASHES)):
         keys.append(Line2D([], [], color="0.2", linestyle=dash))
         for name in table.columns.intersection(names):
-            ax.plot(
+            pair.of(name).plot(
                 table.index, table[name], color=palette[name], linestyle=dash, label=f"{run_name}: {name}"
             )
-    ax.margins(x=0)
-    axes.count_axis(ax, log=log)
-    axes.label(ax, axes.TIME, axes.POPULATION)
-    axes.legend(ax, keys, [*names, *(run_name for run_name, _ in named)])
-    return ax
+    return pair.finish(keys, [*names, *(run_name for run_name, _ in named)])

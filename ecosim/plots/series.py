@@ -15,6 +15,7 @@ from ecosim.plots import axes
 from ecosim.plots.species import Names, PlotsOfRun
 from ecosim.runs import dataframes
 from ecosim.runs.recording import recording_of
+from ecosim.scenarios import Scenario
 from ecosim.scenarios.formulas import Driver
 
 
@@ -28,6 +29,7 @@ def _line(ax: Axes, values: "pd.Series[float]", color: str, *, steps: bool) -> L
 
 def _draw(
     ax: Axes,
+    scenario: Scenario,
     shown: "Mapping[str, pd.Series[float]]",
     colors: Mapping[str, str],
     units: Mapping[str, str],
@@ -35,16 +37,18 @@ def _draw(
     stepwise: Collection[str] = (),
 ) -> Axes:
     """`what` names the axis where there are several lines."""
+    shown = {name: axes.over_time(scenario, values) for name, values in shown.items()}
     drawn = [_line(ax, values, colors[name], steps=name in stepwise) for name, values in shown.items()]
     names = [axes.with_unit(name, units.get(name, "")) for name in shown]
     own_units = {units.get(name, "") for name in shown}
     shared = own_units.pop() if len(own_units) == 1 else "units as in the legend"
     axes.legend(ax, drawn, names)
-    axes.label(ax, axes.TIME, names[0] if len(names) == 1 else axes.with_unit(what, shared))
+    axes.time_axis(ax, scenario, names[0] if len(names) == 1 else axes.with_unit(what, shared))
     if infinite := [name for name, values in shown.items() if np.isinf(values).any()]:
         axes.title(ax, f"infinite values are left out: {', '.join(infinite)}")
     for values in shown.values():  # so that a gap at either end shows
-        ax.update_datalim([(time, 0) for time in values.index[:: max(1, len(values) - 1)]], updatey=False)
+        ends = ax.xaxis.convert_units(values.index.to_numpy()[:: max(1, len(values) - 1)])
+        ax.update_datalim([(time, 0) for time in ends], updatey=False)
     ax.margins(x=0)
     return ax
 
@@ -71,7 +75,9 @@ class SeriesPlots(PlotsOfRun):
         shown = {name: own[name] if name in own else table[name].dropna() for name in chosen}
         what = "Value" if any(name in own for name in chosen) else "Logged value"
         colors = axes.category_colors(table.columns)
-        return _draw(axes.axes_or_new(ax), shown, colors, series_units(run.scenario), what)
+        return _draw(
+            axes.axes_or_new(ax), self._run.scenario, shown, colors, series_units(run.scenario), what
+        )
 
     def drivers(self, names: Names = None, *, ax: Axes | None = None) -> Axes:
         """The drivers at each count; by default every one. One that holds its value is drawn in steps."""
@@ -81,4 +87,4 @@ class SeriesPlots(PlotsOfRun):
         table, chosen = self._run.drivers, declared if names is None else listed("driver", names, declared)
         shown, colors = {name: table[name] for name in chosen}, axes.category_colors(declared)
         stepwise = [name for name in chosen if _is_stepwise(declared[name])]
-        return _draw(axes.axes_or_new(ax), shown, colors, {}, "Value", stepwise)
+        return _draw(axes.axes_or_new(ax), self._run.scenario, shown, colors, {}, "Value", stepwise)

@@ -15,9 +15,11 @@ from ecosim.analysis.series import series_units
 from ecosim.plots import axes
 from ecosim.plots.axes import gene_label, measure_label, parameter_label
 from ecosim.plots.bands import band, missing_runs_note
-from ecosim.plots.counts import divided_bars
+from ecosim.plots.counts import death_bars
 from ecosim.plots.extinction import ExtinctionPlots
+from ecosim.plots.populations import PopulationAxes
 from ecosim.plots.species import Names
+from ecosim.scenarios import Scenario
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -120,15 +122,23 @@ class SweepPlots(ExtinctionPlots):
         names = usual if species is None else listed("species", species, known)
         if len(series) > 1 and len(names) != 1:
             raise ScenarioError("for several points name one species, or choose one point with where=")
-        ax = axes.axes_or_new(ax)
+        scenario = self._results.scenario
         if len(series) > 1:
-            _point_bands(ax, {k: s.sel(species=names[0]) for k, s in series.items()}, heading, whole=True)
+            ax, chosen = axes.axes_or_new(ax), {k: s.sel(species=names[0]) for k, s in series.items()}
+            _point_bands(ax, scenario, chosen, heading, whole=True)
+            axes.count_axis(ax, log=log)
+            axes.time_axis(ax, scenario, f"Population: {names[0]} (animals)")
+            ax.margins(x=0)
         else:
-            palette = axes.category_colors(known) | self._results.scenario.palette()
-            axes.legend(ax, [band(ax, first.sel(species=n), palette[n], whole=True) for n in names], names)
-        axes.count_axis(ax, log=log)
-        axes.label(ax, axes.TIME, f"Population: {names[0]} (animals)" if len(series) > 1 else axes.POPULATION)
-        ax.margins(x=0)
+            palette, counts = (
+                axes.category_colors(known) | scenario.palette(),
+                {n: first.sel(species=n) for n in names},
+            )
+            peaks = {n: np.nanmax(values.to_numpy(), initial=0) for n, values in counts.items()}
+            pair = PopulationAxes(ax, scenario, peaks, log=log)
+            ax = pair.finish(
+                [band(pair.of(n), counts[n], palette[n], whole=True, scenario=scenario) for n in names], names
+            )
         _note(ax, where, *self._status_notes(where))
         return ax
 
@@ -162,11 +172,13 @@ class SweepPlots(ExtinctionPlots):
             known_name(axis, name, first[axis].to_numpy().tolist())
         ax = axes.axes_or_new(ax)
         series = {name: values.sel(labels) for name, values in series.items()}
-        _point_bands(ax, series, heading, whole=False)
+        _point_bands(ax, scenario := self._results.scenario, series, heading, whole=False)
         shown = [gene_label(name) if axis == "gene" else name for axis, name in labels.items()]
-        axes.label(ax, axes.TIME, f"{measure}: {', '.join(shown)}" if shown else self._measure_label(measure))
+        axes.time_axis(
+            ax, scenario, f"{measure}: {', '.join(shown)}" if shown else self._measure_label(measure)
+        )
         ax.margins(x=0)
-        _note(ax, where, *self._status_notes(where), missing_runs_note(series))
+        _note(ax, where, *self._status_notes(where), missing_runs_note(scenario, series))
         return ax
 
     def deaths(self, *, where: Where = None, ax: Axes | None = None) -> Axes:
@@ -183,8 +195,8 @@ class SweepPlots(ExtinctionPlots):
             table = table.join(by_rule := _mean_deaths(named))
             table["removed"] = (table["removed"] - by_rule.sum(axis=1)).round(9)
         ax = axes.axes_or_new(ax)
-        divided_bars(ax, table[table.any(axis=1)], axes.category_colors(table.columns))
-        axes.label(ax, "Mean deaths in a run (animals)", "Species", grid=False)
+        colors = axes.category_colors(table.columns)
+        death_bars(ax, self._results.scenario, table[table.any(axis=1)], colors, "Mean deaths in a run")
         _note(ax, where, *self._status_notes(where))
         return ax
 
@@ -284,9 +296,11 @@ def _mean_deaths(deaths: "xr.DataArray") -> pd.DataFrame:
     return pd.DataFrame((deaths.sum("replicate") / runs).to_pandas())
 
 
-def _point_bands(ax: Axes, series: "Mapping[str, xr.DataArray]", heading: str, *, whole: bool) -> None:
+def _point_bands(
+    ax: Axes, scenario: Scenario, series: "Mapping[str, xr.DataArray]", heading: str, *, whole: bool
+) -> None:
     pairs = zip(series.values(), axes.ordered_colors(len(series)), strict=True)
-    lines = [band(ax, values, color, whole=whole) for values, color in pairs]
+    lines = [band(ax, values, color, whole=whole, scenario=scenario) for values, color in pairs]
     if len(series) > 1:
         axes.legend(ax, lines, list(series), heading)
 

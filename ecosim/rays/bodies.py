@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import _native
 from ecosim.runs.recording import Recorded, recording_of
+from ecosim.scenarios import clock
 from ecosim.tables.declarations import FRAME_TABLES
 
 Source = Any  # a Simulation, a stored Frame or a Snapshot
@@ -28,8 +29,8 @@ TABLE_RADII = {"bushes": 0.6, "carrots": 0.2, "carcasses": 0.35, "bees": 0.06, "
 
 
 def tables_of(source: Source) -> dict[str, Table]:
-    """The tables that the source has."""
-    found = {name: getattr(source, name, None) for name in FRAME_TABLES}
+    """The tables of bodies that the source has."""
+    found = {name: getattr(source, name, None) for name in FRAME_TABLES if name != "forage"}
     return {name: table for name, table in found.items() if table is not None}
 
 
@@ -40,6 +41,9 @@ def species_of(source: Source, table: Table) -> list[Any]:
 
 def maturities(source: Source, table: Table) -> NDArray[np.float32]:
     """From the table, or else the run's pedigree, or else the mean of the species' founders."""
+    if clock.is_dated(source.scenario):
+        ages = [one.breeding.maturity if one.breeding else 0 for one in species_of(source, table)]
+        return np.asarray(np.array(ages, np.float32).take(table["species"]))
     if "maturity" in table:
         return np.asarray(table["maturity"])
     if isinstance(source, Recorded) and (born := recording_of(source).maturities(table["id"])) is not None:
@@ -53,15 +57,28 @@ def growth(source: Source, table: Table) -> NDArray[np.float32]:
     if "age" not in table:
         return np.ones(len(table), np.float32)
     maturity = maturities(source, table)
-    return np.asarray(np.fmin(table["age"] / np.maximum(maturity, 1e-6), 1), np.float32)
+    share = np.fmin(table["age"] / np.maximum(maturity, 1e-6), 1)
+    return np.asarray(
+        np.where(maturity > 0, share, 1) if clock.is_dated(source.scenario) else share, np.float32
+    )
+
+
+def _statures(source: Source, table: Table) -> NDArray[np.float32]:
+    """Against a grown animal: by the cube root of mass where a wildlife table has it, and else by age."""
+    grown = growth(source, table)
+    statures = NEWBORN_SCALE + (1 - NEWBORN_SCALE) * grown
+    if clock.is_dated(source.scenario) and "mass" in table:
+        for code in np.unique(table["species"]):
+            rows = (table["species"] == code) & (table["mass"] > 0)
+            if len(adults := table["mass"][rows & (grown >= 1)]):
+                statures[rows] = np.minimum(np.cbrt(table["mass"][rows] / np.median(adults)), 1)
+    return statures
 
 
 def scales(source: Source, table: Table) -> NDArray[np.float32]:
     """How large each animal is against its model."""
     sizes = np.array([species.size for species in species_of(source, table)], np.float32)
-    return np.asarray(
-        sizes.take(table["species"]) * (NEWBORN_SCALE + (1 - NEWBORN_SCALE) * growth(source, table))
-    )
+    return np.asarray(sizes.take(table["species"]) * _statures(source, table))
 
 
 def radii(source: Source, name: str) -> NDArray[np.float32]:

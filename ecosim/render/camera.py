@@ -14,6 +14,7 @@ from ecosim._base.units import Quantity
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.view import Floats, View
+from ecosim.scenarios import clock
 
 Point = Sequence[float]
 
@@ -256,7 +257,8 @@ def locate(source: Source, subject: int) -> tuple[tuple[float, float, float], fl
             return point, bearing, bodies.MODEL_RADII[species.model] * species.size
     if subject in getattr(source, "last_seen", ()):
         return source.last_seen[subject]  # type: ignore[no-any-return]
-    raise UnknownNameError(f"the camera cannot follow id {subject}: nothing has that id at {source.time:g} s")
+    moment = clock.moment_text(source.scenario, source.time)
+    raise UnknownNameError(f"the camera cannot follow id {subject}: nothing has that id at {moment}")
 
 
 def _heading(source: Source, subject: int, bearing: float | None) -> float:

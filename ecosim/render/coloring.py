@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, suggest
-from ecosim.rays.bodies import Source, Table
+from ecosim._base.units import YEAR
+from ecosim.rays.bodies import Source
 from ecosim.render.style import Style
+from ecosim.scenarios import clock
 
 Color = tuple[int, int, int]
 
@@ -50,13 +52,17 @@ def _round_range(values: NDArray[np.float64]) -> tuple[float, float]:
     return (low, high) if high > low else (low - step, high + step)
 
 
-def _by_value(table: Table, name: str, style: Style) -> tuple[NDArray[np.uint8], Legend]:
+def _by_value(source: Source, name: str, style: Style) -> tuple[NDArray[np.uint8], Legend]:
     from matplotlib import colormaps
 
     colormap = colormaps[arguments.choice("colormap", style.colormap, list(colormaps))]
     ramp = tuple((r, g, b) for r, g, b, _ in colormap(np.linspace(0, 1, 256), bytes=True).tolist())
-    values = np.asarray(table[name], np.float64)
-    low, high = style.color_range or _FULL_RANGES.get(name) or _round_range(values)
+    values, unit = np.asarray(source.animals[name], np.float64), source.animals.unit(name)
+    full_ranges = _FULL_RANGES
+    if clock.is_dated(source.scenario):
+        full_ranges = {"condition": (0, 1)}
+        values, unit = (values / YEAR, "years") if name == "age" else (values, unit)
+    low, high = style.color_range or full_ranges.get(name) or _round_range(values)
     places = np.nan_to_num(np.rint(255 * np.clip((values - low) / (high - low), 0, 1)), nan=256)
     slack = 1e-3 * (high - low)
     digits = max(6, 2 + math.ceil(math.log10(max(abs(low), abs(high)) / abs(high - low))))
@@ -64,7 +70,6 @@ def _by_value(table: Table, name: str, style: Style) -> tuple[NDArray[np.uint8],
         f"{'≤ ' * bool((values < low - slack).any())}{low:.{digits}g}",
         f"{'≥ ' * bool((values > high + slack).any())}{high:.{digits}g}",
     )
-    unit = table.unit(name)
     title = f"{name} ({unit})" if unit and unit != "1" else name
     return _opaque((*ramp, MISSING))[places.astype(np.intp)], Legend(title, ramp, ends=ends)
 
@@ -82,8 +87,11 @@ def paint(source: Source, style: Style) -> tuple[NDArray[np.uint8] | None, Legen
     if table[name].ndim != 1:
         raise ScenarioError(f"color_by: '{name}' has several values for each animal")
     labels = tuple(table.labels(name))
+    if name == "group" and clock.is_dated(source.scenario):
+        colors = tuple(arguments.color(name, color) for color in CATEGORY_COLORS)
+        return _opaque(colors)[table[name] % len(colors)], Legend("group (colours repeat)", ())
     if not labels:
-        return _by_value(table, name, style)
+        return _by_value(source, name, style)
     if name == "species":
         colors = tuple(species_colors(source)[label] for label in labels)
     elif len(labels) <= len(CATEGORY_COLORS):

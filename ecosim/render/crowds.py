@@ -45,12 +45,15 @@ class Kind:
     model: str
     color: str | None = None
     dot: Color | None = None
+    small_dot: bool = False
+    on_ground: bool = False
 
     def fields(self) -> dict[str, Any]:
         """The members of es_crowd_kind."""
         color = arguments.color("color", self.color or RECIPES[self.model].color)
         slot = list(RECIPES).index(self.model)
-        return {"model": slot, "color": (*color, 0), "dot_color": (*(self.dot or color), 255)}
+        colors = {"color": (*color, 0), "dot_color": (*(self.dot or color), 255)}
+        return {"model": slot, **colors, "small_dot": self.small_dot, "on_ground": self.on_ground}
 
 
 @dataclass
@@ -97,10 +100,19 @@ def _animal_clips(table: Table) -> NDArray[np.uint8]:
     return clips
 
 
+def small_dots(scenario: Any) -> list[str]:
+    """The wildlife species that hunt nothing, if others do: a few hunters must show among many prey."""
+    hunters = [name for name, one in scenario.species.items() if getattr(one, "hunts", None)]
+    return [name for name in scenario.species if hunters and name not in hunters]
+
+
 def _species_kinds(source: Source, table: Table) -> list[Kind]:
-    dots = species_colors(source)
+    dots, small = species_colors(source), small_dots(source.scenario)
     named = zip(table.labels("species"), bodies.species_of(source, table), strict=True)
-    return [Kind(species.model, species.color, dots[name]) for name, species in named]
+    return [
+        Kind(species.model, species.color, dots[name], name in small, on_ground=True)
+        for name, species in named
+    ]
 
 
 def _bodies(source: Source, table: Table, style: Style) -> dict[str, Any]:

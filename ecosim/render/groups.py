@@ -1,6 +1,7 @@
 """Draws the members of a wildlife group apart. In the model they all stand on one spot."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from ecosim.scenarios import clock
 
 _GOLDEN_ANGLE = 2.39996  # radians, at which a spiral packs its points most evenly
 _BODY_GAP = 2.8  # body radii
-_DOT_GAP, _WIDEST_CLUSTER = 0.55, 1.5  # dot diameters
+_DOT_GAP, _WIDEST_CLUSTER = 0.4, 1.2  # dot diameters
 
 
 def _ranks(animals: Table) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -23,6 +24,19 @@ def _ranks(animals: Table) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     sizes = np.diff(starts, append=len(order))
     back = np.argsort(order)
     return (np.arange(len(order)) - np.repeat(starts, sizes))[back], np.repeat(sizes, sizes)[back]
+
+
+def _mesh_heights(terrain: Any, x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.float64]:
+    """Of the triangles that are drawn. Within a wide cell, the true surface can lie metres from them."""
+    cell = terrain.cell_size
+    (west, east), (south, north) = np.divmod(x / cell - 0.5, 1), np.divmod(y / cell - 0.5, 1)
+
+    def corner(right: Any, up: Any) -> NDArray[np.float64]:
+        return bodies.surface_heights(terrain, (west + right + 0.5) * cell, (south + up + 0.5) * cell)
+
+    low, high = np.minimum(east, north), np.maximum(east, north)
+    third = corner(east >= north, east < north)
+    return np.asarray((1 - high) * corner(0, 0) + (high - low) * third + low * corner(1, 1))
 
 
 def apart(source: Source, magnify: float, dot_metres: float = 0) -> Source:
@@ -39,9 +53,8 @@ def apart(source: Source, magnify: float, dot_metres: float = 0) -> Source:
     for_dots = dot_metres * np.minimum(_DOT_GAP, _WIDEST_CLUSTER / np.sqrt(sizes))
     reach = np.sqrt(ranks) * np.maximum(_BODY_GAP * magnify * radii[animals["species"]], for_dots)
     turn, (width, height) = _GOLDEN_ANGLE * ranks, state.terrain.size
-    animals = animals.changed(
-        x=np.clip(animals["x"] + reach * np.cos(turn), 0, width),
-        y=np.clip(animals["y"] + reach * np.sin(turn), 0, height),
-    )
+    x = np.clip(animals["x"] + reach * np.cos(turn), 0, width)
+    y = np.clip(animals["y"] + reach * np.sin(turn), 0, height)
+    animals = animals.changed(x=x, y=y, z=_mesh_heights(state.terrain, x, y))
     order = np.lexsort((animals["id"], -np.bincount(animals["species"])[animals["species"]]))
     return replace(state, tables={**state.tables, "animals": animals.take(order)})

@@ -1,4 +1,4 @@
-"""The card over an animal: its state, sex and pregnancy, and bars for hunger, thirst and stamina."""
+"""The card over an animal: its state or age, sex and pregnancy, and bars such as hunger or condition."""
 
 import re
 from functools import lru_cache
@@ -7,14 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ecosim._base.units import YEAR
 from ecosim.rays import bodies, raycast
-from ecosim.rays.bodies import Source, Table
+from ecosim.rays.bodies import Source
 from ecosim.render import models
 from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded_box, text
 from ecosim.render.style import Style
 from ecosim.render.view import View
+from ecosim.scenarios import clock
 
 BARS = {"hunger": (230, 140, 0), "thirst": (40, 130, 210), "stamina": (0, 158, 115)}
+BARS |= {"condition": BARS["stamina"]}
 SEXES = {"female": ("♀", (214, 70, 110)), "male": ("♂", (30, 100, 190)), "pregnant": ("♀", (140, 50, 200))}
 MOST_CARDS = 2000  # the nearest; more would hide the whole picture
 _ALARMS = ("Fleeing", "ChasingPrey", "Attacking")
@@ -45,7 +48,7 @@ def _card(state: str, sex: str, levels: Levels, em: float, *, named: bool) -> Im
     card = rounded_box(round(inner + 2 * pad), round(height), 0.45 * em, PAPER).copy()
     place(card, title, pad, 0.9 * em)
     place(card, badge, pad + inner, 0.85 * em, align=1)
-    indent = 3.8 * em * named
+    indent = (4.6 if "condition" in dict(levels) else 3.8) * em * named
     for index, (name, level) in enumerate(levels):
         middle = 1.6 * em + pitch * (index + 0.5)
         if named:
@@ -54,17 +57,24 @@ def _card(state: str, sex: str, levels: Levels, em: float, *, named: bool) -> Im
     return card
 
 
-def _facts(animals: Table, row: int) -> tuple[str, str, Levels]:
+def _facts(source: Source, row: int) -> tuple[str, str, Levels]:
     """What the table knows: a stored frame may lack any of these columns."""
+    animals, is_wildlife = source.animals, clock.is_dated(source.scenario)
     state, sex = (
         animals.labels(name)[animals[name][row]] if name in animals else "" for name in ("state", "sex")
     )
     if "pregnant" in animals and animals["pregnant"][row]:
         sex = "pregnant"
+    percents = {"condition": 100} if is_wildlife else dict.fromkeys(("hunger", "thirst", "stamina"), 1)
     levels = tuple(
-        (name, round(min(100, max(0, float(animals[name][row]))))) for name in BARS if name in animals
+        (name, round(min(100, max(0, factor * float(animals[name][row])))))
+        for name, factor in percents.items()
+        if name in animals
     )
-    return state or animals.labels("species")[animals["species"][row]], sex, levels
+    title = state or animals.labels("species")[animals["species"][row]]
+    if is_wildlife and "age" in animals:
+        title += f", {animals['age'][row] / YEAR:.1f} y"
+    return title, sex, levels
 
 
 def _in_sight(source: Source, view: View, points: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -87,7 +97,8 @@ def draw_indicators(image: NDArray[np.uint8], source: Source, style: Style, view
     )
     tall = (statures.take(animals["species"]) * bodies.scales(source, animals))[rows] * style.magnify
     x, y = animals["x"][rows], animals["y"][rows]
-    tops = np.column_stack([x, y, bodies.surface_heights(source.terrain, x, y) + tall])
+    feet = animals["z"][rows] if "z" in animals else bodies.surface_heights(source.terrain, x, y)
+    tops = np.column_stack([x, y, feet + tall])
     across, down, depth = view.project(tops, width, height).T
     shown = np.flatnonzero((across >= 0) & (across < width) & (down >= 0) & (down < height))
     shown = shown[_in_sight(source, view, tops[shown])]
@@ -95,6 +106,6 @@ def draw_indicators(image: NDArray[np.uint8], source: Source, style: Style, view
     stem = rounded_box(max(1, round(0.1 * em)), round(0.7 * em), 0, PAPER)
     for index in shown:
         named = style.indicators is not True or view.pixels_a_metre(depth[index], height) > 3 * em
-        card = _card(*_facts(animals, rows[index]), (0.9 if named else 0.62) * em, named=bool(named))
+        card = _card(*_facts(source, rows[index]), (0.9 if named else 0.62) * em, named=bool(named))
         paste(image, stem, across[index] - stem.width / 2, down[index] - stem.height)
         paste(image, card, across[index] - card.width / 2, down[index] - stem.height - card.height)

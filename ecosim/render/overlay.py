@@ -14,6 +14,7 @@ from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded
 from ecosim.render.scene import REFERENCE_HEIGHT, Scene
 from ecosim.render.style import Style
 from ecosim.render.view import View
+from ecosim.scenarios import clock
 
 Line = tuple[Color | None, str, str]  # a dot, a name and a number
 
@@ -60,6 +61,14 @@ def _list_card(title: str, lines: tuple[Line, ...], notes: tuple[Line, ...], em:
     return card
 
 
+def _clock(source: Source) -> str:
+    """When the counts were taken."""
+    time = getattr(source, "counted_at", source.time)
+    if clock.is_dated(source.scenario):
+        return clock.moment_text(source.scenario, time)
+    return f"{time:,.2f}".rstrip("0").removesuffix(".") + " s"
+
+
 def _panel(source: Source, style: Style, em: float) -> Image.Image:
     keyed = style.color_by in (None, "species") and not style.show_bands
     colors = species_colors(source) if keyed else {}
@@ -68,8 +77,7 @@ def _panel(source: Source, style: Style, em: float) -> Image.Image:
         lines += (((245, 184, 30), "bees", f"{len(bees):,}"),)
     notes = tuple((None, name, f"{total:,}") for name, total in source.totals().items())
     notes = notes if source.scenario.species else ()  # they count animals, not bees
-    time = f"{getattr(source, 'counted_at', source.time):,.2f}".rstrip("0").removesuffix(".")
-    return _list_card(f"{time} s", lines, notes, em)
+    return _list_card(_clock(source), lines, notes, em)
 
 
 @lru_cache(maxsize=8)

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError
-from ecosim._base.units import Quantity
+from ecosim._base.units import Instant
 from ecosim.rays.bodies import Source, maturities, tables_of
 from ecosim.render.camera import locate
 from ecosim.render.crowds import BODY_SECONDS
@@ -17,6 +16,7 @@ from ecosim.render.snapshot import Columns, Snapshot, between, match_rows
 from ecosim.render.style import Style
 from ecosim.runs.frame import Frame
 from ecosim.runs.recording import recording_of
+from ecosim.scenarios import clock
 
 MOST_TRAIL_POINTS = 60
 _DEFAULT_LOOKS = {"heading_x": 0, "heading_y": 0, "age": np.inf, "maturity": 1, "sex": 0}  # where not known
@@ -25,6 +25,7 @@ _DEFAULT_LOOKS = {"heading_x": 0, "heading_y": 0, "age": np.inf, "maturity": 1, 
 _DRAWN = (
     *("id", "species", "state", "x", "y", "z", "pace", *_DEFAULT_LOOKS),
     *("pregnant", "hunger", "thirst", "stamina", "berries", "value", "died", "dusting"),
+    *("mass", "condition", "breeder"),
 )
 
 
@@ -51,7 +52,7 @@ class _Stored:
 
     def times_of(self, subject: int) -> Any:
         """Of the frames in an animal's life."""
-        times = self.run.track(subject).index
+        times = self.run.scenario.seconds(self.run.track(subject).index)
         if not len(times):
             raise UnknownNameError(f"the camera cannot follow id {subject}: no frame of this run has it")
         return times
@@ -91,28 +92,30 @@ class Playback:
             raise ScenarioError(f"expected a run or a simulation, not {type(source).__name__}")
         self._frames = _Stored(source) if is_run(source) else _Live(source)
         self._trails, self._color_by, self._subjects = style.trails, style.color_by, subjects
-        self._visiting = visiting
+        self._visiting, self._scenario = visiting, source.scenario
+        self.interval = self._frames.interval
         self._held: dict[int, Snapshot] = {}
         self._last_seen: dict[int, Any] = {}
         self._previous: Snapshot | None = None
 
-    def span(self, start: Quantity | None, stop: Quantity | None) -> tuple[float, float]:
+    def span(self, start: Instant | None, stop: Instant | None) -> tuple[float, float]:
         """Check a span of time; by default all of it or, with a camera's subject, that one's life."""
-        frames = self._frames
+        frames, scenario = self._frames, self._scenario
         first, end = frames.first, frames.end
         if self._subjects and not self._visiting and isinstance(frames, _Stored) and None in (start, stop):
             first, end = self._lifetime(frames, self._subjects[0])
-        slack = 1e-6 * frames.interval
+        slack = 0 if clock.is_dated(scenario) else 1e-6 * frames.interval
         start = (
             first
             if start is None
-            else arguments.number("start", start, low=frames.first - slack, high=frames.last, unit="s")
+            else clock.moment(scenario, "start", start, low=frames.first - slack, high=frames.last)
         )
         if stop is None and end <= start and isinstance(frames, _Live):
-            raise ScenarioError(f"give stop: the scenario's duration of {end:g} s is over by {start:g} s")
-        return start, max(start, end) if stop is None else arguments.number(
-            "stop", stop, low=start, high=frames.last + slack, unit="s"
-        )
+            length, moment = clock.length_text(scenario, end), clock.moment_text(scenario, start)
+            raise ScenarioError(f"give stop: the scenario's duration of {length} is over by {moment}")
+        if stop is None:
+            return start, max(start, end)
+        return start, clock.moment(scenario, "stop", stop, low=start, high=frames.last + slack)
 
     @staticmethod
     def _lifetime(frames: _Stored, subject: int) -> tuple[float, float]:
@@ -129,7 +132,9 @@ class Playback:
         state = [self._snapshot(earlier) for earlier in (*past, index)][-1]
         # Even on a stored frame, the next one gives the pace that picks each animal's gait.
         has_next = index + 1 < len(frames.times) if isinstance(frames, _Stored) else time > state.time + 1e-9
-        if has_next:
+        if clock.is_dated(self._scenario):  # how an animal got from one fix to the next is not known
+            state = replace(state, time=max(time, state.time))
+        elif has_next:
             state = between(state, self._snapshot(index + 1), max(time, state.time))
         self._previous = state = self._with_subjects(self._with_looks(state))
         oldest = frames.index_at(time - BODY_SECONDS) if isinstance(frames, _Stored) else index
@@ -142,7 +147,7 @@ class Playback:
             # With a column to colour by that is not there, all are kept, so that the error can list them.
             known = self._color_by is None or self._color_by in source.animals
             held = Snapshot.of(source, columns={*_DRAWN, self._color_by or ""} if known else None)
-            if known and isinstance(source, Frame):
+            if known and isinstance(source, Frame) and not clock.is_dated(self._scenario):
                 held = _completed(held, source, self._frames.interval)
             self._held[index] = held
         return self._held[index]

@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base import arguments, machine
 from ecosim._base.errors import RenderError, ScenarioError, StateError
-from ecosim._base.units import Quantity
+from ecosim._base.units import Instant
 from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.camera import Camera, as_camera
 from ecosim.render.device import Device, Stats
 from ecosim.render.playback import Playback, is_run
 from ecosim.render.scene import Scene
 from ecosim.render.style import Style, as_style
+from ecosim.scenarios import clock
 
 LONGEST_SIDE = 16384
 _BYTES_A_PIXEL = 8  # the picture, and a copy to letter or save
@@ -107,7 +108,7 @@ class Renderer:
         *,
         camera: Camera | None = None,
         style: Style | str | None = None,
-        time: Quantity | None = None,
+        time: Instant | None = None,
         history: Sequence[Source] | None = None,
     ) -> NDArray[np.uint8]:
         """Return a picture as (height, width, 3) bytes, top row first.
@@ -116,7 +117,7 @@ class Renderer:
             source: a simulation, a frame, or a run.
             camera: by default one that frames the whole world.
             style: a `Style`, or "fast", "default" or "print".
-            time: for a run, the simulated second to show, between frames too; by default its end.
+            time: for a run, the simulated second or the date to show; by default its end.
             history: earlier frames or `Snapshot`s, for trails. A run brings its own.
         """
         from ecosim.render.overlay import annotate
@@ -133,7 +134,7 @@ class Renderer:
         *,
         camera: Camera | None = None,
         style: Style | str | None = None,
-        time: Quantity | None = None,
+        time: Instant | None = None,
     ) -> NDArray[np.float32]:
         """Return each pixel's metres from the eye along the camera's axis; infinity for the sky."""
         scene = self._compose(source, camera, as_style(style).replace(trails=0), time, None)[1]
@@ -145,7 +146,7 @@ class Renderer:
         *,
         camera: Camera | None = None,
         style: Style | str | None = None,
-        time: Quantity | None = None,
+        time: Instant | None = None,
     ) -> NDArray[np.int64]:
         """Return the id of what each pixel shows, dots included; −1 for terrain, scenery and sky."""
         scene = self._compose(source, camera, as_style(style).replace(trails=0), time, None)[1]
@@ -191,18 +192,21 @@ class Renderer:
         source: Source,
         camera: Camera | None,
         style: Style,
-        time: Quantity | None,
+        time: Instant | None,
         history: Sequence[Source] | None,
     ) -> tuple[Source, Scene]:
         if is_run(source):
             aim = as_camera(camera)
             playback = Playback(source, style, aim.subjects if aim.is_path else (), visiting=True)
             first, last = playback.span(None, None)
-            source, past = playback.at(
+            moment = (
                 last
                 if time is None
-                else arguments.number("time", time, low=first, high=last + 1e-09, unit="s")
+                else clock.moment(source.scenario, "time", time, low=first, high=last + 1e-09)
             )
+            if clock.is_dated(source.scenario):  # the frame that `run.frame(time=)` gives
+                moment = source.frame(time=moment).time
+            source, past = playback.at(moment)
             history = past if history is None else history
         elif not (hasattr(source, "animals") and hasattr(source, "terrain")):
             raise ScenarioError(f"can draw a simulation, a frame or a run, but not a {type(source).__name__}")
@@ -211,4 +215,4 @@ class Renderer:
         if style.trails and history is None:
             raise ScenarioError("trails need earlier positions: draw a run, or pass history=[earlier frames]")
         self._scene = scene = Scene(source, as_camera(camera), style, self._size, history or ())
-        return source, scene
+        return scene.shown, scene

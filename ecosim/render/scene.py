@@ -11,9 +11,11 @@ from ecosim._base import _native, arguments
 from ecosim.rays.bodies import Source
 from ecosim.render import coloring
 from ecosim.render.camera import Camera
-from ecosim.render.crowds import crowds_of
+from ecosim.render.crowds import crowds_of, small_dots
+from ecosim.render.groups import apart
 from ecosim.render.style import ANTIALIASING, Style
 from ecosim.render.trails import trail_segments
+from ecosim.scenarios import clock
 
 REFERENCE_HEIGHT = 720  # the picture for which a style's sizes in pixels hold
 _DOT_INK = 250_000  # the most that all dots cover, in such pixels
@@ -30,7 +32,8 @@ def _dot_pixels(source: Source, style: Style, zoom: float) -> float:
         return style.dot_size * zoom
     count = max(1, len(source.animals) + len(getattr(source, "bees", None) or ()))
     legible = max(2.0, zoom * min(7.0, 6 * (1000 / count) ** 0.28))
-    return float(min(legible, zoom * math.sqrt(_DOT_INK / count)))
+    pixels = float(min(legible, zoom * math.sqrt(_DOT_INK / count)))
+    return pixels * 100 / _native.lib.ES_SMALL_DOT_PERCENT if small_dots(source.scenario) else pixels
 
 
 def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
@@ -65,18 +68,19 @@ class Scene:
     ) -> None:
         width, height = size
         self.terrain = source.terrain
-        self.view = camera.view(source, width / height)
+        self.view = camera.view(apart(source, style.magnify), width / height)
+        pixel_metres = 1 / self.view.pixels_a_metre(self.view.distance, height)
+        dots = height * pixel_metres > _WIDE_VIEW_METRES if style.far == "auto" else style.far == "dots"
+        look = _look(source, style, height)
+        self.shown = source = apart(source, style.magnify, dots * look["dot_pixels"] * pixel_metres)
         paint, self.legend = coloring.paint(source, style)
-        wide = height / self.view.pixels_a_metre(self.view.distance, height) > _WIDE_VIEW_METRES
-        self.crowds = list(
-            crowds_of(source, style, paint, dots=wide if style.far == "auto" else style.far == "dots")
-        )
+        self.crowds = list(crowds_of(source, style, paint, dots=dots))
         self._crowds = _native.new("es_crowd[]", [crowd.fields() for crowd in self.crowds])
         self._trails = trail_segments(source, history, style, paint) if style.trails else None
         fields = {
-            "time": source.time,
+            "time": 0 if clock.is_dated(source.scenario) else source.time,  # days apart, gaits would flicker
             "camera": self.view.fields(),
-            "look": _look(source, style, height),
+            "look": look,
             "crowds": self._crowds,
             "crowd_count": len(self.crowds),
             "hidden_id": self.view.hidden_id,

@@ -69,7 +69,7 @@ class Style:
         far: animals too small to make out are "dots" or "hidden"; "auto" has dots in wide views only.
         dot_size: a dot's diameter in pixels; None suits it to the number of animals.
         magnify: draw animals and bees this many times their size.
-        indicators: state, sex, pregnancy, hunger, thirst and stamina over all (True), or over these ids.
+        indicators: a card with its state or age, its sex and its needs over all (True), or over these ids.
         panel: show time, counts, births, deaths, matings and kills.
         scale_bar: show a scale bar.
         color_by: a column of the animals to colour them by; a legend comes with it.

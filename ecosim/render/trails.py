@@ -9,8 +9,10 @@ from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.coloring import species_colors
 from ecosim.render.snapshot import match_rows
 from ecosim.render.style import Style
+from ecosim.scenarios import clock
 
 SEGMENT = np.dtype([("from", "3f4"), ("to", "3f4"), ("color", "4u1")])  # es_trail_segment
+_PARTS = 8  # of a wildlife animal's move
 
 
 def _on_ground(source: Source, places: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -48,4 +50,15 @@ def trail_segments(
         piece["color"][:, 3] = 240 * (1 - (later_age + min(age, style.trails)) / (2 * style.trails)) ** 0.6
         pieces.append(piece)
         later, later_age = earlier, age
-    return np.concatenate(pieces[::-1])
+    segments = np.concatenate(pieces[::-1])
+    return _draped(source, segments) if clock.is_dated(source.scenario) else segments
+
+
+def _draped(source: Source, segments: NDArray[np.void]) -> NDArray[np.void]:
+    """Each in several parts on the ground, since a straight line of kilometres would run through hills."""
+    start, end = (segments[name][:, None, :2].astype(np.float64) for name in ("from", "to"))
+    corners = start + np.linspace(0, 1, _PARTS + 1)[:, None] * (end - start)
+    corners = _on_ground(source, corners.reshape(-1, 2)).reshape(-1, _PARTS + 1, 3)
+    parts = np.repeat(segments, _PARTS)
+    parts["from"], parts["to"] = corners[:, :-1].reshape(-1, 3), corners[:, 1:].reshape(-1, 3)
+    return parts

@@ -16,15 +16,18 @@ from ecosim._base import arguments
 from ecosim._base.errors import FileError, OutputExistsError, ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output, open_runs
 from ecosim._base.progress import progress_bar
-from ecosim._base.units import Quantity
+from ecosim._base.units import Instant, Quantity
 from ecosim.render.camera import Camera, as_camera
 from ecosim.render.playback import Playback
 from ecosim.render.renderer import LONGEST_SIDE, Renderer
 from ecosim.render.style import Style, as_style
+from ecosim.scenarios import clock
 
 Picture = NDArray[np.uint8]
 
 AUTOMATIC_SECONDS = 30  # the longest that a video lasts with speed=None
+_WILDLIFE_SECONDS, _LONGEST_HOLD = 20, 0.25  # of a wildlife video, and of one frame in it
+_MOST_WILDLIFE_PICTURES = 1_000_000
 _FRAME_NAME = re.compile(r"frame_\d{6,}\.png")
 
 
@@ -40,7 +43,7 @@ class _Film:
     progress: bool | None
 
     def plan(
-        self, start: Quantity | None, stop: Quantity | None, fps: Quantity, speed: Quantity | None
+        self, start: Instant | None, stop: Instant | None, fps: Quantity, speed: Quantity | None
     ) -> "_Film":
         self.width = arguments.whole("width", self.width, low=1, high=LONGEST_SIDE)
         self.height = arguments.whole("height", self.height, low=1, high=LONGEST_SIDE)
@@ -48,14 +51,21 @@ class _Film:
         self.playback = Playback(self.source, self.style, self.camera.subjects, visiting=self.camera.is_path)
         self.start, self.stop = self.playback.span(start, stop)
         seconds = self.stop - self.start
-        speed = (
-            max(1, seconds / AUTOMATIC_SECONDS)
-            if speed is None
-            else arguments.positive("speed", speed, unit="s/s")
-        )
-        self.interval = speed / self.fps
+        self.interval = self._speed(speed, seconds) / self.fps
         self.count = math.floor(seconds / self.interval + 1e-6) + 1
+        if clock.is_dated(self.source.scenario) and self.count > _MOST_WILDLIFE_PICTURES:
+            raise ScenarioError(
+                f"at that speed, {clock.length_text(self.source.scenario, seconds)} would take {self.count:,}"
+                ' pictures; leave speed unset, or give one such as "1 year/s"'
+            )
         return self
+
+    def _speed(self, speed: Quantity | None, seconds: float) -> float:
+        if speed not in (None, "auto"):
+            return arguments.positive("speed", speed, unit="s/s")
+        if clock.is_dated(self.source.scenario):
+            return max(seconds / _WILDLIFE_SECONDS, self.playback.interval / _LONGEST_HOLD)
+        return 1 if speed else max(1, seconds / AUTOMATIC_SECONDS)
 
     def pictures(self) -> closing[Generator[Picture, None, None]]:
         return closing(self._draw())
@@ -122,10 +132,10 @@ def save_video(
     *,
     camera: Camera | None = None,
     style: Style | str | None = None,
-    start: Quantity | None = None,
-    stop: Quantity | None = None,
+    start: Instant | None = None,
+    stop: Instant | None = None,
     fps: Quantity = 30,
-    speed: Quantity | None = 1,
+    speed: Quantity | None = "auto",
     width: int = 1280,
     height: int = 720,
     overwrite: bool = False,
@@ -137,10 +147,11 @@ def save_video(
         source: a run, or a simulation, which is stepped as far as the video goes.
         camera: by default one that frames the whole world.
         style: a `Style`, or "fast", "default" or "print".
-        start, stop: in simulated seconds. By default all of a run, or the life of the animal that the camera
-            follows; for a simulation, from now to the scenario's duration.
-        fps: pictures in a second of video. Positions between stored frames are interpolated.
-        speed: simulated seconds in a second of video; None is 1, or what keeps the video to 30 s.
+        start, stop: simulated seconds or dates. By default all of a run, or the life of the animal that the
+            camera follows; for a simulation, from now to the scenario's duration.
+        fps: pictures in a second of video. Only the thesis model's frames are interpolated.
+        speed: simulated seconds in a second of video, or a quantity such as "1 year/s". For the thesis model
+            "auto" is 1, and None keeps the video to 30 s. For wildlife both keep it to 20 s.
         width, height: in pixels; even for MP4.
         overwrite: whether an existing file may be replaced.
         progress: whether to show a bar; by default in terminals and notebooks.
@@ -177,10 +188,10 @@ def save_images(
     *,
     camera: Camera | None = None,
     style: Style | str | None = None,
-    start: Quantity | None = None,
-    stop: Quantity | None = None,
+    start: Instant | None = None,
+    stop: Instant | None = None,
     fps: Quantity = 30,
-    speed: Quantity | None = 1,
+    speed: Quantity | None = "auto",
     width: int = 1280,
     height: int = 720,
     overwrite: bool = False,

@@ -13,7 +13,7 @@ from ecosim.tables.codes import EVENT_KINDS
 FRAME_KEYS = ("id", "species", "x", "y")
 INTERVALS = ("counts", "frames", "genes", "layers", "genotypes")
 WILDLIFE_COLUMNS = (
-    *("sex", "age", "group", "condition", "pregnant", "breeder", "settled"),
+    *("sex", "age", "mass", "group", "condition", "pregnant", "breeder", "settled"),
     *("home_x", "home_y", "heading_x", "heading_y"),
 )
 _WILDLIFE_EVENTS = ("birth", "death", "mating", "leaving", "joining", "settling")

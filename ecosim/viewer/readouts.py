@@ -2,12 +2,34 @@
 
 import math
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
+from ecosim._base.units import DAY, YEAR, readable
 from ecosim.rays.bodies import tables_of
+from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.reference import unit_of_gene
 
 _BODY = ("species", "sex", "state", "age", "hunger", "thirst", "stamina", "pregnant", "x", "y")
+_WILD_BODY = (
+    *("species", "sex", "age", "mass", "condition", "pregnant"),
+    *("group", "group_size", "breeder", "settled", "x", "y"),
+)
+_SPEEDS = (0.25, 0.5, 1, 2, 5, 10, 30, 100)
+_WILD_SPEEDS = (DAY, 7 * DAY, 30 * DAY, 90 * DAY, YEAR, 2 * YEAR)
+
+
+def clock_text(scenario: Scenario, time: float) -> str:
+    if not clock.is_dated(scenario):
+        return f"{time:.1f} s"
+    return clock.moment_text(scenario, clock.time_after(int(time / scenario.dt + 1e-6), scenario.dt))
+
+
+def speeds(scenario: Scenario, present: float) -> list[list[Any]]:
+    """Rows of simulated seconds a second, and their words."""
+    if clock.is_dated(scenario):
+        return [[speed, f"{readable(speed, 's')}/s"] for speed in sorted({*_WILD_SPEEDS, present})]
+    return [[speed, f"{speed:g}×"] for speed in sorted({*_SPEEDS, present})]
 
 
 def counters(state: Any) -> list[list[str]]:
@@ -24,7 +46,8 @@ def color_columns(state: Any) -> list[str]:
 
 def _animal_columns(state: Any) -> list[str]:
     own = getattr(state.scenario, "columns", ())
-    return list(dict.fromkeys([*_BODY, *own, *state.scenario.gene_names()]))
+    body = _WILD_BODY if clock.is_dated(state.scenario) else _BODY
+    return list(dict.fromkeys([*body, *own, *state.scenario.gene_names()]))
 
 
 def _text(value: Any, labels: tuple[str, ...], unit: str) -> str:
@@ -33,13 +56,20 @@ def _text(value: Any, labels: tuple[str, ...], unit: str) -> str:
     return "" if math.isnan(value) else f"{value:.4g} {unit}".strip()
 
 
+def _wild_text(value: Any, labels: tuple[str, ...], unit: str) -> str:
+    if unit in ("s", "m") and not math.isnan(value):
+        return readable(value, unit)
+    return str(value) if isinstance(value, Integral) and not labels else _text(value, labels, unit)
+
+
 def details(state: Any, id: int, inherited: Mapping[str, Any]) -> list[list[str]]:
     """Rows of name and value for an animal, bush or other thing; the first is a heading."""
+    as_text = _wild_text if clock.is_dated(state.scenario) else _text
     for kind, table in tables_of(state).items():
         for row in (table["id"] == id).nonzero()[0]:
             shown = _animal_columns(state) if kind == "animals" else table.columns[1:]
             values = {
-                name: _text(table[name][row], table.labels(name), table.unit(name))
+                name: as_text(table[name][row], table.labels(name), table.unit(name))
                 for name in shown
                 if name in table and table[name].ndim == 1
             }

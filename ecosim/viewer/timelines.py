@@ -8,6 +8,7 @@ import numpy as np
 from ecosim._base.errors import ScenarioError
 from ecosim.render.snapshot import Snapshot
 from ecosim.runs.run import Run
+from ecosim.scenarios.clock import is_dated
 from ecosim.simulation import Simulation
 
 _TIME_TOLERANCE = 1e-6  # s
@@ -38,7 +39,7 @@ class StoredTimeline:
 
     def drawing(self, time: float, trails: float) -> dict[str, Any]:
         """Arguments for `Renderer.render`."""
-        return {"source": self._run, "time": time}
+        return {"source": self._run, "time": self.state(time).time if is_dated(self._run.scenario) else time}
 
     @cached_property
     def _pedigree(self) -> Any:

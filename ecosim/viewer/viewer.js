@@ -1,5 +1,4 @@
 // The page's half of the viewer. It gathers actions while the kernel is drawing, and sends them as one request.
-const SPEEDS = [0.25, 0.5, 1, 2, 5, 10, 30, 100];
 const CLICK_PIXELS = 4; // a longer move is a drag
 const LONGEST_TICK = 0.5; // s; a slow kernel plays slower, and does not jump
 
@@ -88,14 +87,13 @@ function fill(table, rows) {
 }
 
 function build(first, act) {
-  const speeds = [...new Set([...SPEEDS, first.speed])].sort((a, b) => a - b);
   const colors = [["", "natural"], ...[...new Set([...first.colors, first.color])].filter(Boolean).map((n) => [n, n])];
   const parts = {
     picture: element("img", { alt: "The simulated world", draggable: false }),
     play: element("button", { className: "play", onclick: () => act("play", parts.play.textContent === "Play") }),
     slider: element("input", { type: "range", step: "any", ariaLabel: "Time" }),
     clock: element("span", { className: "clock" }),
-    speed: menu("Speed", speeds.map((speed) => [speed, `${speed}×`]), (speed) => act("speed", Number(speed))),
+    speed: menu("Speed", first.speeds, (speed) => act("speed", Number(speed))),
     home: element("button", { onclick: () => act("home") }, "Reset view"),
     color: menu("Colour", colors, (column) => act("color", column)),
     follow: checkbox("follow", (on) => act("follow", on)),
@@ -136,7 +134,7 @@ function showControls(p, readout) {
 
 function showText(p, readout) {
   p.play.textContent = readout.playing ? "Pause" : "Play";
-  p.clock.textContent = `${readout.time.toFixed(1)} s`;
+  p.clock.textContent = readout.clock;
   p.error.textContent = readout.error;
   p.follow.label.hidden = !readout.details.length;
   fill(p.counters, readout.counters);

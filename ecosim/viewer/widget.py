@@ -15,11 +15,12 @@ from PIL import Image
 
 from ecosim._base import arguments
 from ecosim._base.errors import Error, UnknownNameError
-from ecosim._base.units import Quantity
+from ecosim._base.units import DAY, YEAR, Instant, Quantity
 from ecosim.render import Camera, Renderer, Style
 from ecosim.render.camera import as_camera, locate
 from ecosim.render.style import as_style
 from ecosim.runs.run import Run
+from ecosim.scenarios import clock
 from ecosim.simulation import Simulation
 from ecosim.viewer import readouts
 from ecosim.viewer.pose import Pose
@@ -49,7 +50,7 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
         width, height: of the picture, in pixels.
         camera: where to start; by default the whole world.
         style: a `Style` or a preset's name; by default "fast".
-        speed: simulated seconds for each second of playing.
+        speed: simulated seconds for each second of playing; by default 1, or for wildlife 90 days.
     """
 
     _esm = Path(__file__).with_name("viewer.js").read_text(encoding="utf-8")
@@ -68,11 +69,18 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
         height: int = 450,
         camera: Camera | None = None,
         style: Style | str = "fast",
-        speed: Quantity = 1,
+        speed: Quantity | None = None,
     ) -> None:
         self._lock = threading.RLock()  # a kernel may handle the page's requests beside a running cell
         self._timeline = timeline_of(source)
-        self._speed = arguments.number("speed", speed, low=0.01, high=1000, unit="s/s")
+        self._scenario, self._switches = source.scenario, _SWITCHES
+        usual, fastest = 1.0, 1000.0
+        if clock.is_dated(source.scenario):
+            usual, fastest = 90 * DAY, 100 * YEAR
+            self._switches = _SWITCHES | {"trails": ("trails", YEAR / 4, 0)}
+        self._speed = (
+            usual if speed is None else arguments.number("speed", speed, low=0.01, high=fastest, unit="s/s")
+        )
         self._style, start = as_style(style).replace(panel=False), as_camera(camera)
         self._time = self._timeline.span()[0]
         self._renderer = Renderer(width, height)
@@ -106,11 +114,11 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
         """The style on show."""
         return self._style
 
-    def seek(self, time: Quantity) -> None:
-        """Show a time (s) within the slider's range."""
+    def seek(self, time: Instant) -> None:
+        """Show a time (s) or a date within the slider's range."""
         with self._redrawing():
             first, last = self._timeline.span()
-            self._time = arguments.number("time", time, low=first, high=last, unit="s")
+            self._time = clock.moment(self._scenario, "time", time, low=first, high=last)
 
     def select(self, id: int | None, *, follow: bool = False) -> None:
         """Show the state and genes of an animal that is in the world now; with `follow`, keep it in view."""
@@ -130,7 +138,7 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
             super().close()
 
     def __repr__(self) -> str:
-        return f"<Viewer at {self._time:g} s>"
+        return f"<Viewer at {clock.moment_text(self._scenario, self._time)}>"
 
     def _pause_for_cell(self, *_: object) -> None:
         """A cell may use the simulation, which only one thread can."""
@@ -200,7 +208,7 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
         self._follow(self._following)
 
     def _on_switch(self, name: str, on: bool) -> None:
-        attribute, when_on, when_off = _SWITCHES[name]
+        attribute, when_on, when_off = self._switches[name]
         self._style = self._style.replace(**{attribute: when_on if on else when_off})
 
     def _on_color(self, column: str) -> None:
@@ -237,7 +245,9 @@ class Viewer(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
         return {
             "time": self._time,
             "playing": self._playing,
+            "clock": readouts.clock_text(self._scenario, self._time),
             "speed": self._speed,
+            "speeds": readouts.speeds(self._scenario, self._speed),
             "following": self._following,
             "counters": readouts.counters(state),
             "details": []

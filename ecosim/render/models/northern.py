@@ -173,8 +173,8 @@ def _lynx_head(body: Sculpture) -> None:
     head.spot((0.51, 0, 0.575), (0.07, 0.07, 0.04), WHITE)
     body.tube(Ring(0.45, 0, 0.582, 0.04, 0.02, WHITE, "jaw"), Ring(0.522, 0, 0.577, 0.022, 0.012), until=1)
     body.ball((0.541, 0, 0.618), (0.009, 0.014, 0.009), fixed("#8a5148"), "head", sides=6, until=1)
-    body.ball((0.486, 0.038, 0.657), (0.014, 0.017, 0.014), fixed("#e0bb45"), "head", until=1, pair=True)
-    body.ball((0.495, 0.041, 0.658), (0.007, 0.007, 0.009), BLACK, "head", until=0, pair=True)
+    body.ball((0.489, 0.046, 0.662), (0.016, 0.019, 0.016), fixed("#e0bb45"), "head", until=1, pair=True)
+    body.ball((0.498, 0.053, 0.664), (0.009, 0.009, 0.011), BLACK, "head", until=0, pair=True)
     body.tube(
         Ring(0.415, 0.06, 0.635, 0.045, 0.03, coat(1.15), "head"),
         Ring(0.42, 0.098, 0.575, 0.046, 0.026, CREAM),
@@ -185,8 +185,8 @@ def _lynx_head(body: Sculpture) -> None:
         pair=True,
     )
     ear = [
-        Ring(0.395, 0.056, 0.69, 0.036, 0.02, coat()),
-        Ring(0.392, 0.07, 0.74, 0.028, 0.014, coat(0.7)),
+        Ring(0.395, 0.056, 0.69, 0.042, 0.03, coat()),
+        Ring(0.392, 0.07, 0.74, 0.032, 0.022, coat(0.7)),
         Ring(0.392, 0.08, 0.79, 0.006, 0.005, BLACK),
     ]
     add_ears(body, ear, CREAM, facing=(0.95, 0.3, 0))

@@ -62,6 +62,7 @@ def at(source, time):
 class StagedRun:
     def __init__(self, *frames):
         self._frames, self.frame_times = frames, np.array([frame.time for frame in frames])
+        self.scenario = frames[0].scenario if frames else SCENARIO
 
     def frame(self, *, index):
         return self._frames[index]
