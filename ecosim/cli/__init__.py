@@ -12,6 +12,7 @@ import ecosim
 from ecosim._base.errors import shortened
 from ecosim.cli.analysis import export, plot, report
 from ecosim.cli.calibrate import calibrate
+from ecosim.cli.describe import describe
 from ecosim.cli.doctor import doctor
 from ecosim.cli.examples import demo, thesis
 from ecosim.cli.info import info, recover
@@ -36,6 +37,7 @@ for command in (
     export,
     render,
     scenario,
+    describe,
     thesis,
     doctor,
     demo,

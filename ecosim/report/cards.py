@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from ecosim._base.errors import StateError
+from ecosim._base.errors import ScenarioError, StateError
+from ecosim._base.units import readable
+from ecosim.scenarios import clock
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
@@ -49,23 +51,46 @@ def _values(numbers: Mapping[str, float]) -> str:
     return ", ".join(f"{name} = {value:g}" for name, value in numbers.items())
 
 
+def _size(scenario: "Scenario", size: tuple[float, float]) -> str:
+    if clock.is_dated(scenario):
+        return " × ".join(readable(side, "m") for side in size)
+    return "{:g} × {:g} m".format(*size)
+
+
+def _time(scenario: "Scenario") -> str:
+    length, step = (clock.length_text(scenario, one) for one in (scenario.duration, scenario.dt))
+    start = f" from {clock.moment_text(scenario, 0)}," if clock.is_dated(scenario) else ""
+    return f"{length}{start} in steps of {step}"
+
+
+def _food_and_genes(scenario: "Scenario") -> dict[str, str]:
+    if clock.is_dated(scenario):
+        return {"forage": ", ".join(scenario.labels()["forage"]), "genes": ", ".join(scenario.gene_names())}
+    food = scenario.food
+    grass = "unlimited" if food.grass.capacity is None else "finite"
+    return {
+        "food": f"{food.bushes.count:,} bushes, {food.carrots.count:,} carrots, {grass} grass",
+        "genes": f"{scenario.founders}, mutation rate {scenario.mutation_rate:g}",
+    }
+
+
 def _world(scenario: "Scenario") -> str:
     world = scenario.world
     if world.imported:
         return f"from {world.elevation or world.ground}"
-    size = "{:g} × {:g} m, ".format(*world.size) if world.size else ""
+    size = f"{_size(scenario, world.size)}, " if world.size else ""
+    if clock.is_dated(scenario) and not (world.water or world.relief or world.boulders):
+        return f"{size}flat and open"
     return f"{size}generated from seed {world.seed}"
 
 
 def scenario_card(scenario: "Scenario") -> str:
-    food, species = scenario.food, scenario.species
-    grass = "unlimited" if food.grass.capacity is None else "finite"
+    species = scenario.species
     facts = {
         "about": scenario.description,
         "world": _world(scenario),
-        "time": f"{scenario.duration:g} s in steps of {scenario.dt:g} s",
-        "food": f"{food.bushes.count:,} bushes, {food.carrots.count:,} carrots, {grass} grass",
-        "genes": f"{scenario.founders}, mutation rate {scenario.mutation_rate:g}",
+        "time": _time(scenario),
+        **_food_and_genes(scenario),
         "parameters": _values(scenario.parameters),
         **{
             group: ", ".join(getattr(scenario, group))
@@ -73,7 +98,7 @@ def scenario_card(scenario: "Scenario") -> str:
         },
     }
     columns = {
-        "founders": {name: kind.count for name, kind in species.items()},
+        "founders": {name: kind.founder_count() for name, kind in species.items()},
         "eats": {name: ", ".join(kind.eats) for name, kind in species.items()},
     }
     return _card("Scenario", facts, scenario, columns)
@@ -82,9 +107,9 @@ def scenario_card(scenario: "Scenario") -> str:
 def simulation_card(sim: "Simulation") -> str:
     try:
         facts = {
-            "time": f"{sim.time:g} s, after {sim.steps:,} steps",
+            "time": f"{clock.moment_text(sim.scenario, sim.time)}, after {sim.steps:,} steps",
             "seed": sim.seed,
-            "world": "{:g} × {:g} m".format(*sim.terrain.size),
+            "world": _size(sim.scenario, sim.terrain.size),
             "so far": ", ".join(f"{count:,} {name}" for name, count in sim.totals().items()),
             "drivers": _values(sim.drivers),
         }
@@ -99,6 +124,11 @@ def _recorded(run: "Run") -> str:
     intervals["layers"] = record.layers if run.layers else None
     intervals["genotypes"] = record.genotypes
     parts = [f"{name} every {seconds:g} s" for name, seconds in intervals.items() if seconds]
+    parts = [
+        f"{name} every {clock.length_text(run.scenario, seconds)}"
+        for name, seconds in intervals.items()
+        if seconds
+    ]
     parts += [f"events ({', '.join(record.events or ())})"] * bool(record.events)
     return "; ".join(parts + ["pedigree"] * record.pedigree)
 
@@ -107,19 +137,34 @@ def _balance(run: "Run") -> dict[str, Any]:
     """From the first count to the last, by species."""
     from ecosim.analysis.ledger import ledger_of
 
-    times, (start, gains, died, end) = run.populations.index, ledger_of(run)
+    times, (start, gains, died, end) = run.scenario.seconds(run.populations.index), ledger_of(run)
+    first, last = (clock.moment_text(run.scenario, time) for time in (times[0], times[-1]))
     return {
-        f"at {times[0]:g} s": start,
+        f"at {first}": start,
         **gains,
         **{f"died: {cause}": died[cause] for cause in died if died[cause].any()},
-        f"at {times[-1]:g} s ": end,
+        f"at {last} ": end,
     }
+
+
+def _length(run: "Run") -> str:
+    """As far as it was recorded, which need not be its scenario's duration."""
+    from ecosim.analysis.choices import time_span
+
+    try:
+        first, last = time_span(run)
+    except ScenarioError:
+        return ""
+    return (
+        f"{clock.length_text(run.scenario, last - first)}, from {clock.span_text(run.scenario, first, last)}"
+    )
 
 
 def run_card(run: "Run") -> str:
     facts = {"file": run.path or "none: in memory", "status": run.status, "seed": run.seed}
     facts |= {"model version": run.model_version, "recorded": _recorded(run)}
     try:
+        facts["ran"] = _length(run)
         columns = _balance(run) if run.record.counts and len(run.populations) else None
         return _card("Run", facts, run.scenario, columns)
     except StateError as error:
@@ -132,7 +177,7 @@ def sweep_card(results: "Sweep") -> str:
         "design": f"{len(results.design):,} points × {results.replicates:,} replicates",
         "parameters": ", ".join(results.parameters),
         "runs": ", ".join(f"{count:,} {status}" for status, count in results.counts().items() if count),
-        "each run": None if results.seconds is None else f"{results.seconds:g} s",
+        "each run": None if results.seconds is None else clock.length_text(results.scenario, results.seconds),
         "seed": results.seed,
         "model version": results.model_version,
     }

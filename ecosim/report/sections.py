@@ -18,6 +18,7 @@ from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 from ecosim.scenarios import Scenario
+from ecosim.scenarios.clock import is_dated
 from ecosim.sweeps.arrays import apart
 from ecosim.sweeps.results import Sweep
 
@@ -41,13 +42,17 @@ def _counts(run: Run, present: list[str]) -> Iterator[Section]:
     populations: _Plots = {
         "The living of each species.": plot.populations,
         "The same, stacked.": partial(plot.populations, stacked=True),
-        "The stock of food.": plot.food,
     }
+    is_wildlife = is_dated(run.scenario)
+    if not is_wildlife or run.scenario.labels()["forage"]:
+        populations["The stock of food."] = plot.food
     if any(set(run.scenario.species[name].eats) & set(present) for name in present):
         populations["Predators against their prey."] = plot.phase
     yield Section("Populations", populations)
     deaths: _Plots = {"By cause.": plot.deaths, "By cause, over time.": partial(plot.deaths, over_time=True)}
     yield Section("Deaths", deaths)
+    if is_wildlife:
+        return
     states: _Plots = {
         "Time in each state.": plot.states,
         "States over time.": partial(plot.states, over_time=True),
@@ -73,6 +78,8 @@ def _maps(run: Run) -> _Plots:
     if run.record.frames and len(run.frame_times):
         plots["The animals in the last frame."] = run.plot.map
         plots["Where animals spent their time."] = run.plot.heatmap
+        for kind in run.scenario.labels()["forage"]:
+            plots[f"{kind} in the last frame."] = partial(run.plot.forage, kind)
     if "death" in (run.record.events or ()):
         plots["Where animals were killed."] = partial(run.plot.heatmap, "kills")
         plots["Where animals died, of any cause."] = partial(run.plot.heatmap, "deaths")
@@ -93,7 +100,9 @@ def _bees(run: Run) -> Section:
 
 
 def _formulas(scenario: Scenario, note: str) -> Iterator[Section]:
-    if text := formulas_as_toml(scenario):
+    if is_dated(scenario):
+        yield Section("Methods", note=note, table=scenario.describe())
+    elif text := formulas_as_toml(scenario):
         yield Section("Formulas", note=note, text=text)
 
 
@@ -143,7 +152,7 @@ def _standard(run: Run) -> Iterator[Section]:
         return
     if record.counts:
         yield from _counts(run, present_species(run))
-    if record.genes:
+    if record.genes and run.scenario.gene_names():
         yield _genes(run)
     if maps := _maps(run):
         yield Section("Maps", maps)

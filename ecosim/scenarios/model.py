@@ -38,6 +38,7 @@ from ecosim.tables.declarations import TABLES, is_reserved, suits
 
 # Okabe and Ito's colours, then Tol's muted ones: both sets suit colour-blind readers.
 _OWN_COLORS = {"rabbit": "#e69f00", "deer": "#009e73", "wolf": "#0072b2", "bear": "#d55e00"}
+_WILD_COLORS = {"moose": "#a6611a", "hare": "#ddaa33", "lynx": "#bb2255"}
 _MORE_COLORS = (
     "#cc79a7",
     "#56b4e9",
@@ -56,6 +57,8 @@ _BY_PARAMETER = "use one of `parameters` in its formulas, and set that"
 
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     ModelName = Literal["thesis", "wildlife"]
 else:
     ModelName = Literal["thesis"]  # a subclass has the other
@@ -113,11 +116,18 @@ class Scenario(Numbers):
         """The whole scenario as a TOML file, with units and meanings as comments."""
         return commented_toml(self)
 
+    def describe(self) -> "pd.DataFrame":
+        """A methods table, with a row for each key that has an effect: section, key, value, unit, meaning."""
+        from ecosim.scenarios.description import methods_table
+
+        return methods_table(self)
+
     def palette(self) -> dict[str, str]:
         """The colour of each species in plots and legends, as "#rrggbb"."""
-        others = [name for name in self.species if name not in _OWN_COLORS]
+        own = _OWN_COLORS if self.model == "thesis" else _OWN_COLORS | _WILD_COLORS
+        others = [name for name in self.species if name not in own]
         spare = {name: _spare_color(i) for i, name in enumerate(others)}
-        return {name: species.color or (_OWN_COLORS | spare)[name] for name, species in self.species.items()}
+        return {name: species.color or (own | spare)[name] for name, species in self.species.items()}
 
     def gene_names(self) -> list[str]:
         """The model's eight genes, any that a species has besides, markers, heritable columns and traits."""

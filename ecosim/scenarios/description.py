@@ -1,0 +1,184 @@
+"""A scenario as a methods table: a row for each key that has an effect."""
+
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Any
+
+from pydantic.fields import FieldInfo
+
+from ecosim._base.units import UNITS
+from ecosim.expressions.dates import DEFAULT_START
+from ecosim.scenarios.fields import Section
+from ecosim.scenarios.reference import unit_of_key
+from ecosim.scenarios.species import Gene
+from ecosim.scenarios.toml_text import toml_value, unit_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ecosim.scenarios.model import Scenario
+
+COLUMNS = ("section", "key", "value", "unit", "meaning")
+_LARGER_UNITS = {"s": ("year", "day", "hour"), "m": ("km",)}
+_LOOKS = ("description", "world.trees", "columns.*.unit", "columns.*.meaning")
+_LOOKS_OF_SPECIES = ("model", "color", "size")
+_GENERATED = ("water", "rivers", "lake_size", "beach", "relief", "hill_size")
+_NEEDS = {  # keys that have no effect while another of their table is unset or 0
+    "water": ("rivers", "lake_size", "beach"),
+    "relief": ("hill_size",),
+    "elevation": ("height_scale",),
+    "lifespan": ("lifespan_spread",),
+    "attack_failure": ("attack_recovery",),
+    "chase_time": ("chase_rest",),
+    "capacity": ("regrowth", "patch_size"),
+    "settling": ("spacing",),
+    "times": ("interpolate",),
+    "path": ("width",),
+}
+_ACTIVE_WHEN_UNSET = (
+    *("world.size", "world.cell_size", "world.boulders", "species.*.age"),
+    *("species.*.movement.interval", "species.*.breeding.radius", "species.*.groups.leaving"),
+)
+
+Row = tuple[str, str, str, str, str]
+
+
+def _number(value: float) -> str:
+    return repr(value).removesuffix(".0")
+
+
+def _quantity(value: Any, unit: str) -> tuple[str, str]:
+    """In the largest unit that loses no digit. A formula, or a quantity kept as text, has its own units."""
+    if isinstance(value, str):
+        return value, ""
+    values = value if isinstance(value, tuple) else (value,)
+    if not all(isinstance(one, int | float) and not isinstance(one, bool) for one in values):
+        is_words = all(isinstance(one, str) for one in values)
+        return ", ".join(values) if is_words else toml_value(value), unit
+    for name in _LARGER_UNITS.get(unit, ()):
+        scaled = [float(f"{one / UNITS[name][0]:.6g}") for one in values]
+        exact = all(
+            abs(new * UNITS[name][0] - old) <= 1e-12 * old for new, old in zip(scaled, values, strict=True)
+        )
+        if exact and max(scaled, default=0) >= 1:
+            return ", ".join(map(_number, scaled)), name + "s" * (unit == "s" and scaled != [1])
+    return ", ".join(map(_number, values)), unit
+
+
+def _idle_tables(scenario: "Scenario") -> list[str]:
+    """Patterns of the keys that nothing in this scenario reads."""
+    idle = [f"world.{name}" for name in _GENERATED] if scenario.world.imported else []
+    if scenario.model != "thesis":
+        return idle
+    eaten = {food for species in scenario.species.values() for food in species.eats}
+    foods = {"bushes": "berries", "carrots": "carrots", "grass": "grass", "carcasses": "carcass"}
+    if not (scenario.hives or scenario.processes or scenario.series):  # these can read food that nobody eats
+        idle += [f"food.{table}" for table, food in foods.items() if food not in eaten]
+    return idle + ["bees"] * (not scenario.hives) + ["rules"] * (not scenario.species)
+
+
+class _Table:
+    def __init__(self, scenario: "Scenario") -> None:
+        self._scenario = scenario
+        # An intervention can switch on what is off at the start.
+        self._prunes = not any(one.set for one in scenario.interventions)
+        self._idle = [*_LOOKS, *(_idle_tables(scenario) if self._prunes else ())]
+        if scenario.model != "thesis":
+            self._idle += ["processes.*.carcass", "interventions*.kill.carcass"]
+
+    def rows(self, path: tuple[str, ...], table: Section) -> Iterator[Row]:
+        """Its own keys, then those of the tables within it."""
+        skipped, fields = self._skipped(path, table), type(table).model_fields
+        entries = {name: getattr(table, name) for name in fields if name not in skipped}
+        for name in sorted(entries, key=lambda name: _holds_tables(entries[name])):
+            if not _matches((*path, name), self._idle):
+                yield from self._entry(path, name, entries[name], fields[name])
+
+    def _skipped(self, path: tuple[str, ...], table: Section) -> set[str]:
+        values, is_species = vars(table), len(path) == 2 and path[0] == "species"
+        skipped = set(_LOOKS_OF_SPECIES if is_species else ())
+        if self._prunes:
+            skipped |= {name for key, names in _NEEDS.items() if not values.get(key, True) for name in names}
+            if values.get("boulders") == 0:
+                skipped.add("boulders_block")
+            if is_species and "mutation" in values:
+                rate = (
+                    self._scenario.mutation_rate
+                    if values["mutation_rate"] is None
+                    else values["mutation_rate"]
+                )
+                skipped |= set() if rate else {"mutation"}
+                skipped |= set() if rate and values["mutation"] == "gaussian" else {"mutation_sd"}
+        return skipped
+
+    def _entry(self, path: tuple[str, ...], name: str, value: Any, field: FieldInfo) -> Iterator[Row]:
+        section, meaning = ".".join(path), field.description or ""
+        if isinstance(value, Gene):
+            yield from self._gene(path, name, value, field)
+        elif isinstance(value, Section):
+            yield from self.rows((*path, name), value)
+        elif isinstance(value, Mapping):
+            for inner, one in value.items():
+                yield from self._entry((*path, name), inner, one, field)
+        elif _holds_tables(value):
+            for index, one in enumerate(value):
+                yield from self.rows((*path, f"{name}[{index}]"), one)
+        elif value is not None and value != ():
+            yield section, name, *_quantity(value, self._unit(path, name, field)), meaning.split("; unset")[0]
+        elif (*path, name) == ("start",) and self._scenario.model != "thesis":
+            yield section, name, DEFAULT_START, "", meaning.split("; unset")[0]
+        elif value is None and _matches((*path, name), _ACTIVE_WHEN_UNSET):
+            yield section, name, "unset", "", meaning
+
+    @staticmethod
+    def _unit(path: tuple[str, ...], name: str, field: FieldInfo) -> str:
+        if path and path[0].startswith("interventions["):
+            if path[1:] == ("set",):
+                return unit_of_key(name)
+            if name == "at":
+                return "s"
+        return unit_of(field)
+
+    def _gene(self, path: tuple[str, ...], name: str, gene: Gene, field: FieldInfo) -> Iterator[Row]:
+        values, span = gene.pool(self._scenario.species[path[1]].founders or self._scenario.founders)
+        section, unit = ".".join(path), unit_of(field)
+        yield section, name, *_quantity(values, unit), f"founders' values: {field.description}"
+        yield section, f"{name}.range", *_quantity(span, unit), "its lowest and highest value"
+
+
+def _matches(path: tuple[str, ...], patterns: Any) -> bool:
+    return any(fnmatchcase(".".join(path), pattern) for pattern in patterns)
+
+
+def _holds_tables(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return any(isinstance(one, Section) for one in value)
+    return isinstance(value, Section | Mapping)
+
+
+def methods_table(scenario: "Scenario") -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(_Table(scenario).rows((), scenario)), columns=list(COLUMNS))
+
+
+def as_markdown(table: "pd.DataFrame") -> str:
+    """Keys and values are set as code, so that the stars of a formula stay."""
+
+    def cell(column: str, text: str) -> str:
+        text = " ".join(text.split())
+        if text and column in COLUMNS[:3]:
+            fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+            text = f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+        return text.replace("|", r"\|")
+
+    rows = [[cell(*pair) for pair in zip(COLUMNS, row, strict=True)] for row in table.to_numpy().tolist()]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (COLUMNS, ["---"] * len(COLUMNS), *rows))
+
+
+def as_latex(table: "pd.DataFrame") -> str:
+    """A `longtable`, which needs that package and `booktabs`."""
+    widths = "".join(f"p{{{share}\\linewidth}}" for share in (0.17, 0.14, 0.25, 0.06, 0.24))
+    styled = table.style.hide(axis="index").format(escape="latex")
+    return str(styled.to_latex(environment="longtable", column_format=widths, hrules=True))

@@ -1,0 +1,97 @@
+"""Pictures of wildlife simulations and runs."""
+
+import numpy as np
+import pytest
+import small_island
+from stage import PLAIN
+
+import ecosim
+from ecosim.rays import bodies, raycast
+from ecosim.render import Camera, Style, save_images
+from ecosim.render.groups import apart
+from ecosim.render.playback import Playback
+from ecosim.render.video import _Film
+from ecosim.viewer import Viewer
+
+
+@pytest.fixture(scope="module")
+def run():
+    return small_island.run()
+
+
+def wolves(source):
+    return source.animals["id"][source.animals["species"] == 1].tolist()
+
+
+def test_a_pack_is_drawn_apart_and_rays_meet_its_true_place(renderer):
+    sim = ecosim.Simulation(small_island.scenario(), seed=1)
+    pack = wolves(sim)
+    assert set(pack) <= set(
+        renderer.render_ids(sim, camera=Camera.follow(pack[0], elevation=60), style=PLAIN).flat
+    )
+    shown = apart(sim, 1).animals
+    places = np.column_stack([shown["x"], shown["y"]])[shown["species"] == 1]
+    gaps = np.linalg.norm(places[:, None] - places, axis=2)[np.triu_indices(5, 1)]
+    assert gaps.min() > 1.1 and gaps.max() < 8
+    assert raycast(sim, (*places[0], 50), (0, 0, -1)).id[0] in pack
+
+
+def test_animals_stand_on_the_drawn_ground_of_wide_cells(renderer):
+    hills = {"world.relief": 900, "world.hill_size": 2000, "species.moose.count": 12, "species.wolf.count": 0}
+    sim = ecosim.Simulation(small_island.scenario(**hills), seed=1)
+    shown = apart(sim, 1).animals
+    assert np.ptp(shown["z"] - bodies.surface_heights(sim.terrain, shown["x"], shown["y"])) > 2
+    for x, y, z in zip(shown["x"], shown["y"], shown["z"], strict=True):
+        camera = Camera.look_at((x, y, z + 20), (x, y, z), fov=1)
+        depth = renderer.render_depth(sim, camera=camera, style=PLAIN.replace(magnify=0.01))
+        assert np.median(depth) == pytest.approx(20, abs=0.1)
+
+
+def test_the_young_are_smaller_by_the_cube_root_of_their_mass(run):
+    frame = run.frame(time="1961-06-15")
+    moose = frame.animals["species"] == 0
+    mass, age = frame.animals["mass"][moose], frame.animals["age"][moose]
+    expected = (mass.min() / np.median(mass[age >= 2 * 365.25 * 86400])) ** (1 / 3)
+    assert bodies.scales(frame, frame.animals)[moose].min() == pytest.approx(expected) and expected < 0.45
+
+
+def test_nothing_moves_between_two_frames(run):
+    first, second = run.frame_times[3:5]
+    state = Playback(run, Style()).at((first + second) / 2)[0]
+    assert np.array_equal(state.animals["x"], run.frame(index=3).animals["x"]) and state.counted_at == first
+
+
+def test_a_date_picks_the_frame_of_that_date(run, renderer):
+    style = Style.preset("fast", indicators=wolves(run.frame(index=0)), color_by="group")
+    by_date = renderer.render(run, time="1960-05-20", style=style)
+    assert np.array_equal(by_date, renderer.render(run.frame(time="1960-05-20"), style=style))
+    assert not np.array_equal(
+        by_date, renderer.render(run, time="1960-05-20", style=style.replace(trails="90 days"))
+    )
+
+
+def test_videos_last_seconds_and_not_years(run, tmp_path):
+    def pictures(source, stop):
+        return _Film(source, Camera(), Style(), 64, 64, False).plan(None, stop, 30, "auto").count
+
+    assert pictures(ecosim.Simulation("island"), "30 years") == 20 * 30 + 1
+    assert pictures(run, None) == pytest.approx(30 * len(run.frame_times) / 4, abs=10)
+    with pytest.raises(ecosim.ScenarioError, match="1 year/s"):
+        run.save_video(tmp_path / "slow.mp4", speed=1)
+    options = {"start": "1960-01-01", "stop": "1961-01-01", "speed": "1 year/s", "fps": 2, "style": "fast"}
+    camera = Camera.follow(wolves(run.frame(index=0))[0])
+    assert len(save_images(run, tmp_path / "f", camera=camera, width=64, height=48, **options)) == 3
+
+
+def test_the_viewer_shows_dates_and_years(run):
+    viewer = Viewer(run, width=96, height=64)
+    viewer.seek("1960-03-05")
+    viewer.select(wolves(run.frame(index=2))[0], follow=True)
+    details = dict(viewer.readout["details"])
+    assert (
+        viewer.readout["clock"] == "1960-03-05"
+        and details["age"].endswith("years")
+        and "condition" in details
+    )
+    assert [viewer.readout["speed"], "90 days/s"] in viewer.readout["speeds"]
+    viewer.close()

@@ -1,0 +1,70 @@
+"""The methods table of a scenario."""
+
+import io
+
+import pandas as pd
+import pytest
+
+import ecosim
+from ecosim.cli import main
+from ecosim.scenarios.description import as_latex, as_markdown
+
+
+def described(scenario):
+    table = scenario.describe()
+    return {f"{row.section}.{row.key}".strip("."): (row.value, row.unit) for row in table.itertuples()}
+
+
+def test_quantities_are_readable_and_formulas_as_written():
+    island = ecosim.scenario("island").replace(
+        {"species.wolf.breeding.gestation": "400 days", "dt": "6 hours"}
+    )
+    rows = described(island)
+    assert rows["species.moose.breeding.gestation"] == ("235", "days")
+    assert rows["species.wolf.breeding.gestation"] == ("400", "days")  # and not a rounded 1.095 years
+    assert (rows["dt"], rows["world.size"]) == (("6", "hours"), ("68, 8", "km"))
+    assert rows["species.wolf.energy.need"] == (island.species["wolf"].energy.need, "")
+    assert rows["parameters.search"] == ("6", "")
+    assert not {"species.wolf.model", "world.lake_size", "species.moose.groups.spacing"} & set(rows)
+
+
+def test_layers_drivers_rules_and_interventions_have_rows():
+    additions = {
+        "layers.east": {"value": "x / km"},
+        "drivers.snow": {"times": ["1961-01-01", "1962-01-01"], "values": [0.5, 2]},
+        "processes.hunting": {"kill": "shot", "rate": "0.1 / year"},
+        "interventions": [{"at": "3 years", "kill": {"species": "moose", "count": 5}}],
+    }
+    rows = described(ecosim.scenario("island").replace(additions))
+    assert (rows["layers.east.value"][0], rows["drivers.snow.values"][0]) == ("x / km", "0.5, 2")
+    assert rows["processes.hunting.rate"][0] == "0.1 / year"
+    assert (rows["interventions[0].at"], rows["interventions[0].kill.count"]) == (("3", "years"), ("5", ""))
+
+
+def test_a_thesis_key_is_listed_once_it_has_an_effect():
+    ground, key = ecosim.scenario("testing-ground"), "species.wolf.lifespan_spread"
+    assert key not in described(ground) and not any(name.startswith("bees") for name in described(ground))
+    assert key in described(ground.replace({"species.wolf.lifespan": 100}))
+    assert key in described(
+        ground.replace({"interventions": [{"at": 5, "set": {"species.wolf.lifespan": 9}}]})
+    )
+    assert described(ground)["species.rabbit.genes.vision"] == ("7, 9, 11, 13", "m")
+    assert described(ground.replace({"founders": "single"}))["species.rabbit.genes.vision"] == ("7.5", "m")
+
+
+@pytest.mark.parametrize("preset", ecosim.presets())
+def test_every_preset_has_one_row_a_key(preset):
+    table = ecosim.scenario(preset).describe()
+    assert len(table) > 10 and not table.duplicated(["section", "key"]).any()
+
+
+def test_formats_keep_a_formula_whole(capsys):
+    table = pd.DataFrame(
+        [["a_b", "k", "x ** 2 | y", "", "5 % more"]], columns=ecosim.scenario("island").describe().columns
+    )
+    assert as_markdown(table).splitlines()[2] == r"| `a_b` | `k` | `x ** 2 \| y` |  | 5 % more |"
+    assert r"a\_b & k" in as_latex(table) and r"5 \% more" in as_latex(table)
+    with pytest.raises(SystemExit, match="0"):
+        main(["describe", "island", "--format", "csv"])
+    printed = pd.read_csv(io.StringIO(capsys.readouterr().out), dtype=str, keep_default_na=False)
+    assert printed.to_numpy().tolist() == ecosim.scenario("island").describe().to_numpy().tolist()
