@@ -22,11 +22,6 @@ _MOST_VECTOR_DOTS = 5000
 _SCARCE_DOTS = {"markersize": 6, "markeredgewidth": 0.6, "markeredgecolor": "white", "zorder": 2.5}
 
 
-def _edges(centres: NDArray[Any], side: float) -> NDArray[np.float64]:
-    """Of a row of patches, the last of which may be cut short."""
-    return np.append(2.0 * centres[0] * np.arange(len(centres)), side)
-
-
 class MapPlots(PlotsOfRun):
     """Tracks and activity need `Record.frames`; kills and deaths need death events."""
 
@@ -98,27 +93,6 @@ class MapPlots(PlotsOfRun):
         what = "Mean density" if of == "activity" else of.capitalize()
         axes.color_bar(ax, mesh, f"{what} (animals/{unit})")
         axes.title(ax, f"{', '.join(names)}; {clock.span_text(self._run.scenario, *span)}")
-        return ax
-
-    def forage(self, kind: str | None = None, *, time: Instant | None = None, ax: Axes | None = None) -> Axes:
-        """A map of the energy that stands in each patch of a forage, by default the first, at `time`."""
-        run, kinds = self._run, self._run.scenario.labels()["forage"]
-        if not kinds:
-            raise ScenarioError("this run has no forage; a wildlife scenario declares it under [forage]")
-        kind = kinds[0] if kind is None else known_name("forage", kind, kinds)
-        frame = run.frame(index=-1) if time is None else run.frame(time=time)
-        patches, (width, height) = frame.forage, run.terrain.size
-        rows = patches["kind"] == patches.labels("kind").index(kind)
-        amounts = np.ma.masked_where(patches["area"][rows] == 0, patches["amount"][rows] / 100)  # MJ/ha
-        east, north = (
-            _edges(np.unique(patches[axis][rows]), side) for axis, side in (("x", width), ("y", height))
-        )
-        ax = axes.map_axes(ax, run.terrain)
-        mesh = ax.pcolormesh(
-            east, north, amounts.reshape(len(north) - 1, -1), cmap="YlGn", vmin=0, rasterized=True
-        )
-        axes.color_bar(ax, mesh, f"{kind} (MJ/ha)")
-        axes.title(ax, f"{kind} at {clock.moment_text(run.scenario, frame.time)}")
         return ax
 
     def _places(self, names: list[str], start: float, stop: float) -> Iterator[tuple[NDArray[Any], ...]]:

@@ -47,7 +47,9 @@ def _draw(
     if infinite := [name for name, values in shown.items() if np.isinf(values).any()]:
         axes.title(ax, f"infinite values are left out: {', '.join(infinite)}")
     for values in shown.values():  # so that a gap at either end shows
-        ends = ax.xaxis.convert_units(values.index.to_numpy()[:: max(1, len(values) - 1)])
+        ends = ax.convert_xunits(  # type: ignore[no-untyped-call]
+            values.index.to_numpy()[:: max(1, len(values) - 1)]
+        )
         ax.update_datalim([(time, 0) for time in ends], updatey=False)
     ax.margins(x=0)
     return ax

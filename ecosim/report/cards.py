@@ -97,7 +97,7 @@ def scenario_card(scenario: "Scenario") -> str:
             for group in ("layers", "drivers", "processes", "series")
         },
     }
-    columns = {
+    columns: dict[str, Mapping[str, Any]] = {
         "founders": {name: kind.founder_count() for name, kind in species.items()},
         "eats": {name: ", ".join(kind.eats) for name, kind in species.items()},
     }
@@ -123,7 +123,6 @@ def _recorded(run: "Run") -> str:
     intervals = {"counts": record.counts, "frames": record.frames, "genes": record.genes}
     intervals["layers"] = record.layers if run.layers else None
     intervals["genotypes"] = record.genotypes
-    parts = [f"{name} every {seconds:g} s" for name, seconds in intervals.items() if seconds]
     parts = [
         f"{name} every {clock.length_text(run.scenario, seconds)}"
         for name, seconds in intervals.items()

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis import mean_of
+from ecosim.plots.axes import new_axes
 from ecosim.plots.bands import SPREAD
 from ecosim.plots.species import present_species
 from ecosim.plots.sweep_plots import FINISHED, MOST_LINES, SweepPlots, series_names
@@ -86,6 +87,41 @@ def _maps(run: Run) -> _Plots:
     return plots
 
 
+def _drawable(heading: str, plots: _Plots) -> Iterator[Section]:
+    """Those for which the run has the animals and the records; the note says why the others are missing."""
+    shown, reasons = _Plots(), dict[str, None]()
+    for caption, draw in list(plots.items())[:_MOST_PLOTS]:
+        try:
+            shown[caption] = partial(_drawn, draw(ax=new_axes()))
+        except ScenarioError as error:
+            reasons[f"A plot is left out: {error}."] = None
+    if plots:
+        yield Section(heading, shown, (" ".join(reasons) + _first(len(plots), _MOST_PLOTS, "plots")).strip())
+
+
+def _drawn(finished: Any, ax: Any) -> Any:
+    """In the place of a plot, so that it is not worked out twice."""
+    return finished
+
+
+def _wildlife(run: Run) -> Iterator[Section]:
+    plot, lives, hunts, groups, moves = run.plot, _Plots(), _Plots(), _Plots(), _Plots()
+    for name in present_species(run):
+        species = run.scenario.species[name]
+        lives[f"{name}: ages at the end."] = partial(plot.age_pyramid, species=name)
+        lives[f"{name}: survivorship."] = partial(plot.life_table, species=name)
+        for prey in species.hunts:
+            hunts[f"{name} killing {prey}."] = partial(plot.kill_rates, predator=name, prey=prey)
+        if species.groups.joining is not None or species.groups.start_size > 1:
+            groups[f"{name}: sizes of groups."] = partial(plot.group_sizes, species=name)
+        if species.groups.settling is not None:
+            groups[f"{name}: homes at the end."] = partial(plot.territories, species=name)
+        if species.movement:
+            moves[f"{name}: where it was."] = partial(plot.use, species=name)
+    for heading, plots in (("Ages", lives), ("Kills", hunts), ("Groups", groups), ("Use of space", moves)):
+        yield from _drawable(heading, plots)
+
+
 def _bees(run: Run) -> Section:
     names = ("bees", "brood", "honey", "pollen")
     plots: _Plots = {f"Each hive's {name}.": partial(run.plot.colony, name) for name in names}
@@ -152,6 +188,8 @@ def _standard(run: Run) -> Iterator[Section]:
         return
     if record.counts:
         yield from _counts(run, present_species(run))
+    if is_dated(run.scenario):
+        yield from _wildlife(run)
     if record.genes and run.scenario.gene_names():
         yield _genes(run)
     if maps := _maps(run):
@@ -244,6 +282,9 @@ def sweep_sections(results: Sweep) -> Iterator[Section]:
     measures = _measures(results, runs, species)
     yield _means(results, runs[is_finished], measures)
     yield _populations(plot, len(design), species)
+    if is_dated(results.scenario):
+        risks: _Plots = {f"{name}.": partial(plot.extinction_risk, species=name) for name in species}
+        yield from _drawable("Risk of extinction", risks)
     if names := series_names(results):
         yield _series(plot, len(design), names)
     if len(design) > 1:

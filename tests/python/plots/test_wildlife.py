@@ -24,7 +24,8 @@ def years(ax):
 def test_time_axes_show_dates(run, plot):
     name, *gene = plot.split()
     ax = getattr(run.plot, name)(*gene, ax=axes.new_axes())
-    assert ax.get_xlabel() == "Date" and years(ax) == pytest.approx([1960, 1962], abs=1)
+    assert ax.get_xlabel() == "Date"
+    assert years(ax) == pytest.approx([1960, 1962], abs=1)
 
 
 def test_a_scarce_species_has_its_own_axis(run):
@@ -51,7 +52,7 @@ def test_maps_take_dates_and_read_in_km(run):
     mean = run.populations["moose"]["1961-01-01":"1961-06-30"].mean()
     assert np.ma.filled(ax.collections[0].get_array(), 0).mean() * 96 == pytest.approx(mean, rel=0.05)
     assert run.plot.layer(time="1960-01-01", ax=axes.new_axes()).get_title("left") == "east at 1960-01-01"
-    with pytest.raises(ecosim.ScenarioError, match="1960-01-01 to 196.*not 1999-01-01"):
+    with pytest.raises(ecosim.ScenarioError, match=r"1960-01-01 to 196.*not 1999-01-01"):
         run.plot.layer(time="1999-01-01")
 
 
@@ -64,7 +65,8 @@ def test_thesis_plots_refuse(run):
 
 def test_a_sweep_is_drawn_over_dates(tmp_path):
     results = ecosim.sweep(
-        small_island.scenario(duration="100 days"),
+        small_island.scenario(),
+        duration="100 days",
         replicates=2,
         out=tmp_path / "s",
         workers=1,

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import small_island
-from stage import PLAIN
+from render.stage import PLAIN
 
 import ecosim
 from ecosim.rays import bodies, raycast
@@ -32,7 +32,8 @@ def test_a_pack_is_drawn_apart_and_rays_meet_its_true_place(renderer):
     shown = apart(sim, 1).animals
     places = np.column_stack([shown["x"], shown["y"]])[shown["species"] == 1]
     gaps = np.linalg.norm(places[:, None] - places, axis=2)[np.triu_indices(5, 1)]
-    assert gaps.min() > 1.1 and gaps.max() < 8
+    assert gaps.min() > 1.1
+    assert gaps.max() < 8
     assert raycast(sim, (*places[0], 50), (0, 0, -1)).id[0] in pack
 
 
@@ -52,13 +53,15 @@ def test_the_young_are_smaller_by_the_cube_root_of_their_mass(run):
     moose = frame.animals["species"] == 0
     mass, age = frame.animals["mass"][moose], frame.animals["age"][moose]
     expected = (mass.min() / np.median(mass[age >= 2 * 365.25 * 86400])) ** (1 / 3)
-    assert bodies.scales(frame, frame.animals)[moose].min() == pytest.approx(expected) and expected < 0.45
+    assert bodies.scales(frame, frame.animals)[moose].min() == pytest.approx(expected)
+    assert expected < 0.45
 
 
 def test_nothing_moves_between_two_frames(run):
     first, second = run.frame_times[3:5]
     state = Playback(run, Style()).at((first + second) / 2)[0]
-    assert np.array_equal(state.animals["x"], run.frame(index=3).animals["x"]) and state.counted_at == first
+    assert np.array_equal(state.animals["x"], run.frame(index=3).animals["x"])
+    assert state.counted_at == first
 
 
 def test_a_date_picks_the_frame_of_that_date(run, renderer):
@@ -75,7 +78,7 @@ def test_videos_last_seconds_and_not_years(run, tmp_path):
         return _Film(source, Camera(), Style(), 64, 64, False).plan(None, stop, 30, "auto").count
 
     assert pictures(ecosim.Simulation("island"), "30 years") == 20 * 30 + 1
-    assert pictures(run, None) == pytest.approx(30 * len(run.frame_times) / 4, abs=10)
+    assert pictures(run, None) == pytest.approx(30 * 24.35 / 4, abs=1)  # 24.35 frames of 30 days
     with pytest.raises(ecosim.ScenarioError, match="1 year/s"):
         run.save_video(tmp_path / "slow.mp4", speed=1)
     options = {"start": "1960-01-01", "stop": "1961-01-01", "speed": "1 year/s", "fps": 2, "style": "fast"}
@@ -88,10 +91,8 @@ def test_the_viewer_shows_dates_and_years(run):
     viewer.seek("1960-03-05")
     viewer.select(wolves(run.frame(index=2))[0], follow=True)
     details = dict(viewer.readout["details"])
-    assert (
-        viewer.readout["clock"] == "1960-03-05"
-        and details["age"].endswith("years")
-        and "condition" in details
-    )
+    assert viewer.readout["clock"] == "1960-03-05"
+    assert details["age"].endswith("years")
+    assert "condition" in details
     assert [viewer.readout["speed"], "90 days/s"] in viewer.readout["speeds"]
     viewer.close()

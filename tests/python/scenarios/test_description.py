@@ -43,7 +43,8 @@ def test_layers_drivers_rules_and_interventions_have_rows():
 
 def test_a_thesis_key_is_listed_once_it_has_an_effect():
     ground, key = ecosim.scenario("testing-ground"), "species.wolf.lifespan_spread"
-    assert key not in described(ground) and not any(name.startswith("bees") for name in described(ground))
+    assert key not in described(ground)
+    assert not any(name.startswith("bees") for name in described(ground))
     assert key in described(ground.replace({"species.wolf.lifespan": 100}))
     assert key in described(
         ground.replace({"interventions": [{"at": 5, "set": {"species.wolf.lifespan": 9}}]})
@@ -55,7 +56,8 @@ def test_a_thesis_key_is_listed_once_it_has_an_effect():
 @pytest.mark.parametrize("preset", ecosim.presets())
 def test_every_preset_has_one_row_a_key(preset):
     table = ecosim.scenario(preset).describe()
-    assert len(table) > 10 and not table.duplicated(["section", "key"]).any()
+    assert len(table) > 10
+    assert not table.duplicated(["section", "key"]).any()
 
 
 def test_formats_keep_a_formula_whole(capsys):
@@ -63,7 +65,8 @@ def test_formats_keep_a_formula_whole(capsys):
         [["a_b", "k", "x ** 2 | y", "", "5 % more"]], columns=ecosim.scenario("island").describe().columns
     )
     assert as_markdown(table).splitlines()[2] == r"| `a_b` | `k` | `x ** 2 \| y` |  | 5 % more |"
-    assert r"a\_b & k" in as_latex(table) and r"5 \% more" in as_latex(table)
+    assert r"a\_b & k" in as_latex(table)
+    assert r"5 \% more" in as_latex(table)
     with pytest.raises(SystemExit, match="0"):
         main(["describe", "island", "--format", "csv"])
     printed = pd.read_csv(io.StringIO(capsys.readouterr().out), dtype=str, keep_default_na=False)
