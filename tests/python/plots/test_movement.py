@@ -65,3 +65,10 @@ def test_maps_lie_on_the_world(run):
     )
     forage = run.plot.forage(time="1961-01-01", ax=axes.new_axes()).images[-1]
     np.testing.assert_array_equal(forage.get_array(), analysis.forage_map(run, time="1961-01-01"))
+
+
+def test_long_names_fit_beside_a_map(forest):
+    ranges = analysis.home_ranges(analysis.tracks_of(forest, species="bear", stop=20))
+    ax = plots.plot_home_ranges(ranges.rename(lambda id: f"Naboisho {id}"), forest)
+    ax.figure.draw_without_rendering()
+    assert 0 <= ax.get_tightbbox().x0 < ax.get_tightbbox().x1 <= ax.figure.bbox.x1
