@@ -202,16 +202,16 @@ def growth(
     before, after = lives.count_at(period).tolist()
     realised = (after / before) ** (1 / ((last - first) * step)) if before else math.nan
     if unseen > _MUCH_UNSEEN:
-        _warn_of_unseen(run, species, unseen, schedule.gaps()[0] * step)
+        age = f"{schedule.gaps()[0] * step:.3g} {time_unit(run.scenario)[0]}s"
+        _warn(f"{species}: no female was seen at the age of {age}, which {100 * unseen:.0f} % reach")
+    elif not unseen and (lost := schedule.young[survivors[:-1] == 0].sum()):
+        _warn(f"{species}: all females seen at one age died, which leaves out {lost} daughters of older ones")
     if not (total := float(daughters.sum())):
         return Growth(math.nan if unseen else 0.0, math.nan, math.nan, math.nan, realised, unseen)
     rate = _euler_lotka(ages[daughters > 0], daughters[daughters > 0])
     return Growth(total, float(ages @ daughters) / total, rate, math.exp(rate), realised, unseen)
 
 
-def _warn_of_unseen(run: "Run", species: str, unseen: float, age: float) -> None:
-    message = (
-        f"{species}: no female was seen at the age of {age:.3g} {time_unit(run.scenario)[0]}s, which"
-        f" {100 * unseen:.0f} % reach, so R0, the generation time and λ are too low; use a longer period"
-    )
+def _warn(fault: str) -> None:
+    message = f"{fault}; R0, the generation time and λ are too low, so use a longer period or more animals"
     warnings.warn(message, RuntimeWarning, stacklevel=3)

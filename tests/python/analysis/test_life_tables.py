@@ -64,7 +64,7 @@ def test_ages_that_were_edited_draw_a_warning():
 
 
 def test_a_run_too_short_to_see_whole_lives_says_so(forest):
-    with pytest.warns(RuntimeWarning, match="too low; use a longer period"):
+    with pytest.warns(RuntimeWarning, match="no female was seen at the age of 150 seconds"):
         assert analysis.growth(forest, "rabbit", stop=150).unseen > 0.05
 
 
@@ -136,6 +136,13 @@ def test_growth_is_that_of_euler_and_lotka_without_the_immigrants(invaded):
     females = [analysis.age_pyramid(invaded, "vole", time=time)["female"].sum() for time in (0, None)]
     assert growth.realised_factor == pytest.approx((females[1] / females[0]) ** (1 / 7))
     assert growth.realised_factor > growth.growth_factor + 0.1
+
+
+def test_growth_says_when_deaths_at_one_age_hide_all_later_births(invaded):
+    changes = {"species.vole.mortality.natural": "1000 / year * (age < 0.1 * year)"}
+    run = ecosim.Simulation(invaded.scenario.replace(changes), seed=1).run(duration="1 year", record=BRIEF)
+    with pytest.warns(RuntimeWarning, match="all females seen at one age died"):
+        assert analysis.growth(run, "vole").net_reproduction == 0
 
 
 def test_immigrants_are_not_alive_before_they_come(invaded):
