@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import wildlife_runs
 
@@ -67,8 +68,8 @@ def test_maps_lie_on_the_world(run):
     np.testing.assert_array_equal(forage.get_array(), analysis.forage_map(run, time="1961-01-01"))
 
 
-def test_long_names_fit_beside_a_map(forest):
-    ranges = analysis.home_ranges(analysis.tracks_of(forest, species="bear", stop=20))
-    ax = plots.plot_home_ranges(ranges.rename(lambda id: f"Naboisho {id}"), forest)
+def test_the_legend_and_the_labels_fit_beside_a_square_map():
+    ranges = pd.DataFrame({"area": [1.67e8], "outline": [[np.eye(2)]]}, [20000])
+    ax = plots.plot_home_ranges(ranges, ecosim.Terrain(*np.zeros((3, 20, 20)), 900))
     ax.figure.draw_without_rendering()
     assert 0 <= ax.get_tightbbox().x0 < ax.get_tightbbox().x1 <= ax.figure.bbox.x1
