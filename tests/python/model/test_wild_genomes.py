@@ -13,7 +13,7 @@ TRAIT = {"loci": 30, "mean": 30, "sd": 4, "heritability": 0.6}
 
 
 def island(**changes):
-    """Weekly steps, with a genome for each species, and wolves that immigrate."""
+    """Weekly steps, with a genome for each species, and wolves that immigrate and need no food."""
     keys = {
         "dt": "7 days",
         "species.moose.count": 150,
@@ -23,14 +23,8 @@ def island(**changes):
     keys |= {
         f"species.{name}": {"movement.interval": None, "genome": EVERYTHING} for name in ("moose", "wolf")
     }
-    return ecosim.scenario(
-        {
-            "base": "island",
-            **keys,
-            "species.wolf.hunts.moose.search": 0,
-            "species.wolf.energy.need": "0.01 * MJ / day",
-        }
-    ).replace(changes)
+    carefree = {"species.wolf.hunts": None, "species.wolf.energy": None}
+    return ecosim.scenario({"base": "island", **keys}).replace(carefree | changes)
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +48,7 @@ def test_the_young_that_the_load_kills_are_counted_and_leave_their_groups(run):
 
 @pytest.mark.parametrize("species", ["moose", "wolf"])
 def test_the_genealogy_holds_founders_of_any_age_and_immigrants(run, species):
-    assert (run.pedigree.query("mother < 0 and died != died").index > 170).any()
+    assert run.pedigree.query("mother < 0 and arrived > 0")["died"].isna().sum() > 3
     matrix = run.to_tskit(species).genotype_matrix(alleles=("A", "T"))
     assert (matrix.reshape(270, -1, 2).transpose(1, 0, 2) == run.genotypes(species)).all()
 
