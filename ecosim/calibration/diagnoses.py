@@ -33,7 +33,7 @@ def _not_identified(keys: list[str], posterior: Sample) -> Iterator[Diagnosis]:
     wide = np.diag(covariance) > _WIDE**2
     for place in np.flatnonzero(wide):
         text = (
-            f"{keys[place]} is not identified: its posterior is {np.sqrt(covariance[place, place]):.0%}"
+            f"{keys[place]} is not identified: its posterior is {100 * covariance[place, place] ** 0.5:.0f} %"
             " as wide as its prior; observe something that depends on it, or fix its value"
         )
         yield Diagnosis(NOT_IDENTIFIED, (keys[place],), text)

@@ -20,6 +20,7 @@ from ecosim.calibration.outcomes import MEASURED, Outcomes
 from ecosim.calibration.priors import points_of
 from ecosim.calibration.samples import Floats, covariance, quantiles
 from ecosim.scenarios import Scenario
+from ecosim.storage.record import Record
 from ecosim.sweeps.arrays import apart
 from ecosim.sweeps.design import MOST_RUNS, dotted
 from ecosim.sweeps.launch import sweep
@@ -251,17 +252,25 @@ class Calibration:
         seed = options.pop("seed", None)
         seed = derived_seed(self.seed, "prediction") if seed is None else arguments.whole("seed", seed)
         scores = posterior.scores[posterior.resampled(count, np.random.default_rng(seed))]
+        start = load_start(first.contents.folder, first.contents.manifest).source
+        design = [point | changes for point in points_of(self.folder.priors, scores)]
+        options = self._inherited(first, changes, options) | options
+        return sweep(start, design, seed=seed, independent_seeds=True, **options)
+
+    def _inherited(self, first: Sweep, changes: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+        """The options that make a prediction's runs like the calibration's."""
         usual: dict[str, Any] = {name: self._functions.get(name) for name in ("measure", "setup", "hooks")}
+        had = first.contents.manifest["functions"]
         for name in ("setup", "hooks"):
-            if name in first.contents.manifest["functions"] and usual[name] is None and name not in options:
+            if name in had and usual[name] is None and name not in options:
                 raise ScenarioError(f"this calibration had {name}, which is not stored; pass it as {name}=")
         if {"seconds", "duration"}.isdisjoint(options) and "duration" not in changes:
             usual["seconds"] = first.seconds
-        if "measure" not in options and "keep_runs" not in options:
-            usual["record"] = first.record
-        start = load_start(first.contents.folder, first.contents.manifest).source
-        design = [point | changes for point in points_of(self.folder.priors, scores)]
-        return sweep(start, design, seed=seed, independent_seeds=True, **usual | options)
+        usual["record"] = first.record
+        if options.get("keep_runs") or (options.get("measure") and "measure" not in had):
+            frames: dict[str, Any] = {} if options.get("keep_runs") else {"frames": None}
+            usual["record"] = Record(counts=first.record.counts, **frames)  # it recorded too little for these
+        return usual
 
     @property
     def plot(self) -> "CalibrationPlots":

@@ -93,7 +93,7 @@ def _bins(prior: Prior, values: Any, width: float) -> Any:
     scale: Any = np.log if _is_logarithmic(prior) else np.asarray
     count = int(np.clip((scale(high) - scale(low)) / (width * scale(values).std() + 1e-300), 12, 200))
     if prior.is_whole:
-        step = math.ceil((high - low + 1) / max(count, 40))
+        step = math.ceil((high - low + 1) / max(count, 50))
         return np.arange(low, high + step + 1, step) - 0.5
     return (np.geomspace if _is_logarithmic(prior) else np.linspace)(low, high, count + 1)
 
@@ -158,7 +158,7 @@ class CalibrationPlots:
         panels = _panels(ax, len(keys))
         for key, panel in zip(keys, panels, strict=True):
             prior = self._priors[key]
-            bins = _bins(prior, posterior[key].to_numpy(), 0.4)
+            bins = _bins(prior, posterior[key].to_numpy(), 0.6)
             shares, _ = np.histogram(posterior[key], bins, weights=posterior["weight"])
             bars = panel.stairs(shares, bins, fill=True, color=_FITTED, alpha=0.6)
             line = panel.stairs(np.diff(prior.distribution.cdf(bins)), bins, color="0.3")

@@ -29,12 +29,15 @@ def blocks(page):
 
 
 def check_toml(code):
+    from ecosim.calibration.fit_file import read_fit_file
     from ecosim.sweeps.sweep_file import read_sweep_file
 
     named = re.match(r"# (\S+\.toml)", code)
     path = Path(named[1] if named else "example.toml")
     path.write_text(code)
-    (read_sweep_file if {"scenario", "checkpoint"} & set(tomllib.loads(code)) else ecosim.scenario)(path)
+    keys = set(tomllib.loads(code))
+    of_runs = read_fit_file if "priors" in keys else read_sweep_file
+    (of_runs if {"scenario", "checkpoint"} & keys else ecosim.scenario)(path)
 
 
 def run_shell(code):

@@ -10,6 +10,7 @@ from nbclient import NotebookClient
 ROOT = Path(__file__).parents[3]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 SMALL = "SECONDS, REPLICATES, POINTS, WIDTH, HEIGHT, VIDEO_SECONDS, YEARS = 160, 2, 6, 160, 90, 0.4, 2"
+SMALL_FIT = "RUNS, PREDICTIONS, YEARS, BURN_IN, WORKERS = 40, 3, 4, 1, 0"
 
 
 def test_notebooks_are_stored_without_outputs():
@@ -22,7 +23,7 @@ def test_notebooks_are_stored_without_outputs():
 def test_a_notebook_runs_and_draws(path, tmp_path):
     notebook = nbformat.read(path, 4)
     (sizes,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ()))
-    sizes.source = SMALL
+    sizes.source = SMALL_FIT if "calibration" in path.stem else SMALL
     environment = os.environ | {"PYTHONPATH": str(ROOT), "IPYTHONDIR": str(tmp_path / ".ipython")}
     environment.pop("MPLBACKEND", None)
     NotebookClient(notebook, timeout=600).execute(cwd=tmp_path, env=environment)
