@@ -1,6 +1,6 @@
 """Fits `island` to the counts of Isle Royale, and then predicts what was not fitted.
 
-The priors, measures, sizes and seed were fixed before the first run. The observations are computed
+The priors, measures and seed were fixed before the first run. The observations are computed
 from the winter counts of Vucetich and Peterson's Wolves and Moose of Isle Royale project, 1959 to 2011.
 """
 
@@ -40,7 +40,7 @@ TO_PREDICT = {
     "share of calves, SD": 0.045,
     "age": 6.5,
 }
-SEED, RUNS, ROUNDS, KEEP, PREDICTIONS, DAILY_PREDICTIONS = 1959, 480, 4, 60, 100, 20
+SEED, RUNS_A_ROUND, KEPT_A_ROUND = 1959, 120, 15
 
 YEARS = np.arange(1959, 2012)
 YEARS_OF_KILLS = YEARS[-41:]
@@ -116,15 +116,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m scripts.isle_royale", description=__doc__)
     parser.add_argument("out", type=Path, help="a folder for the runs, from which it can go on")
     parser.add_argument("--workers", type=int, help="processes; by default one a core")
+    parser.add_argument("--rounds", type=int, default=4, help=f"of {RUNS_A_ROUND} runs each")
+    parser.add_argument("--weekly", type=int, default=100, help="predictions with the fit's steps")
+    parser.add_argument("--daily", type=int, default=20, help="predictions with the preset's steps")
     given = parser.parse_args()
     options = {"workers": given.workers, "stop": wolves_are_gone, "stop_every": "364 days"}
     options["record"] = ecosim.Record(counts="7 days", frames=None, genes=None, events=None, pedigree=False)
-    sizes = {"runs": RUNS, "rounds": ROUNDS, "keep": KEEP, "checks": 0, "seed": SEED}
+    sizes = {"runs": RUNS_A_ROUND * given.rounds, "keep": KEPT_A_ROUND * given.rounds}
+    sizes |= {"rounds": given.rounds, "checks": 0, "seed": SEED}
     fit = ecosim.calibrate(
         scenario(), PRIORS, TO_FIT, measure=CENSUS, out=given.out / "fit", **sizes, **options
     )
     print(summary(fit), fit.coverage(), sep="\n\n", flush=True)
-    for name, count, changes in (("weekly", PREDICTIONS, {}), ("daily", DAILY_PREDICTIONS, steps(1, 1))):
+    for name, count, changes in (("weekly", given.weekly, {}), ("daily", given.daily, steps(1, 1))):
+        if not count:
+            continue
         runs = fit.predict(
             AGES | changes, replicates=count, measure=field_study, out=given.out / name, **options
         )

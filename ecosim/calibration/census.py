@@ -143,6 +143,11 @@ class Census:
                 f"the scenario has no species {brief(name)}; {suggest(name, scenario.species)}"
             )
         seconds = scenario.seconds(self._times)
+        for row in np.flatnonzero(np.diff(np.rint(seconds / scenario.dt)) == 0):
+            pair = " and ".join(map(time_label, self._times[row : row + 2]))
+            raise ScenarioError(
+                f"the counts at {pair} fall within one step; numbers are seconds, so give years as dates"
+            )
         if len(outside := np.flatnonzero(_is_outside(seconds, begin, end, scenario.dt))):
             ends = [f"{time:g} s" for time in (begin, end)]
             if isinstance(self._times[0], str) and self._times[0][4:5] == "-":

@@ -108,9 +108,8 @@ def calibrate(
         adjust: Correct each kept draw, by a regression, for how far its run was from the data.
         shard: "I/N": do the I-th of N shares of the first batch that is unfinished, and return.
     """
-    deadline = (
-        None if max_wall is None else time.monotonic() + arguments.number("max_wall", max_wall, unit="s")
-    )
+    max_wall = None if max_wall is None else arguments.number("max_wall", max_wall, unit="s")
+    deadline = None if max_wall is None else time.monotonic() + max_wall
     share_of(shard, overwrite)
     if out is None and shard is not None:
         raise ScenarioError("shard needs out=, a folder")
@@ -142,7 +141,7 @@ def calibrate(
             show = is_watched() if progress is None else progress
             _advance(folder, start, options | {"shard": shard}, deadline, show)
         fit = Calibration(folder.path, temporary=out is None, functions=functions)
-        for note in _notes(fit) if shard is None else ():
+        for note in _notes(fit) if shard is None and max_wall != 0 else ():
             warnings.warn(note, RuntimeWarning, stacklevel=3)
     except BaseException:
         if out is None:

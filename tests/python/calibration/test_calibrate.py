@@ -120,7 +120,7 @@ def test_a_killed_calibration_goes_on_to_the_same_posterior(small, tmp_path):
     with pytest.raises(ecosim.StateError, match=r"not finished \(26 complete, 18 pending"):
         opened.summary()
     with pytest.warns(RuntimeWarning, match="18 of 44 runs to do"):
-        ecosim.calibrate(DYING, PRIORS, OBSERVED, runs=44, out=folder, max_wall=0)
+        ecosim.calibrate(DYING, PRIORS, OBSERVED, runs=44, out=folder, max_wall=1e-9)
     small_fit(out=folder, seed=None)
     assert_same(opened, small)
 
@@ -170,6 +170,7 @@ def test_overwriting_waits_for_sound_arguments_and_spares_other_files(small, tmp
         ({"observed": [40]}, "observed must be a dict"),
         ({"measure": lambda run: {"rabbits": 1}, "observed": {"rabbit": 1}}, "did you mean 'rabbits'"),
         ({"measure": Census.at([5], "rabbit")}, "count at 5 lies outside the runs"),
+        ({"measure": Census.at([0.5, 0.51], "rabbit")}, "within one step"),
         ({"measure": Census.at([1], "hare")}, "no species 'hare'"),
     ],
 )
