@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 
-NAMES = ("stepping", "recording", "formulas", "disease", "genomes", "bees", "sweeps", "rendering")
+NAMES = ("stepping", "wildlife", "recording", "formulas", "disease", "genomes", "bees", "sweeps", "rendering")
 
 
 def main() -> None:

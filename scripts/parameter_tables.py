@@ -1,4 +1,4 @@
-"""Rewrites the parameter tables of docs/model.md from the scenario schema and the built-in species."""
+"""Rewrites the parameter tables of the two models' pages from the schema and the built-in species."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,11 +7,12 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 import ecosim
+from ecosim._base import units
 from ecosim.scenarios.reference import ANY_NAME, keys
 from ecosim.scenarios.species import Gene
 from ecosim.scenarios.toml_text import toml_value, unit_of
 
-PAGE = Path(__file__).parents[1] / "docs" / "model.md"
+DOCS = Path(__file__).parents[1] / "docs"
 BEGIN, END = "<!-- written by: python -m scripts.parameter_tables -->\n", "<!-- end of the written part -->\n"
 _OF_SPECIES = f"species.{ANY_NAME}."
 _ELSEWHERE = (
@@ -74,10 +75,44 @@ def _tables() -> Iterator[str]:
         yield _table(f"Under `species.NAME.genes`, with {mode}: founders' values [range]", columns, rows)
 
 
-def current(page: str) -> str:
-    """The page, with its tables as the code has them now."""
-    return f"{page[: page.index(BEGIN)]}{BEGIN}{''.join(_tables())}\n{page[page.index(END) :]}"
+def _default(field: FieldInfo) -> str:
+    if field.is_required() or not field.default:
+        return "required" if field.is_required() else _value(field.default)
+    days = field.default / units.DAY if unit_of(field) == "s" else None
+    return _value(field.default) if days is None else f"{days:g} day{'s' * (days != 1)}"
+
+
+def _wildlife_tables() -> Iterator[str]:
+    """The keys that the thesis model lacks, or takes otherwise."""
+    fields = keys("wildlife")
+    groups = {
+        "At the top level, and for forage": [
+            key for key in fields if key.startswith(("dt", "duration", "forage"))
+        ],
+        "Under `species.NAME`": [key for key in fields if key.startswith(_OF_SPECIES)],
+    }
+    for heading, own in groups.items():
+        rows = (_row(key.removeprefix(_OF_SPECIES), [_default(fields[key])], fields[key]) for key in own)
+        marked = (
+            [key + " ƒ" * _takes_formula(fields[name]), *rest]
+            for name, (key, *rest) in zip(own, rows, strict=True)
+        )
+        yield _table(heading, ["Key", "Default", "Unit", "Meaning"], marked)
+
+
+def _takes_formula(field: FieldInfo) -> bool:
+    return "str | float" in str(field.annotation) or "Union[str, float]" in str(field.annotation)
+
+
+PAGES = {DOCS / "model.md": _tables, DOCS / "wildlife.md": _wildlife_tables}
+
+
+def current(path: Path) -> str:
+    """A page, with its tables as the code has them now."""
+    page = path.read_text(encoding="utf-8")
+    return f"{page[: page.index(BEGIN)]}{BEGIN}{''.join(PAGES[path]())}\n{page[page.index(END) :]}"
 
 
 if __name__ == "__main__":
-    PAGE.write_text(current(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    for one in PAGES:
+        one.write_text(current(one), encoding="utf-8")

@@ -13,6 +13,7 @@ from ecosim._base.text_files import UNICODE_OR_WINDOWS, text_of
 
 DELIMITERS = ";,\t| "
 MISSING = ("NA", "NaN", "nan")  # as R and NumPy write a missing value
+GAPS = frozenset(("", "#N/A", "N/A", "n/a", "NULL", *MISSING))
 NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _LONGEST_NUMBER = 400  # characters: the largest float has 309 digits
@@ -53,6 +54,12 @@ def split(path: Path, text: str, delimiter: str) -> list[Row]:
     except csv.Error as error:
         raise ScenarioError(f"{path}, line {reader.line_num}: {error}") from None
     return rows
+
+
+def without_row_names(header: Row, rows: list[Row]) -> list[Row]:
+    """R writes a name before each row, with no heading for it."""
+    named = header.quoted and all(row.quoted and len(row.cells) == len(header.cells) + 1 for row in rows)
+    return [row._replace(cells=row.cells[1:]) for row in rows] if named else rows
 
 
 def decimal_mark(cells: Iterable[str], *, has_points: bool, from_r: bool = False) -> str:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from ecosim._base import _native
 from ecosim.engine.engine import Engine
-from ecosim.engine.terrain_traps import terrain_traps
-from ecosim.scenarios import rounding
+from ecosim.engine.terrain_traps import boulder_traps, terrain_traps
+from ecosim.engine.wildlife_traps import wildlife_traps
+from ecosim.scenarios import WildlifeScenario, rounding
 from ecosim.scenarios.advice import warn
 from ecosim.scenarios.step_limits import bee_clock_traps, long_step_traps, step_limits
 from ecosim.scenarios.traps import Trap, animal_traps, food_traps, populations
@@ -32,8 +33,12 @@ def _present(engine: Engine) -> set[str]:
 
 
 def _traps(engine: Engine) -> list[Trap]:
-    if engine.scenario.model == "wildlife":
-        return []
+    if isinstance(engine.scenario, WildlifeScenario):
+        return [
+            *wildlife_traps(engine, engine.scenario),
+            *boulder_traps(engine),
+            *rounding.summing_traps(engine.scenario),
+        ]
     scenario, terrain, present = engine.scenario, engine.terrain, _present(engine)
     living = populations(scenario, [name for name, count in engine.counts().items() if count])
     limits = step_limits(scenario, living, present)

@@ -3,15 +3,19 @@
 import threading
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ecosim._base import _native
 from ecosim._base._native import lib
-from ecosim._base.errors import StateError
+from ecosim._base.errors import ScenarioError, StateError
 from ecosim.engine.config import NativeConfig, OwnColumnInfo
-from ecosim.engine.formulas import Formulas
+from ecosim.engine.formulas import Compiler, Formulas, run_query
 from ecosim.engine.genomes import add_genomes
 from ecosim.engine.journal import Journal
 from ecosim.engine.wildlife import NativeHabits
 from ecosim.scenarios import Scenario, WildlifeScenario, clock
+from ecosim.scenarios.plan import Plan, Query
 from ecosim.scenarios.schedule import Schedule
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import native_tables
@@ -101,6 +105,18 @@ class Engine:
         with self as handle:
             tallies = lib.es_sim_counters(handle).species
             return {name: tallies[index].alive for index, name in enumerate(self.scenario.species)}
+
+    def evaluate(self, table: str, source: str | float) -> NDArray[np.float64]:
+        """A formula's value for each row of a table."""
+        plan = Plan(self.scenario)
+        query = Query(table, values=(plan.formula(table, "formula", source, None),))
+        if self.habits and plan.crossings["crossed"] & ~self.habits.plan.crossings["crossed"]:
+            raise ScenarioError(
+                "formula: crossings are noted only for the layers that the scenario asks about;"
+                ' add a series, such as count = "crossed(road)"'
+            )
+        with self as handle:
+            return np.asarray(run_query(handle, Compiler(plan, self.tables, self.terrain), query)[1][0])
 
     def digest(self) -> str:
         with self as handle:

@@ -167,18 +167,13 @@ class Formulas:
                 )
 
 
-def rows_of(handle: Any, compiler: Compiler, query: Query) -> NDArray[np.int32]:
-    """Those that meet a query's conditions."""
+def run_query(handle: Any, compiler: Compiler, query: Query) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """The rows that meet its conditions, and for each of its formulas their values."""
     count, rows, values = _native.new("int32_t *"), _native.new("int32_t **"), _native.new("double **")
     _native.check(
         lib.es_sim_query(handle, _native.new("es_query *", compiler.query(query)), count, rows, values)
     )
-    return np.array(_native.view(rows[0], lambda _: None, np.int32, (count[0],)))
-
-
-def evaluate(handle: Any, compiler: Compiler, table: str, source: str | float) -> NDArray[np.float64]:
-    """A formula's value for each row of a table."""
-    query = compiler.query(Query(table, values=(compiler.plan.formula(table, "formula", source, None),)))
-    count, rows, values = _native.new("int32_t *"), _native.new("int32_t **"), _native.new("double **")
-    _native.check(lib.es_sim_query(handle, _native.new("es_query *", query), count, rows, values))
-    return np.array(_native.view(values[0], lambda _: None, np.float64, (count[0],)))
+    return (
+        np.array(_native.view(rows[0], lambda _: None, np.int32, (count[0],))),
+        np.array(_native.view(values[0], lambda _: None, np.float64, (len(query.values), count[0]))),
+    )

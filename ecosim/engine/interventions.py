@@ -86,7 +86,7 @@ def _meeting_formula(engine: Engine, index: int) -> dict[str, NDArray[np.int32]]
     compiler = formulas.Compiler(Plan(engine.scenario), engine.tables, engine.terrain)
     queries = victim_queries(engine.scenario, compiler.plan, index)
     with engine as handle:
-        return {table: formulas.rows_of(handle, compiler, query) for table, query in queries.items()}
+        return {table: formulas.run_query(handle, compiler, query)[0] for table, query in queries.items()}
 
 
 def _victims(engine: Engine, kill: Kill, index: int) -> NDArray[np.int64]:

@@ -87,7 +87,7 @@ def _pens(engine: Engine, one: Population, sample: _Sample, hunted: bool) -> Ite
         yield Trap("cornered", "rules.flee_lookahead", text)
 
 
-def _boulders(engine: Engine) -> Iterator[Trap]:
+def boulder_traps(engine: Engine) -> Iterator[Trap]:
     world, cell = engine.scenario.world, engine.terrain.cell_size
     share = min(scenery_of(world, engine.scenario.layers)["boulders"] * cell**2 / 1e4, 1)
     if world.boulders_block and cell > _BOULDER and share > _MOST_BLOCKED:
@@ -100,7 +100,7 @@ def _boulders(engine: Engine) -> Iterator[Trap]:
 
 
 def terrain_traps(engine: Engine, living: list[Population]) -> Iterator[Trap]:
-    yield from _boulders(engine)
+    yield from boulder_traps(engine)
     for one in living:
         sample = _Sample(engine, one.name)
         yield from _thirst(engine, one, sample)

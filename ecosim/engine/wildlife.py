@@ -11,7 +11,6 @@ from ecosim.engine.formulas import Compiler
 from ecosim.engine.journal import Journal
 from ecosim.expressions import dates
 from ecosim.scenarios import WildlifeScenario
-from ecosim.scenarios.intervention_checks import with_victim_formulas
 from ecosim.scenarios.wildlife.founders import Founder, in_groups
 from ecosim.scenarios.wildlife.habits import Outputs, WildPlan
 from ecosim.scenarios.wildlife.species import WildSpecies
@@ -25,16 +24,15 @@ class NativeHabits:
 
     def __init__(self, scenario: WildlifeScenario, compiler: Compiler, journal: Journal) -> None:
         assert isinstance(compiler.plan, WildPlan)
-        self._scenario, self._compiler, self._plan = scenario, compiler, compiler.plan
-        self.noted_crossings = with_victim_formulas(scenario, self._plan).crossings["crossed"]
-        self._forage = [self._programs(formulas) for formulas in self._plan.forage.values()]
+        self._scenario, self._compiler, self.plan = scenario, compiler, compiler.plan
+        self._forage = [self._programs(formulas) for formulas in self.plan.forage.values()]
         self._habits = [self._species(name, one, journal) for name, one in scenario.species.items()]
 
     def _programs(self, outputs: dict[str, Outputs]) -> dict[str, Any]:
         return {field: self._compiler.program(formulas) for field, formulas in outputs.items()}
 
     def _species(self, name: str, species: WildSpecies, journal: Journal) -> dict[str, Any]:
-        habits, labels = self._plan.habits[name], self._scenario.labels()
+        habits, labels = self.plan.habits[name], self._scenario.labels()
         seasons = species.breeding.seasons or () if species.breeding else ()
         lists: dict[str, list[Any]] = {
             "forage": [
@@ -60,7 +58,7 @@ class NativeHabits:
             "body_is_calm": habits.body_is_calm,
             "moves": species.movement is not None,
             "selected_crossings": habits.selected_crossings,
-            "noted_crossings": self.noted_crossings,
+            "noted_crossings": self.plan.crossings["crossed"],
         }
 
     def install(self, handle: Any) -> None:

@@ -9,14 +9,18 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioWarning, suggest
 from ecosim.scenarios.fields import Section
 from ecosim.scenarios.genomes import genomes_of
-from ecosim.scenarios.intervention_checks import late_interventions, with_victim_formulas
+from ecosim.scenarios.intervention_checks import late_interventions
+from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.model import Scenario, plan_of
 from ecosim.scenarios.species import GENE_COLUMNS, Gene, Species
+from ecosim.scenarios.wildlife.model import WildlifeScenario
+from ecosim.scenarios.wildlife.species import WildSpecies
 
 # What files often hold for "no data" without declaring it.
 NO_DATA_MARKS = (-(2**15), -9999, -999.9, -999, -99.99)
 _GENERATED = ("water", "rivers", "lake_size", "relief", "hill_size", "beach")
 _MOST_OUTBRED_LOSS = 0.3
+_NEEDS = {"hill_size": "relief", "lake_size": "water", "rivers": "water"}  # which for wildlife are 0 if unset
 
 
 def warn(message: str) -> None:
@@ -70,8 +74,36 @@ def _idle_thesis_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[t
         yield "food.grass.regrowth", "grass is unlimited while `capacity` is not set"
 
 
+def _idle_wild_keys(species: WildSpecies, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    groups, movement = species.groups, species.movement
+    idle = {
+        "count": species.table is not None and "the founders are those of `table`",
+        "breeding.radius": groups.breeders == "pair" and "a breeding female mates only in her pair",
+        "groups.radius": groups.joining is None and "`joining` is not set",
+        "groups.spacing": groups.settling is None and "`settling` is not set",
+        "movement.selection": movement and movement.candidates == 1 and "there is only one candidate",
+    }
+    changed = flatten(changes)
+    for key, reason in idle.items():
+        if reason and (
+            changed.get(key) or (key == "count" and changes.keys() & {"count", "table"} == {"count"})
+        ):
+            yield key, reason
+
+
+def _idle_wildlife_keys(scenario: WildlifeScenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, own in (changes.get("species") or {}).items():
+        for key, reason in _idle_wild_keys(scenario.species[name], own) if own else ():
+            yield f"species.{name}.{key}", reason
+    for name in _given(scenario.world, changes.get("world")):
+        if name in _NEEDS and not getattr(scenario.world, _NEEDS[name]) and not scenario.world.imported:
+            yield f"world.{name}", f"`{_NEEDS[name]}` is 0"
+
+
 def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    if scenario.model == "thesis":
+    if isinstance(scenario, WildlifeScenario):
+        yield from _idle_wildlife_keys(scenario, changes)
+    else:
         yield from _idle_thesis_keys(scenario, changes)
     for name in _given(scenario.world, changes.get("world")):
         if scenario.world.imported and name in _GENERATED:
@@ -81,7 +113,7 @@ def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[st
 def _idle_parameters(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if not (given := [name for name in changes.get("parameters") or () if name in scenario.parameters]):
         return
-    plan = with_victim_formulas(scenario, plan_of(scenario))
+    plan = plan_of(scenario)
     read = {detail for op, _, detail in plan.graph.nodes if op == "input"}
     used = [name for index, name in enumerate(scenario.parameters, lib.ES_CLOCK_INPUTS) if index in read]
     used += [name for one in scenario.interventions for name in one.named_parameters().values()]

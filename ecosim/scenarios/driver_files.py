@@ -23,7 +23,6 @@ from ecosim.scenarios.formulas import CALENDAR_YEAR, SKIP, Driver, Drivers
 from ecosim.scenarios.model import Scenario
 
 _DRIVERS: TypeAdapter[dict[str, dict[str, Driver]]] = TypeAdapter(dict[str, Drivers])
-_GAPS = ("", "#N/A", "N/A", "n/a", "NULL", *csv_cells.MISSING)
 _YEAR_FIRST = re.compile(r"(\d{4})([-/])(\d\d?)(?:\2(\d\d?)(?:[T ](\d\d?)(:.*))?)?", re.ASCII)
 
 
@@ -129,8 +128,7 @@ def _points(path: Path, driver: Driver) -> Iterator[_Point]:
     for name in (name for name in names if len(_place(header, name)) > 1):
         raise ScenarioError(f"{path}, line {header.line}: there are two columns {brief(name)}")
     width, places = len(header.cells), [_place(header, name)[0] for name in names]
-    if header.quoted and all(row.quoted and len(row.cells) == width + 1 for row in rows) and delimiter != ",":
-        rows = [row._replace(cells=row.cells[1:]) for row in rows]  # R's row names, which have no heading
+    rows = csv_cells.without_row_names(header, rows) if delimiter != "," else rows
     pairs = [[(row.cells + [""] * width)[place] for place in places] for row in rows]
     mark = csv_cells.decimal_mark((cell for pair in pairs for cell in pair), has_points=delimiter in ", ")
     for row, (time, value) in zip(rows, pairs, strict=True):
@@ -151,7 +149,7 @@ def _points(path: Path, driver: Driver) -> Iterator[_Point]:
 
 def _value(cell: str, mark: str, driver: Driver) -> float | None:
     """None for a row to leave out."""
-    if cell in _GAPS:
+    if cell in csv_cells.GAPS:
         if driver.missing is None:
             raise ValueError(
                 f'{driver.column} is {cell or "empty"}; set missing = "{SKIP}" to leave such rows out,'

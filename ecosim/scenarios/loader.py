@@ -19,9 +19,13 @@ from ecosim.scenarios.founder_files import with_founder_files, without_old_calls
 from ecosim.scenarios.midway import check_settings_to_come
 from ecosim.scenarios.model import Scenario, validate
 from ecosim.scenarios.overlays import PRESETS, SCALE, merge, nest, preset_scales, warn_of_dropped_scale
+from ecosim.scenarios.wildlife.founder_tables import with_founder_tables
 from ecosim.scenarios.world import ArrayRaster
 
 ScenarioSource = Scenario | str | os.PathLike[str] | Mapping[str, Any]
+_FILE_KEY = re.compile(
+    r"world\.(elevation|ground)|(layers|drivers)\.[^.]+\.source(\..+)?|species\.[^.]+\.(table|genome\.founders)"
+)
 
 
 def presets() -> list[str]:
@@ -79,7 +83,7 @@ def _source_of(scenario: Scenario) -> _Source:
 
 
 def _resolve(source: _Source) -> Scenario:
-    values = with_driver_files(merge(source.base, source.own), source.own)
+    values = with_founder_tables(with_driver_files(merge(source.base, source.own), source.own))
     resolved = validate(with_founder_files(values, source.own))
     _refuse_idle_window(resolved)
     check_settings_to_come(resolved)
@@ -169,10 +173,7 @@ def _read_file(path: Path) -> dict[str, Any]:
 
 def names_files(key: str) -> bool:
     """Whether a dotted key's value is a file's name, or a table of them."""
-    files = (
-        r"world\.(elevation|ground)|(layers|drivers)\.[^.]+\.source(\..+)?|species\.[^.]+\.genome\.founders"
-    )
-    return bool(re.fullmatch(files, key))
+    return bool(_FILE_KEY.fullmatch(key))
 
 
 def anchored(key: str, value: Any, folder: Path) -> Any:

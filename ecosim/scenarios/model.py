@@ -25,7 +25,7 @@ from ecosim.scenarios.fields import (
 )
 from ecosim.scenarios.formulas import AllSeries, Date, Drivers, Layers, Parameters, Processes
 from ecosim.scenarios.genomes import genome_columns
-from ecosim.scenarios.intervention_checks import check_interventions
+from ecosim.scenarios.intervention_checks import check_interventions, with_victim_formulas
 from ecosim.scenarios.interventions import Intervention, with_numbers
 from ecosim.scenarios.parameters import Numbers, with_parameters
 from ecosim.scenarios.plan import Plan, has_formulas
@@ -337,8 +337,8 @@ MODELS: dict[str, type[Scenario]] = {"thesis": Scenario}
 
 
 def plan_of(scenario: Scenario) -> Plan:
-    """All of a scenario's formulas, those of its model too."""
-    return scenario._plan()  # noqa: SLF001
+    """All of a scenario's formulas, those of its model and its interventions too."""
+    return with_victim_formulas(scenario, scenario._plan())  # noqa: SLF001
 
 
 def orders(scenario: Scenario) -> dict[str, list[str]]:

@@ -14,7 +14,7 @@ from ecosim._base.errors import ScenarioError, StateError, brief
 from ecosim._base.limits import check_size
 from ecosim._base.outputs import PathLike
 from ecosim._base.units import Instant, Quantity
-from ecosim.engine import advice, changes, formulas, interventions
+from ecosim.engine import advice, changes, interventions
 from ecosim.engine.engine import Engine
 from ecosim.engine.live_layers import LiveLayers
 from ecosim.engine.live_table import LiveTable
@@ -23,7 +23,6 @@ from ecosim.scenarios import Scenario, ScenarioSource, clock
 from ecosim.scenarios import scenario as load_scenario
 from ecosim.scenarios.genomes import chosen_genome
 from ecosim.scenarios.loci import loci_of
-from ecosim.scenarios.plan import Plan
 from ecosim.simulation.context import Context, checked_seed
 from ecosim.simulation.hooks import Hook, Hooks
 from ecosim.simulation.job import Order
@@ -162,11 +161,7 @@ class Simulation:
 
     def evaluate(self, formula: str, *, table: str = "animals") -> NDArray[np.float64]:
         """A formula's value for each row of a table, in metres, seconds, kilograms and joules."""
-        with self._engine as handle:
-            compiler = formulas.Compiler(Plan(self.scenario), self._engine.tables, self.terrain)
-            return formulas.evaluate(
-                handle, compiler, arguments.choice("table", table, self._engine.tables), formula
-            )
+        return self._engine.evaluate(arguments.choice("table", table, self._engine.tables), formula)
 
     def genotypes(self, species: str | None = None) -> NDArray[np.uint8]:
         """A copy of a species' alleles, 0 or 1, with the shape (animals, loci, 2); the mother's comes first.

@@ -63,7 +63,6 @@ static es_status add(es_sim *sim, const newcomers *n) {
     int32_t species = n->arrivals.kind, first = sim->animals.table.count;
     if (n->arrivals.count == 0)
         return ES_OK;
-    ES_TRY(es_check_spawn(sim, &n->arrivals));
     int32_t count = (int32_t)n->arrivals.count;
     ES_TRY(n->arrivals.x ? ES_OK : es_weigh_cells(sim, species));
     ES_TRY(es_table_append(&sim->animals.table, count));
@@ -89,7 +88,9 @@ es_status es_place_wild_founders(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++) {
         es_way_of_life *way = &sim->wildlife.ways[s];
         int64_t count = way->founders ? way->founder_count : sim->config.wild[s].count;
-        ES_TRY(add(sim, &(newcomers){{.kind = s, .count = count}, way->founders}));
+        newcomers founders = {{.kind = s, .count = count}, way->founders};
+        ES_TRY(es_check_spawn(sim, &founders.arrivals));
+        ES_TRY(add(sim, &founders));
         way->founders = NULL;
     }
     return ES_OK;
@@ -101,9 +102,12 @@ es_status es_immigrate(es_sim *sim) {
         es_random random = es_random_for(sim, s, ES_FOR_IMMIGRATION);
         double rate = 0;
         ES_TRY(program ? es_single_value(sim, program, 0, &rate) : ES_OK);
-        double mean =
-            fmin(rate * sim->config.dt, 2. * ((double)sim->config.max_animals + 100)); /* refused anyway */
-        ES_TRY(es_release(sim, &(es_arrivals){.kind = s, .count = es_poisson(&random, mean)}));
+        /* As with births, the run stops after a step that passes max_animals, so more would only cost memory.
+         */
+        double mean = fmin(rate * sim->config.dt, 2. * ((double)sim->config.max_animals + 100));
+        int64_t count = es_poisson(&random, mean);
+        ES_TRY(
+            es_release(sim, &(es_arrivals){.kind = s, .count = count < ES_MAX_ROWS ? count : ES_MAX_ROWS}));
     }
     return ES_OK;
 }

@@ -8,6 +8,7 @@ from pydantic import create_model, field_validator, model_validator
 from ecosim._base import units
 from ecosim._base._native import lib
 from ecosim._base.errors import brief, suggest
+from ecosim.scenarios import clock
 from ecosim.scenarios.fields import FrozenDict, Named, Real, key, problem, within
 from ecosim.scenarios.formulas import names
 from ecosim.scenarios.genomes import genome_columns
@@ -66,7 +67,7 @@ class WildlifeScenario(_WithLongSteps, defer_build=False):
 
     def __repr__(self) -> str:
         founders = ", ".join(f"{one.founder_count()} {name}" for name, one in self.species.items())
-        return f"<Scenario: wildlife; {founders or 'no animals'}; {self.duration / units.YEAR:.4g} years>"
+        return f"<Scenario: wildlife; {founders or 'no animals'}; {clock.length_text(self, self.duration)}>"
 
     __str__ = __repr__
 
@@ -105,8 +106,8 @@ class WildlifeScenario(_WithLongSteps, defer_build=False):
             if abs(steps - round(steps)) > 1e-6 * steps:
                 raise problem(
                     f"species.{name}.movement.interval",
-                    f"must be dt = {step} or a multiple of it, not {units.readable(interval, 's')}; a kernel"
-                    " holds only at its own interval, so change dt",
+                    f"must be dt = {step} or a multiple of it, not {units.readable(interval, 's')};"
+                    " a kernel holds only at its own interval, so change dt",
                 )
         for season, days in species.breeding.season_days() if species.breeding else ():
             if days * units.DAY < min(self.dt, 365 * units.DAY):
