@@ -11,6 +11,14 @@ from ecosim.scenarios.reference import keys
 from scripts import reference
 
 RELEASED = Path(__file__).with_name("released.json")
+# Released defaults that are spelt otherwise now, and mean the same for the thesis model. Each needs a test of
+# that: see test_the_default_speed_... in render/test_video.py and viewer/test_viewer.py.
+RESPELT = {
+    "argument render.save_images(speed=1)": "argument render.save_images(speed='auto')",
+    "argument render.save_video(speed=1)": "argument render.save_video(speed='auto')",
+    "argument sim.view()(speed=1)": "argument sim.view()(speed=None)",
+    "argument viewer.Viewer(speed=1)": "argument viewer.Viewer(speed=None)",
+}
 
 
 def public_names():
@@ -37,7 +45,8 @@ def promises():
 
 
 def test_everything_released_is_still_there():
-    assert set(json.loads(RELEASED.read_text())) - set(promises()) == set()
+    released = {RESPELT.get(line, line) for line in json.loads(RELEASED.read_text())}
+    assert released - set(promises()) == set()
 
 
 def test_everything_public_is_listed():

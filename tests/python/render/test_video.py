@@ -45,6 +45,15 @@ def test_an_mp4_is_h264_for_browsers_with_true_colours_and_length(run, tmp_path)
     assert [file.name for file in tmp_path.iterdir()] == [path.name]
 
 
+def test_the_default_speed_of_the_thesis_model_is_1_however_long_the_video(tmp_path):
+    run = ecosim.Simulation(SCENARIO, seed=1).run(seconds=60, record=ecosim.Record(frames=30))
+    options = {**SMALL, "width": 16, "height": 16, "fps": 1 / 30}
+    assert len(save_images(run, tmp_path / "default", **options)) == 3
+    assert len(save_images(run, tmp_path / "short", speed=None, **options)) == 2
+    with Image.open(save_video(run, tmp_path / "default.gif", **options)) as gif:
+        assert gif.n_frames == 3
+
+
 def test_a_gif_loops_and_keeps_time(run, tmp_path):
     run.save_video(tmp_path / "a.gif", stop=2.9, fps=3, **SMALL)
     with Image.open(tmp_path / "a.gif") as gif:

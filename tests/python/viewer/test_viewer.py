@@ -40,6 +40,10 @@ def test_a_run_plays_to_its_end_and_then_from_its_start(forest, viewer):
     assert ask(viewer, ["play", True]).items() >= {"time": 0, "playing": True}.items()
 
 
+def test_the_default_speed_of_the_thesis_model_is_1(viewer):
+    assert ask(viewer, ["play", True], ["tick", 1.5]).items() >= {"speed": 1, "time": 1.5}.items()
+
+
 def test_every_switch_and_mouse_move_changes_the_picture(viewer):
     viewer.seek(100)
     viewer.select(80, follow=True)
