@@ -13,8 +13,9 @@ TEST_PACKAGES := $(RUN_PACKAGES) check pkg-config
 LINT_PACKAGES := $(TEST_PACKAGES) clang clang-format clang-tidy libomp-dev
 C_FILES = $(shell find csrc tests/c benchmarks -name '*.[ch]')
 NOTEBOOK_TESTS := tests/python/project/test_notebooks.py
-# These compile another model, drive a browser or kill worker after worker.
-SLOW_TESTS := $(addprefix tests/python/,project/test_baselines.py viewer/test_jupyterlab.py sweeps/test_engines.py)
+# These compile or start another model, drive a browser or kill worker after worker.
+SLOW_TESTS := $(addprefix tests/python/,project/test_baselines.py project/test_slim.py \
+	viewer/test_jupyterlab.py sweeps/test_engines.py)
 # By default OpenMP's threads spin for so long that a busy machine takes ten times as long.
 CTEST := GOMP_SPINCOUNT=8000 ctest --output-on-failure --test-dir
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(BIN)/python
@@ -24,7 +25,7 @@ INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python -C wheel.cmake=fa
 	$(BIN)/pip install --quiet --no-compile -C wheel.cmake=false -e '$(1)'; }
 
 .PHONY: demo test test-c test-python test-slow test-notebooks test-lowest test-newest library c-suite
-.PHONY: lint lint-python lint-c sanitize clang wheel format benchmarks clean
+.PHONY: lint lint-python lint-c sanitize clang wheel format benchmarks slim clean
 .PHONY: run-packages test-packages lint-packages
 
 demo: library
@@ -105,6 +106,11 @@ format: lint-packages $(VENV)/.ready
 benchmarks: library
 	$(call INSTALL,.[benchmarks])
 	python -m benchmarks
+
+# SLiM is a peer of the wildlife model. Its test and its benchmark are left out where it is missing.
+slim:
+	test -x build/slim/bin/slim || \
+		micromamba create --quiet --yes --prefix $(abspath build/slim) --override-channels --channel conda-forge 'slim=5'
 
 clean:
 	rm -rf build ecosim/libecosim.so ecosim/*.h

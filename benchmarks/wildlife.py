@@ -1,11 +1,13 @@
-"""The wildlife model: against the thesis model, and over animals, area and years."""
+"""The wildlife model: against the thesis model and SLiM, and over animals, area and years."""
 
 import argparse
 import json
+import sys
 import time
 from collections.abc import Iterator
 
 import ecosim
+from benchmarks.baselines import in_slim
 from benchmarks.stepping import Row, core, ratio
 from benchmarks.timing import Timer, step_cost
 
@@ -39,8 +41,26 @@ def recorded_run(scenario: ecosim.Scenario, years: int) -> Timer:
     return timer
 
 
+def against_slim(rounds: int, animals: int = 20_000, warm_up: int = 30, ticks: int = 32) -> Row:
+    """Both sides time the same ticks, after the same warm-up, on one thread."""
+
+    def ours() -> float:
+        with ecosim.Simulation(in_slim.scenario(animals), seed=1, threads=1) as sim:
+            sim.step(warm_up)
+            return step_cost(sim, ticks)
+
+    def theirs() -> float:
+        return in_slim.nanoseconds(animals, warm_up=warm_up, ticks=ticks)
+
+    return ratio("SLiM / one thread, 2e4", theirs, ours, rounds, at_least=15)
+
+
 def targets(rounds: int) -> Iterator[Row]:
     """Each is a ratio of the costs of an animal-step."""
+    if in_slim.PROGRAM:
+        yield against_slim(rounds)
+    else:
+        print(in_slim.MISSING, file=sys.stderr)
     small = recorded_run(island(), 3)
     yield ratio(
         "island for 60 years / thesis model, 1e3", whole_run(island(), 60), core(1_000), rounds, at_most=3
