@@ -6,6 +6,7 @@ import time
 
 from dask_jobqueue import SLURMCluster
 from distributed import Client
+from fit_tools import DYING, small_fit
 from sweep_tools import GRID, LOOPBACK, ROOT, assert_same, row_count, small_sweep, start_command, wait_for
 
 import ecosim
@@ -75,3 +76,20 @@ def test_dask_jobqueue_replaces_the_jobs_that_end(slurm, tmp_path):
         cluster.adapt(maximum_jobs=1)
         assert_same(small_sweep(executor=client, setup=setup, max_wall=200), small_sweep())
     assert len(list(tmp_path.glob("*.job"))) > 1
+
+
+def test_a_calibration_goes_batch_by_batch(slurm, tmp_path):
+    (tmp_path / "dying.toml").write_text(DYING.to_toml())
+    (path := tmp_path / "my fit.toml").write_text("""
+        scenario = "dying.toml"
+        runs = 44
+        seed = 5
+        priors.parameters.death = { distribution = "loguniform", low = 0.05, high = 20 }
+        observed.final_population.rabbit = 40
+    """)
+    with start_command("calibrate", path, "--slurm", 2) as command:
+        loop = command.communicate()[0].splitlines()[-1]
+    slurm("bash", "-ec", loop)
+    found, expected = ecosim.open(tmp_path / "my fit-results"), small_fit()
+    assert found.runs.equals(expected.runs)
+    assert found.posterior.equals(expected.posterior)
