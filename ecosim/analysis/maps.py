@@ -27,6 +27,8 @@ from ecosim.terrain import Terrain
 if TYPE_CHECKING:
     import xarray as xr
 
+USE_UNIT, DEATHS_UNIT = "share of fixes", "animals"
+
 
 def _as_map(values: NDArray[Any], side: float, name: str, units: str, **more: Any) -> "xr.DataArray":
     import xarray as xr
@@ -79,7 +81,7 @@ def use_map(
     counts, side = _counted(terrain, cell, places)
     if not (fixes := int(counts.sum())):
         raise ScenarioError("there is no fix to map")
-    return _as_map(counts / fixes, side, "use", "share of fixes", fixes=fixes)
+    return _as_map(counts / fixes, side, "use", USE_UNIT, fixes=fixes)
 
 
 def death_map(
@@ -100,7 +102,7 @@ def death_map(
     if cause is not None:
         rows &= events["cause"].isin(listed("cause", cause, events["cause"].cat.categories.drop("none")))
     counts, side = _counted(run.terrain, cell, [(events["x"][rows], events["y"][rows])])
-    return _as_map(counts, side, "deaths", "animals")
+    return _as_map(counts, side, "deaths", DEATHS_UNIT)
 
 
 def forage_map(

@@ -16,7 +16,7 @@ _RASTERS = {
 
 
 def write_terrain(sink: Sink, terrain: Terrain) -> None:
-    placement = {} if terrain.transform is None else {"transform": terrain.transform}
+    placement = {name: value for name in ("transform", "source_columns") if (value := getattr(terrain, name))}
     sink.describe(
         "terrain",
         {"cell_size": terrain.cell_size, "water_level": terrain.water_level, "crs": terrain.crs} | placement,

@@ -50,7 +50,8 @@ def parts_of(terrain: Terrain) -> dict[str, Any]:
 
 
 def map_identity(terrain: Terrain) -> MapIdentity:
-    return {name: _identity(part) for name, part in parts_of(terrain).items()}
+    """`source_columns` changes no run, and an older folder lacks it."""
+    return {name: _identity(part) for name, part in parts_of(terrain).items() if name != "source_columns"}
 
 
 def _first_readers(design: Design) -> list[dict[str, Any]]:

@@ -156,8 +156,7 @@ def read_landscape(folder: Path) -> tuple[dict[str, Any], Terrain | None]:
             parts: dict[str, Any] = {name: part if part.ndim else part.item() for name, part in saved.items()}
         rasters = {name: parts.pop(name) for name in list(parts) if name.startswith(("world_", "source_"))}
         layers = {name.removeprefix(LAYER): parts.pop(name) for name in list(parts) if name.startswith(LAYER)}
-        if "transform" in parts:
-            parts["transform"] = tuple(parts["transform"].tolist())
+        parts |= {name: tuple(parts[name].tolist()) for name in {"transform", "source_columns"} & set(parts)}
         return rasters, Terrain(**parts, layers=layers) if parts else None
     except (
         OSError,

@@ -204,7 +204,7 @@ def _generate(world: World, grid: Grid | None, threads: int) -> Draft:
         np.empty(shape, np.float32), np.empty(shape, np.uint8), np.zeros(shape, np.uint8), cell_size, 0.0
     )
     if grid:
-        draft.crs, draft.transform = grid.raster.crs, grid.transform()
+        grid.place(draft)
     _native.check(lib.es_rasters_generate(draft.struct(), _landscape(world, scenery_of(world, {})), threads))
     return draft
 

@@ -38,8 +38,10 @@ def system(crs: str | int) -> Any:
         ) from None
 
 
-def reprojected(x: NDArray[Any], y: NDArray[Any], source: str | int, target: str | int) -> Points:
-    """Longitude is x, whatever order a system declares. NaN stays NaN."""
+def reprojected(
+    x: NDArray[Any], y: NDArray[Any], source: str | int, target: str | int, *, near: float = 0
+) -> Points:
+    """Longitude is x, whatever order a system declares, and comes within 180° of `near`. NaN stays NaN."""
     start, end = system(source), system(target)
     known = np.isfinite(x) & np.isfinite(y)
     if start.is_geographic and (np.abs(y[known]) > 90).any():
@@ -54,4 +56,7 @@ def reprojected(x: NDArray[Any], y: NDArray[Any], source: str | int, target: str
         raise ScenarioError(f"cannot convert the points: {shortened(str(error))}") from None
     if not (np.isfinite(east[known]) & np.isfinite(north[known])).all():
         raise ScenarioError("cannot convert the points: some lie where the projection does not reach")
+    if end.is_geographic:
+        circle = round(2 * np.pi / end.units_factor[1], 6)
+        east -= circle * np.round((east - near) / circle)
     return east, north

@@ -37,6 +37,7 @@ class Draft:
     water_level: float = math.nan
     crs: str = ""
     transform: Transform | None = None
+    source_columns: tuple[float, float, float] | None = None
 
     def struct(self) -> Any:
         return rasters_struct(self.height, self.ground, self.cover, self.cell_size, self.water_level)

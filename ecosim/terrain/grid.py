@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError, ScenarioWarning
 from ecosim.scenarios.world import World
-from ecosim.terrain.draft import check_size
+from ecosim.terrain.draft import Draft, check_size
 from ecosim.terrain.gdal import offline_rasterio
 from ecosim.terrain.raster import Raster
 from ecosim.terrain.terrain import Transform
@@ -35,6 +35,7 @@ class Grid:
             _start(west / east, self.step[0], columns - self.shape[1]),
             _start(south / north, self.step[1], rows - self.shape[0]),
         )
+        self.spanned = round(west / east), min(columns, round((west + width) / east))  # its columns
         self.raster = raster
 
     def stretch_to(self, rows: int, columns: int) -> None:
@@ -52,6 +53,13 @@ class Grid:
             return None
         a, _, c, _, e, f = self.raster.transform
         return a * self.step[0], 0.0, c + a * self.start[0], 0.0, e * self.step[1], f + e * self.start[1]
+
+    def place(self, draft: Draft) -> None:
+        """Give it its place on the map."""
+        draft.crs, draft.transform = self.raster.crs, self.transform()
+        if self.raster.transform and self.step[1] == 1 != self.step[0]:
+            (width, _, west, *_), (first, last) = self.raster.transform, self.spanned
+            draft.source_columns = west + first * width, width, max(1, last - first)
 
 
 def _start(wanted: float, step: float, last: int) -> float:

@@ -200,7 +200,7 @@ def import_rasters(world: World) -> tuple[Draft, Grid]:
     height, gaps = _heights(world, grid) if elevation else (np.zeros(grid.shape), np.zeros(grid.shape, bool))
     blank = np.zeros(grid.shape, np.uint8)
     draft = Draft(np.ascontiguousarray(height, np.float32), blank, blank.copy(), grid.cell_size)
-    draft.crs, draft.transform = grid.raster.crs, grid.transform()
+    grid.place(draft)
     if cover:
         codes, classes = _land_cover(world, cover, grid), _classes(world, cover)
         _require_classes(codes, classes, cover.in_colour)

@@ -62,6 +62,8 @@ class Terrain:
     """(a, b, c, d, e, f): the corner of cell [row, column] is at (a column + c, e row + f) in `crs`."""
     layers: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """The rasters of each layer that has a `source`, indexed [source, y, x]."""
+    source_columns: tuple[float, float, float] | None = None
+    """The west edge, width and number of the source's columns, where the world has only its rows."""
 
     def __post_init__(self) -> None:
         for name, dtype in (("height", np.float32), ("ground", np.uint8), ("cover", np.uint8)):
@@ -116,7 +118,7 @@ class Terrain:
         across, _, west, _, up, south = self._place_on_map(crs)
         east, north = as_points(x, y)
         if crs is not None:
-            east, north = reprojected(east, north, crs, self.crs)
+            east, north = reprojected(east, north, crs, self.crs, near=self.to_map(self.size[0] / 2, 0)[0])
         return (east - west) / across * self.cell_size, (north - south) / up * self.cell_size
 
     def _place_on_map(self, crs: str | int | None) -> Transform:

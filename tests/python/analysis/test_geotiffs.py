@@ -35,11 +35,42 @@ def test_each_cell_has_the_value_that_the_source_has_there(tmp_path, kind, keys)
     write_map(layer_map(world, "number"), tmp_path / "map.tif", world)
     with rasterio.open(source) as before, rasterio.open(tmp_path / "map.tif") as after:
         assert (after.crs, after.transform.e < 0) == (before.crs, True)
-        assert after.read(1).ravel().tolist() == [value for (value,) in before.sample(centres(after))]
-        if kind != "degrees" and "resolution" not in keys:
+        found, there = after.read(1).ravel(), [value for (value,) in before.sample(centres(after))]
+        lost_columns = kind == "degrees" and "resolution" not in keys  # a neighbour stands in for each
+        np.testing.assert_allclose(found, there, atol=lost_columns)
+        assert np.sum(found == there) == layer_map(world, "number").size
+        if "resolution" not in keys:
             assert after.res == pytest.approx(before.res)
-            assert np.subtract(~before.transform * after.xy(0, 0), 0.5) % 1 == pytest.approx(0)
+            assert np.mod(~before.transform * after.xy(0, 0), 1) == pytest.approx(0.5)
             assert bool(keys) == (after.shape != before.shape)
+
+
+@pytest.mark.parametrize("latitude", [20, 58, 62, 70])
+def test_a_run_in_degrees_gives_maps_on_its_source_with_their_totals(tmp_path, latitude):
+    source = geotiff(tmp_path / "source.tif", NUMBERED, **SOURCES["degrees"] | {"corner": (10, latitude)})
+    world = {"model": "wildlife", "dt": 1, "world.elevation": source}
+    ecosim.Simulation(world, seed=1).run(seconds=1, out=tmp_path / "run.h5").close()
+    with ecosim.open(tmp_path / "run.h5") as run:
+        east, north = np.subtract(run.terrain.size, 0.01)
+        use = use_map(run, pd.DataFrame({"x": [0, east, east, east], "y": [0, north, north, north]}))
+        write_map(use, tmp_path / "use.tif", run)
+        write_map(use > 0, tmp_path / "used.tif", run)
+    with rasterio.open(source) as before, rasterio.open(tmp_path / "use.tif") as after:
+        assert (after.shape, after.transform.almost_equals(before.transform, 1e-12)) == (before.shape, True)
+        shares = after.read(1)
+    assert (shares.sum(), shares[-1, :3].sum(), shares[0, -4:].sum()) == pytest.approx((1, 0.25, 0.75))
+    with rasterio.open(tmp_path / "used.tif") as file:
+        assert file.read(1)[[-1, 0, 0], [0, -1, 0]].tolist() == [1, 1, 0]
+
+
+def test_like_keeps_the_total_of_squares_that_overhang_the_world(tmp_path):
+    source, world = world_on(tmp_path)
+    use = use_map(world, pd.DataFrame({"x": [175], "y": [115]}), cell=50)
+    write_map(use, tmp_path / "use.tif", world, like=source)
+    with rasterio.open(tmp_path / "use.tif") as file:
+        np.testing.assert_allclose(
+            file.read(1), np.pad(np.full((2, 3), 1 / 6), ((0, 10), (15, 0))), atol=1e-9
+        )
 
 
 def test_like_gives_a_resampled_world_its_sources_grid(tmp_path):

@@ -43,6 +43,17 @@ def test_longitude_comes_first(utm):
         land.to_map(0, 0, crs="lonlat")
 
 
+@pytest.mark.parametrize(
+    ("west", "longitudes"), [(254.5, [-105.5, -105.498]), (179.999, [179.999, -179.999])]
+)
+def test_a_map_may_count_to_360_degrees_or_cross_the_date_line(tmp_path, west, longitudes):
+    place = {"crs": "EPSG:4326", "cell": (1e-3, -1e-3), "corner": (west, 10)}
+    land = terrain(elevation=geotiff(tmp_path / "far.tif", NORTH_UP.astype("f4"), **place))
+    x, y = land.from_map([west, west + 0.002], 9.999)
+    assert land.to_map(x, y, crs=4326)[0] == pytest.approx(longitudes, abs=1e-9)
+    assert land.from_map(longitudes, 9.999, crs=4326)[0] == pytest.approx(x, abs=1e-3)
+
+
 def test_a_world_on_no_map_says_so():
     with pytest.raises(ecosim.ScenarioError, match="lies on no map"):
         terrain(elevation=NORTH_UP).to_map(0, 0)
