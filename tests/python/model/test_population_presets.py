@@ -4,11 +4,13 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import ecosim
 from ecosim import analysis
 from ecosim.sweeps.sweep_file import read_sweep_file
+from scripts import preset_figures
 
 EXAMPLES = Path(__file__).parents[3] / "docs" / "examples"
 SURVIVAL = [0.9, 0.96, 0.96, 0.96, 0.95, 0.94, 0.97, 0.98, 0.94, 0.94, 0.88, 0.82, 0.84, 0.76, 0.64]
@@ -41,6 +43,24 @@ def test_hares_rise_and_crash_with_the_lynx_behind():
     assert hares[peak] > 4 * hares.iloc[0]
     assert hares[peak] > 2 * hares[peak:].min()
     assert lynx.idxmax() >= peak
+
+
+def test_the_measure_of_a_cycle_finds_a_long_lag():
+    years = np.arange(40)
+    waves = {name: 2 + np.cos(2 * np.pi * (years - lag) / 12) for name, lag in (("hare", 0), ("lynx", 5))}
+    cycle = preset_figures.cycle(pd.DataFrame(waves, pd.date_range("1980-03-01", periods=40, freq="YS-MAR")))
+    assert [cycle[name] for name in ("period", "fold", "lag", "closest_lag")] == pytest.approx([12, 3, 5, 5])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("preset", "dt"), [("red-deer", "12 hours"), ("hare-lynx", "1 day"), ("reintroduction", "1 day")]
+)
+def test_a_shorter_step_keeps_the_moves_and_draws_no_warning(preset, dt):
+    scenario = ecosim.scenario(preset)
+    for one in (scenario, scenario.replace({"dt": dt})):
+        ecosim.Simulation(one, seed=1, threads=1).close()
+        assert all((kind.movement.interval or 0) >= scenario.dt for kind in one.species.values())
 
 
 def test_released_wolves_settle_hunt_and_die_on_the_road():
