@@ -20,7 +20,8 @@ from ecosim.scenarios.wildlife.species import WildSpecies
 NO_DATA_MARKS = (-(2**15), -9999, -999.9, -999, -99.99)
 _GENERATED = ("water", "rivers", "lake_size", "relief", "hill_size", "beach")
 _MOST_OUTBRED_LOSS = 0.3
-_NEEDS = {"hill_size": "relief", "lake_size": "water", "rivers": "water"}  # which for wildlife are 0 if unset
+# For wildlife, `water` and `relief` are 0 if unset. `lake_size` also shapes the valleys of dry hills.
+_NEEDS = {"hill_size": ("relief",), "lake_size": ("water", "relief"), "rivers": ("water",)}
 
 
 def warn(message: str) -> None:
@@ -96,8 +97,9 @@ def _idle_wildlife_keys(scenario: WildlifeScenario, changes: dict[str, Any]) -> 
         for key, reason in _idle_wild_keys(scenario.species[name], own) if own else ():
             yield f"species.{name}.{key}", reason
     for name in _given(scenario.world, changes.get("world")):
-        if name in _NEEDS and not getattr(scenario.world, _NEEDS[name]) and not scenario.world.imported:
-            yield f"world.{name}", f"`{_NEEDS[name]}` is 0"
+        needs = () if scenario.world.imported else _NEEDS.get(name, ())
+        if needs and not any(getattr(scenario.world, need) for need in needs):
+            yield f"world.{name}", f"`{needs[0]}` is 0"
 
 
 def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:

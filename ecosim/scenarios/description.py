@@ -13,6 +13,7 @@ from ecosim.scenarios.fields import Section
 from ecosim.scenarios.reference import unit_of_key
 from ecosim.scenarios.species import Gene
 from ecosim.scenarios.toml_text import toml_value, unit_of
+from ecosim.scenarios.world import World
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,14 +25,14 @@ _LARGER_UNITS = {"s": ("year", "day", "hour"), "m": ("km",)}
 _LOOKS = ("description", "world.trees", "columns.*.unit", "columns.*.meaning")
 _LOOKS_OF_SPECIES = ("model", "color", "size")
 _GENERATED = ("water", "rivers", "lake_size", "beach", "relief", "hill_size")
-_NEEDS = {  # keys that have no effect while another of their table is unset or 0
-    "water": ("rivers", "lake_size", "beach"),
-    "relief": ("hill_size",),
-    "elevation": ("height_scale",),
+# Keys that have no effect while another of their table is unset or 0. A test changes each key that is left
+# out, and finds the same run.
+_NEEDS = {
     "lifespan": ("lifespan_spread",),
     "attack_failure": ("attack_recovery",),
     "chase_time": ("chase_rest",),
     "capacity": ("regrowth", "patch_size"),
+    "joining": ("radius",),
     "settling": ("spacing",),
     "times": ("interpolate",),
     "path": ("width",),
@@ -39,6 +40,13 @@ _NEEDS = {  # keys that have no effect while another of their table is unset or 
 _ACTIVE_WHEN_UNSET = (
     *("world.size", "world.cell_size", "world.boulders", "species.*.age"),
     *("species.*.movement.interval", "species.*.breeding.radius", "species.*.groups.leaving"),
+)
+# pandas leaves <, > and | as they are, which pdfLaTeX prints as ¡, ¿ and a dash.
+_LATEX = str.maketrans(
+    {sign: rf"\{sign}" for sign in "#$%&_{}"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}", "\n": " "}
+    | {"×": r"$\times$", "−": "$-$", "µ": r"$\mu$", "²": "$^2$"}
 )
 
 Row = tuple[str, str, str, str, str]
@@ -66,11 +74,19 @@ def _quantity(value: Any, unit: str) -> tuple[str, str]:
     return ", ".join(map(_number, values)), unit
 
 
+def _idle_landscape(world: World) -> list[str]:
+    idle = list(_GENERATED) if world.imported else []
+    idle += ["rivers", "beach"] * (not world.water) + ["hill_size"] * (not world.relief)
+    idle += ["lake_size"] * (not world.water and not world.relief)  # it also shapes the valleys of dry hills
+    idle += ["height_scale"] * (not world.elevation) + ["boulders_block"] * (world.boulders == 0)
+    return [f"world.{name}" for name in idle]
+
+
 def _idle_tables(scenario: "Scenario") -> list[str]:
     """Patterns of the keys that nothing in this scenario reads."""
-    idle = [f"world.{name}" for name in _GENERATED] if scenario.world.imported else []
     if scenario.model != "thesis":
-        return idle
+        return []
+    idle = []
     eaten = {food for species in scenario.species.values() for food in species.eats}
     foods = {"bushes": "berries", "carrots": "carrots", "grass": "grass", "carcasses": "carcass"}
     if not (scenario.hives or scenario.processes or scenario.series):  # these can read food that nobody eats
@@ -83,7 +99,11 @@ class _Table:
         self._scenario = scenario
         # An intervention can switch on what is off at the start.
         self._prunes = not any(one.set for one in scenario.interventions)
-        self._idle = [*_LOOKS, *(_idle_tables(scenario) if self._prunes else ())]
+        self._idle = [
+            *_LOOKS,
+            *_idle_landscape(scenario.world),
+            *(_idle_tables(scenario) if self._prunes else ()),
+        ]
         if scenario.model != "thesis":
             self._idle += ["processes.*.carcass", "interventions*.kill.carcass"]
 
@@ -100,8 +120,6 @@ class _Table:
         skipped = set(_LOOKS_OF_SPECIES if is_species else ())
         if self._prunes:
             skipped |= {name for key, names in _NEEDS.items() if not values.get(key, True) for name in names}
-            if values.get("boulders") == 0:
-                skipped.add("boulders_block")
             if is_species and "mutation" in values:
                 rate = (
                     self._scenario.mutation_rate
@@ -178,7 +196,14 @@ def as_markdown(table: "pd.DataFrame") -> str:
 
 
 def as_latex(table: "pd.DataFrame") -> str:
-    """A `longtable`, which needs that package and `booktabs`."""
-    widths = "".join(f"p{{{share}\\linewidth}}" for share in (0.17, 0.14, 0.25, 0.06, 0.24))
-    styled = table.style.hide(axis="index").format(escape="latex")
+    """A `longtable`, which needs that package, `array` and `booktabs`."""
+
+    def name(text: str) -> str:
+        return re.sub(r"[._]", r"\g<0>\\allowbreak{}", text.translate(_LATEX))
+
+    shares = (0.15, 0.13, 0.26, 0.07, 0.22)
+    widths = "".join(rf">{{\raggedright\arraybackslash}}p{{{share}\linewidth}}" for share in shares)
+    styled = table.style.hide(axis="index").format(lambda text: str(text).translate(_LATEX))
+    styled = styled.format(lambda text: name(str(text)), subset=["section", "key"])
+    styled = styled.format(lambda text: rf"\texttt{{{str(text).translate(_LATEX)}}}", subset=["value"])
     return str(styled.to_latex(environment="longtable", column_format=widths, hrules=True))

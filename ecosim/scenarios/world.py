@@ -109,7 +109,11 @@ class World(Section):
         None, "width and height, or one number; unset, 750 or the raster's own", "m"
     )
     cell_size: Positive | None = key(
-        None, "unset, 1 or the raster's own; on a raster it changes the map's scale", "m", ge=0.01, le=1e5
+        None,
+        "the width of a cell, which changes a raster's scale; unset, 1 or the raster's own",
+        "m",
+        ge=0.01,
+        le=1e5,
     )
     water_level: Number | None = key(None, "all ground at or below this height is water", "m")
     slope_limit: Amount | None = key(None, "steeper ground is blocked", "degrees", le=90)

@@ -1,13 +1,16 @@
 """The methods table of a scenario."""
 
 import io
+from collections.abc import Mapping
 
 import pandas as pd
 import pytest
+import worlds
 
 import ecosim
 from ecosim.cli import main
 from ecosim.scenarios.description import as_latex, as_markdown
+from ecosim.scenarios.fields import Section
 
 
 def described(scenario):
@@ -53,6 +56,43 @@ def test_a_thesis_key_is_listed_once_it_has_an_effect():
     assert described(ground.replace({"founders": "single"}))["species.rabbit.genes.vision"] == ("7.5", "m")
 
 
+def numbers(table, path=()):
+    for name, value in (table if isinstance(table, Mapping) else vars(table)).items():
+        if isinstance(value, Section | Mapping):
+            yield from numbers(value, (*path, name))
+        elif isinstance(value, int | float):
+            yield ".".join((*path, name)), value
+
+
+def outcome(scenario):
+    with ecosim.Simulation(scenario, seed=1, threads=1) as sim:
+        sim.step(200)
+        return sim.terrain.height, [sim.terrain.ground.tolist(), sim.animals["x"].tolist()]
+
+
+def test_the_size_of_lakes_shapes_dry_hills():
+    hills = {"model": "wildlife", "world": {"size": "2 km", "cell_size": 100, "relief": 50, "lake_size": 500}}
+    assert "world.lake_size" in described(ecosim.scenario(hills))  # and no warning says that it has no effect
+
+
+@worlds.despite("has no effect", "has no water")
+@pytest.mark.parametrize(
+    "world", [{"water": 0, "relief": 0}, {"water": 0, "relief": 30}, {"water": 0.2, "relief": 0}]
+)
+def test_no_number_that_is_left_out_changes_a_run(world):
+    scenario = ecosim.scenario("testing-ground").replace({"world": world})
+    listed = described(scenario)
+    changes = {
+        key: not value if isinstance(value, bool) else type(value)(value / 2 or 1)
+        for key, value in numbers(scenario)
+        if key not in listed and ".genes." not in key
+    }
+    assert len(changes) > 20
+    (heights, rest), (other_heights, other_rest) = outcome(scenario), outcome(scenario.replace(changes))
+    assert rest == other_rest
+    assert abs(heights - other_heights).max() < 0.1  # m; flat, dry ground still follows lake_size a little
+
+
 @pytest.mark.parametrize("preset", ecosim.presets())
 def test_every_preset_has_one_row_a_key(preset):
     table = ecosim.scenario(preset).describe()
@@ -62,11 +102,12 @@ def test_every_preset_has_one_row_a_key(preset):
 
 def test_formats_keep_a_formula_whole(capsys):
     table = pd.DataFrame(
-        [["a_b", "k", "x ** 2 | y", "", "5 % more"]], columns=ecosim.scenario("island").describe().columns
+        [["a_b", "k", "x ** 2 | y < 1", "m²", "5 % more"]],
+        columns=ecosim.scenario("island").describe().columns,
     )
-    assert as_markdown(table).splitlines()[2] == r"| `a_b` | `k` | `x ** 2 \| y` |  | 5 % more |"
-    assert r"a\_b & k" in as_latex(table)
-    assert r"5 \% more" in as_latex(table)
+    assert as_markdown(table).splitlines()[2] == r"| `a_b` | `k` | `x ** 2 \| y < 1` | m² | 5 % more |"
+    row = r"a\_\allowbreak{}b & k & \texttt{x ** 2 \textbar{} y \textless{} 1} & m$^2$ & 5 \% more \\"
+    assert row in as_latex(table).splitlines()
     with pytest.raises(SystemExit, match="0"):
         main(["describe", "island", "--format", "csv"])
     printed = pd.read_csv(io.StringIO(capsys.readouterr().out), dtype=str, keep_default_na=False)
