@@ -43,6 +43,8 @@ class StepSelection:
     """How many were fitted."""
     left_out: dict[str, int]
     """How many were not, for each reason."""
+    swims: bool
+    """Whether steps could end in water."""
 
     @property
     def movement(self) -> dict[str, Any]:
@@ -54,6 +56,7 @@ class StepSelection:
             "length": {"shape": shape, "scale": f"{scale} m"},
             "concentration": concentration,
             "selection": " + ".join(f"{weight} * ({term})" for weight, term in terms) or 0,
+            "swims": self.swims,
         }
 
     def __repr__(self) -> str:
@@ -183,7 +186,7 @@ def fit_step_selection(
     names = [*formulas, *([HOME_TERM] if home else [])]
     weights, errors = conditional_logit(np.stack(values, -1)[kept], possible[kept], [*_KERNEL_TERMS, *names])
     estimates = _corrected(kernel, weights, errors, names)
-    return StepSelection(estimates, kernel, _interval_of(steps), int(kept.sum()), left_out)
+    return StepSelection(estimates, kernel, _interval_of(steps), int(kept.sum()), left_out, swims)
 
 
 def _term_rasters(world: landscape.World, formulas: list[str]) -> list[NDArray[Any]]:

@@ -63,7 +63,12 @@ def test_the_result_is_a_movement_table(fit):
         "length": {"shape": shape, "scale": f"{scale} m"},
         "concentration": concentration,
         "selection": f"{forest} * ({FOREST}) + {home} * ((distance_home / km) ** 2)",
+        "swims": False,
     }
+
+
+def test_the_movement_of_a_swimmer_swims(walked, world):
+    assert fit_step_selection(walked[walked["id"] == 0], world, FOREST, swims=True).movement["swims"] is True
 
 
 def test_the_members_of_a_group_count_once(walked, world):
