@@ -51,21 +51,23 @@ class AgePlots(PlotsOfRun):
     ) -> Axes:
         """Females and males by age, at a date or a time; by default at the end."""
         name = self._one(species)
-        table, ax = analysis.age_pyramid(self._run, name, time=time, classes=classes), axes.axes_or_new(ax)
+        table = analysis.age_pyramid(self._run, name, time=time, classes=classes)
+        moment = clock.moment_text(self._run.scenario, chosen_time(self._run, "time", time))
+        if not table.any(axis=None):
+            raise ScenarioError(f"no {name} was alive at {moment}")
+        ax = axes.axes_or_new(ax)
         look: dict[str, Any] = {"height": np.diff(_edges(table.index)), "align": "edge", "edgecolor": "white"}
         bars = [
             ax.barh(table.index, side * table[sex], color=color, linewidth=0.5, label=sex, **look)[0]
             for (sex, color), side in zip(_SEX_COLORS.items(), (-1, 1), strict=True)
         ]
-        widest = 1.05 * max(1, table.to_numpy().max())
+        widest = 1.05 * table.to_numpy().max()
         ax.set(xlim=(-widest, widest), ylim=(0, None))
         ax.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, symmetric=True))
         ax.xaxis.set_major_formatter(FuncFormatter(lambda count, _: f"{abs(count):.0f}"))
         axes.label(ax, "Animals", self._age_label(), grid=False)
         axes.legend(ax, bars, list(_SEX_COLORS))
-        axes.title(
-            ax, f"{name} at {clock.moment_text(self._run.scenario, chosen_time(self._run, 'time', time))}"
-        )
+        axes.title(ax, f"{name} at {moment}")
         return ax
 
     def age_structure(
@@ -106,6 +108,10 @@ class AgePlots(PlotsOfRun):
         name, sexes = self._one(species), ["female"] if column == "fecundity" else list(_SEX_COLORS)
         options: dict[str, Any] = {"classes": classes, "start": start, "stop": stop}
         values = [analysis.life_table(self._run, name, sex=sex, **options)[column] for sex in sexes]
+        if column == "survivorship" and all(by_age.count() < 2 for by_age in values):
+            raise ScenarioError(
+                f"{name} has no survivorship, since its first class of age was not seen whole"
+            )
         ax, drawn = axes.axes_or_new(ax), list[Any]()
         for sex, by_age in zip(sexes, values, strict=True):
             look: dict[str, Any] = {"color": _SEX_COLORS[sex], "label": sex, "linewidth": 1.5}

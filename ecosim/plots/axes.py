@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 from matplotlib import colormaps
@@ -33,6 +33,7 @@ POPULATION = "Population (animals)"
 _MEASURE_UNITS = {"end_time": "s", "extinction_time": "s"}
 _MEASURE_UNITS |= dict.fromkeys(("final_population", "births", "deaths", "named_deaths"), "animals")
 _GROUND_COLORS = {"grass": "#eef2e4", "bare": "#f3ead2", "water": "#b5d5e8", "blocked": "#9a9a9a"}
+_LAYOUT: Final = "compressed"  # as "constrained", which can cut off a legend beside a map
 _MOST_PIXELS = 1200  # along a side of a map's backdrop
 _KM_FROM = 5000  # m along a map's longer side
 _STRIP = 2.5  # a map that is this many times as wide as high has its colour bar below it
@@ -61,12 +62,12 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = FIGURE_SIZE) -> Axe
         raise ScenarioError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
     from matplotlib import pyplot
 
-    return pyplot.subplots(figsize=size, layout="constrained")[1]
+    return pyplot.subplots(figsize=size, layout=_LAYOUT)[1]
 
 
 def new_axes(size: tuple[float, float] = FIGURE_SIZE) -> Axes:
     """On a figure that pyplot does not know of, and so neither shows nor keeps."""
-    return Figure(figsize=size, layout="constrained").subplots()
+    return Figure(figsize=size, layout=_LAYOUT).subplots()
 
 
 def check_figure_path(path: PathLike, *, overwrite: bool) -> None:

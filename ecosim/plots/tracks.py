@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ecosim._base.errors import ScenarioError, brief, figure
@@ -28,10 +27,7 @@ _TURN_BINS = 18
 
 def _draw_lines(paths: Mapping[Any, list[Any]], world: World | None, ax: Axes | None, heading: str) -> Axes:
     """Lines on a map, in a colour for each key."""
-    is_new = ax is None
     ax = axes.axes_or_new(ax, axes.MAP_SIZE) if world is None else axes.map_axes(ax, terrain_in(world))
-    if is_new and isinstance(ax.figure, Figure):  # the usual layout cuts a wide legend off beside a map
-        ax.figure.set_layout_engine("compressed")
     colors = axes.category_colors(paths)
     every = [(line, colors[key]) for key, own in paths.items() for line in own]
     drawn = LineCollection([line for line, _ in every], colors=[color for _, color in every], linewidths=0.9)

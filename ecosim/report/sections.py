@@ -1,7 +1,7 @@
 """What a report shows of a run or a sweep. It leaves out what was not recorded."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ecosim._base.errors import ScenarioError
-from ecosim.analysis import mean_of
+from ecosim.analysis import Estimate, extinction_risk, mean_of
 from ecosim.plots.axes import new_axes
 from ecosim.plots.bands import SPREAD
 from ecosim.plots.species import present_species
@@ -115,7 +115,7 @@ def _wildlife(run: Run) -> Iterator[Section]:
         if species.groups.joining is not None or species.groups.start_size > 1:
             groups[f"{name}: sizes of groups."] = partial(plot.group_sizes, species=name)
         if species.groups.settling is not None:
-            groups[f"{name}: homes at the end."] = partial(plot.territories, species=name)
+            groups[f"{name}: homes, by when they were first held."] = partial(plot.territories, species=name)
         if species.movement:
             moves[f"{name}: where it was."] = partial(plot.use, species=name)
     for heading, plots in (("Ages", lives), ("Kills", hunts), ("Groups", groups), ("Use of space", moves)):
@@ -267,6 +267,25 @@ def _series(plot: SweepPlots, points: int, names: list[str]) -> Section:
     return _limited("Series", plots, f"Each shows {SPREAD}.{_first(points, MOST_LINES, 'points')}")
 
 
+def _final_risks(results: Sweep, species: str) -> pd.DataFrame:
+    """At the last date that each point's runs can tell of."""
+    last = extinction_risk(results, species).dropna(subset="risk").groupby("point").tail(1).head(_MOST_ROWS)
+    rows = 100 * last[["risk", "low", "high"]].to_numpy()
+    percent = [str(Estimate(risk, low, high, results.replicates)) for risk, low, high in rows]
+    table = last.assign(species=species, date=last["date"].dt.date, risk=percent)
+    counts = ["extinct", "surviving", "censored", "absent"]
+    return table[["species", "point", *results.design.columns, "date", "risk", *counts]]
+
+
+def _risks(results: Sweep, species: list[str]) -> Iterator[Section]:
+    plots: _Plots = {f"{name}.": partial(results.plot.extinction_risk, species=name) for name in species}
+    note = "The risk by that date is in per cent, with its 95 % interval. The last four columns count runs."
+    note += _first(len(results.design), _MOST_ROWS, "points")
+    for section in _drawable("Risk of extinction", plots):
+        table = pd.concat(_final_risks(results, name) for name in species)
+        yield replace(section, note=f"{note} {section.note}".strip(), table=table)
+
+
 def sweep_sections(results: Sweep) -> Iterator[Section]:
     runs, plot, design = results.to_pandas(), SweepPlots(results), results.design
     is_finished = runs["status"].isin(FINISHED)
@@ -283,8 +302,7 @@ def sweep_sections(results: Sweep) -> Iterator[Section]:
     yield _means(results, runs[is_finished], measures)
     yield _populations(plot, len(design), species)
     if is_dated(results.scenario):
-        risks: _Plots = {f"{name}.": partial(plot.extinction_risk, species=name) for name in species}
-        yield from _drawable("Risk of extinction", risks)
+        yield from _risks(results, species)
     if names := series_names(results):
         yield _series(plot, len(design), names)
     if len(design) > 1:

@@ -68,8 +68,10 @@ def test_maps_lie_on_the_world(run):
     np.testing.assert_array_equal(forage.get_array(), analysis.forage_map(run, time="1961-01-01"))
 
 
-def test_the_legend_and_the_labels_fit_beside_a_square_map():
+@pytest.mark.parametrize("is_given", [False, True])
+def test_the_legend_and_the_labels_fit_beside_a_square_map(is_given):
     ranges = pd.DataFrame({"area": [1.67e8], "outline": [[np.eye(2)]]}, [20000])
-    ax = plots.plot_home_ranges(ranges, ecosim.Terrain(*np.zeros((3, 20, 20)), 900))
+    ax = axes.new_axes(axes.MAP_SIZE) if is_given else None  # as reports and the command line give it
+    ax = plots.plot_home_ranges(ranges, ecosim.Terrain(*np.zeros((3, 20, 20)), 900), ax=ax)
     ax.figure.draw_without_rendering()
     assert 0 <= ax.get_tightbbox().x0 < ax.get_tightbbox().x1 <= ax.figure.bbox.x1

@@ -56,6 +56,16 @@ def test_maps_take_dates_and_read_in_km(run):
         run.plot.layer(time="1999-01-01")
 
 
+def test_plots_of_ages_show_the_numbers_of_their_tables(run):
+    ax = run.plot.life_table(species="moose", classes="90 days", ax=axes.new_axes())
+    for line in ax.lines:
+        table = ecosim.analysis.life_table(run, "moose", sex=line.get_label(), classes="90 days")
+        np.testing.assert_array_equal(line.get_ydata(), table["survivorship"])
+    assert [line.get_label() for line in ax.lines] == ["female", "male"]
+    females, males = run.plot.age_pyramid(species="moose", ax=axes.new_axes()).containers
+    assert sum(males.datavalues) - sum(females.datavalues) == run.populations["moose"].iloc[-1]
+
+
 def test_thesis_plots_refuse(run):
     with pytest.raises(ecosim.ScenarioError, match="wildlife"):
         run.plot.states()
