@@ -3,6 +3,8 @@
 #include "core/random.h"
 #include "terrain/noise.h"
 
+#include <float.h>
+
 enum { DRAWS = 200000 };
 
 START_TEST(directions_and_logarithms_match_libm) {
@@ -13,6 +15,21 @@ START_TEST(directions_and_logarithms_match_libm) {
         worst = fmax(worst, fabs(es_log(pow(1.02, i)) - log(pow(1.02, i))));
     }
     ck_assert_double_lt(worst, 1e-6);
+}
+END_TEST
+
+START_TEST(the_rough_logarithm_and_exponential_are_within_a_few_units_in_the_last_place) {
+    double worst_log = 0, worst_exp = 0;
+    for (int i = 1; i <= DRAWS; i++) {
+        float x = -80.f * (float)i / DRAWS, values[] = {expf(x), expf(-x), 1 + x / 200, 1 - x / 100};
+        worst_exp = fmax(worst_exp, fabs(es_rough_exp(x) / exp(x) - 1));
+        for (int k = 0; k < 4; k++)
+            worst_log = fmax(worst_log, fabs(es_rough_log(values[k]) / log(values[k]) - 1));
+    }
+    ck_assert_double_lt(worst_log, 4 * FLT_EPSILON);
+    ck_assert_double_lt(worst_exp, 4 * FLT_EPSILON);
+    ck_assert(es_rough_log(1) == 0 && es_rough_exp(0) == 1);
+    ck_assert(es_rough_exp(-80.1f) == 0 && es_rough_exp(-INFINITY) == 0);
 }
 END_TEST
 
@@ -71,6 +88,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, directions_and_logarithms_match_libm);
+    tcase_add_test(tests, the_rough_logarithm_and_exponential_are_within_a_few_units_in_the_last_place);
     tcase_add_test(tests, the_generator_is_splitmix64);
     tcase_add_test(tests, neighbouring_keys_give_independent_normal_draws);
     tcase_add_test(tests, the_noise_is_opensimplex2s);

@@ -28,6 +28,7 @@ typedef struct {
     es_neighbour_search searches[SEARCHES];
     es_program_text text;
     es_program *program;
+    bool staged; /* it can read what a stage brings */
 } draft;
 
 static int32_t below(es_random *random, int32_t count) {
@@ -47,6 +48,7 @@ static int32_t earlier(es_random *random, const draft *d, int32_t at) {
 static void write_instruction(es_random *random, draft *d, int32_t at, bool over_pairs) {
     es_op op = (es_op)below(random, at < 3 ? ES_OP_NEGATE : ES_OP_SEARCH);
     op = op == ES_OP_RESULT || (op == ES_OP_OUTER && !over_pairs) ? ES_OP_COLUMN : op;
+    op = (op == ES_OP_GIVEN || op == ES_OP_PARTNER) && !d->staged ? ES_OP_COLUMN : op;
     d->instructions[at] = (es_instruction){.op = op,
                                            .index = below(random, op == ES_OP_COLUMN ? 6 : 3),
                                            .count = 1 + below(random, 3),
@@ -114,6 +116,7 @@ static void compile_all(es_random *random, draft *drafts, bool corrupted) {
         drafts->searches[i] =
             (es_neighbour_search){below(random, 2) ? filter->program : NULL, pairs->program, sums, nearests};
     }
+    drafts->staged = true;
     write_draft(random, drafts, 1 + below(random, OUTPUTS), below(random, SEARCHES + 1), false);
     compile(random, drafts, corrupted);
 }
@@ -137,16 +140,34 @@ static uint64_t outcome(es_program *program, const things *t, bool vector, int c
     static const float SINGLES[SIDE * SIDE] = {1, NAN, -3};
     static const double DOUBLES[SIDE * SIDE] = {INFINITY, 2};
     static const uint8_t BYTES[SIDE * SIDE] = {255, 1};
-    static const es_raster RASTERS[] = {{ES_F32, SINGLES, 1}, {ES_F64, DOUBLES, 0.5}, {ES_U8, BYTES, 1}};
-    es_scope scope = {&t->table, &t->table, ODD + 3, RASTERS, 3, 3, SIDE, SIDE, 20, 1, vector};
-    int32_t rows[ES_LANES];
-    for (int i = 0; i < count; i++)
+    static const es_raster RASTERS[] = {
+        {ES_F32, SINGLES, .scale = 1}, {ES_F64, DOUBLES, .scale = 0.5}, {ES_U8, BYTES, .scale = 1}};
+    es_scope scope = {&t->table,
+                      &t->table,
+                      ODD + 3,
+                      RASTERS,
+                      3,
+                      3,
+                      SIDE,
+                      SIDE,
+                      20,
+                      .given_count = 3,
+                      .has_partners = true,
+                      .key = 1,
+                      .vector = vector};
+    int32_t rows[ES_LANES], partners[ES_LANES];
+    for (int i = 0; i < count; i++) {
         rows[i] = count % 2 ? ROWS - count + i : i * ROWS / count;
+        partners[i] = i * 37 % ROWS;
+    }
+    const double *given[] = {t->any, t->any + 1, t->any + 2};
+    es_batch_of_rows batch = {
+        vector, count, rows, rows[count - 1] - rows[0] == count - 1, .given = given, .partners = partners};
     if (es_prepare(program, &scope, 1 + vector) != ES_OK)
         return 0;
     char inputs[200];
-    es_describe_inputs(program, rows[0], inputs, sizeof inputs);
-    if (es_evaluate(program, vector, rows, count) >= 0)
+    es_describe_inputs(program, batch, inputs, sizeof inputs);
+    if (es_evaluate_batch(program, &batch) >= 0)
         return 0;
     uint64_t hash = 1, bits;
     for (int32_t output = 0; output < program->text.output_count; output++)
