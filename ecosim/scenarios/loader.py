@@ -16,10 +16,10 @@ from ecosim.scenarios.advice import warn_of_heavy_loads, warn_of_idle_changes
 from ecosim.scenarios.driver_files import with_driver_files
 from ecosim.scenarios.formulas import grid_giver
 from ecosim.scenarios.founder_files import with_founder_files, without_old_calls
+from ecosim.scenarios.founder_tables import with_founder_tables
 from ecosim.scenarios.midway import check_settings_to_come
 from ecosim.scenarios.model import Scenario, validate
 from ecosim.scenarios.overlays import PRESETS, SCALE, merge, nest, preset_scales, warn_of_dropped_scale
-from ecosim.scenarios.wildlife.founder_tables import with_founder_tables
 from ecosim.scenarios.world import ArrayRaster
 
 ScenarioSource = Scenario | str | os.PathLike[str] | Mapping[str, Any]
