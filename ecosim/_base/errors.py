@@ -75,7 +75,7 @@ def brief(value: object) -> str:
 def figure(number: float) -> str:
     """A bound or a number for a message, as people write it: 1,000,000 and 0.000001, and 1 for 1.0."""
     if not (isinstance(number, int | float) and 1e-9 <= abs(number) < 1e15):
-        return brief(number).removesuffix(".0")
+        return brief(float(number) if isinstance(number, float) else number).removesuffix(".0")
     return format(Decimal(str(number)), ",f" if abs(number) >= 1e5 else "f").removesuffix(".0")
 
 

@@ -3,9 +3,10 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from ecosim._base.errors import brief, listed, suggest
+from ecosim._base.errors import brief, figure, listed, suggest
 
 KNOWN = [
     "agility",
@@ -87,3 +88,7 @@ for kind in (k for k in vars(ecosim).values() if isinstance(k, type) and issubcl
     assert (type(copy), str(copy)) == (kind, "why")
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_figure_does_not_show_numpys_types():
+    assert [figure(np.float64(number)) for number in (0, 1.5, 1e20)] == ["0", "1.5", "1e+20"]
