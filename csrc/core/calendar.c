@@ -36,3 +36,11 @@ es_moment es_moment_after(double start, double seconds) {
         year--;
     return (es_moment){year, day - es_days_before(year), fmax(seconds - days * ES_DAY, 0)};
 }
+
+double es_seconds_to_anniversary(double start, int64_t years) {
+    es_moment first = es_moment_after(start, 0);
+    int64_t year = first.year + years;
+    int64_t day_of_year = es_days_until(year, es_month_day(first.year, first.day_of_year) + 1) - 1;
+    return (double)(es_days_before(year) + day_of_year - es_days_before(first.year) - first.day_of_year) *
+           ES_DAY;
+}

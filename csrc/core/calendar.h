@@ -20,5 +20,7 @@ int64_t es_days_before(int64_t year);
 int es_month_day(int64_t year, int64_t day_of_year);
 /* The number of a year's days that come before such a day, which need not be in that year: 230 is 1 March. */
 int64_t es_days_until(int64_t year, int month_day);
+/* To the same day and time of day in a later year. Where that has no 29 February, the 28th stands in. */
+double es_seconds_to_anniversary(double start, int64_t years);
 
 #endif

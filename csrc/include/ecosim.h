@@ -384,7 +384,7 @@ typedef struct {
 /* Its values are those of the columns, then the deposits, then east and north if it steers. */
 typedef struct {
     es_query query;
-    int64_t every; /* steps */
+    int64_t every; /* steps or, below 0, calendar years */
     uint64_t key;  /* of its random numbers */
     int32_t column_count, deposit_count, columns[ES_MAX_TARGETS], deposits[ES_MAX_TARGETS];
     bool steers;
@@ -401,7 +401,7 @@ typedef struct {
 
 typedef struct {
     es_program *value;
-    int64_t every; /* steps */
+    int64_t every; /* steps or, below 0, calendar years */
     double start;  /* what its own formula reads as its last value at time 0 */
 } es_driver;
 
@@ -447,8 +447,9 @@ es_status es_sim_query(es_sim *sim, const es_query *query, int32_t *count, const
 /* ---- Changes from outside. Each is checked in full first, and a refused one changes nothing. ---- */
 
 /* Adds rows of a species, plant or kind of hive, or of -1 where a table has no kinds. With NULL for x and y,
- * the places are random. */
-es_status es_sim_add(es_sim *sim, int32_t table, int32_t kind, int64_t count, const float *x, const float *y);
+ * the places are random, and with NULL for `males` so are the sexes of animals. */
+es_status es_sim_add(es_sim *sim, int32_t table, int32_t kind, int64_t count, const float *x, const float *y,
+                     const bool *males);
 /* The rows must rise. The cause and the carcass apply to animals. */
 es_status es_sim_kill(es_sim *sim, int32_t table, int64_t count, const int32_t *rows, int32_t cause,
                       bool carcass);
@@ -476,13 +477,13 @@ es_status es_restore_finish(es_sim *sim, const es_counters *counters);
 /* ---- Recording: the steps append to logs, which the caller reads as tables and then clears ---- */
 
 typedef struct {
-    int64_t counts, frames, genes; /* steps between two samples; 0 is off */
+    int64_t counts, frames, genes; /* steps between two samples or, below 0, calendar years; 0 is off */
     int64_t layers;                /* likewise, but with 0 they are still sampled at the two ends */
     uint32_t events;               /* a bit for each of es_event_labels */
     bool pedigree, trips;
     int64_t sampled;     /* the step that an earlier recording sampled in every log, or -1 */
     const char *columns; /* of the animals, for frames: each between commas, as ",id,x,y," */
-    int64_t genotypes;   /* steps, as for the layers */
+    int64_t genotypes;   /* as for the layers */
 } es_recording;
 
 es_status es_record_start(es_sim *sim, const es_recording *recording);

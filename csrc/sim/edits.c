@@ -21,11 +21,11 @@ static es_status follow_change(es_sim *sim, int32_t table) {
     return es_record_events(sim);
 }
 
-es_status es_sim_add(es_sim *sim, int32_t table, int32_t kind, int64_t count, const float *x,
-                     const float *y) {
+es_status es_sim_add(es_sim *sim, int32_t table, int32_t kind, int64_t count, const float *x, const float *y,
+                     const bool *males) {
     ES_TRY(check_table(sim, table));
     const es_table_rules *rules = rules_of(sim, table);
-    es_arrivals arrivals = {kind, count, x, y};
+    es_arrivals arrivals = {kind, count, x, y, males};
     if (rules->add == NULL)
         return es_fail(ES_ERROR_VALUE, "no %s can be added", sim->tables[table]->name);
     ES_TRY(rules->check_add ? rules->check_add(sim, &arrivals) : ES_OK);

@@ -43,7 +43,7 @@ es_status es_add_sampler(es_recorder *recorder, es_stage *sample, int64_t every,
                          const es_recording *recording) {
     if (recorder->sampler_count == ES_MAX_SAMPLERS)
         return es_fail(ES_ERROR_LIMIT, "a recording can have %d samplers at most", ES_MAX_SAMPLERS);
-    if (every > 0)
+    if (every)
         recorder->samplers[recorder->sampler_count++] = (es_sampler){sample, every, recording->sampled};
     return ES_OK;
 }

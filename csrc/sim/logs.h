@@ -99,7 +99,7 @@ typedef struct {
 
 typedef struct {
     es_stage *sample;
-    int64_t every, last; /* steps */
+    int64_t every, last; /* an interval, and a step */
 } es_sampler;
 
 enum { ES_MAX_LOGS = 17 + ES_TABLES + ES_MAX_RASTERS + ES_MAX_SPECIES, ES_MAX_SAMPLERS = 12 };

@@ -26,6 +26,7 @@ typedef struct {
     int32_t kind;
     int64_t count;
     const float *x, *y;
+    const bool *males; /* of animals; NULL leaves each one's sex to chance */
 } es_arrivals;
 
 /* Rows to remove, in rising order. */

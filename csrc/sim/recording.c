@@ -1,4 +1,5 @@
 /* The life of a recording: which logs it has, when they are sampled, and how they are read. */
+#include "sim/intervals.h"
 #include "sim/logs.h"
 #include "sim/samples.h"
 
@@ -75,9 +76,8 @@ static es_status set_up(es_sim *sim, const es_recording *recording) {
 }
 
 es_status es_record_start(es_sim *sim, const es_recording *recording) {
-    if (sim->recorder || recording->counts < 0 || recording->frames < 0 || recording->genes < 0 ||
-        recording->layers < 0)
-        return es_fail(ES_ERROR_VALUE, "a recording is under way, or an interval is negative");
+    if (sim->recorder)
+        return es_fail(ES_ERROR_VALUE, "a recording is under way");
     sim->recorder = calloc(1, sizeof *sim->recorder);
     if (sim->recorder == NULL)
         return es_fail(ES_ERROR_MEMORY, "out of memory for a recording");
@@ -95,7 +95,7 @@ static es_status take_samples(es_sim *sim, bool only_due) {
     int64_t steps = sim->counters.steps;
     for (int i = 0; sim->recorder && i < sim->recorder->sampler_count; i++) {
         es_sampler *sampler = &sim->recorder->samplers[i];
-        if (sampler->last == steps || (only_due && steps % sampler->every))
+        if (sampler->last == steps || (only_due && !es_interval_ends(sim, sampler->every)))
             continue;
         sampler->last = steps;
         ES_TRY(sampler->sample(sim));
@@ -113,7 +113,7 @@ es_status es_record_sample(es_sim *sim) {
 
 void es_record_continue(es_sim *sim) {
     for (int i = 0; sim->recorder && i < sim->recorder->sampler_count; i++)
-        if (sim->counters.steps % sim->recorder->samplers[i].every == 0)
+        if (es_interval_ends(sim, sim->recorder->samplers[i].every))
             sim->recorder->samplers[i].last = sim->counters.steps;
 }
 

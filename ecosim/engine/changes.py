@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import TypeAdapter
 
 from ecosim._base import _native, arguments, machine
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief, listed, suggest
 from ecosim._base.units import Quantity
+from ecosim._base.validation import checked
 from ecosim.engine import places
 from ecosim.engine.config import NativeConfig
 from ecosim.engine.engine import Engine
@@ -19,7 +21,7 @@ from ecosim.engine.genomes import bytes_an_animal
 from ecosim.engine.wildlife import NativeHabits
 from ecosim.expressions.checker import name_key
 from ecosim.scenarios import Scenario, WildlifeScenario
-from ecosim.scenarios.interventions import flatten
+from ecosim.scenarios.interventions import Sexes, flatten
 from ecosim.scenarios.midway import changed_midway, check_settings_to_come
 from ecosim.scenarios.model import plan_of
 from ecosim.scenarios.overlays import nest
@@ -32,6 +34,7 @@ from ecosim.terrain.map_places import in_world_metres
 from ecosim.terrain.terrain import indexed
 
 BYTES_AN_ANIMAL = 256
+_SEXES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Sexes)
 _KILLABLE = sorted(
     (name for name in TABLES if TABLES[name].kill_order), key=lambda name: TABLES[name].kill_order
 )
@@ -84,6 +87,15 @@ def _places(
     return east, north
 
 
+def _males(table: str, sex: str | Sequence[str] | None, count: int) -> NDArray[np.bool_] | None:
+    if sex is None:
+        return None
+    if table != "animals":
+        raise ScenarioError(f"sex: {table} have none")
+    sexes = checked(_SEXES, sex.tolist() if hasattr(sex, "tolist") else sex, "sex")
+    return np.resize(np.array(sexes) == "male", count)
+
+
 def spawn(
     engine: Engine,
     species: str,
@@ -92,6 +104,7 @@ def spawn(
     x: ArrayLike | None,
     y: ArrayLike | None,
     area: Sequence[Quantity] | None,
+    sex: str | Sequence[str] | None = None,
 ) -> NDArray[np.int64]:
     kinds = engine.scenario.kinds()
     if not isinstance(species, str) or species not in kinds:
@@ -109,7 +122,10 @@ def spawn(
         ids = np.arange(first, first + count, dtype=np.int64)
         places = _places(engine, species, ids, x, y, area)
         where = [_native.pointer(values, "float") for values in places]
-        _native.check(lib.es_sim_add(handle, engine.number(table), code, count, *where))
+        males = _males(table, sex, count)
+        _native.check(
+            lib.es_sim_add(handle, engine.number(table), code, count, *where, _native.pointer(males, "bool"))
+        )
         if count:
             engine.changed("spawn", species=species, count=count, first_id=first)
     return ids

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base import _native
+from ecosim._base import _native, units
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError
 from ecosim.engine.journal import Journal
@@ -16,11 +16,16 @@ from ecosim.expressions.formula import Formula
 from ecosim.expressions.program import Layout, Program
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.formulas import Process
+from ecosim.scenarios.intervals import interval_of
 from ecosim.scenarios.model import plan_of
-from ecosim.scenarios.plan import Plan, PlannedLayer, Query, has_formulas, steps_in
+from ecosim.scenarios.plan import Plan, PlannedLayer, Query, has_formulas
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.table import DTYPES, NativeTable
 from ecosim.terrain import Terrain
+
+
+def _interval(scenario: Scenario, every: str | None) -> int:
+    return 1 if every is None else interval_of(scenario, units.measured(every, units.TIME))
 
 
 def set_inputs(handle: Any, scenario: Scenario) -> None:
@@ -83,14 +88,16 @@ class Formulas:
         for name, driver in scenario.drivers.items():
             fields = (
                 compiler.program([plan.drivers[name]]),
-                steps_in(driver.every, scenario.dt),
+                _interval(scenario, driver.every),
                 driver.start or 0,
             )
             _native.check(lib.es_sim_add_driver(handle, _native.new("es_driver *", fields)))
         for name in plan.layers:
             _native.check(lib.es_sim_add_layer(handle, _native.new("es_layer *", self._layer(name))))
         for name, process in scenario.processes.items():
-            fields_of_rule = self._process(name, process, tables[process.table], scenario.dt)
+            fields_of_rule = self._process(
+                name, process, tables[process.table], _interval(scenario, process.every)
+            )
             fields_of_rule["cause"] = 0 if process.kill is None else journal.add_cause(process.kill)
             _native.check(lib.es_sim_add_process(handle, _native.new("es_process *", fields_of_rule)))
         for name, series in scenario.series.items():
@@ -117,12 +124,12 @@ class Formulas:
         code = next(code for code, dtype in DTYPES.items() if dtype == source.dtype)
         return fields | {"source": _native.pointer(source), "source_count": len(source), "source_type": code}
 
-    def _process(self, name: str, process: Process, table: NativeTable, dt: float) -> dict[str, Any]:
+    def _process(self, name: str, process: Process, table: NativeTable, every: int) -> dict[str, Any]:
         columns = [table.numbers[column] for column in process.set or ()]
         deposits = [self.layers[layer].number for layer in process.deposit or ()]
         return {
             "query": self.compiler.query(self.compiler.plan.processes[name]),
-            "every": steps_in(process.every, dt),
+            "every": every,
             "key": name_key(f"processes.{name}"),
             "columns": columns,
             "column_count": len(columns),

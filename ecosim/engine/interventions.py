@@ -117,7 +117,9 @@ def _carry_out(engine: Engine, intervention: Intervention, index: int) -> None:
     if kill := intervention.kill:
         changes.kill(engine, _victims(engine, kill, index), cause=kill.cause, carcass=kill.carcass)
     if spawn := intervention.spawn:
-        changes.spawn(engine, spawn.species, int(spawn.count), x=spawn.x, y=spawn.y, area=spawn.area)
+        changes.spawn(
+            engine, spawn.species, int(spawn.count), x=spawn.x, y=spawn.y, area=spawn.area, sex=spawn.sex
+        )
 
 
 def intervene(engine: Engine) -> int | None:

@@ -20,6 +20,7 @@ from ecosim.scenarios.wildlife.habits import WildPlan
 from ecosim.scenarios.wildlife.species import WildSpecies
 
 _FINEST_STEP = 2**-24 * 50  # of the map's side: 32-bit places then alter a step by up to 2 %
+_SHORTEST_STEP = 60  # s; a smaller number was probably meant as hours or days
 _TOLERATED_ROUNDING = 0.25
 _MIDDLES = [
     (30.4 * month + 15, 100 * month + 115) for month in range(12)
@@ -162,8 +163,13 @@ def _loneliness(one: _Species) -> Iterator[Trap]:
     if breeding is None or (breeding.radius is not None and groups.breeders != "pair"):
         return
     has_company = groups.start_size > 1 or any(founder.group is not None for founder in one.keys.table or ())
+    remedy = "" if groups.breeders == "pair" else "breeding.radius, "
+    young_leave = groups.leaving is None and breeding.weaning < one.scenario.duration
+    if has_company and young_leave and groups.joining is None:
+        text = "a female mates only within her group, and the young leave it at weaning, so none will breed"
+        text += f" but the founders; set {remedy}groups.joining, or groups.leaving = 0"
+        yield one.trap("lone young", "breeding", text)
     if not has_company and groups.joining is None:
-        remedy = "" if groups.breeders == "pair" else "breeding.radius, "
         text = "a female mates only within her group, and every group is a loner, so none will breed"
         yield one.trap("no mates", "breeding", f"{text}; set {remedy}groups.joining or groups.start_size")
 
@@ -196,6 +202,9 @@ def _counted_crossings(one: _Species) -> Iterator[Trap]:
 
 def wildlife_traps(engine: Engine, scenario: WildlifeScenario) -> Iterator[Trap]:
     assert engine.habits is not None
+    if scenario.dt < _SHORTEST_STEP:
+        text = f"is {scenario.dt:g} s, but the rules are made for steps of an hour to a week"
+        yield Trap("seconds", "dt", f'{text}; a bare number is seconds, so write "1 day"')
     for name in scenario.species:
         one = _Species(engine, scenario, engine.habits.plan, name)
         for find in (

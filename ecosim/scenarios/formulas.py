@@ -292,7 +292,7 @@ class Choice(Section):
 class Process(Choice):
     """A rule of the user's own."""
 
-    every: Interval | None = key(None, "how often it runs, rounded to whole steps; unset, in each step", "s")
+    every: Interval | None = key(None, "how often it runs; unset, in each step", "s")
     rate: FormulaText | None = key(
         None, "it fires with the chance 1 − exp(−rate × every); unset, always", "1/s"
     )

@@ -49,6 +49,8 @@ def _check_names(scenario: Steered, one: Intervention, key: str) -> None:
             raise problem(f"{key}.{part}.species", f"unknown species {brief(name)}; {suggest(name, kinds)}")
     if one.spawn and kinds[one.spawn.species][0] == "bees":
         raise problem(f"{key}.spawn.species", "bees come with a hive; name one")
+    if one.spawn and one.spawn.sex and kinds[one.spawn.species][0] != "animals":
+        raise problem(f"{key}.spawn.sex", f"{one.spawn.species} have none")
     with at_key(f"{key}.kill"):
         check_cause(one.kill.cause if one.kill else "removed")
 

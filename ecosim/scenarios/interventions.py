@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    Field,
     PlainSerializer,
     PlainValidator,
     StrictBool,
@@ -109,6 +110,7 @@ End = Annotated[str, *_read_by(_end)]
 Repeat = Annotated[str, *_read_by(_interval)]
 CountOrName = Annotated[int | str, *_or_parameter(Count)]
 ShareOrName = Annotated[float | str, *_or_parameter(Share)]
+Sexes = Annotated[Several[Literal["female", "male"]], Field(min_length=1)]
 
 
 class Spawn(Section):
@@ -119,6 +121,9 @@ class Spawn(Section):
     x: Several[Number] | None = key(None, "one number, or one each; unset, at random", "m")
     y: Several[Number] | None = key(None, "likewise", "m")
     area: Area | None = key(None, "at random within west, south, east and north edge", "m")
+    sex: Sexes | None = key(
+        None, '"female" or "male", or a list that the animals take in turn; unset, at random'
+    )
 
     @model_validator(mode="after")
     def _check_place(self) -> Self:

@@ -91,6 +91,8 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
         base = base | {
             "drivers": {name: _driver_to_build_on(below[name], drivers.get(name)) for name in below}
         }
+    if base.get("interventions"):
+        _refuse_parts_of_interventions(changes)
     merged = overlay(base, changes)
     is_wild = merged.get("model", "thesis") != "thesis"
     if not is_wild:
@@ -100,6 +102,18 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
             _table(base, "species"), species
         ).resolve()
     return merged
+
+
+def _refuse_parts_of_interventions(changes: dict[str, Any]) -> None:
+    """A list is replaced as a whole, so no dotted key reaches into it."""
+    for name, value in changes.items():
+        is_part = name == "interventions" and isinstance(value, dict) and "at" not in value
+        if is_part or name.startswith("interventions["):
+            raise ScenarioError(
+                f"{shortened(name)}: a key within an intervention cannot be changed alone; give the whole"
+                ' list, or let a count or a share name a parameter, as in count = "released", and change'
+                " parameters.released"
+            )
 
 
 def _refuse_wildlife_keys(changes: dict[str, Any]) -> None:

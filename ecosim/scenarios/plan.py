@@ -42,11 +42,6 @@ class PlannedLayer:
     """Whether it can change in every step."""
 
 
-def steps_in(interval: str | None, dt: float) -> int:
-    """An interval in whole steps."""
-    return 1 if interval is None else max(1, round(units.measured(interval, units.TIME) / dt))
-
-
 class Plan:
     """Making one raises a `FormulaError` for the first fault."""
 

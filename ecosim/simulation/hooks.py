@@ -1,8 +1,7 @@
 """Functions of the user's that a run calls as it goes."""
 
 import functools
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ from ecosim._base.units import YEAR, Quantity
 from ecosim.engine import interventions
 from ecosim.engine.engine import Engine
 from ecosim.expressions import dates
-from ecosim.scenarios import Scenario
+from ecosim.scenarios import Scenario, clock, intervals
 
 HookFunction = Callable[[Any], Any]  # of a `Simulation`, which is built on this module
 
@@ -91,19 +90,16 @@ class _Timer:
 
     def __init__(self, hook: Hook, scenario: Scenario) -> None:
         self.hook, self._scenario = hook, scenario
-        self._years = hook.years if isinstance(hook, YearlyHook) else 0
-        self._steps = hook.steps or max(1, round((hook.seconds or 0) / scenario.dt))
-        self.interval = f"{self._years} year{'s' * (self._years > 1)}" if self._years else self._steps
+        if isinstance(hook, YearlyHook):
+            self._interval = -hook.years
+        else:
+            self._interval = hook.steps or intervals.interval_of(scenario, hook.seconds or 0)
+        years = -self._interval
+        self.interval = f"{years} year{'s' * (years > 1)}" if years > 0 else self._interval
+        clock.refuse_stray_number(scenario, f"the interval of the hook {hook.name}", hook.seconds)
 
     def next_after(self, step: int) -> int:
-        if not self._years:
-            return step + self._steps - step % self._steps
-        scenario, start = self._scenario, self._scenario.dates(0)
-        rounds = itertools.count(int(step * scenario.dt / YEAR / self._years))
-        times: Iterator[float] = (
-            scenario.seconds(dates.anniversary(start, self._years * passed)) for passed in rounds
-        )
-        return next(due for time in times if (due := round(time / scenario.dt)) > step)
+        return intervals.next_end(self._scenario, self._interval, step)
 
 
 class Hooks:

@@ -13,6 +13,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import FileError, ScenarioError, brief, suggest
 from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
+from ecosim.scenarios.intervals import interval_of
 from ecosim.simulation.earlier_layout import Axes, EarlierLayout
 from ecosim.simulation.hooks import Hooks
 from ecosim.storage import stored_genotypes, stored_layers
@@ -48,9 +49,7 @@ def _frame_columns(engine: Engine, record: Record, earlier: Store | None) -> lis
 def _recording(engine: Engine, record: Record, earlier: Store | None) -> tuple[Any, ...]:
     """The fields of an `es_recording`."""
     intervals = (record.counts, record.frames, record.genes, record.layers, record.genotypes)
-    *steps, genotypes = [
-        0 if every is None else max(1, round(min(every / engine.scenario.dt, 2**62))) for every in intervals
-    ]
+    *steps, genotypes = [0 if every is None else interval_of(engine.scenario, every) for every in intervals]
     events = sum(1 << EVENT_KINDS.index(kind) for kind in set(record.events or ()))
     sampled = -1 if earlier is None else earlier.attributes("")["start_step"]
     columns = _native.new("char[]", f",{','.join(_frame_columns(engine, record, earlier))},".encode())

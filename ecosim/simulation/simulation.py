@@ -190,12 +190,14 @@ class Simulation:
         x: ArrayLike | None = None,
         y: ArrayLike | None = None,
         area: Sequence[Quantity] | None = None,
+        sex: str | Sequence[str] | None = None,
     ) -> NDArray[np.int64]:
         """Add animals like founders, plants, hives, "bushes" or "carrots", and return their ids.
 
         They appear at `x` and `y` (m), at random in an `area` (west, south, east, north), or anywhere.
+        `sex` is "female" or "male", or a list that the animals take in turn; by default it is left to chance.
         """
-        ids = changes.spawn(self._engine, species, count, x=x, y=y, area=area)
+        ids = changes.spawn(self._engine, species, count, x=x, y=y, area=area, sex=sex)
         advice.warn_after_spawn(self._engine, species, len(ids))
         return ids
 

@@ -97,7 +97,7 @@ class Job:
         plan = self.plan
         if "setup" in functions:
             functions["setup"](sim)
-        hooks = hooks_of(functions, plan)
+        hooks = hooks_of(functions, plan, sim.scenario.dt)
         file: dict[str, Any] = {}
         if plan.keep_runs:
             file = {
@@ -117,11 +117,12 @@ class Job:
                 row["own_measures"] = own_measures(functions["measure"](run), sim.scenario)
 
 
-def hooks_of(functions: Mapping[str, Any], plan: Plan) -> list[Hook]:
+def hooks_of(functions: Mapping[str, Any], plan: Plan, dt: float) -> list[Hook]:
     """The user's hooks, and then one that asks `stop`."""
     hooks = list(functions.get("hooks", ()))
     if "stop" in functions:
-        hooks.append(every(partial(_ask, functions["stop"]), seconds=plan.stop_every, name="stop"))
+        seconds = max(plan.stop_every or 0, dt)
+        hooks.append(every(partial(_ask, functions["stop"]), seconds=seconds, name="stop"))
     return hooks
 
 

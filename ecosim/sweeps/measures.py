@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError, brief
 from ecosim.runs.recording import recording_of
-from ecosim.scenarios import Scenario, clock
+from ecosim.scenarios import Scenario, clock, intervals
 from ecosim.scenarios.genomes import load_causes
 from ecosim.sweeps.rows import pack
 from ecosim.tables.codes import CAUSES
@@ -29,9 +29,10 @@ def _rounded(times: NDArray[Any]) -> NDArray[Any]:
     return times.round(9)
 
 
-def _regular(times: NDArray[Any], every: float, dt: float, complete: bool) -> slice:
+def _regular(times: NDArray[Any], every: float, scenario: Scenario, complete: bool) -> slice:
     """Leave out the sample at an early end between two others: each would add a time that other runs lack."""
-    between = round(times[-1] / dt) % max(1, round(every / dt))
+    last = round(times[-1] / scenario.dt)
+    between = intervals.next_end(scenario, intervals.interval_of(scenario, every), last - 1) != last
     return slice(-1 if between and not complete and len(times) > 1 else None)
 
 
@@ -67,7 +68,7 @@ def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
     species = {"species": labels["species"]}
     times = _rounded(store.read("counts/time"))
     alive, births, deaths = (store.read(f"counts/{name}") for name in ("alive", "births", "deaths"))
-    kept = _regular(times, record.counts or dt, dt, complete)
+    kept = _regular(times, record.counts or dt, run.scenario, complete)
     measures = {
         "end_time": float(times[-1]),
         "population": _array(alive[kept], {"time": times[kept]} | species),
@@ -85,7 +86,7 @@ def default_measures(run: "Run", *, complete: bool) -> dict[str, Any]:
     if record.genes and run.scenario.gene_names():
         genes = species | {"gene": store.attributes("genes")["gene"]}
         times, means = _rounded(store.read("genes/time")), store.read("genes/mean")
-        kept = _regular(times, record.genes, dt, complete)
+        kept = _regular(times, record.genes, run.scenario, complete)
         measures["gene_mean"] = _array(means[kept], {"gene_time": times[kept]} | genes)
         measures["final_gene_mean"] = _array(means[-1], genes)
     return measures

@@ -184,7 +184,8 @@ class Sweep:
             raise ScenarioError("this sweep had no stop function")
         if out is not None:
             check_output(out, overwrite=overwrite, inputs=own_files(self.contents.folder))
-        sim, hooks = self._simulation(point, replicate, setup, None), hooks_of(functions, self._plan)
+        sim = self._simulation(point, replicate, setup, None)
+        hooks = hooks_of(functions, self._plan, sim.scenario.dt)
         run = sim.run(seconds=self.seconds, hooks=hooks, record=record, out=out, overwrite=overwrite)
         _warn_if_different(sim.digest(), self._number(point, replicate), self.contents.rows())
         return run

@@ -1,6 +1,7 @@
 #include "sim/formulas/drivers.h"
 
 #include "sim/formulas/scope.h"
+#include "sim/intervals.h"
 
 es_status es_sim_set_inputs(es_sim *sim, double start, int32_t parameter_count, const double *parameters) {
     es_formulas *f = &sim->formulas;
@@ -16,7 +17,7 @@ es_status es_sim_set_inputs(es_sim *sim, double start, int32_t parameter_count, 
 
 es_status es_sim_add_driver(es_sim *sim, const es_driver *driver) {
     es_formulas *f = &sim->formulas;
-    if (!driver->value || driver->every < 1 ||
+    if (!driver->value || driver->every == 0 ||
         ES_CLOCK_INPUTS + f->parameter_count + f->drivers.count == ES_MAX_INPUTS || sim->recorder)
         return es_fail(ES_ERROR_VALUE, "a driver is invalid, or there are too many");
     es_driver_values(sim)[f->drivers.count] = driver->start;
@@ -25,7 +26,7 @@ es_status es_sim_add_driver(es_sim *sim, const es_driver *driver) {
 
 es_status es_update_drivers(es_sim *sim) {
     for (size_t i = 0; i < sim->formulas.drivers.count; i++)
-        if (sim->counters.steps % sim->formulas.drivers.items[i].every == 0)
+        if (es_interval_ends(sim, sim->formulas.drivers.items[i].every))
             ES_TRY(es_single_value(sim, sim->formulas.drivers.items[i].value, -INFINITY,
                                    &es_driver_values(sim)[i]));
     return ES_OK;

@@ -4,6 +4,7 @@
 #include "sim/formulas/layers.h"
 #include "sim/formulas/queries.h"
 #include "sim/formulas/scope.h"
+#include "sim/intervals.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -110,7 +111,7 @@ static es_status set_columns(es_sim *sim, const es_process *process) {
 static es_status run(es_sim *sim, const es_process *process, int number) {
     const es_selection *chosen = &sim->formulas.selection;
     int32_t table = process->query.table, output = process->column_count;
-    double seconds = es_seconds(sim, process->every);
+    double seconds = es_interval_seconds(sim, process->every);
     ES_TRY(es_run_query(sim, &process->query, seconds, process->key));
     ES_TRY(check_values(sim, process));
     ES_TRY(chosen->count ? set_columns(sim, process) : ES_OK);
@@ -129,7 +130,7 @@ static es_status run(es_sim *sim, const es_process *process, int number) {
 
 es_status es_run_processes(es_sim *sim) {
     for (size_t i = 0; i < sim->formulas.processes.count; i++)
-        if (sim->counters.steps % sim->formulas.processes.items[i].every == 0)
+        if (es_interval_ends(sim, sim->formulas.processes.items[i].every))
             ES_TRY(run(sim, &sim->formulas.processes.items[i], (int)i));
     return ES_OK;
 }
@@ -152,7 +153,7 @@ es_status es_sim_add_process(es_sim *sim, const es_process *process) {
     ES_TRY(es_check_query(sim, &process->query));
     const es_table_rules *rules = sim->rules[process->query.table];
     bool can_steer = rules && rules->steer && sim->config.steered;
-    if (!targets_valid(sim, process) || process->every < 1 || (process->steers && !can_steer) ||
+    if (!targets_valid(sim, process) || process->every == 0 || (process->steers && !can_steer) ||
         sim->formulas.processes.count == ES_MAX_PROCESSES)
         return es_fail(ES_ERROR_VALUE, "a process is invalid, or there are too many");
     return ES_PUSH(sim->formulas.processes, *process)

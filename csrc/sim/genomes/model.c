@@ -48,7 +48,7 @@ static es_status start_logs(es_sim *sim, const es_recording *recording) {
     ES_TRY(es_add_log(sim->recorder, &sim->genomes->times.table, "genotypes", TIMES));
     for (int s = 0; s < sim->config.species_count; s++)
         ES_TRY(es_pool_of(sim, s) ? add_genotype_log(sim, es_pool_of(sim, s), s) : ES_OK);
-    int64_t every = recording->genotypes > 0 ? recording->genotypes : INT64_MAX;
+    int64_t every = recording->genotypes ? recording->genotypes : INT64_MAX;
     return es_add_sampler(sim->recorder, sample_genotypes, every, recording);
 }
 

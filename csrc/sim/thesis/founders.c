@@ -11,6 +11,8 @@ es_status es_spawn(es_sim *sim, const es_arrivals *arrivals) {
     for (int32_t i = 0; i < arrivals->count; i++) {
         es_start_life(sim, first + i, arrivals->kind,
                       es_place_of_arrival(sim, arrivals, i, sim->counters.animals_made));
+        if (arrivals->males)
+            sim->animals.sex[first + i] = arrivals->males[i] ? ES_MALE : ES_FEMALE;
         ES_TRY(es_draw_founder_genes(sim, first + i));
         es_set_metabolism(sim, first + i);
         ES_TRY(es_record_origin(sim, first + i, -1, -1));

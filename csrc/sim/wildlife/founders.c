@@ -23,7 +23,8 @@ static es_founder describe(const es_sim *sim, const newcomers *n, int32_t i, int
     if (n->table)
         return n->table[i];
     bool has_room = company < sim->config.wild[n->arrivals.kind].groups.start_size;
-    return (es_founder){x ? x[i] : NAN, x ? y[i] : NAN, NAN, -1,
+    int32_t sex = n->arrivals.males == NULL ? -1 : n->arrivals.males[i] ? ES_MALE : ES_FEMALE;
+    return (es_founder){x ? x[i] : NAN, x ? y[i] : NAN, NAN, sex,
                         i > 0 && has_room && (!x || (x[i] == x[i - 1] && y[i] == y[i - 1]))};
 }
 

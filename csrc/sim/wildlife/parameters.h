@@ -30,7 +30,7 @@
     X(double, weaning, .initial = {365.25 * 86400}, ES_LONG_TIME, .meaning = "the age until which the young go with their mother")
 
 #define ES_GROUP_PARAMETERS(X) \
-    X(int32_t, start_size, .initial = {1}, .low = 1, .meaning = "founders, released animals and immigrants come in groups of this size") \
+    X(int32_t, start_size, .initial = {1}, .low = 1, .meaning = "animals that are added at one time come in groups of this size") \
     X(int32_t, breeders, .labels = "all,pair", .high = 1, .meaning = "\"all\" mature members breed, or only one \"pair\"") \
     X(float, radius, .unset = ES_UNSET_NO_LIMIT, .unit = "m", .meaning = "a loner joins no farther group") \
     X(double, max_size, .unset = ES_UNSET_NO_LIMIT, .low = 1, .meaning = "a larger group splits in two; unset, none does") \

@@ -10,7 +10,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import brief, suggest
 from ecosim.scenarios import clock
 from ecosim.scenarios.fields import FrozenDict, Named, Real, key, problem, within
-from ecosim.scenarios.formulas import names
+from ecosim.scenarios.formulas import at_key, names
 from ecosim.scenarios.genomes import genome_columns
 from ecosim.scenarios.model import MODELS, Scenario
 from ecosim.scenarios.parameters import fields_of
@@ -115,6 +115,12 @@ class WildlifeScenario(_WithLongSteps, defer_build=False):
                     f"species.{name}.breeding.seasons",
                     f"{brief(list(season))} is shorter than a step of {step}; lengthen it, or shorten dt",
                 )
+
+    @model_validator(mode="after")
+    def _check_duration(self) -> Self:
+        with at_key():
+            clock.refuse_stray_number(self, "duration", self.duration)
+        return self
 
     @model_validator(mode="after")
     def _check_rasters(self) -> Self:

@@ -349,3 +349,15 @@ def test_a_later_planting_on_unsuitable_ground_is_refused_at_the_start():
     ]
     with pytest.raises(ecosim.ScenarioError, match=r"interventions\[1\].*no grass"):
         ecosim.Simulation(ecosim.scenario("meadow").replace({"interventions": plan}), seed=1)
+
+
+def test_spawned_animals_can_be_given_their_sexes():
+    sim = ecosim.Simulation("testing-ground", seed=1)
+    for sex, males in (("male", [1] * 9), (np.array(["female", "female", "male"]), [0, 0, 1] * 3)):
+        ids = sim.spawn("deer", 9, sex=sex)
+        assert list(sim.animals.is_("sex", "male")[sim.animals.rows(ids)]) == males
+    digest = sim.digest()
+    for species, sex in (("deer", "F"), ("deer", []), ("bushes", "male")):
+        with pytest.raises(ecosim.ScenarioError, match="sex"):
+            sim.spawn(species, 2, sex=sex)
+    assert sim.digest() == digest

@@ -55,7 +55,7 @@ def test_the_genealogy_holds_founders_of_any_age_and_immigrants(run, species):
 
 def test_samples_go_by_date(run):
     table = analysis.heterozygosity(run, "wolf")
-    assert (table.index.name, len(table)) == ("date", 10)
+    assert (table.index.name, len(table)) == ("date", 9)
     sample = run.genotypes("wolf", time="1963-01-01")
     assert sample["date"] == table.index[3]
     assert len(sample) == table["animals"].iloc[3] == run.populations["wolf"][table.index[3]]

@@ -54,6 +54,40 @@ def test_yearly_hooks_and_harvests_keep_their_dates_for_centuries():
     assert run.hooks == [("<lambda>", "1 year")]
 
 
+@pytest.mark.parametrize(("start", "days"), [("2001-03-01", 1), ("2000-02-29", 1), ("1999-07-01", 7)])
+def test_whole_years_keep_to_the_calendar_for_rules_drivers_samples_and_hooks_alike(start, days):
+    keys = {"model": "wildlife", "start": start, "dt": days * DAY, "world": {"size": 1000, "cell_size": 250}}
+    keys |= {"species.moose.count": 60, "drivers.years": {"value": "years + 1", "every": "1 year"}}
+    keys |= {"processes.cull": {"every": "1 year", "when": "id == years - 2", "kill": "culled"}}
+    seen, record = [], ecosim.Record(counts="1 year", frames="20 years")
+    hook = ecosim.every(lambda sim: seen.append(sim.date), seconds=365.25 * DAY)
+    due = pd.DatetimeIndex([pd.Timestamp(start) + pd.DateOffset(years=years) for years in range(61)])
+    run = ecosim.Simulation(keys, seed=1).run(until=due[-1], record=record, hooks=hook)
+    counted = run.populations.index
+    assert abs(counted - due).max() <= pd.Timedelta(days=days / 2)
+    assert list(counted[1:]) == seen == list(run.events["date"])
+    assert list(run.drivers["years"]) == list(range(1, 62))
+    assert list(run.scenario.dates(run.frame_times)) == list(counted[::20])
+
+
+def test_a_yearly_rule_fires_with_the_chance_of_a_year():
+    keys = {"model": "wildlife", "dt": "7 days", "world.size": 1000, "species.moose.count": 4000}
+    sim = ecosim.Simulation(
+        keys | {"processes.cull": {"every": "2 years", "rate": "survival(0.5)", "kill": "culled"}}, seed=1
+    )
+    sim.step(110)
+    assert sim.counts()["moose"] == pytest.approx(1000, abs=110)
+
+
+def test_a_bare_number_of_days_or_years_is_not_taken_for_seconds():
+    with pytest.raises(ecosim.ScenarioError, match="hook print is 365 s, which is less than a step"):
+        simulation().run(hooks=ecosim.every(print, seconds=365))
+    with pytest.raises(ecosim.ScenarioError, match="duration is 60 s, which is less than a step"):
+        valley().replace({"duration": 60})
+    with pytest.warns(ecosim.ScenarioWarning, match="dt: is 7 s"):
+        ecosim.Simulation({"model": "wildlife", "dt": 7, "world.size": 10}, seed=1)
+
+
 def test_the_bar_and_the_status_speak_in_dates(capsys):
     hook = ecosim.every(lambda sim: sim.stop("enough"), seconds="1 year")
     assert (

@@ -87,3 +87,16 @@ def test_a_cause_that_only_some_runs_have_counts_0_in_the_others():
 def test_a_bare_number_of_years_is_refused():
     with pytest.raises(ecosim.ScenarioError, match="30 s, which is less than a step"):
         ecosim.sweep(valley(), seconds=30, workers=0)
+
+
+def test_yearly_counts_and_stops_fall_on_anniversaries():
+    keys = {"model": "wildlife", "start": "2003-01-01", "world.size": 1000, "species.moose.count": 2}
+    stop, record = lambda sim: sim.date.year > 2008, ecosim.Record(counts="1 year")
+    results = ecosim.sweep(keys, stop=stop, stop_every="1 year", record=record, seed=1, workers=0)
+    assert list(results.to_xarray()["date"].values) == list(pd.date_range("2003", "2009", freq="YS"))
+
+
+@pytest.mark.parametrize("path", ["interventions[0]", "interventions.0", "interventions"])
+def test_a_key_within_an_intervention_points_to_parameters(path):
+    with pytest.raises(ecosim.ScenarioError, match="name a parameter"):
+        ecosim.sweep(valley(), {f"{path}.spawn.count": [1, 2]}, workers=0)

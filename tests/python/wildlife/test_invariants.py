@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 from wild_worlds import CELL, DAY, MATURITY, SEASONS, SPACING, WEANING, random_rules
-from worlds import BLOCKED, WATER
+from worlds import BLOCKED, WATER, despite
 
 import ecosim
 
@@ -129,6 +129,7 @@ def check_history(run):
     assert not pd.MultiIndex.from_arrays([matings["id"], seasons]).has_duplicates
 
 
+@despite("none will breed", "no group ever settles", "will starve")
 @pytest.mark.parametrize("seed", range(12))
 def test_invariants_hold_under_random_rules(seed):
     scenario, rng = random_rules(seed), np.random.default_rng(seed)

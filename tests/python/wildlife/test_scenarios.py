@@ -113,6 +113,10 @@ def test_the_world_is_flat_and_open_unless_it_asks_for_more():
         ({"forage.browse.capacity": "100 * MJ / ha"}, "moose.energy.grazes: even on the richest patch"),
         ({"species.moose.energy.grazes": None}, "neither grazes nor hunts"),
         ({"species.moose.breeding.radius": None}, "moose.breeding: a female mates only within her group"),
+        (
+            {"species.wolf.groups.leaving": None, "species.wolf.groups.joining": None},
+            "none will breed but the founders",
+        ),
         ({"species.wolf.breeding.gestation": "10 hours"}, "rounded to whole steps"),
         ({"species.wolf.groups.settling": None}, "no group ever settles"),
         (

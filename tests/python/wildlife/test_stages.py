@@ -225,6 +225,17 @@ def test_founders_follow_their_weights_and_a_release_comes_in_groups():
     assert list(rows(sim).loc[ids, "group_size"]) == [4, 4, 4, 4, 2, 2]
 
 
+def test_a_release_of_stated_sexes_makes_pairs_with_the_bodies_of_those_sexes():
+    energy = {"need": 0, "store": "(9 if sex == 'male' else 5) * MJ"}
+    release = {"species": "a", "count": "released", "sex": ["female", "male"]}
+    keys = {"parameters": {"released": 21}, "interventions": [{"at": "2 days", "spawn": release}]}
+    sim = world({"a": {"groups": {"start_size": 2}, "energy": energy}}, **keys)
+    pedigree = sim.run(duration="3 days").pedigree
+    assert list(pedigree["sex"]) == list(rows(sim)["sex"]) == ["female", "male"] * 10 + ["female"]
+    assert list(rows(sim)["reserve"] / MJ) == [5, 9] * 10 + [5]
+    assert list(rows(sim).groupby("group")["sex"].nunique()) == [2] * 10 + [1]
+
+
 def test_a_formula_can_be_changed_midway_but_no_cause_added():
     sim = world({"a": {"count": 50, "mortality": {"winter": 0}}})
     with pytest.raises(ecosim.ScenarioError, match="cannot be added or removed"):
