@@ -201,7 +201,8 @@ def test_causes_of_death_compete_in_proportion_to_their_rates(dt):
 
 def couples(dt, count, **breeding):
     table = founders(group=np.arange(2 * count) // 2, sex=["female", "male"] * count)
-    return start(dt, {"table": table, "age": "2 years", "breeding": {"maturity": "1 year"} | breeding})
+    keys = {"table": table, "age": "2 years", "groups": {"leaving": 0}}
+    return start(dt, keys | {"breeding": {"maturity": "1 year"} | breeding})
 
 
 def litters(sim):
