@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief
 from ecosim._base.machine import require_memory
-from ecosim._base.units import Instant, Quantity
+from ecosim._base.units import DAY, Instant, Quantity
 from ecosim.analysis.choices import listed
 from ecosim.analysis.steps import STEP_COLUMNS, in_order, measured
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
-from ecosim.scenarios import clock
+from ecosim.scenarios import clock, intervals
 
 Names = str | Iterable[str] | None
 Block = dict[str, NDArray[Any]]
@@ -141,4 +141,8 @@ def tracks_of(
     table = pd.DataFrame({name: recorded[name].decode(values) for name, values in whole.items()})
     table.insert(2, "time", times)
     table.insert(3, "date", run.scenario.dates(times))
-    return measured(in_order(table.astype({"x": float, "y": float})), period, 0)
+    # Frames of whole years keep to the calendar, so their gaps differ by a leap day and a step.
+    is_yearly = intervals.interval_of(run.scenario, run.record.frames or 0) < 0
+    return measured(
+        in_order(table.astype({"x": float, "y": float})), period, is_yearly * (DAY + run.scenario.dt)
+    )

@@ -76,3 +76,14 @@ def test_the_leaders_of_packs_give_back_the_movement_that_they_were_given():
     fit = ecosim.analysis.fit_step_selection(leaders, run, "woods", random_steps=20)
     assert (abs(fit.estimates["estimate"] - [1.5, 200, 0.8, 0.7]) < 3 * fit.estimates["se"]).all()
     assert scenario.replace({"species.wolf.movement": fit.movement}) != scenario
+
+
+def test_yearly_frames_are_joined_whatever_the_length_of_a_year():
+    deer = {"count": 1, "movement.length": {"shape": 2, "scale": "10 m"}}
+    world = {"size": 1000, "cell_size": 100}
+    sim = ecosim.Simulation(
+        {"model": "wildlife", "dt": "1 week", "world": world, "species.deer": deer}, seed=1
+    )
+    table = tracks_of(sim.run(duration="8.5 years", record=ecosim.Record(frames="1 year")))
+    assert set(table["duration"].dropna() / 86400) == {364, 371}
+    assert table["step_length"].count() == 8
