@@ -8,11 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecosim._base import arguments
+from ecosim._base.errors import ScenarioError
 from ecosim._base.units import Instant
 from ecosim.analysis.choices import known_name
 from ecosim.analysis.intervals import wilson
-from ecosim.analysis.periods import chosen_times
+from ecosim.analysis.periods import chosen_times, several
 from ecosim.analysis.points import Where, chosen_points
+from ecosim.expressions.dates import dates_after, is_date
 from ecosim.scenarios import clock
 from ecosim.sweeps.rows import COMPLETE, LIMIT, STOPPED
 
@@ -55,6 +57,8 @@ def _fates(results: "Sweep", species: str, threshold: int, start: Instant | None
     has_come = np.logical_or.accumulate(counts > 0, axis=2) | (when >= vanished[..., None])
     extinct = np.where(has_come & (counts <= threshold) & (when >= begin), when, np.inf).min(axis=2)
     measured = np.isin(status, (COMPLETE, STOPPED, LIMIT))
+    if "dt" in results.parameters:  # each point rounds the same duration to its own steps
+        end = end + (status == COMPLETE) * results.design["dt"].max()
     fates = Fates(
         np.where(measured, extinct, np.inf),
         np.where(measured, end, -np.inf),
@@ -68,6 +72,19 @@ def _on_counts(times: Times, counted: Times, dt: float) -> Times:
     """A run of "30 years" ends at the nearest step, which may come a little before that time."""
     nearest = counted[np.abs(times[:, None] - counted).argmin(axis=1)]
     return np.where(np.abs(nearest - times) <= dt / 2 + 1e-6, nearest, times)
+
+
+def _refuse_dates(results: "Sweep", *moments: Any) -> None:
+    if "start" in results.parameters and any(map(is_date, moments)):
+        raise ScenarioError('each point has its own start, so give a time such as "10 years" and not a date')
+
+
+def _dates(results: "Sweep", point: int, times: Times) -> dict[str, Any]:
+    if not clock.is_dated(results.scenario):
+        return {}
+    if "start" in results.parameters:
+        return {"date": dates_after(results.design["start"][point], times)}
+    return {"date": results.scenario.dates(times)}
 
 
 def _kaplan_meier(extinct: Times, watched: Times, times: Times) -> dict[str, NDArray[Any]]:
@@ -109,6 +126,8 @@ def extinction_risk(
         censored: those that failed, are not done, or had ended by then with the species alive.
         absent: those that ran to their end and never had the species. They are no part of the risk.
     """
+    times = None if times is None else several(times)
+    _refuse_dates(results, start, *(times or ()))
     fates, moments = _fates(results, species, arguments.whole("threshold", threshold), start)
     if times is not None:
         moments = _on_counts(chosen_times(results.scenario, times, 0, math.inf), moments, results.scenario.dt)
@@ -116,8 +135,6 @@ def extinction_risk(
     for point in points.index:
         present = ~fates.absent[point]
         estimate = _kaplan_meier(fates.extinct[point, present], fates.watched[point, present], moments)
-        when = {"time": moments} | (
-            {"date": results.scenario.dates(moments)} if clock.is_dated(results.scenario) else {}
-        )
+        when = {"time": moments} | _dates(results, point, moments)
         parts.append(pd.DataFrame({"point": point} | when | estimate | {"absent": (~present).sum()}))
     return points.reset_index().merge(pd.concat(parts), on="point")

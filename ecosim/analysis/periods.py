@@ -37,12 +37,15 @@ def chosen_time(run: "Run", name: str, value: Instant | None) -> float:
     return last if value is None else clock.moment(run.scenario, name, value, low=first, high=last)
 
 
+def several(times: Any) -> list[Any]:
+    return list(times) if isinstance(times, Iterable) and not isinstance(times, str) else [times]
+
+
 def chosen_times(scenario: "Scenario", times: Any, low: float, high: float) -> NDArray[np.float64]:
     """One date or time or several, in seconds."""
-    several = list(times) if isinstance(times, Iterable) and not isinstance(times, str) else [times]
-    if not several:
+    if not (times := several(times)):
         raise ScenarioError("times is empty")
-    return np.array([clock.moment(scenario, "times", time, low=low, high=high) for time in several]).round(9)
+    return np.array([clock.moment(scenario, "times", time, low=low, high=high) for time in times]).round(9)
 
 
 def time_index(scenario: "Scenario", seconds: Any) -> "pd.Index[Any]":

@@ -13,6 +13,7 @@ from ecosim._base.units import Instant
 from ecosim.analysis.choices import known_name
 from ecosim.analysis.points import Where
 from ecosim.plots import axes
+from ecosim.plots.sweep_units import in_shown_units, shown_label, start_note
 from ecosim.scenarios import Scenario, clock
 
 if TYPE_CHECKING:
@@ -95,6 +96,7 @@ class ExtinctionPlots:
         risks = analysis.extinction_risk(
             results, name, threshold=threshold, times=time, start=start, where=where
         )
+        risks = in_shown_units(results, risks)
         last = risks.groupby("point").tail(1)
         keys = [key for key in results.parameters if key != x and last[key].nunique(dropna=False) > 1]
         if (
@@ -111,11 +113,12 @@ class ExtinctionPlots:
             axes.time_axis(ax, scenario, y)
         else:
             drawn = [_against(ax, rows, last[x], color) for _, rows, color in lines]
-            axes.label(ax, axes.parameter_label(x), y)
+            axes.label(ax, shown_label(results, x, axes.parameter_label(x)), y)
             notes.insert(0, f"by {clock.moment_text(scenario, last['time'].iloc[0])}")
         ax.set_ylim(-2, 102)
-        axes.legend(ax, drawn if keys else [], [line[0] for line in lines], ",\n".join(keys))
-        axes.title(ax, "\n".join(notes))
+        heading = ",\n".join(shown_label(results, key, key) for key in keys)
+        axes.legend(ax, drawn if keys else [], [line[0] for line in lines], heading)
+        axes.title(ax, "\n".join(filter(None, [*notes, start_note(results)])))
         return ax
 
     def _uncounted(self, last: pd.DataFrame, species: str) -> list[str]:

@@ -19,6 +19,7 @@ from ecosim.plots.counts import death_bars
 from ecosim.plots.extinction import ExtinctionPlots
 from ecosim.plots.populations import PopulationAxes
 from ecosim.plots.species import Names
+from ecosim.plots.sweep_units import in_shown_units, shown_label, start_note
 from ecosim.scenarios import Scenario
 
 if TYPE_CHECKING:
@@ -71,7 +72,10 @@ class SweepPlots(ExtinctionPlots):
         self._results = results
 
     def _points(self, where: Where) -> pd.DataFrame:
-        return chosen_points(self._results.design, where)
+        return in_shown_units(self._results, chosen_points(self._results.design, where))
+
+    def _key_label(self, key: str) -> str:
+        return shown_label(self._results, key, parameter_label(key))
 
     def _by_point(
         self, data: "xr.Dataset", measure: str, where: Where
@@ -90,10 +94,10 @@ class SweepPlots(ExtinctionPlots):
             name += f" (point {point})" * (name in series)
             at = dict(zip(numbers.dims, place, strict=True))
             series[name] = values.isel(at).isel(replicate=data["status"].isel(at).isin(FINISHED).to_numpy())
-        return series, ",\n".join(varying.columns)
+        return series, ",\n".join(shown_label(self._results, key, key) for key in varying.columns)
 
     def _runs(self, where: Where) -> pd.DataFrame:
-        runs = self._results.to_pandas()
+        runs = in_shown_units(self._results, self._results.to_pandas())
         return runs[runs["point"].isin(self._points(where).index)]
 
     def _left_out(self, where: Where) -> str:
@@ -139,7 +143,7 @@ class SweepPlots(ExtinctionPlots):
             ax = pair.finish(
                 [band(pair.of(n), counts[n], palette[n], whole=True, scenario=scenario) for n in names], names
             )
-        _note(ax, where, *self._status_notes(where))
+        _note(ax, where, *self._status_notes(where), start_note(self._results))
         return ax
 
     def series(self, name: str | None = None, *, where: Where = None, ax: Axes | None = None) -> Axes:
@@ -153,7 +157,7 @@ class SweepPlots(ExtinctionPlots):
         group, _, name = measure.partition(".")
         if group in ("series", "final_series"):
             return axes.with_unit(measure, series_units(self._results.scenario).get(name, ""))
-        return measure_label(measure)
+        return shown_label(self._results, measure, measure_label(measure))
 
     def bands(self, /, measure: str, *, where: Where = None, ax: Axes | None = None, **labels: str) -> Axes:
         """Any measure over time, a band a point, as in `bands("gene_mean", species="rabbit", gene="speed")`.
@@ -178,7 +182,8 @@ class SweepPlots(ExtinctionPlots):
             ax, scenario, f"{measure}: {', '.join(shown)}" if shown else self._measure_label(measure)
         )
         ax.margins(x=0)
-        _note(ax, where, *self._status_notes(where), missing_runs_note(scenario, series))
+        notes = [missing_runs_note(scenario, series), start_note(self._results)]
+        _note(ax, where, *self._status_notes(where), *notes)
         return ax
 
     def deaths(self, *, where: Where = None, ax: Axes | None = None) -> Axes:
@@ -258,8 +263,8 @@ class SweepPlots(ExtinctionPlots):
         if levels is not None:
             ax.set_xticks(range(len(levels)), [_text(level) for level in levels], parse_math=False)
         if by:
-            axes.legend(ax, curves, [_text(value) for value in groups], parameter_label(by))
-        axes.label(ax, parameter_label(x), self._measure_label(measure))
+            axes.legend(ax, curves, [_text(value) for value in groups], self._key_label(by))
+        axes.label(ax, self._key_label(x), self._measure_label(measure))
         _note(ax, where, *notes)
         return ax
 
@@ -286,7 +291,7 @@ class SweepPlots(ExtinctionPlots):
             cells = means.reindex(pd.MultiIndex.from_product([list(rows), list(columns)])).to_numpy()
             image = _cells(ax, cells.reshape(len(rows), -1), list(rows), list(columns))
         axes.color_bar(ax, image, f"mean {self._measure_label(measure)}")
-        axes.label(ax, parameter_label(x), parameter_label(y), grid=False)
+        axes.label(ax, self._key_label(x), self._key_label(y), grid=False)
         _note(ax, where, *notes)
         return ax
 

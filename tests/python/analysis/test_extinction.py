@@ -4,6 +4,7 @@ from scipy import stats
 
 import ecosim
 from ecosim import analysis
+from ecosim.plots.axes import new_axes
 
 COUNT = "species.rabbit.count"
 STILL = {
@@ -152,3 +153,34 @@ def test_the_plots_show_the_table(dying):
 def test_bad_options_are_refused(troubled, options, words):
     with pytest.raises((ecosim.ScenarioError, ecosim.UnknownNameError), match=words):
         troubled.plot.extinction_risk(**{"species": "rabbit"} | options)
+
+
+def wild_sweep(design):
+    voles = {"count": 1, "mortality.cold": "1 / year"}
+    scenario = {"model": "wildlife", "duration": "1 year", "world.size": 100, "world.cell_size": 10}
+    record = ecosim.Record(frames=None, genes=None, events=None, pedigree=False)
+    return ecosim.sweep(
+        scenario | {"species.vole": voles}, design, replicates=4, seed=1, workers=0, record=record
+    )
+
+
+def test_points_whose_steps_end_a_little_apart_all_have_a_risk_at_the_end():
+    results = wild_sweep({"dt": ["1 day", "1 week"]})  # which end after 365 and 364 days
+    alive = results.to_pandas().groupby("point")["final_population.vole"].sum().tolist()
+    assert all(alive)
+    assert analysis.extinction_risk(results, "vole", times="1 year")["surviving"].tolist() == alive
+    ax = results.plot.extinction_risk(x="dt", ax=new_axes())
+    assert (ax.get_xlabel(), ax.get_title("left")) == ("dt (days)", "by 2002-01-01")
+    assert ax.lines[0].get_xydata().tolist() == [[1, 100 - 25 * alive[0]], [7, 100 - 25 * alive[1]]]
+    ax = results.plot.response("extinction_time.vole", ax=new_axes())
+    assert ax.get_ylabel() == "extinction_time.vole (years)"
+    assert 0.02 < max(ax.lines[0].get_ydata()) <= 1
+
+
+def test_each_point_has_the_dates_of_its_own_start():
+    results = wild_sweep({"start": ["2003-01-01", "2003-07-01"]})
+    table = analysis.extinction_risk(results, "vole", times="7 days")
+    assert table["date"].astype(str).tolist() == ["2003-01-08", "2003-07-08"]
+    with pytest.raises(ecosim.ScenarioError, match="its own start"):
+        analysis.extinction_risk(results, "vole", times="2003-08-01")
+    assert "its own start" in results.plot.populations(ax=new_axes()).get_title("left")
