@@ -13,6 +13,13 @@ static bool is_due(const es_sim *sim, int32_t row) {
     return (sim->animals.pregnant[row] != 0) & (sim->animals.due[row] <= es_now(sim));
 }
 
+static int32_t next_birth(const es_sim *sim, es_some animals) {
+    int32_t next = ES_NEVER;
+    ES_EACH_ROW (row, animals)
+        next = es_min_int(next, sim->animals.pregnant[row] ? sim->animals.due[row] : ES_NEVER);
+    return next;
+}
+
 /* Queues the mothers with the sizes of their litters as their targets. The lots then fix the young's ids. */
 static es_status count_young(es_sim *sim, int species, es_some mothers, int64_t *young) {
     es_program *litter = sim->wildlife.ways[species].habits.litter;
@@ -59,6 +66,8 @@ static es_status bear_litters(es_sim *sim, int species, es_some mothers) {
     const es_claims *queue = &sim->wildlife.queue;
     int32_t first = sim->animals.table.count, child = first;
     int64_t young = 0;
+    es_way_of_life *way = &sim->wildlife.ways[species];
+    way->next_weaning = es_min_int(way->next_weaning, es_now(sim) + way->weaning);
     ES_TRY(count_young(sim, species, mothers, &young));
     ES_TRY(es_table_append(&sim->animals.table, young));
     for (const es_claim *birth = queue->items; birth < queue->items + queue->count; birth++) {
@@ -75,10 +84,15 @@ static es_status bear_litters(es_sim *sim, int species, es_some mothers) {
 
 es_status es_bear_litters(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++) {
-        es_some mothers = {0};
-        if (sim->wildlife.ways[s].habits.litter)
-            ES_TRY(es_choose(sim, es_animals_of(sim, s), is_due, &mothers));
-        ES_TRY(mothers.count ? bear_litters(sim, s, mothers) : ES_OK);
+        es_way_of_life *way = &sim->wildlife.ways[s];
+        es_some mothers;
+        if (way->habits.litter == NULL || es_now(sim) < way->next_birth)
+            continue;
+        ES_TRY(es_choose(sim, es_animals_of(sim, s), is_due, &mothers));
+        if (mothers.count) /* the next step then looks again, since births come in runs */
+            ES_TRY(bear_litters(sim, s, mothers));
+        else
+            way->next_birth = next_birth(sim, es_animals_of(sim, s));
     }
     return ES_OK;
 }

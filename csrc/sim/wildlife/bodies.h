@@ -19,6 +19,12 @@ static inline bool es_is_past_weaning(const es_sim *sim, int32_t row) {
     return es_now(sim) - sim->animals.born[row] >= sim->wildlife.ways[sim->animals.species[row]].weaning;
 }
 
+/* After a change of ages or rules: any step may bring a birth or a weaning. */
+static inline void es_forget_dates(es_sim *sim) {
+    for (int s = 0; s < sim->config.species_count; s++)
+        sim->wildlife.ways[s].next_birth = sim->wildlife.ways[s].next_weaning = 0;
+}
+
 /* Sets `age` and `mature` from `born`. */
 void es_set_ages(es_sim *sim, es_range rows);
 /* Sets mass, need and store by a species' formulas, and with `fill` makes the reserves full. */

@@ -5,7 +5,10 @@
 #include "sim/wildlife/bodies.h"
 #include "sim/wildlife/breeders.h"
 #include "sim/wildlife/founders.h"
+#include "sim/wildlife/groups.h"
 #include "sim/wildlife/paths.h"
+
+enum { PLACE = 1, HEADING = 2, HOME = 4 }; /* the pairs of columns that a group shares */
 
 static bool can_stand(const es_sim *sim, int32_t row, es_vec at) {
     return es_terrain_contains(sim->terrain, at) &&
@@ -34,29 +37,21 @@ static bool differs(float a, float b) {
     return a != b && !(isnan(a) && isnan(b));
 }
 
-/* Of two columns that a group shares: notes the oldest member whose values the edit changes. */
-static void mark_sources(const es_sim *sim, const es_edit *e, int pair, const char *first,
+static void mark_edited(const es_sim *sim, const es_edit *e, int pair, const char *first,
                          const char *second) {
     const es_edit none = {.table = e->table};
     const float *x = es_edited(e, first), *y = es_edited(e, second), *old_x = es_edited(&none, first),
                 *old_y = es_edited(&none, second);
-    for (int32_t row = 0; row < e->table->count; row++) {
-        int32_t *source = &es_group_of(sim, row)->edited[pair];
-        bool changed = differs(x[row], old_x[row]) || differs(y[row], old_y[row]);
-        if (changed && (*source < 0 || es_is_older(&sim->animals, row, *source)))
-            *source = row;
-    }
+    for (int32_t row = 0; row < e->table->count; row++)
+        sim->animals.edited[row] |= differs(x[row], old_x[row]) || differs(y[row], old_y[row]) ? pair : 0;
 }
 
 static void note_edit(es_sim *sim, const es_edit *e) {
     const es_animals *a = &sim->animals;
     const float *age = es_edited(e, "age");
-    es_roster *roster = &sim->wildlife.roster;
-    for (es_group *group = roster->groups.items; group < roster->groups.items + roster->groups.count; group++)
-        group->edited[ES_PLACE] = group->edited[ES_HEADING] = group->edited[ES_HOME] = -1;
-    mark_sources(sim, e, ES_PLACE, "x", "y");
-    mark_sources(sim, e, ES_HEADING, "heading_x", "heading_y");
-    mark_sources(sim, e, ES_HOME, "home_x", "home_y");
+    mark_edited(sim, e, PLACE, "x", "y");
+    mark_edited(sim, e, HEADING, "heading_x", "heading_y");
+    mark_edited(sim, e, HOME, "home_x", "home_y");
     for (int32_t row = 0; row < a->table.count; row++)
         if (age[row] != a->age[row]) {
             a->born[row] = es_now(sim) - (int32_t)(age[row] / sim->config.dt + 0.5);
@@ -64,27 +59,34 @@ static void note_edit(es_sim *sim, const es_edit *e) {
         }
 }
 
+/* All take the values of the oldest member whose values were changed. */
 static void spread_to_group(const es_sim *sim, int pair, float *x, float *y) {
-    for (int32_t row = 0; row < sim->animals.table.count; row++) {
-        int32_t source = es_group_of(sim, row)->edited[pair];
-        if (source >= 0) {
+    const es_animals *a = &sim->animals;
+    for (int32_t first = 0; first < a->table.count; first++) {
+        es_some members = a->edited[first] & pair ? es_members_of(sim, first) : (es_some){0};
+        int32_t source = first;
+        ES_EACH_ROW (row, members)
+            source = a->edited[row] & pair && es_is_older(a, row, source) ? row : source;
+        ES_EACH_ROW (row, members) {
             x[row] = x[source];
             y[row] = y[source];
+            a->edited[row] &= ~pair;
         }
     }
 }
 
 static es_status follow_ages(es_sim *sim) {
     es_set_ages(sim, (es_range){0, sim->animals.table.count});
-    sim->wildlife.roster.stale = true;
+    es_forget_dates(sim);
+    es_touch_all_groups(sim);
     return es_update_groups(sim);
 }
 
 static es_status follow_edit(es_sim *sim) {
     const es_animals *a = &sim->animals;
-    spread_to_group(sim, ES_PLACE, a->x, a->y);
-    spread_to_group(sim, ES_HEADING, a->heading_x, a->heading_y);
-    spread_to_group(sim, ES_HOME, a->home_x, a->home_y);
+    spread_to_group(sim, PLACE, a->x, a->y);
+    spread_to_group(sim, HEADING, a->heading_x, a->heading_y);
+    spread_to_group(sim, HOME, a->home_x, a->home_y);
     for (int32_t row = 0; row < a->table.count; row++)
         a->settled[row] = !isnan(a->home_x[row]);
     ES_TRY(follow_ages(sim));

@@ -2,7 +2,7 @@
 #ifndef ES_WILDLIFE_CHOICES_H
 #define ES_WILDLIFE_CHOICES_H
 
-#include "sim/wildlife/roster.h"
+#include "sim/wildlife/groups.h"
 
 #define ES_LARGEST 1e30 /* of a mass, an energy or a time, so that sums are finite and floats hold them */
 

@@ -18,7 +18,7 @@ static bool is_mature_male(const es_sim *sim, int32_t row) {
 }
 
 static int32_t male_in_group(const es_sim *sim, int32_t female, es_random *random) {
-    es_some members = es_members_of(sim, es_group_of(sim, female));
+    es_some members = es_members_of(sim, female);
     for (int try = 0; try < es_min_int(TRIES, members.count - 1); try++) {
         int32_t row = members.rows[es_below(random, members.count)];
         if (is_mature_male(sim, row))
@@ -69,7 +69,7 @@ static int32_t father_for(const es_sim *sim, int species, int32_t female) {
     if (mates_within_radius(sim, species))
         return male_within(&sim->wildlife.grid, es_place_of(&sim->animals, female),
                            sim->config.wild[species].breeding.radius, &random);
-    return es_breeds_in_pairs(sim, species) ? es_group_of(sim, female)->breeders[ES_MALE]
+    return es_breeds_in_pairs(sim, species) ? es_breeder_with(sim, female, ES_MALE)
                                             : male_in_group(sim, female, &random);
 }
 
@@ -77,8 +77,10 @@ static int32_t father_for(const es_sim *sim, int species, int32_t female) {
 
 static es_status conceive(es_sim *sim, int32_t female, int32_t male, int32_t season) {
     const es_animals *a = &sim->animals;
+    es_way_of_life *way = &sim->wildlife.ways[a->species[female]];
     a->pregnant[female] = 1;
-    a->due[female] = es_now(sim) + sim->wildlife.ways[a->species[female]].gestation;
+    a->due[female] = es_now(sim) + way->gestation;
+    way->next_birth = es_min_int(way->next_birth, a->due[female]);
     a->conceived_in[female] = season;
     sim->counters.species[a->species[female]].matings++;
     es_log_event(sim, sim->workers, es_animal_event(sim, ES_EVENT_MATING, female, a->id[male]));

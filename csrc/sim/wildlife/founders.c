@@ -52,11 +52,12 @@ static es_status set_ages(es_sim *sim, const newcomers *n, es_some rows) {
         double age = n->table && !isnan(n->table[i].age) ? n->table[i].age
                      : program                           ? es_selected_values(sim, 0)[i]
                                                          : 0;
+        es_touch_group(sim, rows.rows[i]); /* leaders go by age */
         sim->animals.born[rows.rows[i]] = es_now(sim) - (int32_t)(age / sim->config.dt + 0.5);
         sim->animals.weaned[rows.rows[i]] = es_is_past_weaning(sim, rows.rows[i]);
     }
     es_set_ages(sim, (es_range){*rows.rows, *rows.rows + rows.count});
-    sim->wildlife.roster.stale = true; /* leaders go by age */
+    es_forget_dates(sim);
     return ES_OK;
 }
 

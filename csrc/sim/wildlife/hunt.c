@@ -77,7 +77,7 @@ static void search_part(void *context, int part, int parts) {
         for (es_circle c = es_circle_at(grid, es_place_of(a, leader), j->hunt->radius); es_circle_next(&c);) {
             p.leaders[p.count] = leader;
             p.prey[p.count] = grid->row[c.entry];
-            p.count += a->group_place[grid->row[c.entry]] != a->group_place[leader];
+            p.count += a->leader_row[grid->row[c.entry]] != leader;
             if (p.count == ES_LANES && !draw_encounters(j, part, &p))
                 return;
         }
@@ -128,7 +128,7 @@ static es_status kill(es_sim *sim, const es_encounter *e, double *busy) {
     if (!evaluate(program, 0, &p, ES_LARGEST, findings))
         return es_report_fault(sim, findings->fault, findings->reason);
     *busy += *es_output(program, 0, HANDLING);
-    share_meal(sim, es_members_of(sim, es_group_of(sim, e->leader)), e->prey, *es_output(program, 0, MEAL));
+    share_meal(sim, es_members_of(sim, e->leader), e->prey, *es_output(program, 0, MEAL));
     return es_count_death(sim, e->prey, ES_CAUSE_PREDATION, sim->animals.id[e->leader]);
 }
 
@@ -142,7 +142,7 @@ static bool has_survivor(const es_sim *sim, es_some members) {
 /* Takes one group's encounters, and leaves it the time from the step's start to the end of its handling. */
 static es_status take_turn(es_sim *sim, const es_encounter *first, const es_encounter *end) {
     const es_animals *a = &sim->animals;
-    es_some members = es_members_of(sim, es_group_of(sim, first->leader));
+    es_some members = es_members_of(sim, first->leader);
     double busy = a->handling_left[first->leader], searched = 0;
     if (!has_survivor(sim, members))
         return ES_OK;

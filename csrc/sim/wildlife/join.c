@@ -3,19 +3,18 @@
 #include "sim/events.h"
 #include "sim/wildlife/choices.h"
 
-/* By the roster's sizes, which this stage keeps up. */
+/* This stage keeps up the sizes and posts that leaders hold. */
 static bool is_free_loner(const es_sim *sim, int32_t row) {
-    return (es_group_of(sim, row)->size == 1) & (sim->animals.mature[row] != 0) & !sim->animals.settled[row];
+    return (sim->animals.group_size[row] == 1) & (sim->animals.mature[row] != 0) & !sim->animals.settled[row];
 }
 
 static bool has_place_for(const es_sim *sim, int32_t leader, int32_t loner) {
     const es_animals *a = &sim->animals;
-    const es_group *group = es_group_of(sim, leader);
-    if (leader == loner || group->size == 0 || a->group[leader] == a->natal_group[loner])
+    if (leader == loner || a->group_size[leader] == 0 || a->group[leader] == a->natal_group[loner])
         return false;
     return es_breeds_in_pairs(sim, a->species[loner])
-               ? group->breeders[a->sex[loner]] < 0
-               : group->size + 1 <= sim->config.wild[a->species[loner]].groups.max_size;
+               ? !es_has_breeder(a, leader, a->sex[loner])
+               : a->group_size[leader] + 1 <= sim->config.wild[a->species[loner]].groups.max_size;
 }
 
 /* The row of its leader, or -1. The lowest id wins a tie. */
@@ -38,12 +37,10 @@ static int32_t nearest_place(const es_sim *sim, int32_t loner, float radius) {
 
 static void join(es_sim *sim, int32_t loner, int32_t leader) {
     const es_animals *a = &sim->animals;
-    es_group *group = es_group_of(sim, leader);
-    es_group_of(sim, loner)->size = 0;
-    group->size++;
-    if (a->breeder[loner])
-        group->breeders[a->sex[loner]] = loner;
     es_enter_group(sim, loner, leader);
+    a->group_size[loner] = 0;
+    a->group_size[leader]++;
+    a->posts[leader] |= a->posts[loner];
     es_log_event(sim, sim->workers, es_animal_event(sim, ES_EVENT_JOINING, loner, a->group[leader]));
 }
 
@@ -62,11 +59,11 @@ static es_status join_all(es_sim *sim, int species) {
         if (leader >= 0)
             join(sim, loner, leader);
     }
-    return ES_OK;
+    return es_update_roster(sim);
 }
 
 es_status es_join_groups(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++)
         ES_TRY(sim->wildlife.ways[s].habits.joining ? join_all(sim, s) : ES_OK);
-    return es_update_roster(sim);
+    return ES_OK;
 }

@@ -33,43 +33,54 @@ static void follow_mothers(es_sim *sim, es_some animals) {
 }
 
 static bool may_leave(const es_sim *sim, int32_t row) {
-    return (es_group_of(sim, row)->leader != row) & !sim->animals.breeder[row];
+    return (sim->animals.leader_row[row] != row) & !sim->animals.breeder[row];
 }
 
 static bool is_newly_weaned(const es_sim *sim, int32_t row) {
     return !sim->animals.weaned[row] & es_is_past_weaning(sim, row);
 }
 
+static int32_t next_weaning(const es_sim *sim, es_some animals, int32_t weaning) {
+    int32_t next = ES_NEVER;
+    ES_EACH_ROW (row, animals)
+        next = es_min_int(next, sim->animals.weaned[row] ? ES_NEVER : sim->animals.born[row] + weaning);
+    return next;
+}
+
 /* With no rate of leaving, this is when the young leave. */
 static es_status wean(es_sim *sim, int species) {
     const es_animals *a = &sim->animals;
+    es_way_of_life *way = &sim->wildlife.ways[species];
     es_some weaned;
     ES_TRY(es_choose(sim, es_animals_of(sim, species), is_newly_weaned, &weaned));
     ES_EACH_ROW (row, weaned) {
+        es_touch_group(sim, row);
         a->weaned[row] = 1;
         a->mother_row[row] = -1;
-        sim->wildlife.roster.stale = true;
-        if (!sim->wildlife.ways[species].habits.leaving && a->mother[row] >= 0 && may_leave(sim, row))
+        if (!way->habits.leaving && a->mother[row] >= 0 && may_leave(sim, row))
             leave(sim, row, row);
     }
-    follow_mothers(sim, weaned.count ? es_animals_of(sim, species) : weaned);
+    if (weaned.count) /* the next step then looks again, since weanings come in runs */
+        follow_mothers(sim, es_touched_rows(sim));
+    else
+        way->next_weaning = next_weaning(sim, es_animals_of(sim, species), way->weaning);
     return ES_OK;
 }
 
 static es_status leave_by_rate(es_sim *sim, int species) {
     es_some leavers;
-    ES_TRY(es_choose(sim, es_animals_of(sim, species), may_leave, &leavers));
+    ES_TRY(es_choose(sim, es_list_species(sim, species, ES_FOLLOWERS), may_leave, &leavers));
     ES_TRY(es_choose_by_rate(sim, sim->wildlife.ways[species].habits.leaving, leavers, ES_FOR_LEAVING,
                              &leavers));
     ES_EACH_ROW (row, leavers)
         leave(sim, row, row);
-    follow_mothers(sim, leavers.count ? es_animals_of(sim, species) : leavers);
+    follow_mothers(sim, leavers.count ? es_touched_rows(sim) : leavers);
     return ES_OK;
 }
 
 es_status es_leave_groups(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++)
-        ES_TRY(wean(sim, s));
+        ES_TRY(es_now(sim) < sim->wildlife.ways[s].next_weaning ? ES_OK : wean(sim, s));
     ES_TRY(es_update_roster(sim));
     for (int s = 0; s < sim->config.species_count; s++)
         ES_TRY(sim->wildlife.ways[s].habits.leaving ? leave_by_rate(sim, s) : ES_OK);
@@ -103,7 +114,7 @@ es_status es_split_groups(es_sim *sim) {
         double most = sim->config.wild[s].groups.max_size;
         ES_EACH_ROW (leader, isfinite(most) ? es_leaders_of(sim, s) : (es_some){0})
             if (sim->animals.group_size[leader] > most)
-                ES_TRY(split(sim, es_members_of(sim, es_group_of(sim, leader))));
+                ES_TRY(split(sim, es_members_of(sim, leader)));
     }
     return es_update_groups(sim);
 }

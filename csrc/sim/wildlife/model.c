@@ -9,6 +9,7 @@
 #include "sim/wildlife/die.h"
 #include "sim/wildlife/founders.h"
 #include "sim/wildlife/graze.h"
+#include "sim/wildlife/groups.h"
 #include "sim/wildlife/grow.h"
 #include "sim/wildlife/hunt.h"
 #include "sim/wildlife/join.h"
@@ -80,8 +81,16 @@ static void derive(es_sim *sim) {
     es_lay_out_patches(sim);
 }
 
+static es_status rebuild_caches(es_sim *sim) {
+    sim->wildlife.bodies_stale = true;
+    es_forget_dates(sim);
+    es_touch_all_groups(sim);
+    return es_update_roster(sim);
+}
+
 static es_status populate(es_sim *sim) {
     ES_TRY(es_sow(sim));
+    ES_TRY(rebuild_caches(sim));
     return es_place_wild_founders(sim);
 }
 
@@ -105,23 +114,16 @@ static es_status check_state(const es_sim *sim) {
     return check_patches(sim);
 }
 
-static es_status rebuild_caches(es_sim *sim) {
-    sim->wildlife.roster.stale = sim->wildlife.bodies_stale = true;
-    return es_update_roster(sim);
-}
-
 static void free_workspace(es_sim *sim) {
     es_wildlife *w = &sim->wildlife;
-    const es_roster *r = &w->roster;
-    void *lists[] = {r->groups.items,      r->members.items, r->rows.items,  r->leaders.items,
-                     r->map.entries.items, w->chosen.items,  w->queue.items, w->x.items,
-                     w->y.items,           w->moves.items,   w->asks.items};
+    void *lists[] = {w->chosen.items, w->queue.items, w->x.items, w->y.items, w->moves.items, w->asks.items};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         free(lists[i]);
     for (int s = 0; s < ES_MAX_SPECIES; s++)
         free(w->ways[s].weight_before.items);
     for (int part = 0; part < ES_MAX_THREADS; part++)
         free(w->findings[part].encounters.items);
+    es_free_roster(&w->roster);
     es_grid_free(&w->grid);
 }
 

@@ -232,7 +232,7 @@ static void choose_part(void *context, int part, int parts) {
             return;
         draw_on(sim->execution.vector, &ch, 0, ch.c.groups, 0);
         for (int g = 0; g < ch.c.groups; g++)
-            sim->wildlife.moves.items[sim->animals.group_place[ch.c.leaders[g]]] = move_of(&ch, g);
+            sim->wildlife.moves.items[ch.c.leaders[g]] = move_of(&ch, g);
     }
 }
 
@@ -259,7 +259,7 @@ static es_status choose_moves(es_sim *sim, int species) {
 static void carry_out(const es_sim *sim, es_some animals) {
     const es_animals a = sim->animals;
     ES_EACH_ROW (row, animals) {
-        es_move move = sim->wildlife.moves.items[a.group_place[row]];
+        es_move move = sim->wildlife.moves.items[a.leader_row[row]];
         a.x[row] = move.to.x;
         a.y[row] = move.to.y;
         a.heading_x[row] = move.heading.x;
@@ -277,7 +277,7 @@ static bool is_due(const es_sim *sim, int species) {
 
 /* All choose before any moves, so that each sees the others where they were. */
 es_status es_move_groups(es_sim *sim) {
-    if (!ES_RESERVE(sim->wildlife.moves, sim->wildlife.roster.groups.count))
+    if (!ES_RESERVE(sim->wildlife.moves, (size_t)sim->animals.table.count))
         return es_out_of_memory(sim);
     for (int s = 0; s < sim->config.species_count; s++)
         ES_TRY(is_due(sim, s) ? choose_moves(sim, s) : ES_OK);

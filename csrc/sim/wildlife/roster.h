@@ -10,33 +10,42 @@ typedef struct {
     int32_t count;
 } es_some;
 
-/* Follows births, deaths and changes of groups, if there were any: it sets group_size, young and orphan. */
+/* Notes that an animal's group is about to change. Only such groups are gone through again. */
+void es_touch_group(es_sim *sim, int32_t row);
+void es_touch_all_groups(es_sim *sim);
+/* The members of those groups. */
+es_some es_touched_rows(es_sim *sim);
+/* Follows births, deaths and changes of groups: it sets group_size, young and orphan. */
 es_status es_update_roster(es_sim *sim);
+void es_free_roster(es_roster *roster);
 
-static inline es_some es_animals_of(const es_sim *sim, int species) {
-    const es_roster *r = &sim->wildlife.roster;
-    return (es_some){r->rows.items + r->rows_from[species],
-                     r->rows_from[species + 1] - r->rows_from[species]};
+/* These are as of the last update. Only the main thread may ask for them. */
+es_some es_list_species(es_sim *sim, int species, int rank);
+
+static inline es_some es_animals_of(es_sim *sim, int species) {
+    return es_list_species(sim, species, ES_EVERYONE);
+}
+
+static inline es_some es_leaders_of(es_sim *sim, int species) {
+    return es_list_species(sim, species, ES_LEADERS);
 }
 
 /* Those that were appended last. */
-static inline es_some es_newest_of(const es_sim *sim, int species, int32_t count) {
+static inline es_some es_newest_of(es_sim *sim, int species, int32_t count) {
     es_some all = es_animals_of(sim, species);
     return (es_some){all.rows + all.count - count, count};
 }
 
-static inline es_some es_leaders_of(const es_sim *sim, int species) {
-    const es_roster *r = &sim->wildlife.roster;
-    return (es_some){r->leaders.items + r->leaders_from[species],
-                     r->leaders_from[species + 1] - r->leaders_from[species]};
+/* Of the group that an animal is in. */
+static inline es_some es_members_of(const es_sim *sim, int32_t row) {
+    const es_animals *a = &sim->animals;
+    int32_t leader = a->leader_row[row], size = a->group_size[leader];
+    return (es_some){size > 1 ? sim->wildlife.roster.members.items + a->members_from[leader]
+                              : &a->leader_row[leader], size};
 }
 
-static inline es_group *es_group_of(const es_sim *sim, int32_t row) {
-    return &sim->wildlife.roster.groups.items[sim->animals.group_place[row]];
-}
-
-static inline es_some es_members_of(const es_sim *sim, const es_group *group) {
-    return (es_some){sim->wildlife.roster.members.items + group->first, group->size};
+static inline bool es_has_breeder(const es_animals *a, int32_t leader, int sex) {
+    return a->posts[leader] >> sex & 1;
 }
 
 static inline bool es_breeds_in_pairs(const es_sim *sim, int species) {
@@ -52,12 +61,5 @@ static inline bool es_is_older(const es_animals *a, int32_t row, int32_t other) 
     for (es_some row##_left = (some); row##_left.count > 0; row##_left.count = 0)                            \
         for (int32_t row; row##_left.count-- > 0 && (row = *row##_left.rows++, true);)
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-/* Removes the dead, and updates the roster. */
-es_status es_bury(es_sim *sim);
-/* Gives an animal the group, place, heading, home and handling time of another. */
-void es_enter_group(es_sim *sim, int32_t row, int32_t member);
-/* Makes an animal an unsettled group of its own. */
-void es_found_group(es_sim *sim, int32_t row);
 
 #endif

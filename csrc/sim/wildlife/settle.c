@@ -18,7 +18,7 @@ static bool is_taken(const es_sim *sim, es_vec at, float spacing) {
 
 static void settle(const es_sim *sim, int32_t leader) {
     const es_animals *a = &sim->animals;
-    ES_EACH_ROW (row, es_members_of(sim, es_group_of(sim, leader))) {
+    ES_EACH_ROW (row, es_members_of(sim, leader)) {
         a->settled[row] = 1;
         a->home_x[row] = a->x[leader];
         a->home_y[row] = a->y[leader];

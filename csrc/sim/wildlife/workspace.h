@@ -3,18 +3,10 @@
 #ifndef ES_WILDLIFE_WORKSPACE_H
 #define ES_WILDLIFE_WORKSPACE_H
 
+#include "core/bitset.h"
 #include "core/grid.h"
 #include "sim/formulas/formulas.h"
 #include "sim/worker.h"
-
-enum { ES_PLACE, ES_HEADING, ES_HOME, ES_SHARED_PAIRS };
-
-typedef struct {
-    int32_t leader;                  /* the row of its oldest member */
-    int32_t first, size;             /* among the roster's members */
-    int32_t breeders[2];             /* rows by sex, or -1 */
-    int32_t edited[ES_SHARED_PAIRS]; /* within an edit: the member whose new values all take, or -1 */
-} es_group;
 
 /* A hash table from ids to numbers. */
 typedef struct {
@@ -22,12 +14,23 @@ typedef struct {
     int shift;
 } es_id_map;
 
-/* Who is in which group and species. Rows rise within each. */
+enum { ES_EVERYONE, ES_LEADERS, ES_FOLLOWERS, ES_RANKS };
+
 typedef struct {
-    bool stale;
-    ES_LIST(es_group) groups;
-    es_rows members, rows, leaders; /* the first by group, the others by species */
-    int32_t rows_from[ES_MAX_SPECIES + 1], leaders_from[ES_MAX_SPECIES + 1];
+    es_bitset rows;
+    es_rows lists[ES_RANKS]; /* each is made when it is asked for */
+    bool listed[ES_RANKS];
+} es_species_roster;
+
+/* Who is in which group and species. Rows rise within each list. */
+typedef struct {
+    int32_t known;     /* rows; any later ones are new */
+    es_bitset touched; /* every member of each group that has changed since */
+    bool stale;        /* whether there are any */
+    es_bitset leads;
+    es_rows members; /* of groups of two or more; a changed group's old list is left behind */
+    es_species_roster species[ES_MAX_SPECIES];
+    es_rows touched_rows;
     es_id_map map;
 } es_roster;
 
@@ -43,6 +46,7 @@ typedef struct {
 typedef struct {
     es_habits habits;
     int32_t move_every, maturity, gestation, weaning; /* steps */
+    int32_t next_birth, next_weaning; /* steps before which there is none */
     const es_founder *founders;
     int64_t founder_count;
     ES_LIST(double) weight_before; /* each block of cells by `where`, and then in all */
