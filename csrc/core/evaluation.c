@@ -305,11 +305,8 @@ int es_evaluate_batch(const es_program *program, const es_batch_of_rows *batch) 
 }
 
 int es_evaluate(const es_program *program, int part, const int32_t *rows, int count) {
-    return es_evaluate_batch(program,
-                             &(es_batch_of_rows){.part = part,
-                                                 .count = count,
-                                                 .rows = rows,
-                                                 .consecutive = rows[count - 1] - rows[0] == count - 1});
+    es_batch_of_rows batch = es_batch_of(part, rows, count);
+    return es_evaluate_batch(program, &batch);
 }
 
 void es_describe_inputs(const es_program *program, es_batch_of_rows batch, char *text, size_t size) {

@@ -81,6 +81,10 @@ ES_KERNEL(load,
           (es_type type, const void *values, int32_t first, const int32_t *places, int count, double *result),
           (type, values, first, places, count, result))
 
+void es_load(bool vector, es_array array, int count, double *result) {
+    load_on(vector, array.type, array.values, 0, NULL, count, result);
+}
+
 /* In floats, so that a place falls in the same cell as for the rest of the simulation. */
 ES_INLINE void find_cells(const es_operation *o) {
     const float size = o->scope->cell_size, last_column = (float)(o->scope->raster_columns - 1),

@@ -9,6 +9,11 @@ enum { ES_LANES = 128 }; /* rows in a block */
 typedef struct {
     es_type type;
     const void *values;
+} es_array;
+
+typedef struct {
+    es_type type;
+    const void *values;
     double scale;
     int32_t columns, rows, side; /* of a grid of its own, whose squares are `side` cells wide; else 0 */
 } es_raster;
@@ -45,6 +50,8 @@ static inline int es_operand_count(es_op op) {
 
 /* The first value that is NaN or outside the bounds, or -1. */
 int es_first_outside(bool vector, int count, const double *values, double low, double high);
+
+void es_load(bool vector, es_array array, int count, double *result);
 
 /* Does anything but the three instructions that belong to searches. */
 void es_operate(const es_operation *operation);

@@ -2,8 +2,6 @@
 
 #include "core/buffer.h"
 
-#include <string.h>
-
 static bool among(int64_t index, int64_t count) {
     return index >= 0 && index < count;
 }
@@ -272,7 +270,7 @@ const int32_t *es_program_run_from(const es_program *program, const int32_t *nex
             for (int i = 0, count = batch->count; i < count; i++)
                 result[i] = outer[batch->lanes[i]];
         } else if (instruction->op == ES_OP_GIVEN)
-            memcpy(result, batch->given[instruction->index], batch->count * sizeof *result);
+            es_load(program->scope.vector, batch->given[instruction->index], batch->count, result);
         else if (instruction->op != ES_OP_RESULT)
             operate(program, *next, batch, result);
         if (batch->trace)

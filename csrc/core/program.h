@@ -43,10 +43,15 @@ typedef struct {
     const es_program *outer;
     const int32_t *lanes;
     /* What a stage brings with each row, if its scope says so. */
-    const double *const *given;
+    const es_array *given;
     const int32_t *partners;
     double *trace; /* NULL, or room for each instruction's value in the first row */
 } es_batch_of_rows;
+
+/* Of rows that rise. */
+static inline es_batch_of_rows es_batch_of(int part, const int32_t *rows, int count) {
+    return (es_batch_of_rows){part, count, rows, .consecutive = rows[count - 1] - rows[0] == count - 1};
+}
 
 static inline double *es_register(const es_program *program, int part, int32_t instruction) {
     return program->registers +

@@ -82,9 +82,9 @@ static void describe_time(const es_sim *sim, char *text, size_t size) {
 
 void es_describe_circumstances(const es_sim *sim, es_fault fault, char *text) {
     char whose[ES_NAME_BYTES + 64], when[48], inputs[600];
-    const double *given[ES_GIVEN_COUNT];
+    es_array given[ES_GIVEN_COUNT];
     for (int i = 0; i < ES_GIVEN_COUNT; i++)
-        given[i] = &fault.given[i];
+        given[i] = (es_array){ES_F64, &fault.given[i]};
     describe_row(fault.program, fault.row, whose, sizeof whose);
     describe_time(sim, when, sizeof when);
     es_describe_inputs(fault.program,

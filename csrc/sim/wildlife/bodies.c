@@ -1,37 +1,65 @@
 #include "sim/wildlife/bodies.h"
 
+#include "sim/wildlife/blocks.h"
+
 #include "sim/formulas/queries.h"
 #include "sim/wildlife/choices.h"
 
 enum { MASS, NEED, STORE };
 
-void es_set_ages(es_sim *sim, es_range rows) {
+ES_INLINE void set_ages(const es_sim *sim, es_range rows) {
     const es_animals a = sim->animals;
-    const es_way_of_life *ways = sim->wildlife.ways;
     const int32_t now = es_now(sim);
     const double dt = sim->config.dt;
-    for (int32_t row = rows.begin; row < rows.end; row++) {
+    ES_INDEPENDENT
+    for (int32_t row = rows.begin; row < rows.end; row++)
         a.age[row] = (float)((now - a.born[row]) * dt);
-        a.mature[row] = now - a.born[row] >= ways[a.species[row]].maturity;
+    for (int s = 0; s < sim->config.species_count; s++) {
+        const int32_t last_mature = now - sim->wildlife.ways[s].maturity;
+        ES_INDEPENDENT
+        for (int32_t row = rows.begin; row < rows.end; row++) {
+            uint8_t before = a.mature[row], mature = a.born[row] <= last_mature;
+            a.mature[row] = a.species[row] == (uint8_t)s ? mature : before;
+        }
+    }
+}
+ES_KERNEL(set_ages, (const es_sim *sim, es_range rows), (sim, rows))
+
+void es_set_ages(const es_sim *sim, es_range rows) {
+    set_ages_on(sim->execution.vector, sim, rows);
+}
+
+static void age_stretch(void *sim, int part, es_range rows) {
+    (void)part;
+    es_set_ages(sim, rows);
+}
+
+void es_set_all_ages(es_sim *sim) {
+    es_run_in_stretches(sim, sim->animals.table.count, age_stretch, sim);
+}
+
+typedef struct {
+    const es_animals *animals;
+    bool has_mass, fill;
+} measuring;
+
+static void take_measures(void *context, const es_block *block) {
+    const measuring m = *(measuring *)context;
+    const es_animals a = *m.animals;
+    const double *mass = block->outputs[MASS], *need = block->outputs[NEED], *store = block->outputs[STORE];
+    for (int32_t i = 0; i < block->some.count; i++) {
+        int32_t row = block->some.rows[i];
+        a.mass[row] = m.has_mass ? (float)mass[i] : NAN;
+        a.need[row] = need[i];
+        a.store[row] = store[i];
+        es_set_reserve(&a, row, m.fill ? store[i] : a.reserve[row]);
     }
 }
 
 es_status es_measure(es_sim *sim, int species, es_some among, bool fill) {
     const es_habits *habits = &sim->wildlife.ways[species].habits;
-    const es_animals a = sim->animals;
-    if (habits->body == NULL || among.count == 0)
-        return ES_OK;
-    ES_TRY(es_compute_amounts(sim, habits->body, among));
-    const double *mass = es_selected_values(sim, MASS), *need = es_selected_values(sim, NEED),
-                 *store = es_selected_values(sim, STORE);
-    for (int32_t i = 0; i < among.count; i++) {
-        int32_t row = among.rows[i];
-        a.mass[row] = habits->has_mass ? (float)mass[i] : NAN;
-        a.need[row] = need[i];
-        a.store[row] = store[i];
-        es_set_reserve(&a, row, fill ? store[i] : a.reserve[row]);
-    }
-    return ES_OK;
+    measuring m = {&sim->animals, habits->has_mass, fill};
+    return habits->body ? es_use_amounts(sim, habits->body, among, take_measures, &m) : ES_OK;
 }
 
 es_status es_measure_all(es_sim *sim) {
@@ -41,7 +69,7 @@ es_status es_measure_all(es_sim *sim) {
 
 es_status es_measure_again(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++)
-        if (sim->wildlife.bodies_stale || !sim->wildlife.ways[s].habits.body_is_calm)
+        if (sim->wildlife.ways[s].habits.body && (sim->wildlife.bodies_stale || !sim->wildlife.ways[s].habits.body_is_calm))
             ES_TRY(es_measure(sim, s, es_animals_of(sim, s), false));
     sim->wildlife.bodies_stale = false;
     return ES_OK;

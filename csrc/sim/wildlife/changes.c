@@ -76,7 +76,7 @@ static void spread_to_group(const es_sim *sim, int pair, float *x, float *y) {
 }
 
 static es_status follow_ages(es_sim *sim) {
-    es_set_ages(sim, (es_range){0, sim->animals.table.count});
+    es_set_all_ages(sim);
     es_forget_dates(sim);
     es_touch_all_groups(sim);
     return es_update_groups(sim);

@@ -1,23 +1,12 @@
 #include "sim/wildlife/choices.h"
 
 #include "sim/claims.h"
-#include "sim/formulas/layers.h"
 #include "sim/formulas/queries.h"
-#include "sim/formulas/scope.h"
-
-enum { WORK_A_PART = 2048 };
 
 es_status es_compute(es_sim *sim, es_program *program, es_some among) {
     sim->formulas.selection.count = 0;
     es_query query = {ES_TABLE_animals, .values = program};
     return among.count ? es_run_query_among(sim, &query, among.rows, among.count, 0, 0) : ES_OK;
-}
-
-es_status es_compute_amounts(es_sim *sim, es_program *program, es_some among) {
-    ES_TRY(es_compute(sim, program, among));
-    for (int32_t output = 0; among.count && output < program->text.output_count; output++)
-        ES_TRY(es_check_selected(sim, program, output, 0, ES_LARGEST, "finite and at least 0"));
-    return ES_OK;
 }
 
 es_status es_choose_by_rate(es_sim *sim, es_program *rate, es_some among, es_purpose purpose,
@@ -63,29 +52,4 @@ es_status es_index_places(es_sim *sim, es_some among, float radius, bool at_home
     for (int32_t entry = 0; entry < among.count; entry++)
         w->grid.row[entry] = among.rows[w->grid.row[entry]];
     return ES_OK;
-}
-
-es_status es_prepare_with(es_sim *sim, es_program *program, int given_count, bool partners, int parts) {
-    ES_TRY(es_refresh_layers(sim, program->rasters_read));
-    es_scope scope = es_scope_of(sim, &sim->animals.table);
-    scope.given_count = given_count;
-    scope.has_partners = partners;
-    return es_prepare(program, &scope, parts);
-}
-
-es_status es_run_finding(es_sim *sim, int parts, es_task *task, void *context) {
-    es_findings *findings = sim->wildlife.findings;
-    for (int part = 0; part < parts; part++)
-        findings[part].fault.program = NULL;
-    es_parallel(parts, task, context);
-    for (int part = 0; part < parts; part++)
-        if (findings[part].fault.program)
-            return es_report_fault(sim, findings[part].fault, findings[part].reason);
-    return ES_OK;
-}
-
-int es_parts_for(const es_sim *sim, int64_t work) {
-    return work < 2 * (int64_t)WORK_A_PART   ? 1
-           : work / WORK_A_PART < sim->parts ? (int)(work / WORK_A_PART)
-                                             : sim->parts;
 }

@@ -27,8 +27,6 @@ ES_INLINE es_status es_choose(es_sim *sim, es_some among, es_test *test, es_some
 
 /* Computes a program's outputs, for es_selected_values. */
 es_status es_compute(es_sim *sim, es_program *program, es_some among);
-/* Likewise, and checks that all are from 0 to ES_LARGEST. */
-es_status es_compute_amounts(es_sim *sim, es_program *program, es_some among);
 /* Those for which a rate fires in this step. They stay valid until the next formula runs. */
 es_status es_choose_by_rate(es_sim *sim, es_program *rate, es_some among, es_purpose purpose,
                             es_some *chosen);
@@ -38,12 +36,5 @@ es_status es_queue_by_lot(es_sim *sim, es_some rows);
 /* Builds the workspace's grid over some animals, for searches of about that radius. With `at_home`, a settled
  * one is entered at its home. */
 es_status es_index_places(es_sim *sim, es_some among, float radius, bool at_home);
-
-/* Readies a program for threads that bring so many numbers, or a partner, with each row. */
-es_status es_prepare_with(es_sim *sim, es_program *program, int given_count, bool partners, int parts);
-/* Runs a task on threads, and reports the first fault among their findings. */
-es_status es_run_finding(es_sim *sim, int parts, es_task *task, void *context);
-/* How many threads pay for so many rows or candidates. */
-int es_parts_for(const es_sim *sim, int64_t work);
 
 #endif

@@ -3,8 +3,10 @@
 #include "core/elementary.h"
 #include "sim/formulas/scope.h"
 #include "sim/logs.h"
+#include "sim/wildlife/blocks.h"
 #include "sim/wildlife/cells.h"
-#include "sim/wildlife/choices.h"
+
+#include <string.h>
 
 enum { CAPACITY, GROWTH };
 
@@ -77,7 +79,10 @@ static es_status renew_capacities(es_sim *sim, int kind, double starting_share) 
         return es_fail(ES_ERROR_VALUE, "forage %d has no formulas", kind);
     ES_TRY(read_world_factors(sim, p->formulas.of_world, factors));
     ES_TRY(es_prepare_cells(sim, p->formulas.of_cells, &p->computed_from, &stale));
+    if (!stale && factors[CAPACITY] == p->factors[CAPACITY] && factors[GROWTH] == p->factors[GROWTH])
+        return ES_OK;
     ES_TRY(stale ? survey(sim, p) : ES_OK);
+    memcpy(p->factors, factors, sizeof factors);
     for (int32_t row = p->rows.begin; row < p->rows.end; row++) {
         double capacity = factors[CAPACITY] * f->cell_capacity[row];
         if (f->capacity[row] == 0)
@@ -123,11 +128,16 @@ static void grow_block(const es_sim *sim, int32_t first, int count) {
     }
 }
 
+static void grow_stretch(void *sim, int part, es_range rows) {
+    (void)part;
+    for (int32_t first = rows.begin; first < rows.end; first += ES_LANES)
+        grow_block(sim, first, es_min_int(ES_LANES, rows.end - first));
+}
+
 es_status es_grow(es_sim *sim) {
     for (int kind = 0; kind < sim->config.forage_count; kind++)
         ES_TRY(renew_capacities(sim, kind, sim->config.forages[kind].residue));
-    for (int32_t first = 0; first < sim->forage.table.count; first += ES_LANES)
-        grow_block(sim, first, es_min_int(ES_LANES, sim->forage.table.count - first));
+    es_run_in_stretches(sim, sim->forage.table.count, grow_stretch, sim);
     return ES_OK;
 }
 

@@ -5,8 +5,8 @@
 #include "sim/dead.h"
 #include "sim/events.h"
 #include "sim/formulas/scope.h"
+#include "sim/wildlife/blocks.h"
 #include "sim/wildlife/bodies.h"
-#include "sim/wildlife/choices.h"
 
 enum { HANDLING, MEAL };
 
@@ -16,7 +16,7 @@ typedef struct {
     es_sim *sim;
     const es_hunt *hunt;
     int32_t number; /* of the hunt, among its species' */
-    es_some leaders;
+    es_some prey;
 } job;
 
 typedef struct {
@@ -24,31 +24,14 @@ typedef struct {
     int32_t leaders[ES_LANES], prey[ES_LANES];
 } pairs;
 
-/* Runs a program, and notes a fault unless all of its values are from 0 to `high`. */
-static bool evaluate(const es_program *program, int part, const pairs *p, double high,
-                     es_findings *findings) {
-    int lane = es_evaluate_batch(
-        program,
-        &(es_batch_of_rows){.part = part, .count = p->count, .rows = p->leaders, .partners = p->prey});
-    es_fault fault = {program, .output = -1};
-    for (int32_t output = 0; lane < 0 && output < program->text.output_count; output++) {
-        const double *values = es_output(program, part, output);
-        lane = es_first_outside(program->scope.vector, p->count, values, 0, high);
-        fault = (es_fault){program, .output = output, .value = lane < 0 ? 0 : values[lane]};
-    }
-    if (lane < 0)
-        return true;
-    fault.row = p->leaders[lane];
-    fault.partner = p->prey[lane];
-    findings->fault = fault;
-    findings->reason = high < INFINITY ? "finite and at least 0" : "at least 0";
-    return false;
+static bool evaluate(es_sim *sim, const es_program *program, int part, const pairs *p, double high) {
+    return es_evaluate_amounts(sim, program, &(es_batch_of_rows){part, p->count, p->leaders, .partners = p->prey}, high);
 }
 
 static bool draw_encounters(const job *j, int part, pairs *p) {
     es_sim *sim = j->sim;
     es_findings *findings = &sim->wildlife.findings[part];
-    if (!evaluate(j->hunt->search, part, p, INFINITY, findings))
+    if (!evaluate(sim, j->hunt->search, part, p, INFINITY))
         return false;
     const double *search = es_output(j->hunt->search, part, 0);
     double per_area = 1 / (M_PI * j->hunt->radius * j->hunt->radius);
@@ -67,20 +50,44 @@ static bool draw_encounters(const job *j, int part, pairs *p) {
     return true;
 }
 
+/* Keeps the prey that some hunter may reach, with their cells, and returns how many they are. */
+static int keep_reachable(const es_sim *sim, es_some prey, int32_t *restrict kept, int32_t *restrict cells) {
+    const es_reach reach = sim->wildlife.reach;
+    int count = 0;
+    for (int i = 0; i < prey.count; i++)
+        cells[i] = es_reach_cell(&reach, es_place_of(&sim->animals, prey.rows[i]));
+    for (int i = 0; i < prey.count; i++) {
+        int32_t cell = cells[count] = cells[i];
+        kept[count] = prey.rows[i];
+        count += reach.starts.items[cell] < reach.starts.items[cell + 1];
+    }
+    return count;
+}
+
+static bool search_block(const job *j, int part, es_some block, pairs *p) {
+    const es_animals *a = &j->sim->animals;
+    const es_reach *reach = &j->sim->wildlife.reach;
+    const float radius2 = j->hunt->radius * j->hunt->radius;
+    int32_t prey[ES_LANES], cells[ES_LANES];
+    for (int i = 0, count = keep_reachable(j->sim, block, prey, cells); i < count; i++)
+        for (int64_t at = reach->starts.items[cells[i]]; at < reach->starts.items[cells[i] + 1]; at++) {
+            int32_t leader = p->leaders[p->count] = reach->rows.items[at];
+            p->prey[p->count] = prey[i];
+            p->count += (es_distance2(es_place_of(a, prey[i]), es_place_of(a, leader)) <= radius2) & (a->leader_row[prey[i]] != leader);
+            if (p->count == ES_LANES && !draw_encounters(j, part, p))
+                return false;
+        }
+    return true;
+}
+
 static void search_part(void *context, int part, int parts) {
     const job *j = context;
-    const es_animals *a = &j->sim->animals;
-    const es_grid *grid = &j->sim->wildlife.grid;
-    es_range share = es_share(j->leaders.count, part, parts);
-    pairs p = {0};
-    ES_EACH_ROW (leader, ((es_some){j->leaders.rows + share.begin, share.end - share.begin}))
-        for (es_circle c = es_circle_at(grid, es_place_of(a, leader), j->hunt->radius); es_circle_next(&c);) {
-            p.leaders[p.count] = leader;
-            p.prey[p.count] = grid->row[c.entry];
-            p.count += a->leader_row[grid->row[c.entry]] != leader;
-            if (p.count == ES_LANES && !draw_encounters(j, part, &p))
-                return;
-        }
+    es_range share = es_share(j->prey.count, part, parts);
+    pairs p;
+    p.count = 0;
+    for (int32_t first = share.begin; first < share.end; first += ES_LANES)
+        if (!search_block(j, part, (es_some){j->prey.rows + first, es_min_int(ES_LANES, share.end - first)}, &p))
+            return;
     if (p.count)
         draw_encounters(j, part, &p);
 }
@@ -91,12 +98,15 @@ static bool is_free(const es_sim *sim, int32_t row) {
 
 static es_status search(es_sim *sim, int species, int32_t number) {
     job j = {sim, &sim->wildlife.ways[species].habits.hunts[number], .number = number};
-    es_some prey = es_animals_of(sim, j.hunt->prey);
-    ES_TRY(es_choose(sim, es_leaders_of(sim, species), is_free, &j.leaders));
-    if (j.leaders.count == 0 || prey.count == 0)
+    es_some leaders;
+    ES_TRY(es_choose(sim, es_leaders_of(sim, species), is_free, &leaders));
+    if (leaders.count == 0 || sim->counters.species[j.hunt->prey].alive == 0)
         return ES_OK;
-    int parts = es_parts_for(sim, (int64_t)j.leaders.count * 16);
-    ES_TRY(es_index_places(sim, prey, j.hunt->radius, false));
+    j.prey = es_animals_of(sim, j.hunt->prey);
+    int parts = es_parts_for(sim, j.prey.count);
+    es_circles circles = {sim->animals.x, sim->animals.y, leaders.rows, leaders.count, j.hunt->radius, {sim->terrain->width, sim->terrain->height}};
+    if (!es_map_reach(&sim->wildlife.reach, &circles))
+        return es_out_of_memory(sim);
     ES_TRY(es_prepare_with(sim, j.hunt->search, 0, true, parts));
     ES_TRY(es_prepare_with(sim, j.hunt->kill, 0, true, 1));
     return es_run_finding(sim, parts, search_part, &j);
@@ -125,7 +135,7 @@ static es_status kill(es_sim *sim, const es_encounter *e, double *busy) {
     p.count = 1;
     *p.leaders = e->leader;
     *p.prey = e->prey;
-    if (!evaluate(program, 0, &p, ES_LARGEST, findings))
+    if (!evaluate(sim, program, 0, &p, ES_LARGEST))
         return es_report_fault(sim, findings->fault, findings->reason);
     *busy += *es_output(program, 0, HANDLING);
     share_meal(sim, es_members_of(sim, e->leader), e->prey, *es_output(program, 0, MEAL));

@@ -29,7 +29,7 @@ static es_status begin_step(es_sim *sim) {
 
 static es_status pass_time(es_sim *sim) {
     sim->formulas.reads_step_start = false;
-    es_set_ages(sim, (es_range){0, sim->animals.table.count});
+    es_set_all_ages(sim);
     ES_TRY(es_update_groups(sim));
     return es_measure_all(sim);
 }
@@ -116,13 +116,15 @@ static es_status check_state(const es_sim *sim) {
 
 static void free_workspace(es_sim *sim) {
     es_wildlife *w = &sim->wildlife;
-    void *lists[] = {w->chosen.items, w->queue.items, w->x.items, w->y.items, w->moves.items, w->asks.items};
+    void *lists[] = {w->chosen.items, w->queue.items, w->x.items, w->y.items, w->moves.items, w->asked_energies.items, w->asked_patches.items, w->reach.starts.items, w->reach.rows.items};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         free(lists[i]);
     for (int s = 0; s < ES_MAX_SPECIES; s++)
         free(w->ways[s].weight_before.items);
-    for (int part = 0; part < ES_MAX_THREADS; part++)
+    for (int part = 0; part < ES_MAX_THREADS; part++) {
         free(w->findings[part].encounters.items);
+        free(w->findings[part].starved.items);
+    }
     es_free_roster(&w->roster);
     es_grid_free(&w->grid);
 }

@@ -1,10 +1,9 @@
 #include "sim/wildlife/move.h"
 
 #include "sim/formulas/layers.h"
-#include "sim/formulas/queries.h"
 #include "sim/formulas/scope.h"
+#include "sim/wildlife/blocks.h"
 #include "sim/wildlife/candidates.h"
-#include "sim/wildlife/choices.h"
 #include "sim/wildlife/paths.h"
 
 #include <float.h>
@@ -15,6 +14,7 @@ typedef struct {
     const es_movement *movement;
     const es_habits *habits;
     es_some leaders;
+    es_move *postponed; /* by leader's row; NULL if each group moves at once */
 } job;
 
 /* Some groups' candidates, their values of `selection`, and what they draw by those. */
@@ -65,28 +65,27 @@ static uint64_t crossings(const choice *ch, int i, int g, uint64_t layers) {
 /* ---- Scores ---- */
 
 /* What a program is given about a block of candidates. */
-typedef double block[ES_GIVEN_COUNT][ES_LANES];
+typedef struct {
+    es_array arrays[ES_GIVEN_COUNT];
+    double crosses[ES_LANES], numbers[ES_LANES];
+} block;
 
-/* Only what the program reads, a bit each. */
-ES_INLINE void fill_block(const choice *ch, int first, int count, uint32_t wanted, block given) {
+/* Works out only what the program reads, a bit each. */
+static void fill_block(const choice *ch, int first, int count, uint32_t wanted, block *given) {
     const es_candidates *c = &ch->c;
-    const float *sources[] = {[ES_GIVEN_X] = c->x,
-                              [ES_GIVEN_Y] = c->y,
-                              [ES_GIVEN_STEP_LENGTH] = c->length,
-                              [ES_GIVEN_COS_TURN] = c->cos_turn};
-    for (int k = 0; k <= ES_GIVEN_COS_TURN; k++)
-        for (int i = 0; i < (wanted >> k & 1 ? count : 0); i++)
-            given[k][i] = sources[k][first + i];
+    given->arrays[ES_GIVEN_X] = (es_array){ES_F32, c->x + first};
+    given->arrays[ES_GIVEN_Y] = (es_array){ES_F32, c->y + first};
+    given->arrays[ES_GIVEN_STEP_LENGTH] = (es_array){ES_F32, c->length + first};
+    given->arrays[ES_GIVEN_COS_TURN] = (es_array){ES_F32, c->cos_turn + first};
+    given->arrays[ES_GIVEN_CROSSES] = (es_array){ES_F64, given->crosses};
+    given->arrays[ES_GIVEN_CANDIDATE] = (es_array){ES_F64, given->numbers};
     for (int i = 0; wanted >> ES_GIVEN_CROSSES & 1 && i < count; i++)
-        given[ES_GIVEN_CROSSES][i] =
-            (double)crossings(ch, first + i, (first + i) % c->groups, ch->job->habits->selected_crossings);
+        given->crosses[i] = (double)crossings(ch, first + i, (first + i) % c->groups, ch->job->habits->selected_crossings);
     for (int i = 0; wanted >> ES_GIVEN_CANDIDATE & 1 && i < count; i++) {
         int number = (first + i) / c->groups;
-        given[ES_GIVEN_CANDIDATE][i] = number;
+        given->numbers[i] = number;
     }
 }
-ES_KERNEL(fill_block, (const choice *ch, int first, int count, uint32_t wanted, block given),
-          (ch, first, count, wanted, given))
 
 static bool refuse(const choice *ch, int i, int32_t output) {
     es_findings *findings = &ch->job->sim->wildlife.findings[ch->part];
@@ -94,24 +93,21 @@ static bool refuse(const choice *ch, int i, int32_t output) {
         (es_fault){ch->job->habits->selection, ch->rows[i], output, .value = output ? 0 : ch->scores[i]};
     findings->reason = "less than infinity";
     block given;
-    fill_block_on(false, ch, i, 1, UINT32_MAX, given);
+    fill_block(ch, i, 1, UINT32_MAX, &given);
     for (int k = 0; k < ES_GIVEN_COUNT; k++)
-        findings->fault.given[k] = given[k][0];
+        es_load(false, given.arrays[k], 1, &findings->fault.given[k]);
     return false;
 }
 
 static bool score(choice *ch) {
     const es_program *selection = ch->job->habits->selection;
     block given;
-    const double *arrays[ES_GIVEN_COUNT];
-    for (int k = 0; k < ES_GIVEN_COUNT; k++)
-        arrays[k] = given[k];
     for (int k = 0; k < ch->c.each; k++)
         memcpy(ch->rows + (size_t)k * ch->c.groups, ch->c.leaders, ch->c.groups * sizeof *ch->rows);
     for (int first = 0, end = ch->c.groups * ch->c.each; first < end; first += ES_LANES) {
         es_batch_of_rows batch = {ch->part, es_min_int(ES_LANES, end - first), ch->rows + first,
-                                  .given = arrays};
-        fill_block_on(selection->scope.vector, ch, first, batch.count, selection->given_read, given);
+                                  .given = given.arrays};
+        fill_block(ch, first, batch.count, selection->given_read, &given);
         int lane = es_evaluate_batch(selection, &batch);
         if (lane >= 0)
             return refuse(ch, first + lane, -1);
@@ -203,69 +199,93 @@ static es_move move_of(choice *ch, int g) {
     return (es_move){end_of(c, i), heading, noted ? (int64_t)crossings(ch, i, g, noted) : 0};
 }
 
-static void draw_candidates(choice *ch, int32_t first) {
-    const es_sim *sim = ch->job->sim;
-    ch->c.leaders = ch->job->leaders.rows + first;
-    if (has_two_legs(ch))
-        es_draw_places(sim, &ch->c, ch->job->movement->radius);
-    else
-        es_draw_steps(sim, &ch->c,
-                      (const double *[]){es_selected_values(sim, ES_SHAPE) + first,
-                                         es_selected_values(sim, ES_SCALE) + first,
-                                         es_selected_values(sim, ES_CONCENTRATION) + first});
+static bool draw_steps(choice *ch) {
+    es_sim *sim = ch->job->sim;
+    const es_program *kernel = ch->job->habits->kernel;
+    es_batch_of_rows batch = es_batch_of(ch->part, ch->c.leaders, ch->c.groups);
+    if (!es_evaluate_finding(sim, kernel, &batch) ||
+        !es_is_within(sim, kernel, &batch, ES_SHAPE, 1e-6, 1e9, "from 1e-6 to 1e9") ||
+        !es_is_within(sim, kernel, &batch, ES_SCALE, 0, 1e9, "from 0 to 1e9 m") ||
+        !es_is_within(sim, kernel, &batch, ES_CONCENTRATION, -1e12, 1e12, "from -1e12 to 1e12"))
+        return false;
+    es_draw_steps(sim, &ch->c, (const double *[]){es_output(kernel, ch->part, ES_SHAPE), es_output(kernel, ch->part, ES_SCALE), es_output(kernel, ch->part, ES_CONCENTRATION)});
+    return true;
 }
 
-static void choose_part(void *context, int part, int parts) {
-    choice ch;
-    ch.job = context;
-    ch.part = part;
-    ch.c.each = ch.job->movement->candidates;
-    const es_sim *sim = ch.job->sim;
-    es_range share = es_share(ch.job->leaders.count, part, parts);
-    int at_once = es_min_int(ES_LANES / 2, ES_MAX_CANDIDATES / ch.c.each);
-    for (int32_t first = share.begin; first < share.end; first += at_once) {
-        ch.c.groups = es_min_int(at_once, share.end - first);
-        draw_candidates(&ch, first);
-        if (ch.job->habits->selection == NULL)
-            memset(ch.scores, 0, sizeof *ch.scores * ch.c.groups * ch.c.each);
-        if ((ch.job->habits->selection && !score(&ch)) || !check_scores(&ch))
-            return;
-        draw_on(sim->execution.vector, &ch, 0, ch.c.groups, 0);
-        for (int g = 0; g < ch.c.groups; g++)
-            sim->wildlife.moves.items[ch.c.leaders[g]] = move_of(&ch, g);
-    }
+static bool choose(choice *ch) {
+    if (has_two_legs(ch))
+        es_draw_places(ch->job->sim, &ch->c, ch->job->movement->radius);
+    else if (!draw_steps(ch))
+        return false;
+    if (ch->job->habits->selection == NULL)
+        memset(ch->scores, 0, sizeof *ch->scores * ch->c.groups * ch->c.each);
+    if ((ch->job->habits->selection && !score(ch)) || !check_scores(ch))
+        return false;
+    draw_on(ch->job->sim->execution.vector, ch, 0, ch->c.groups, 0);
+    return true;
 }
 
 /* ---- The stage ---- */
 
-static es_status compute_kernels(es_sim *sim, es_program *kernel, es_some leaders) {
-    ES_TRY(es_compute(sim, kernel, leaders));
-    ES_TRY(es_check_selected(sim, kernel, ES_SHAPE, 1e-6, 1e9, "from 1e-6 to 1e9"));
-    ES_TRY(es_check_selected(sim, kernel, ES_SCALE, 0, 1e9, "from 0 to 1e9 m"));
-    return es_check_selected(sim, kernel, ES_CONCENTRATION, -1e12, 1e12, "from -1e12 to 1e12");
+ES_INLINE void place(const es_animals *a, int32_t row, es_move move) {
+    a->x[row] = move.to.x;
+    a->y[row] = move.to.y;
+    a->heading_x[row] = move.heading.x;
+    a->heading_y[row] = move.heading.y;
+    a->crossings[row] = move.crossings;
 }
 
-static es_status choose_moves(es_sim *sim, int species) {
-    const es_habits *habits = &sim->wildlife.ways[species].habits;
-    job j = {sim, &sim->config.wild[species].movement, habits, es_leaders_of(sim, species)};
-    int parts = es_parts_for(sim, (int64_t)j.leaders.count * j.movement->candidates);
-    ES_TRY(j.movement->kind == ES_BY_STEPS ? compute_kernels(sim, habits->kernel, j.leaders) : ES_OK);
-    ES_TRY(
-        es_refresh_layers(sim, (habits->selected_crossings | habits->noted_crossings) << ES_TERRAIN_RASTERS));
-    ES_TRY(habits->selection ? es_prepare_with(sim, habits->selection, ES_GIVEN_COUNT, false, parts) : ES_OK);
-    return es_run_finding(sim, parts, choose_part, &j);
-}
-
-static void carry_out(const es_sim *sim, es_some animals) {
-    const es_animals a = sim->animals;
-    ES_EACH_ROW (row, animals) {
-        es_move move = sim->wildlife.moves.items[a.leader_row[row]];
-        a.x[row] = move.to.x;
-        a.y[row] = move.to.y;
-        a.heading_x[row] = move.heading.x;
-        a.heading_y[row] = move.heading.y;
-        a.crossings[row] = move.crossings;
+static void move_part(void *context, int part, int parts) {
+    const job *j = context;
+    choice ch;
+    ch.job = j;
+    ch.part = part;
+    ch.c.each = j->movement->candidates;
+    es_range share = es_share(j->leaders.count, part, parts);
+    int at_once = es_min_int(ES_LANES / 2, ES_MAX_CANDIDATES / ch.c.each);
+    for (int32_t first = share.begin; first < share.end; first += at_once) {
+        ch.c.leaders = j->leaders.rows + first;
+        ch.c.groups = es_min_int(at_once, share.end - first);
+        if (!choose(&ch))
+            return;
+        for (int g = 0; g < ch.c.groups; g++)
+            if (j->postponed)
+                j->postponed[ch.c.leaders[g]] = move_of(&ch, g);
+            else
+                place(&j->sim->animals, ch.c.leaders[g], move_of(&ch, g));
     }
+}
+
+static es_status move_leaders(es_sim *sim, int species, es_move *postponed) {
+    const es_habits *habits = &sim->wildlife.ways[species].habits;
+    job j = {sim, &sim->config.wild[species].movement, habits, es_leaders_of(sim, species), postponed};
+    int parts = es_parts_for(sim, (int64_t)j.leaders.count * (j.movement->candidates + 2));
+    ES_TRY(j.movement->kind == ES_BY_STEPS ? es_prepare_with(sim, habits->kernel, 0, false, parts) : ES_OK);
+    ES_TRY(es_refresh_layers(sim, (habits->selected_crossings | habits->noted_crossings) << ES_TERRAIN_RASTERS));
+    ES_TRY(habits->selection ? es_prepare_with(sim, habits->selection, ES_GIVEN_COUNT, false, parts) : ES_OK);
+    return es_run_finding(sim, parts, move_part, &j);
+}
+
+typedef struct {
+    const es_animals *animals;
+    const int32_t *followers;
+} following;
+
+static void follow(void *context, int part, es_range stretch) {
+    (void)part;
+    const following *f = context;
+    const es_animals a = *f->animals;
+    for (int32_t i = stretch.begin; i < stretch.end; i++) {
+        int32_t leader = a.leader_row[f->followers[i]];
+        place(&a, f->followers[i], (es_move){es_place_of(&a, leader), {a.heading_x[leader], a.heading_y[leader]}, a.crossings[leader]});
+    }
+}
+
+static void finish_moves(es_sim *sim, int species, const es_move *postponed) {
+    ES_EACH_ROW (leader, postponed ? es_leaders_of(sim, species) : (es_some){0})
+        place(&sim->animals, leader, postponed[leader]);
+    es_some followers = es_list_species(sim, species, ES_FOLLOWERS);
+    es_run_in_stretches(sim, followers.count, follow, &(following){&sim->animals, followers.rows});
 }
 
 /* In the first step of each interval. */
@@ -275,14 +295,22 @@ static bool is_due(const es_sim *sim, int species) {
            sim->counters.species[species].alive;
 }
 
-/* All choose before any moves, so that each sees the others where they were. */
+static bool looks_at_others(const es_habits *habits) {
+    return habits->kernel->text.search_count || (habits->selection && habits->selection->text.search_count);
+}
+
+/* If any looks at the others, all choose before any moves, so that it sees them where they were. */
 es_status es_move_groups(es_sim *sim) {
-    if (!ES_RESERVE(sim->wildlife.moves, (size_t)sim->animals.table.count))
-        return es_out_of_memory(sim);
+    bool postpones = false;
     for (int s = 0; s < sim->config.species_count; s++)
-        ES_TRY(is_due(sim, s) ? choose_moves(sim, s) : ES_OK);
+        postpones |= is_due(sim, s) && looks_at_others(&sim->wildlife.ways[s].habits);
+    if (postpones && !ES_RESERVE(sim->wildlife.moves, (size_t)sim->animals.table.count))
+        return es_out_of_memory(sim);
+    es_move *postponed = postpones ? sim->wildlife.moves.items : NULL;
+    for (int s = 0; s < sim->config.species_count; s++)
+        ES_TRY(is_due(sim, s) ? move_leaders(sim, s, postponed) : ES_OK);
     for (int s = 0; s < sim->config.species_count; s++)
         if (is_due(sim, s))
-            carry_out(sim, es_animals_of(sim, s));
+            finish_moves(sim, s, postponed);
     return ES_OK;
 }

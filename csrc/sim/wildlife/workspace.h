@@ -6,6 +6,7 @@
 #include "core/bitset.h"
 #include "core/grid.h"
 #include "sim/formulas/formulas.h"
+#include "sim/wildlife/reach.h"
 #include "sim/worker.h"
 
 /* A hash table from ids to numbers. */
@@ -40,6 +41,7 @@ typedef struct {
     es_range rows;
     int32_t columns, lines, side; /* the side is in cells */
     uint64_t computed_from;       /* the version of the rasters that its cells' factors follow, or 0 */
+    double factors[2]; /* of the whole world, as the patches last got them */
 } es_patchwork;
 
 /* What follows from a species' keys. */
@@ -58,12 +60,6 @@ typedef struct {
     int64_t crossings;
 } es_move;
 
-/* What an animal asks of a patch. */
-typedef struct {
-    double energy;
-    int32_t row, patch;
-} es_ask;
-
 /* A prey that a group finds after searching for so many seconds, unless something comes between. */
 typedef struct {
     uint64_t lot;
@@ -76,6 +72,8 @@ typedef struct {
     es_fault fault;
     const char *reason; /* what the faulty value must be */
     ES_LIST(es_encounter) encounters;
+    es_rows starved;
+    char apart[64]; /* from the next thread's cache line */
 } es_findings;
 
 typedef struct {
@@ -90,7 +88,9 @@ typedef struct {
     es_grid grid;
     ES_LIST(float) x, y;
     ES_LIST(es_move) moves;
-    ES_LIST(es_ask) asks;
+    ES_LIST(double) asked_energies; /* by species, then by forage, then by animal */
+    es_rows asked_patches;
+    es_reach reach;
     es_findings findings[ES_MAX_THREADS];
 } es_wildlife;
 
