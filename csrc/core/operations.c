@@ -81,8 +81,8 @@ ES_KERNEL(load,
           (es_type type, const void *values, int32_t first, const int32_t *places, int count, double *result),
           (type, values, first, places, count, result))
 
-void es_load(bool vector, es_array array, int count, double *result) {
-    load_on(vector, array.type, array.values, 0, NULL, count, result);
+void es_load(bool vector, es_array array, const int32_t *places, int count, double *result) {
+    load_on(vector, array.type, array.values, 0, places, count, result);
 }
 
 /* In floats, so that a place falls in the same cell as for the rest of the simulation. */

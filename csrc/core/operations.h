@@ -28,7 +28,9 @@ typedef struct {
     float cell_size;
     int32_t given_count; /* of the arrays that come with the rows */
     bool has_partners;
-    uint64_t key; /* of the seed and the step */
+    int32_t age_column;
+    double age_step; /* the seconds of which that column holds multiples, or 0 */
+    uint64_t key;    /* of the seed and the step */
     bool vector;
 } es_scope;
 
@@ -51,7 +53,8 @@ static inline int es_operand_count(es_op op) {
 /* The first value that is NaN or outside the bounds, or -1. */
 int es_first_outside(bool vector, int count, const double *values, double low, double high);
 
-void es_load(bool vector, es_array array, int count, double *result);
+/* Reads the values at some places, or with NULL for them the first ones. */
+void es_load(bool vector, es_array array, const int32_t *places, int count, double *result);
 
 /* Does anything but the three instructions that belong to searches. */
 void es_operate(const es_operation *operation);

@@ -152,6 +152,7 @@ es_status es_program_create(const es_program_text *text, es_program **program) {
     es_program *made = calloc(1, sizeof *made);
     if (made) {
         made->text = *text;
+        made->ages.at = -1;
         made->slots = calloc(text->instruction_count, sizeof *made->slots);
         made->schedule = calloc(text->instruction_count + 1, sizeof *made->schedule);
         made->indexes = calloc(text->search_count + 1, sizeof *made->indexes);
@@ -179,6 +180,7 @@ void es_program_destroy(es_program *program) {
         free(index->rows.items);
     }
     es_buffer_release(program->registers);
+    es_buffer_release(program->ages.values);
     free(program->indexes);
     free(program->schedule);
     free(program->slots);
@@ -212,7 +214,8 @@ static bool in_scope(const es_instruction *instruction, const es_scope *scope, i
     }
 }
 
-static void operate(const es_program *program, int32_t at, const es_batch_of_rows *batch, double *result) {
+void es_run_instruction(const es_program *program, int32_t at, const es_batch_of_rows *batch,
+                        double *result) {
     const es_instruction *instruction = &program->text.instructions[at];
     const double *operands[3] = {NULL, NULL, NULL};
     for (int i = 0; i < es_operand_count(instruction->op); i++)
@@ -226,7 +229,7 @@ static void operate(const es_program *program, int32_t at, const es_batch_of_row
 /* Fills registers only when the value is new, which for most it seldom is. */
 static void compute_uniform(es_program *program, int32_t at, bool anew) {
     double value, *first = es_register(program, 0, at);
-    operate(program, at, &(es_batch_of_rows){.count = 1}, &value);
+    es_run_instruction(program, at, &(es_batch_of_rows){.count = 1}, &value);
     if (!anew && value == *first && signbit(value) == signbit(*first))
         return;
     *first = value;
@@ -253,28 +256,43 @@ es_status es_program_bind(es_program *program, const es_scope *scope, int parts,
     program->scope = *scope;
     program->changed = false;
     for (int32_t at = 0; at < text->instruction_count; at++)
-        if (!program->slots[at].varies)
+        if (!program->slots[at].varies && (anew || text->instructions[at].op != ES_OP_CONSTANT))
             compute_uniform(program, at, anew);
+    es_tabulate_ages(program);
     return ES_OK;
+}
+
+static void look_up_by_age(const es_program *program, int32_t at, const es_batch_of_rows *batch,
+                           const int32_t *entries) {
+    int32_t kept = program->slots[at].kept;
+    if (kept >= 0)
+        es_load(program->scope.vector,
+                (es_array){ES_F64, program->ages.values + (size_t)kept * program->ages.length}, entries,
+                batch->count, es_register(program, batch->part, at));
 }
 
 const int32_t *es_program_run_from(const es_program *program, const int32_t *next,
                                    const es_batch_of_rows *batch) {
-    for (; *next >= 0; next++) {
+    int32_t entries[ES_LANES];
+    for (bool has_entries = false; *next >= 0; next++) {
         const es_instruction *instruction = &program->text.instructions[*next];
         double *restrict result = es_register(program, batch->part, *next);
         if (instruction->op == ES_OP_SEARCH)
             break;
-        if (instruction->op == ES_OP_OUTER) {
+        if (has_entries && program->slots[*next].by_age)
+            look_up_by_age(program, *next, batch, entries);
+        else if (instruction->op == ES_OP_OUTER) {
             const double *outer = es_register(batch->outer, batch->part, instruction->index);
             for (int i = 0, count = batch->count; i < count; i++)
                 result[i] = outer[batch->lanes[i]];
         } else if (instruction->op == ES_OP_GIVEN)
-            es_load(program->scope.vector, batch->given[instruction->index], batch->count, result);
+            es_load(program->scope.vector, batch->given[instruction->index], NULL, batch->count, result);
         else if (instruction->op != ES_OP_RESULT)
-            operate(program, *next, batch, result);
+            es_run_instruction(program, *next, batch, result);
         if (batch->trace)
             batch->trace[*next] = *result;
+        else if (*next == program->ages.at)
+            has_entries = es_find_age_entries(program, batch->count, result, entries);
     }
     return next;
 }

@@ -2,8 +2,8 @@
 #ifndef ES_PROGRAM_H
 #define ES_PROGRAM_H
 
+#include "core/age_table.h"
 #include "core/grid.h"
-#include "core/operations.h"
 
 /* What a search keeps between its preparation and its runs. */
 typedef struct {
@@ -17,6 +17,8 @@ typedef struct {
     int32_t place; /* its first register; a search has one for each result, and two more for each nearest */
     bool varies;   /* between rows */
     bool spread;   /* it does not, but something that does reads it, so its register is filled */
+    bool by_age;   /* it follows from age alone */
+    int32_t kept;  /* of such a one: its place in the table of ages, or -1 if only its like read it */
 } es_slot;
 
 struct es_program {
@@ -28,6 +30,7 @@ struct es_program {
     uint32_t given_read;      /* likewise for the arrays that a stage brings */
     int32_t register_count;   /* each of ES_LANES doubles */
 
+    es_age_table ages;
     es_scope scope;
     double *registers; /* a set for each part */
     int parts;
@@ -66,6 +69,7 @@ static inline const double *es_output(const es_program *program, int part, int32
 /* Checks that the scope has all that the program reads, and computes what is the same for all rows.
  * `outer` is how many instructions of a searching program it may read. */
 es_status es_program_bind(es_program *program, const es_scope *scope, int parts, int32_t outer);
+void es_run_instruction(const es_program *program, int32_t at, const es_batch_of_rows *batch, double *result);
 /* Runs scheduled instructions up to a search or the end, and returns that place in the schedule. */
 const int32_t *es_program_run_from(const es_program *program, const int32_t *next,
                                    const es_batch_of_rows *batch);

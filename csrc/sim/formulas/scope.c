@@ -45,6 +45,7 @@ es_scope es_scope_of(es_sim *sim, const es_table *table) {
     show_forage(sim);
     f->rasters[ES_RASTER_ELEVATION] = (es_raster){ES_F32, terrain->height, .scale = 1};
     f->rasters[ES_RASTER_GROUND] = (es_raster){ES_U8, terrain->ground, .scale = 1};
+    bool has_ages = table == &sim->animals.table && sim->config.model == ES_WILDLIFE_MODEL;
     return (es_scope){.table = table,
                       .others = table ? &sim->animals.table : NULL,
                       .inputs = f->inputs,
@@ -54,6 +55,8 @@ es_scope es_scope_of(es_sim *sim, const es_table *table) {
                       .raster_columns = terrain->columns,
                       .raster_rows = terrain->rows,
                       .cell_size = terrain->cell_size,
+                      .age_column = sim->wildlife.age_column,
+                      .age_step = has_ages ? sim->config.dt : 0,
                       .key = es_key(es_key(es_mix(sim->counters.seed), sim->counters.steps), ES_FOR_FORMULA),
                       .vector = sim->execution.vector};
 }

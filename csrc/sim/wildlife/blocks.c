@@ -44,12 +44,14 @@ static void stretch_part(void *context, int part, int parts) {
 }
 
 void es_run_in_stretches(const es_sim *sim, int32_t count, es_stretch_task *task, void *context) {
-    es_parallel(es_parts_for(sim, count / LIGHT_ITEMS_A_WORK), stretch_part, &(stretching){task, context, count});
+    es_parallel(es_parts_for(sim, count / LIGHT_ITEMS_A_WORK), stretch_part,
+                &(stretching){task, context, count});
 }
 
 /* ---- Programs ---- */
 
-static bool note_fault(es_sim *sim, const es_batch_of_rows *batch, int lane, es_fault fault, const char *reason) {
+static bool note_fault(es_sim *sim, const es_batch_of_rows *batch, int lane, es_fault fault,
+                       const char *reason) {
     es_findings *findings = &sim->wildlife.findings[batch->part];
     fault.row = batch->rows[lane];
     fault.partner = batch->partners ? batch->partners[lane] : 0;
@@ -63,11 +65,13 @@ bool es_evaluate_finding(es_sim *sim, const es_program *program, const es_batch_
     return lane < 0 || note_fault(sim, batch, lane, (es_fault){program, .output = -1}, NULL);
 }
 
-bool es_is_within(es_sim *sim, const es_program *program, const es_batch_of_rows *batch, int32_t output, double low, double high, const char *reason) {
+bool es_is_within(es_sim *sim, const es_program *program, const es_batch_of_rows *batch, int32_t output,
+                  double low, double high, const char *reason) {
     const double *values = es_output(program, batch->part, output);
     int count = program->slots[program->text.outputs[output]].varies ? batch->count : 1;
     int lane = es_first_outside(program->scope.vector, count, values, low, high);
-    return lane < 0 || note_fault(sim, batch, lane, (es_fault){program, .output = output, .value = values[lane]}, reason);
+    return lane < 0 ||
+           note_fault(sim, batch, lane, (es_fault){program, .output = output, .value = values[lane]}, reason);
 }
 
 bool es_evaluate_amounts(es_sim *sim, const es_program *program, const es_batch_of_rows *batch, double high) {
@@ -101,7 +105,8 @@ static void use_part(void *context, int part, int parts) {
 }
 
 /* A search reads other rows, so none may change until all are computed. */
-static es_status use_afterwards(es_sim *sim, es_program *program, es_some among, es_block_task *task, void *context) {
+static es_status use_afterwards(es_sim *sim, es_program *program, es_some among, es_block_task *task,
+                                void *context) {
     es_block all = {among, 0, {0}};
     ES_TRY(es_compute(sim, program, among));
     for (int32_t output = 0; output < program->text.output_count; output++) {
@@ -112,7 +117,8 @@ static es_status use_afterwards(es_sim *sim, es_program *program, es_some among,
     return ES_OK;
 }
 
-es_status es_use_amounts(es_sim *sim, es_program *program, es_some among, es_block_task *task, void *context) {
+es_status es_use_amounts(es_sim *sim, es_program *program, es_some among, es_block_task *task,
+                         void *context) {
     if (among.count == 0)
         return ES_OK;
     if (program->text.search_count)

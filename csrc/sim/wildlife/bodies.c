@@ -69,7 +69,8 @@ es_status es_measure_all(es_sim *sim) {
 
 es_status es_measure_again(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++)
-        if (sim->wildlife.ways[s].habits.body && (sim->wildlife.bodies_stale || !sim->wildlife.ways[s].habits.body_is_calm))
+        if (sim->wildlife.ways[s].habits.body &&
+            (sim->wildlife.bodies_stale || !sim->wildlife.ways[s].habits.body_is_calm))
             ES_TRY(es_measure(sim, s, es_animals_of(sim, s), false));
     sim->wildlife.bodies_stale = false;
     return ES_OK;

@@ -38,7 +38,7 @@ static bool differs(float a, float b) {
 }
 
 static void mark_edited(const es_sim *sim, const es_edit *e, int pair, const char *first,
-                         const char *second) {
+                        const char *second) {
     const es_edit none = {.table = e->table};
     const float *x = es_edited(e, first), *y = es_edited(e, second), *old_x = es_edited(&none, first),
                 *old_y = es_edited(&none, second);

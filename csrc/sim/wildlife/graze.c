@@ -84,7 +84,8 @@ static void serve(void *context, int part, es_range stretch) {
             double energy = j.energies[entry] * shares[patch];
             es_set_reserve(&a, row, a.reserve[row] + energy);
             if (logged)
-                es_log_feeding(j.sim, j.sim->workers + part, row, ES_FOOD_FORAGE, ES_FIRST_PATCH_ID + patch, (float)energy);
+                es_log_feeding(j.sim, j.sim->workers + part, row, ES_FOOD_FORAGE, ES_FIRST_PATCH_ID + patch,
+                               (float)energy);
         }
 }
 
@@ -105,7 +106,8 @@ es_status es_graze(es_sim *sim) {
     size_t first = 0;
     for (int s = 0; s < sim->config.species_count; first += entries_of(sim, s++))
         if (entries_of(sim, s))
-            *end++ = (asking){sim, &w->ways[s].habits, es_animals_of(sim, s), w->asked_energies.items + first, w->asked_patches.items + first};
+            *end++ = (asking){sim, &w->ways[s].habits, es_animals_of(sim, s), w->asked_energies.items + first,
+                              w->asked_patches.items + first};
     for (asking *j = grazers; j < end; j++)
         ES_TRY(es_use_amounts(sim, j->habits->grazing, j->animals, ask, j));
     add_up_asks(sim, count);

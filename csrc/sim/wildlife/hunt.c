@@ -25,7 +25,8 @@ typedef struct {
 } pairs;
 
 static bool evaluate(es_sim *sim, const es_program *program, int part, const pairs *p, double high) {
-    return es_evaluate_amounts(sim, program, &(es_batch_of_rows){part, p->count, p->leaders, .partners = p->prey}, high);
+    return es_evaluate_amounts(sim, program,
+                               &(es_batch_of_rows){part, p->count, p->leaders, .partners = p->prey}, high);
 }
 
 static bool draw_encounters(const job *j, int part, pairs *p) {
@@ -73,7 +74,8 @@ static bool search_block(const job *j, int part, es_some block, pairs *p) {
         for (int64_t at = reach->starts.items[cells[i]]; at < reach->starts.items[cells[i] + 1]; at++) {
             int32_t leader = p->leaders[p->count] = reach->rows.items[at];
             p->prey[p->count] = prey[i];
-            p->count += (es_distance2(es_place_of(a, prey[i]), es_place_of(a, leader)) <= radius2) & (a->leader_row[prey[i]] != leader);
+            p->count += (es_distance2(es_place_of(a, prey[i]), es_place_of(a, leader)) <= radius2) &
+                        (a->leader_row[prey[i]] != leader);
             if (p->count == ES_LANES && !draw_encounters(j, part, p))
                 return false;
         }
@@ -86,7 +88,8 @@ static void search_part(void *context, int part, int parts) {
     pairs p;
     p.count = 0;
     for (int32_t first = share.begin; first < share.end; first += ES_LANES)
-        if (!search_block(j, part, (es_some){j->prey.rows + first, es_min_int(ES_LANES, share.end - first)}, &p))
+        if (!search_block(j, part, (es_some){j->prey.rows + first, es_min_int(ES_LANES, share.end - first)},
+                          &p))
             return;
     if (p.count)
         draw_encounters(j, part, &p);
@@ -104,7 +107,8 @@ static es_status search(es_sim *sim, int species, int32_t number) {
         return ES_OK;
     j.prey = es_animals_of(sim, j.hunt->prey);
     int parts = es_parts_for(sim, j.prey.count);
-    es_circles circles = {sim->animals.x, sim->animals.y, leaders.rows, leaders.count, j.hunt->radius, {sim->terrain->width, sim->terrain->height}};
+    es_circles circles = {sim->animals.x, sim->animals.y, leaders.rows,
+                          leaders.count,  j.hunt->radius, {sim->terrain->width, sim->terrain->height}};
     if (!es_map_reach(&sim->wildlife.reach, &circles))
         return es_out_of_memory(sim);
     ES_TRY(es_prepare_with(sim, j.hunt->search, 0, true, parts));

@@ -82,6 +82,7 @@ static void derive(es_sim *sim) {
 }
 
 static es_status rebuild_caches(es_sim *sim) {
+    sim->wildlife.age_column = es_table_find(&sim->animals.table, "age");
     sim->wildlife.bodies_stale = true;
     es_forget_dates(sim);
     es_touch_all_groups(sim);
@@ -116,7 +117,15 @@ static es_status check_state(const es_sim *sim) {
 
 static void free_workspace(es_sim *sim) {
     es_wildlife *w = &sim->wildlife;
-    void *lists[] = {w->chosen.items, w->queue.items, w->x.items, w->y.items, w->moves.items, w->asked_energies.items, w->asked_patches.items, w->reach.starts.items, w->reach.rows.items};
+    void *lists[] = {w->chosen.items,
+                     w->queue.items,
+                     w->x.items,
+                     w->y.items,
+                     w->moves.items,
+                     w->asked_energies.items,
+                     w->asked_patches.items,
+                     w->reach.starts.items,
+                     w->reach.rows.items};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         free(lists[i]);
     for (int s = 0; s < ES_MAX_SPECIES; s++)

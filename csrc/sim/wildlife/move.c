@@ -80,7 +80,8 @@ static void fill_block(const choice *ch, int first, int count, uint32_t wanted, 
     given->arrays[ES_GIVEN_CROSSES] = (es_array){ES_F64, given->crosses};
     given->arrays[ES_GIVEN_CANDIDATE] = (es_array){ES_F64, given->numbers};
     for (int i = 0; wanted >> ES_GIVEN_CROSSES & 1 && i < count; i++)
-        given->crosses[i] = (double)crossings(ch, first + i, (first + i) % c->groups, ch->job->habits->selected_crossings);
+        given->crosses[i] =
+            (double)crossings(ch, first + i, (first + i) % c->groups, ch->job->habits->selected_crossings);
     for (int i = 0; wanted >> ES_GIVEN_CANDIDATE & 1 && i < count; i++) {
         int number = (first + i) / c->groups;
         given->numbers[i] = number;
@@ -95,7 +96,7 @@ static bool refuse(const choice *ch, int i, int32_t output) {
     block given;
     fill_block(ch, i, 1, UINT32_MAX, &given);
     for (int k = 0; k < ES_GIVEN_COUNT; k++)
-        es_load(false, given.arrays[k], 1, &findings->fault.given[k]);
+        es_load(false, given.arrays[k], NULL, 1, &findings->fault.given[k]);
     return false;
 }
 
@@ -185,18 +186,54 @@ static void draw_among_open(choice *ch, int g) {
     draw_on(false, ch, g, 1, 1);
 }
 
-static es_move move_of(choice *ch, int g) {
+static void keep_to_open_ways(choice *ch) {
+    if (es_is_all_open(ch->job->sim->terrain))
+        return;
+    for (int g = 0; g < ch->c.groups; g++)
+        if (ch->chosen[g] < ch->c.each && !is_open(ch, ch->chosen[g] * ch->c.groups + g, g))
+            draw_among_open(ch, g);
+}
+
+/* By group. */
+typedef struct {
+    float x[ES_LANES], y[ES_LANES], heading_x[ES_LANES], heading_y[ES_LANES];
+    int64_t crossings[ES_LANES];
+} outcomes;
+
+/* One that has no choice gets its last candidate for now. */
+ES_INLINE void take_chosen(const choice *restrict ch, outcomes *restrict o) {
     const es_candidates *c = &ch->c;
-    if (ch->chosen[g] < c->each && !is_open(ch, ch->chosen[g] * c->groups + g, g))
-        draw_among_open(ch, g);
-    if (ch->chosen[g] == c->each)
-        return (es_move){start_of(c, g), es_random_direction(&(es_random){c->key[g] + 2 * ES_GOLDEN}), 0};
-    int i = ch->chosen[g] * c->groups + g;
-    uint64_t noted = ch->job->habits->noted_crossings;
-    es_vec heading =
-        es_rotate((es_vec){c->heading_x[g], c->heading_y[g]}, (es_vec){c->cos_turn[i], c->sin_turn[i]});
-    heading = es_scale(heading, 1.5f - es_length2(heading) / 2); /* back to the length 1 */
-    return (es_move){end_of(c, i), heading, noted ? (int64_t)crossings(ch, i, g, noted) : 0};
+    for (int g = 0, groups = c->groups, last = c->each - 1; g < groups; g++) {
+        int i = es_min_int(ch->chosen[g], last) * groups + g;
+        o->x[g] = c->x[i];
+        o->y[g] = c->y[i];
+        o->heading_x[g] = c->cos_turn[i];
+        o->heading_y[g] = c->sin_turn[i];
+    }
+    for (int g = 0, groups = c->groups; g < groups; g++) {
+        es_vec heading =
+            es_rotate((es_vec){c->heading_x[g], c->heading_y[g]}, (es_vec){o->heading_x[g], o->heading_y[g]});
+        heading = es_scale(heading, 1.5f - es_length2(heading) / 2); /* back to the length 1 */
+        o->heading_x[g] = heading.x;
+        o->heading_y[g] = heading.y;
+        o->crossings[g] = 0;
+    }
+}
+ES_KERNEL(take_chosen, (const choice *ch, outcomes *o), (ch, o))
+
+static void find_outcomes(const choice *ch, outcomes *o) {
+    const es_candidates *c = &ch->c;
+    const uint64_t noted = ch->job->habits->noted_crossings;
+    take_chosen_on(ch->job->sim->execution.vector, ch, o);
+    for (int g = 0; g < c->groups; g++)
+        if (ch->chosen[g] == c->each) {
+            es_vec heading = es_random_direction(&(es_random){c->key[g] + 2 * ES_GOLDEN});
+            o->x[g] = c->from_x[g];
+            o->y[g] = c->from_y[g];
+            o->heading_x[g] = heading.x;
+            o->heading_y[g] = heading.y;
+        } else if (noted)
+            o->crossings[g] = (int64_t)crossings(ch, ch->chosen[g] * c->groups + g, g, noted);
 }
 
 static bool draw_steps(choice *ch) {
@@ -208,7 +245,10 @@ static bool draw_steps(choice *ch) {
         !es_is_within(sim, kernel, &batch, ES_SCALE, 0, 1e9, "from 0 to 1e9 m") ||
         !es_is_within(sim, kernel, &batch, ES_CONCENTRATION, -1e12, 1e12, "from -1e12 to 1e12"))
         return false;
-    es_draw_steps(sim, &ch->c, (const double *[]){es_output(kernel, ch->part, ES_SHAPE), es_output(kernel, ch->part, ES_SCALE), es_output(kernel, ch->part, ES_CONCENTRATION)});
+    es_draw_steps(sim, &ch->c,
+                  (const double *[]){es_output(kernel, ch->part, ES_SHAPE),
+                                     es_output(kernel, ch->part, ES_SCALE),
+                                     es_output(kernel, ch->part, ES_CONCENTRATION)});
     return true;
 }
 
@@ -222,6 +262,7 @@ static bool choose(choice *ch) {
     if ((ch->job->habits->selection && !score(ch)) || !check_scores(ch))
         return false;
     draw_on(ch->job->sim->execution.vector, ch, 0, ch->c.groups, 0);
+    keep_to_open_ways(ch);
     return true;
 }
 
@@ -233,6 +274,20 @@ ES_INLINE void place(const es_animals *a, int32_t row, es_move move) {
     a->heading_x[row] = move.heading.x;
     a->heading_y[row] = move.heading.y;
     a->crossings[row] = move.crossings;
+}
+
+static void carry_out(const choice *ch) {
+    const es_animals a = ch->job->sim->animals;
+    es_move *postponed = ch->job->postponed;
+    outcomes o;
+    find_outcomes(ch, &o);
+    for (int g = 0, groups = ch->c.groups; g < groups; g++) {
+        es_move move = {{o.x[g], o.y[g]}, {o.heading_x[g], o.heading_y[g]}, o.crossings[g]};
+        if (postponed)
+            postponed[ch->c.leaders[g]] = move;
+        else
+            place(&a, ch->c.leaders[g], move);
+    }
 }
 
 static void move_part(void *context, int part, int parts) {
@@ -248,11 +303,7 @@ static void move_part(void *context, int part, int parts) {
         ch.c.groups = es_min_int(at_once, share.end - first);
         if (!choose(&ch))
             return;
-        for (int g = 0; g < ch.c.groups; g++)
-            if (j->postponed)
-                j->postponed[ch.c.leaders[g]] = move_of(&ch, g);
-            else
-                place(&j->sim->animals, ch.c.leaders[g], move_of(&ch, g));
+        carry_out(&ch);
     }
 }
 
@@ -261,7 +312,8 @@ static es_status move_leaders(es_sim *sim, int species, es_move *postponed) {
     job j = {sim, &sim->config.wild[species].movement, habits, es_leaders_of(sim, species), postponed};
     int parts = es_parts_for(sim, (int64_t)j.leaders.count * (j.movement->candidates + 2));
     ES_TRY(j.movement->kind == ES_BY_STEPS ? es_prepare_with(sim, habits->kernel, 0, false, parts) : ES_OK);
-    ES_TRY(es_refresh_layers(sim, (habits->selected_crossings | habits->noted_crossings) << ES_TERRAIN_RASTERS));
+    ES_TRY(
+        es_refresh_layers(sim, (habits->selected_crossings | habits->noted_crossings) << ES_TERRAIN_RASTERS));
     ES_TRY(habits->selection ? es_prepare_with(sim, habits->selection, ES_GIVEN_COUNT, false, parts) : ES_OK);
     return es_run_finding(sim, parts, move_part, &j);
 }
@@ -277,7 +329,9 @@ static void follow(void *context, int part, es_range stretch) {
     const es_animals a = *f->animals;
     for (int32_t i = stretch.begin; i < stretch.end; i++) {
         int32_t leader = a.leader_row[f->followers[i]];
-        place(&a, f->followers[i], (es_move){es_place_of(&a, leader), {a.heading_x[leader], a.heading_y[leader]}, a.crossings[leader]});
+        place(&a, f->followers[i],
+              (es_move){
+                  es_place_of(&a, leader), {a.heading_x[leader], a.heading_y[leader]}, a.crossings[leader]});
     }
 }
 

@@ -8,14 +8,18 @@ static inline bool es_suits_ground(const es_terrain *terrain, int32_t cell, bool
     return terrain->obstacle_gap[cell] || (swims && terrain->rasters.ground[cell] == ES_GROUND_WATER);
 }
 
+static inline bool es_is_all_open(const es_terrain *terrain) {
+    return terrain->walkable_before[terrain->rasters.rows] ==
+           terrain->rasters.rows * terrain->rasters.columns;
+}
+
 bool es_is_swimmable(const es_terrain *terrain, es_vec from, es_vec to);
 
 /* `from` must be within the world. */
 ES_INLINE bool es_path_is_open(const es_terrain *terrain, es_vec from, es_vec to, bool swims) {
-    const es_rasters *r = &terrain->rasters;
     if (!es_terrain_contains(terrain, to))
         return false;
-    return terrain->walkable_before[r->rows] == r->rows * r->columns ||
+    return es_is_all_open(terrain) ||
            (swims ? es_is_swimmable(terrain, from, to) : es_terrain_first_obstacle(terrain, from, to) < 0);
 }
 

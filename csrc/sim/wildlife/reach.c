@@ -4,7 +4,8 @@
 
 enum { CELLS_A_CIRCLE = 32, MOST_A_SIDE = 1 << 14 };
 
-/* Counts a row in each cell that its circle can touch or, with `enter`, takes its count back and enters it. */
+/* Counts a row in each cell that its circle can touch or, with `enter`, takes its count back and enters it.
+ */
 ES_INLINE void cover(es_reach *reach, const es_circles *c, int32_t row, bool enter) {
     float radius = c->radius * 1.00001f; /* a distance can round down to the radius */
     int32_t first = es_reach_cell(reach, (es_vec){c->x[row] - radius, c->y[row] - radius}),

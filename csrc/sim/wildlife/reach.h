@@ -30,7 +30,8 @@ ES_INLINE int32_t es_reach_place(const es_reach *reach, float metres, int32_t pl
 }
 
 ES_INLINE int32_t es_reach_cell(const es_reach *reach, es_vec at) {
-    return es_reach_place(reach, at.y, reach->lines) * reach->columns + es_reach_place(reach, at.x, reach->columns);
+    return es_reach_place(reach, at.y, reach->lines) * reach->columns +
+           es_reach_place(reach, at.x, reach->columns);
 }
 
 #endif

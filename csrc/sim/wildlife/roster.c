@@ -35,7 +35,9 @@ es_some es_list_species(es_sim *sim, int species, int rank) {
     if (!own->listed[rank]) {
         int32_t *end = list->items;
         for (size_t word = 0; word < own->rows.count; word++) {
-            uint64_t ranked = rank == ES_LEADERS ? leads->items[word] : rank == ES_FOLLOWERS ? ~leads->items[word] : UINT64_MAX;
+            uint64_t ranked = rank == ES_LEADERS     ? leads->items[word]
+                              : rank == ES_FOLLOWERS ? ~leads->items[word]
+                                                     : UINT64_MAX;
             end = es_list_bits(end, word, own->rows.items[word] & ranked);
         }
         list->count = end - list->items;
@@ -93,7 +95,8 @@ static void name_leaders(const es_sim *sim, es_some rows) {
 static void note_breeder(const es_sim *sim, int32_t row) {
     const es_animals *a = &sim->animals;
     int32_t leader = a->leader_row[row];
-    a->breeder[row] = es_breeds_in_pairs(sim, a->species[row]) && a->mature[row] && !es_has_breeder(a, leader, a->sex[row]);
+    a->breeder[row] =
+        es_breeds_in_pairs(sim, a->species[row]) && a->mature[row] && !es_has_breeder(a, leader, a->sex[row]);
     a->posts[leader] |= a->breeder[row] << a->sex[row];
 }
 
@@ -127,7 +130,8 @@ static bool find_mothers(const es_animals *a, es_id_map *map, es_some members) {
     ES_EACH_ROW (row, members) {
         if (!a->orphan[row])
             continue;
-        int32_t mother = scanned ? row_with_id(a, members, a->mother[row]) : *entry_for(map, a->id, a->mother[row]) - 1;
+        int32_t mother =
+            scanned ? row_with_id(a, members, a->mother[row]) : *entry_for(map, a->id, a->mother[row]) - 1;
         if (mother >= 0) {
             a->mother_row[row] = mother;
             a->orphan[row] = 0;
@@ -145,7 +149,8 @@ static bool regroup(const es_sim *sim, es_roster *r, es_some rows) {
     name_leaders(sim, rows);
     list_members(sim, &r->members, rows);
     ES_EACH_ROW (row, rows)
-        if (a->leader_row[row] == row && a->group_size[row] > 1 && !find_mothers(a, &r->map, es_members_of(sim, row)))
+        if (a->leader_row[row] == row && a->group_size[row] > 1 &&
+            !find_mothers(a, &r->map, es_members_of(sim, row)))
             return false;
     return true;
 }

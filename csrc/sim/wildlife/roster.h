@@ -41,7 +41,8 @@ static inline es_some es_members_of(const es_sim *sim, int32_t row) {
     const es_animals *a = &sim->animals;
     int32_t leader = a->leader_row[row], size = a->group_size[leader];
     return (es_some){size > 1 ? sim->wildlife.roster.members.items + a->members_from[leader]
-                              : &a->leader_row[leader], size};
+                              : &a->leader_row[leader],
+                     size};
 }
 
 static inline bool es_has_breeder(const es_animals *a, int32_t leader, int sex) {

@@ -41,14 +41,14 @@ typedef struct {
     es_range rows;
     int32_t columns, lines, side; /* the side is in cells */
     uint64_t computed_from;       /* the version of the rasters that its cells' factors follow, or 0 */
-    double factors[2]; /* of the whole world, as the patches last got them */
+    double factors[2];            /* of the whole world, as the patches last got them */
 } es_patchwork;
 
 /* What follows from a species' keys. */
 typedef struct {
     es_habits habits;
     int32_t move_every, maturity, gestation, weaning; /* steps */
-    int32_t next_birth, next_weaning; /* steps before which there is none */
+    int32_t next_birth, next_weaning;                 /* steps before which there is none */
     const es_founder *founders;
     int64_t founder_count;
     ES_LIST(double) weight_before; /* each block of cells by `where`, and then in all */
@@ -80,6 +80,7 @@ typedef struct {
     es_way_of_life ways[ES_MAX_SPECIES];
     es_patchwork patchworks[ES_MAX_FORAGES];
     es_roster roster;
+    int32_t age_column;
     bool bodies_stale; /* since a change from outside */
 
     /* Within one stage. */
