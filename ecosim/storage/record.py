@@ -51,6 +51,7 @@ class Record:
     Samples fall on multiples of their interval, and on the first and last step of the run. The defaults
     shown are the thesis model's. What is left unset in a wildlife run suits that model: counts are weekly,
     frames and genes are monthly, and the columns and events are its own. `run.record` has what was used.
+    In such a run, an interval of whole years keeps to the date of the scenario's start.
     """
 
     counts: float | None = _UnsetInterval(1)
