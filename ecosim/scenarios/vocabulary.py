@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Protocol
 
 from ecosim._base import _native, units
@@ -76,21 +76,28 @@ def _size_and_dimension(unit: str) -> tuple[float, Dimension]:
         return 1, PLAIN  # such as microlitres, which formulas lack
 
 
-def columns_of(scenario: HasFormulas, table: str) -> dict[str, ColumnFacts]:
-    """Those with one value a row that are not internal, genes and the user's own among them."""
-    genes, labels = scenario.gene_names() if table == "animals" else [], scenario.labels()
-    found = {
+@lru_cache(maxsize=64)  # every point of a sweep asks dozens of times
+def _declared_columns(
+    table: str, model: str, genes: tuple[str, ...], labels: tuple[tuple[str, tuple[str, ...]], ...]
+) -> Mapping[str, ColumnFacts]:
+    return {
         name: ColumnFacts(
             bool(info.editable),
-            describe_column(info, labels).labels,
+            describe_column(info, dict(labels)).labels,
             *_size_and_dimension(_native.text(info.unit)),
             info.type == lib.ES_F32,
         )
         for name, info in TABLES[table].columns.items()
         if not (info.internal or info.when or info.width_in or info.width > 1)
         and (not info.optional or name in genes)
-        and suits(info.only, scenario.model)
+        and suits(info.only, model)
     }
+
+
+def columns_of(scenario: HasFormulas, table: str) -> dict[str, ColumnFacts]:
+    """Those with one value a row that are not internal, genes and the user's own among them."""
+    genes = tuple(scenario.gene_names()) if table == "animals" else ()
+    found = dict(_declared_columns(table, scenario.model, genes, tuple(scenario.labels().items())))
     own = {
         name: ColumnFacts(labels=one.labels, in_32_bits=one.dtype == "float32")
         for name, one in scenario.columns.items()
