@@ -41,8 +41,11 @@ class Settings:
         checks: Any = None,
         adjust: Any = True,
     ) -> Self:
-        runs = arguments.whole("runs", runs, low=2 * _SMALLEST_BATCH, high=MOST_RUNS)
-        checks = min(runs // 10, 200) if checks is None else arguments.whole("checks", checks, high=runs // 2)
+        runs = arguments.whole("runs", runs, low=_SMALLEST_BATCH, high=MOST_RUNS)
+        spare = min(runs // 2, runs - _SMALLEST_BATCH)
+        checks = (
+            min(runs // 10, spare, 200) if checks is None else arguments.whole("checks", checks, high=spare)
+        )
         fitted = runs - checks
         most = min(MOST_ROUNDS, fitted // _SMALLEST_BATCH)
         if arguments.choice("method", method, METHODS) == REJECTION:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -20,6 +21,7 @@ from ecosim.sweeps.rows import COMPLETE, FAILED, LIMIT, LOST, PENDING, STOPPED, 
 MEASURED = (COMPLETE, STOPPED)
 """A run that reached a limit has measures too, but they are of less than the time that was asked for."""
 MOST_STATISTICS = 2000
+_SERIES = re.compile(r"[^.]+\.\d")
 _TROUBLES = {FAILED: "failed", LIMIT: "reached a limit"}
 
 
@@ -109,10 +111,13 @@ class Outcomes:
     def require(self, names: Sequence[str]) -> None:
         """Raise if the runs were measured, but none has one of the names."""
         for name in (name for name in names if self.offered and name not in self.offered):
-            raise ScenarioError(
-                f"{brief(name)} is observed, but no run has such a measure;"
-                f" {suggest(name, sorted(self.offered))}"
-            )
+            stem, advice = name.partition(".")[0], suggest(name, sorted(self.offered))
+            if any(_SERIES.match(one) and one.startswith(f"{stem}.") for one in self.offered):
+                advice = (
+                    "a Series is matched by its exact labels, with dates as seconds since the start; pick"
+                    " those times in the measure, or use a Census, which takes a run's nearest count"
+                )
+            raise ScenarioError(f"{brief(name)} is observed, but no run has such a measure; {advice}")
 
     def troubles(self, names: Sequence[str]) -> Iterator[str]:
         """In words, each kind of run that can never be kept."""

@@ -31,6 +31,10 @@ def small(tmp_path_factory):
     return small_fit(out=tmp_path_factory.mktemp("small"))
 
 
+def by_time(run):
+    return {"n": run.populations["rabbit"]}
+
+
 def assert_same(found, expected):
     pd.testing.assert_frame_equal(found.runs, expected.runs, check_exact=True)
     pd.testing.assert_frame_equal(found.posterior, expected.posterior, check_exact=True)
@@ -88,7 +92,7 @@ def test_a_prediction_carries_the_posterior_into_another_scenario(fit):
 
 
 def test_local_processes_give_the_same_posterior():
-    options = {"method": "rejection", "checks": 0, "max_wall": 300}  # one batch, and so one start of workers
+    options = {"runs": 20, "max_wall": 300}  # one batch, and so one start of workers
     assert_same(small_fit(workers=2, **options), small_fit(**options))
 
 
@@ -162,7 +166,9 @@ def test_overwriting_waits_for_sound_arguments_and_spares_other_files(small, tmp
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"runs": 5}, "runs must be from 40"),
+        ({"runs": 5}, "runs must be from 20"),
+        ({"runs": 24, "checks": 5}, "checks must be from 0 to 4"),
+        ({"observed": {"n": pd.Series([3], [0.37])}, "measure": by_time}, r"'n\.0\.37' .* use a Census"),
         ({"method": "mcmc"}, "method cannot be"),
         ({"method": "rejection", "rounds": 2}, "only one round"),
         ({"keep": 44}, "keep must be from 10 to 20"),
@@ -230,7 +236,7 @@ def test_data_out_of_reach_draw_a_warning_also_from_a_burn_in():
     sim = ecosim.Simulation(DYING, seed=1)
     sim.step(5)
     with pytest.warns(RuntimeWarning) as caught:
-        fit = ecosim.calibrate(sim, PRIORS, {"final_population.rabbit": 500}, runs=40, seed=1, workers=0)
+        fit = ecosim.calibrate(sim, PRIORS, {"final_population.rabbit": 500}, runs=20, seed=1, workers=0)
     assert "no run comes near the data: final_population.rabbit is 500" in str(caught[0].message)
     assert "far from data" in fit.summary().diagnosis.item()
     later = fit.predict({KEY: 0}, replicates=1, workers=0).to_pandas()

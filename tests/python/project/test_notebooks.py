@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 ROOT = Path(__file__).parents[3]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 SMALL = "SECONDS, REPLICATES, POINTS, WIDTH, HEIGHT, VIDEO_SECONDS, YEARS = 160, 2, 6, 160, 90, 0.4, 2"
-SMALL_FIT = "RUNS, PREDICTIONS, YEARS, BURN_IN, WORKERS = 40, 3, 4, 1, 0"
+SMALL_FIT = "RUNS, PREDICTIONS, YEARS, BURN_IN, WORKERS = 22, 3, 4, 1, 0"
 
 
 def test_notebooks_are_stored_without_outputs():
