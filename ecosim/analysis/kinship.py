@@ -1,20 +1,24 @@
 """Inbreeding coefficients from a pedigree."""
 
+import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecosim._base import _native
+from ecosim._base import _native, machine
 from ecosim._base._native import lib
+from ecosim._base.errors import FileError
 from ecosim.analysis.choices import known_name
 from ecosim.runs.recording import recording_of
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
 
-MOST_BREEDERS = 6000  # at one time, for a table of their kinships, which then takes 288 MB
+FEW_BREEDERS = 6000  # at one time; a table of their kinships then takes 288 MB
+_MANY_GENERATIONS = 12  # about here tracing, whose time doubles with each, gets slower than the table
 _ROWS_AT_ONCE = 512  # between two chances for a Ctrl-C
 
 
@@ -65,13 +69,31 @@ def by_tracing(parents: NDArray[np.int64]) -> NDArray[np.float64]:
     return inbreeding
 
 
+def _method(parents: NDArray[np.int64]) -> Callable[[NDArray[np.int64]], NDArray[np.float64]]:
+    last, at_once = _lifetimes(parents)
+    if at_once <= FEW_BREEDERS:
+        return by_table
+    if np.count_nonzero(last >= 0) < _MANY_GENERATIONS * at_once:
+        return by_tracing
+    if (size := 8 * at_once**2) <= machine.memory_limit() / 4:
+        return by_table
+    warnings.warn(
+        f"inbreeding may take hours: a table of {at_once:,} breeders' kinships would take"
+        f" {size / 1e9:.1f} GB, which is over a quarter of the memory, so it traces their ancestors instead",
+        RuntimeWarning,
+        stacklevel=4,
+    )
+    return by_tracing
+
+
 def coefficients(ids: NDArray[np.int64], parent_ids: NDArray[np.int64]) -> NDArray[np.float64]:
     """A father who died before the run has no row, but his young are still each other's kin."""
+    if (parent_ids >= ids[:, np.newaxis]).any() or np.diff(parent_ids < 0).any():
+        raise FileError("this run is damaged: an animal in its pedigree has impossible parents")
     everyone = np.union1d(ids, parent_ids[parent_ids >= 0])
     rows, parents = np.searchsorted(everyone, ids), np.full((len(everyone), 2), -1)
     parents[rows] = np.where(parent_ids >= 0, np.searchsorted(everyone, parent_ids), -1)
-    method = by_table if _lifetimes(parents)[1] <= MOST_BREEDERS else by_tracing
-    return method(parents)[rows]
+    return _method(parents)(parents)[rows]
 
 
 def inbreeding(run: "Run", *, species: str | None = None) -> "pd.Series[float]":
