@@ -20,6 +20,8 @@ from ecosim.scenarios.genomes import genomes_of
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
 
+_FEWEST_GENERATIONS = 5  # with fewer, replicates of a pedigree's estimate differ by half or more
+
 
 def _generation_time(animals: pd.DataFrame, start: float, stop: float) -> float:
     """The mean age of parents at the births between two times."""
@@ -31,9 +33,14 @@ def _generation_time(animals: pd.DataFrame, start: float, stop: float) -> float:
 
 
 def _by_pedigree(run: "Run", species: str, born: "pd.Series[Any]", generation: float) -> "pd.Series[Any]":
-    """1 − F of those born in each generation, at their mean time of birth."""
-    kept = 1 - inbreeding(run, species=species)[born.index]
-    cohorts = pd.DataFrame({"born": born, "kept": kept}).groupby((born - born.min()) // generation).mean()
+    """1 − F of those born in each generation, at their mean time of birth.
+
+    The generations are stretched to fill the time, or the last could be a single litter.
+    """
+    kept, span = 1 - inbreeding(run, species=species)[born.index], born.max() - born.min()
+    count = round(span / generation) if len(born) else 0
+    cuts = born.min() + span * np.arange(1, count) / count
+    cohorts = pd.DataFrame({"born": born, "kept": kept}).groupby(np.searchsorted(cuts, born)).mean()
     return pd.Series(cohorts["kept"].to_numpy(), cohorts["born"].to_numpy())
 
 
@@ -43,9 +50,11 @@ def decay(
     """The heterozygosity that is left, by time (s), and the results of `effective_size`."""
     animals, (begin, end) = members(run, species), chosen_span(run, start, stop)
     generation, arrived = _generation_time(animals, begin, end), animals["mother"] < 0
+    founded = max(recording_of(run).attributes["start_time"], float(arrivals(animals).min()))
+    begin = max(begin, founded)
     if arguments.choice("method", method, ("pedigree", "genotypes")) == "pedigree":
         # The founders' own young cannot be inbred, so F begins to rise a generation late.
-        first = max(begin, recording_of(run).attributes["start_time"] + generation)
+        first = max(begin, founded + generation)
         kept = _by_pedigree(
             run, species, animals["born"][~arrived & animals["born"].between(first, end)], generation
         )
@@ -61,6 +70,12 @@ def decay(
     slope = np.polyfit((kept.index - kept.index[0]) / generation, np.log(kept), 1)[0]
     loss = -math.expm1(slope)
     _warn_of_new_alleles(run, species, animals, (begin, end), method)
+    if method == "pedigree" and len(kept) < _FEWEST_GENERATIONS:
+        message = (
+            f"the effective size of {species} rests on the F of only {len(kept)} generations,"
+            " so it is largely chance; use a longer time, or replicates"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
     size = 1 / (2 * loss) if loss > 1e-12 else math.inf
     return kept, {
         "size": size,
@@ -74,7 +89,7 @@ def _warn_of_new_alleles(
     run: "Run", species: str, animals: pd.DataFrame, span: tuple[float, float], method: str
 ) -> None:
     genome = genomes_of(run.scenario.species).get(species)
-    immigrants = int(arrivals(animals)[animals["mother"] < 0].between(*span, inclusive="neither").sum())
+    immigrants = int(arrivals(animals)[animals["mother"] < 0].between(*span, inclusive="right").sum())
     sources = [f"{immigrants:,} immigrants"] * bool(immigrants)
     sources += ["mutations"] * bool(method == "genotypes" and genome and genome.mutation_rate)
     if sources:
@@ -101,6 +116,6 @@ def effective_size(
         size: 1 / (2 × loss); infinite if nothing is lost.
         loss: the share that goes in a generation, from a straight line through the logarithms.
         generation_time: the mean age (s) of parents at the births of their young.
-        generations: how many of those lie between `start` and `stop`.
+        generations: how many of those lie between `start`, or the species' later arrival, and `stop`.
     """
     return decay(run, species, method, start, stop)[1]

@@ -9,7 +9,7 @@ from with_genomes import pen, run_of
 
 import ecosim
 from ecosim import analysis
-from ecosim.analysis import kinship
+from ecosim.analysis import drift, kinship
 
 
 def random_pedigree(size, generations, seed=1):
@@ -35,9 +35,9 @@ def run():
     )
 
 
-@pytest.mark.parametrize("most", [0, 6000])
-def test_both_methods_give_the_textbooks_recursion(run, monkeypatch, most):
-    monkeypatch.setattr(kinship, "MOST_BREEDERS", most)
+@pytest.mark.parametrize("method", [kinship.by_table, kinship.by_tracing])
+def test_both_methods_give_the_textbooks_recursion(run, monkeypatch, method):
+    monkeypatch.setattr(kinship, "_method", lambda _: method)
     parents = dict(
         zip(run.pedigree.index, run.pedigree[["mother", "father"]].to_numpy().tolist(), strict=True)
     )
@@ -69,6 +69,37 @@ def test_the_table_holds_only_those_who_are_yet_to_breed():
     assert kinship._lifetimes(random_pedigree(100, 300))[1] <= 200
 
 
+def test_many_breeders_get_a_table_only_if_tracing_would_be_slow_and_there_is_room(monkeypatch):
+    monkeypatch.setattr(kinship, "FEW_BREEDERS", 50)
+    assert kinship._method(random_pedigree(100, 5)) is kinship.by_tracing
+    assert kinship._method(random_pedigree(100, 30)) is kinship.by_table
+    monkeypatch.setattr("ecosim._base.machine.memory_limit", lambda: 100_000)
+    with pytest.warns(RuntimeWarning, match="may take hours"):
+        assert kinship._method(random_pedigree(100, 30)) is kinship.by_tracing
+
+
+@pytest.mark.parametrize("pair", [[0, -1], [0, 2], [7, 1]])
+def test_impossible_parents_are_refused(pair):
+    with pytest.raises(ecosim.FileError, match="impossible parents"):
+        kinship.coefficients(np.arange(3), np.array([[-1, -1], [-1, -1], pair]))
+
+
+def test_one_late_litter_does_not_count_as_a_generation(run, monkeypatch):
+    born = pd.Series([*np.arange(600) / 100, 6.01])
+    coefficients = pd.Series([*(1 - 0.99 ** born[:-1]), 0.25])
+    monkeypatch.setattr(drift, "inbreeding", lambda *_, **__: coefficients)
+    kept = drift._by_pedigree(run, "rabbit", born, 1)
+    assert kept.to_numpy() == pytest.approx(0.99 ** kept.index.to_numpy(), abs=0.003)
+
+
+def test_a_species_that_is_brought_in_later_has_founders_and_no_immigrants():
+    release = [{"at": 30, "spawn": {"species": "rabbit", "count": 20}}]
+    late = run_of(pen(None, count=20, interventions=release, **{"species.rabbit.count": 0}), seconds=100)
+    kept, found = drift.decay(late, "rabbit", "pedigree", None, None)
+    assert found["generations"] * found["generation_time"] == pytest.approx(70)
+    assert kept.index[0] > 30 + 1.25 * found["generation_time"]
+
+
 def test_an_ideal_population_has_its_own_size_as_its_effective_size(run, monkeypatch):
     parents = random_pedigree(60, 40)
     born = np.arange(len(parents)) // 60 * 3.0
@@ -95,6 +126,8 @@ def test_an_effective_size_that_would_mislead_is_refused_or_warned_of(run):
         analysis.effective_size(run, "rabbit", stop=8)
     with pytest.raises(ecosim.ScenarioError, match="no animal of this species was born"):
         analysis.effective_size(run, "rabbit", stop=1)
-    open_pen = pen(None, count=20, interventions=[{"at": 20, "spawn": {"species": "rabbit", "count": 4}}])
+    with pytest.warns(RuntimeWarning, match="rests on the F of only 3 generations"):
+        analysis.effective_size(run, "rabbit", stop=33)
+    spawns = [{"at": at, "spawn": {"species": "rabbit", "count": 2}} for at in (20, 60)]
     with pytest.warns(RuntimeWarning, match="4 immigrants brought new alleles"):
-        analysis.effective_size(run_of(open_pen, seconds=40), "rabbit")
+        analysis.effective_size(run_of(pen(None, count=20, interventions=spawns), seconds=60), "rabbit")
