@@ -5,6 +5,7 @@ animal in row i of an `_Ancestry` has the nodes 2i and 2i + 1, which are its mot
 """
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,6 +68,17 @@ def _stored_alleles(recording: Recording, number: int) -> dict[int, NDArray[np.u
     )
 
 
+def _founders_strands(
+    recording: Recording, genome: NativeGenome, ids: NDArray[np.int64], nodes: NDArray[np.int32]
+) -> Iterator[tuple[int, NDArray[np.uint8]]]:
+    """Each node with its alleles. A node of -1 has left nothing to the living."""
+    stored, seed = _stored_alleles(recording, genome.number), int(recording.attributes["seed"])
+    for animal, pair in zip(ids.tolist(), nodes.tolist(), strict=True):
+        packed = stored[animal] if animal in stored else genome.founder(seed, animal)
+        strands = genome.loci.unpack(packed[np.newaxis])[0].T
+        yield from ((node, ones) for node, ones in zip(pair, strands, strict=True) if node >= 0)
+
+
 def _add_mutations(tables: Any, sites: NDArray[Any], nodes: NDArray[Any]) -> None:
     """Each turns an allele into the other. Their states are named once they are in order."""
     tables.mutations.append_columns(
@@ -95,18 +107,18 @@ def _add_meioses(tables: Any, ancestry: _Ancestry, genome: NativeGenome, seed: i
 
 
 def _add_founders(
-    tables: Any, nodes: NDArray[Any], alleles: NDArray[np.uint8], places: NDArray[Any], edges: pd.DataFrame
+    tables: Any, strands: Iterable[tuple[int, NDArray[np.uint8]]], places: NDArray[np.int64]
 ) -> None:
-    """One animal's alleles 1, wherever a sample inherits them. `edges` is indexed by the parent."""
-    for node, ones in zip(nodes.tolist(), alleles.T, strict=True):
-        sites = np.flatnonzero(ones) if node >= 0 else np.empty(0, np.intp)
-        if node >= 0 and not tables.nodes[node].flags:
-            own = edges.loc[node:node]
-            begun, ended = (
-                np.searchsorted(np.sort(own[end]), places[sites], side="right") for end in ("left", "right")
-            )
-            sites = sites[begun > ended]
-        _add_mutations(tables, sites, np.full(len(sites), node))
+    """The alleles 1 of each founder's node, wherever a sample inherits them."""
+    order, is_sample = np.argsort(tables.edges.parent), tables.nodes.flags != 0
+    bounds = np.searchsorted(tables.edges.parent[order], np.arange(len(is_sample) + 1))
+    ends, found = (tables.edges.left[order], tables.edges.right[order]), {}
+    for node, ones in strands:
+        sites, own = np.flatnonzero(ones), slice(bounds[node], bounds[node + 1])
+        begun, ended = (np.searchsorted(np.sort(end[own]), places[sites], side="right") for end in ends)
+        found[node] = sites[(begun > ended) | is_sample[node]]
+    nodes = np.repeat(list(found), [len(sites) for sites in found.values()])
+    _add_mutations(tables, np.concatenate(list(found.values())), nodes)
 
 
 def _add_stems(tables: Any, nodes: NDArray[Any], seconds: float) -> None:
@@ -129,7 +141,7 @@ def _name_states(tables: Any, names: list[tuple[str, str]]) -> None:
     tables.mutations.packset_derived_state(np.array(names, object)[tables.mutations.site, states].tolist())
 
 
-def _check(sequence: Any, genotypes: Genotypes, names: list[tuple[str, str]], recorded: NDArray[Any]) -> None:
+def _check(sequence: Any, genotypes: Genotypes, recorded: NDArray[Any]) -> None:
     """The pedigree has each animal's heterozygosity, which a wrong genealogy would not give again."""
     if not len(neutral := np.flatnonzero(genotypes.loci.roles == 0)):
         return
@@ -196,16 +208,9 @@ def tree_sequence(recording: Recording, species: str | None) -> Any:
     _add_meioses(tables, ancestry, genome, seed)
     tables.sort()
     nodes = tables.simplify(filter_sites=False, keep_input_roots=True, record_provenance=False).reshape(-1, 2)
-    edges = pd.DataFrame(
-        {"left": tables.edges.left, "right": tables.edges.right}, tables.edges.parent
-    ).sort_index()
-    stored = _stored_alleles(recording, genome.number)
-    for row in np.flatnonzero((ancestry.parents[:, 0] < 0) & (nodes >= 0).any(axis=1)):
-        animal = int(ancestry.ids[row])
-        packed = stored[animal] if animal in stored else genome.founder(seed, animal)
-        _add_founders(
-            tables, nodes[row], genome.loci.unpack(packed[np.newaxis])[0], genome.loci.places, edges
-        )
+    roots = (ancestry.parents[:, 0] < 0) & (nodes >= 0).any(axis=1)
+    strands = _founders_strands(recording, genome, ancestry.ids[roots], nodes[roots])
+    _add_founders(tables, strands, genome.loci.places)
     _add_stems(
         tables, nodes[ancestry.living[ancestry.parents[ancestry.living, 0] < 0]], recording.scenario.dt
     )
@@ -213,5 +218,5 @@ def tree_sequence(recording: Recording, species: str | None) -> Any:
     source = {"software": {"name": "ecosim", "version": __version__}, "parameters": {"seed": seed}}
     tables.provenances.add_row(json.dumps({"schema_version": "1.0.0", "environment": {}} | source))
     sequence = tables.tree_sequence()
-    _check(sequence, genotypes, names, samples[HETEROZYGOSITY].to_numpy())
+    _check(sequence, genotypes, samples[HETEROZYGOSITY].to_numpy())
     return sequence

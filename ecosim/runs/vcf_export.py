@@ -25,9 +25,12 @@ _BLOCK_BYTES = 0xFF00
 
 
 def allele_names(genotypes: Genotypes) -> list[tuple[str, str]]:
-    """Of each locus: those of the founders' file, or else A for 0 and T for 1."""
+    """Of each locus: those of the founders' file, or else A for 0 and T for 1.
+
+    A site that had no ALT can gain one by mutation. VCF calls an allele of unknown bases <*>.
+    """
     sample = genotypes.genome.sample()
-    given = iter(sample.alleles if sample else ())
+    given = ((one, "<*>" if other == "." else other) for one, other in (sample.alleles if sample else ()))
     return [next(given) if sample and role == 0 else ("A", "T") for role in genotypes.loci.roles]
 
 

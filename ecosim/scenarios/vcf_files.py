@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, brief, listed, shortened, suggest
+from ecosim._base.errors import ScenarioError, brief, listed, no_file, suggest
 from ecosim._base.outputs import protect
 
 CHROMOSOME = re.compile(r"[0-9A-Za-z!#$%&+./:;?@^_|~-][0-9A-Za-z!#$%&*+./:;=?@^_|~-]*")  # as VCF 4.3 has it
@@ -177,7 +177,7 @@ def _digits(chromosome: str, cells: list[str]) -> str:
 def read_vcf(path: Path, chromosomes: Sequence[str] | None) -> tuple[str, str]:
     """The packed sites of some chromosomes or of all; and in words, any sites that were left out."""
     if not path.is_file():
-        raise ScenarioError(f"there is no file {shortened(str(path), 400)}")
+        raise ScenarioError(no_file(path))
     protect(path)
     reader, number = _Reader(chromosomes), 0
     try:

@@ -3,6 +3,7 @@
 import gzip
 
 import numpy as np
+import pysam
 import pytest
 from with_genomes import GENOME, pen, run_of
 
@@ -174,3 +175,12 @@ def test_a_sweep_over_files_notices_one_that_changed(tmp_path):
     (tmp_path / "b.vcf").write_text(VCF.replace("1/1", "0/0"), encoding="utf-8")
     with pytest.raises(ecosim.Error, match="the design's values differ"):
         ecosim.sweep(scenario, design, **options)
+
+
+def test_a_site_with_no_alt_can_mutate_and_be_written(tmp_path):
+    text = VCF.replace("A\tAT", "A\t.").replace("1/1", "0/0")
+    run = run_of(from_file(tmp_path / "a.vcf", text, count=20, mutation_rate=0.5), seconds=8)
+    run.to_vcf(tmp_path / "b.vcf")
+    with pysam.VariantFile(str(tmp_path / "b.vcf")) as file:
+        calls = next(file).samples.values()
+    assert {allele for call in calls for allele in call.alleles} == {"A", "<*>"}
