@@ -90,7 +90,8 @@ clang: lint-packages $(VENV)/.ready
 	cmake --build build/clang
 	cmake --install build/clang --prefix build/clang/installed
 	ECOSIM_LIBRARY=build/clang/installed/ecosim pytest tests/python/test_model_version.py \
-		tests/python/expressions/test_same_bits.py tests/python/wildlife/test_same_bits.py
+		tests/python/expressions/test_same_bits.py tests/python/wildlife/test_same_bits.py \
+		tests/python/engine/test_genomes.py::test_the_digest_is_pinned
 
 # Builds the sdist, then the wheel from that, and tries the wheel in an empty environment.
 wheel: run-packages $(VENV)/.ready
