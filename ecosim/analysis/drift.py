@@ -20,7 +20,7 @@ from ecosim.scenarios.genomes import genomes_of
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
 
-_FEWEST_GENERATIONS = 5  # with fewer, replicates of a pedigree's estimate differ by half or more
+_FEWEST_GENERATIONS = 5  # with fewer, replicates of a pedigree's estimate scatter by 30 % or more
 
 
 def _generation_time(animals: pd.DataFrame, start: float, stop: float) -> float:
