@@ -36,6 +36,8 @@ class Section:
     table: pd.DataFrame | None = None
     text: str = ""
     """Shown as it is, line by line."""
+    has_words: bool = False
+    """Whether the table holds words, which are set from the left."""
 
 
 def _counts(run: Run, present: list[str]) -> Iterator[Section]:
@@ -137,7 +139,7 @@ def _bees(run: Run) -> Section:
 
 def _formulas(scenario: Scenario, note: str) -> Iterator[Section]:
     if is_dated(scenario):
-        yield Section("Methods", note=note, table=scenario.describe())
+        yield Section("Methods", note=note, table=scenario.describe(), has_words=True)
     elif text := formulas_as_toml(scenario):
         yield Section("Formulas", note=note, text=text)
 
