@@ -257,6 +257,49 @@ static ES_AVX2 void gather_all_avx2(gathering *g, circles *all) {
 #define gather_all_avx2 gather_all_plain
 #endif
 
+/* ---- A search that only counts needs no pairs ---- */
+
+static bool only_counts(const es_neighbour_search *search) {
+    return search->sums == 1 && search->nearests == 0 && *search->pairs->schedule < 0 &&
+           *es_output(search->pairs, 0, 0) == 1;
+}
+
+ES_INLINE void prefetch_entries(const es_grid *grid, int32_t first) {
+    for (int32_t entry = first; entry < first + ES_GRID_PADDING; entry += 15) {
+        es_prefetch(grid->x + entry);
+        es_prefetch(grid->y + entry);
+        es_prefetch(grid->row + entry);
+    }
+}
+
+/* Long stretches of a fixed length, since a branch that is hard to foresee would cost more than they do. */
+ES_INLINE void count_all(const es_grid *shared, circles *restrict all, double *restrict counts) {
+    const es_grid grid = *shared;
+    find_windows(shared, all);
+    for (int i = 0; i < all->count; i++) {
+        es_prefetch(grid.start + all->first[i]);
+        es_prefetch(grid.start + all->last[i]);
+    }
+    for (int i = 0; i < all->count; i++) {
+        int ahead = es_min_int(i + 3, all->count - 1);
+        prefetch_entries(&grid, grid.start[all->first[ahead]]);
+        prefetch_entries(&grid, grid.start[all->last[ahead]]);
+        const circle c = {all->x[i], all->y[i], all->radius[i] * all->radius[i], i, all->self[i]};
+        int32_t found = 0;
+        for (int32_t cell = all->first[i]; cell <= all->last[i]; cell += grid.columns)
+            for (int32_t entry = grid.start[cell], end = grid.start[cell + all->span[i]]; entry < end;
+                 entry += ES_GRID_PADDING) {
+                const float *x = grid.x + entry, *y = grid.y + entry;
+                const int32_t *rows = grid.row + entry, left = end - entry;
+                for (int k = 0; k < ES_GRID_PADDING; k++)
+                    found += (es_distance2((es_vec){x[k], y[k]}, (es_vec){c.x, c.y}) <= c.radius2) &
+                             (k < left) & (rows[k] != c.self);
+            }
+        counts[i] = found;
+    }
+}
+ES_KERNEL(count_all, (const es_grid *grid, circles *all, double *counts), (grid, all, counts))
+
 static void clear_results(const gathering *g) {
     memset(g->results, 0, sizeof(double) * ES_LANES * (g->search->sums + g->search->nearests));
     for (int nearest = 0; nearest < g->search->nearests; nearest++)
@@ -290,7 +333,10 @@ static int run_search(const es_program *program, int32_t at, const es_batch_of_r
     g.part = batch->part;
     g.results = es_register(program, batch->part, at);
     clear_results(&g);
-    (g.grid->vector ? gather_all_avx2 : gather_all_plain)(&g, &all);
+    if (only_counts(g.search))
+        count_all_on(g.grid->vector, g.grid, &all, g.results);
+    else
+        (g.grid->vector ? gather_all_avx2 : gather_all_plain)(&g, &all);
     return -1;
 }
 

@@ -176,13 +176,29 @@ es_status es_table_append(es_table *table, int64_t rows) {
     return ES_OK;
 }
 
-void es_table_remove(es_table *table, int32_t row) {
-    table->count--;
-    for (int c = 0; c < table->column_count; c++) {
+ES_INLINE void fill_gaps(char *data, size_t bytes, int32_t end, const int32_t *rows, int32_t count) {
+    while (count--)
+        copy_value(data + rows[count] * bytes, data + --end * bytes, bytes);
+}
+
+/* A column at a time, so that each stays in the cache. */
+void es_table_remove_rows(es_table *table, const int32_t *rows, int32_t count) {
+    for (int c = 0; count && c < table->column_count; c++) {
         const es_column *column = &table->columns[c];
-        size_t bytes = column->row_bytes;
-        copy_value(column->data + row * bytes, column->data + table->count * bytes, bytes);
+        if (column->row_bytes == 4)
+            fill_gaps(column->data, 4, table->count, rows, count);
+        else if (column->row_bytes == 8)
+            fill_gaps(column->data, 8, table->count, rows, count);
+        else if (column->row_bytes == 1)
+            fill_gaps(column->data, 1, table->count, rows, count);
+        else
+            fill_gaps(column->data, column->row_bytes, table->count, rows, count);
     }
+    table->count -= count;
+}
+
+void es_table_remove(es_table *table, int32_t row) {
+    es_table_remove_rows(table, &row, 1);
 }
 
 /* Up to 8 bytes of every row of one column. */

@@ -85,6 +85,8 @@ es_status es_table_reserve(es_table *table, int64_t rows);
 es_status es_table_append(es_table *table, int64_t rows);
 /* Moves the last row into this one's place. */
 void es_table_remove(es_table *table, int32_t row);
+/* Likewise for some rising rows, from the last to the first. */
+void es_table_remove_rows(es_table *table, const int32_t *rows, int32_t count);
 /* Row i becomes what row order[i] was. `spare` holds 8 bytes a row. */
 void es_table_reorder(es_table *table, const int32_t *order, void *spare, int parts);
 

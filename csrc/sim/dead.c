@@ -27,11 +27,19 @@ static int compare_rows(const void *a, const void *b) {
     return ES_ORDER(*(const int32_t *)a, *(const int32_t *)b);
 }
 
+static bool rises(const es_rows *rows) {
+    for (size_t i = 1; i < rows->count; i++)
+        if (rows->items[i - 1] > rows->items[i])
+            return false;
+    return true;
+}
+
 es_status es_remove_dead(es_sim *sim) {
-    ES_SORT(sim->dead, compare_rows);
+    if (!rises(&sim->dead))
+        ES_SORT(sim->dead, compare_rows);
     for (size_t i = 0; sim->genomes && i < sim->dead.count; i++)
         es_drop_genome(sim, sim->dead.items[i]);
-    while (sim->dead.count)
-        es_table_remove(&sim->animals.table, sim->dead.items[--sim->dead.count]);
+    es_table_remove_rows(&sim->animals.table, sim->dead.items, (int32_t)sim->dead.count);
+    sim->dead.count = 0;
     return ES_OK;
 }

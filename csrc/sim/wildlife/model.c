@@ -15,6 +15,7 @@
 #include "sim/wildlife/join.h"
 #include "sim/wildlife/leave.h"
 #include "sim/wildlife/move.h"
+#include "sim/wildlife/order.h"
 #include "sim/wildlife/settle.h"
 
 int32_t es_wildlife_version(void) {
@@ -36,6 +37,7 @@ static es_status pass_time(es_sim *sim) {
 
 /* clang-format off */
 static es_stage *const STAGES[] = {
+    es_keep_wild_order,
     begin_step,
     es_move_groups,
     es_measure_again,
