@@ -12,6 +12,12 @@
 static const size_t TYPE_BYTES[] = {
     [ES_U8] = 1, [ES_I32] = 4, [ES_I64] = 8, [ES_F32] = 4, [ES_F64] = 8, [ES_BOOL] = 1};
 
+static void set_data(es_column *column, char *data) {
+    column->data = data;
+    if (column->pointer)
+        memcpy(column->pointer, &data, sizeof data);
+}
+
 static es_status move_column(const es_table *table, es_column *column, int32_t capacity) {
     char *data = es_buffer_create((size_t)capacity * column->row_bytes);
     if (data == NULL)
@@ -19,9 +25,9 @@ static es_status move_column(const es_table *table, es_column *column, int32_t c
     if (column->data)
         memcpy(data, column->data, (size_t)table->count * column->row_bytes);
     es_buffer_release(column->data);
-    column->data = data;
-    if (column->pointer)
-        memcpy(column->pointer, &data, sizeof data);
+    es_buffer_release(column->spare);
+    column->spare = NULL;
+    set_data(column, data);
     return ES_OK;
 }
 
@@ -116,8 +122,10 @@ es_status es_table_fit(es_table *table, const es_config *config) {
 }
 
 void es_table_free(es_table *table) {
-    for (int c = 0; c < table->column_count; c++)
+    for (int c = 0; c < table->column_count; c++) {
         es_buffer_release(table->columns[c].data);
+        es_buffer_release(table->columns[c].spare);
+    }
     free(table->columns);
     *table = (es_table){0};
 }
@@ -139,6 +147,30 @@ es_status es_table_unshare(es_table *table) {
     for (int c = 0; c < table->column_count; c++)
         if (es_buffer_shared(table->columns[c].data))
             ES_TRY(move_column(table, &table->columns[c], table->capacity));
+    return ES_OK;
+}
+
+static es_status recycle_column(const es_table *table, es_column *column) {
+    char *viewed = column->data;
+    if (column->spare && !es_buffer_shared(column->spare)) {
+        memcpy(column->spare, viewed, (size_t)table->count * column->row_bytes);
+        set_data(column, column->spare);
+        column->spare = viewed;
+        return ES_OK;
+    }
+    es_buffer_retain(viewed);
+    es_status status = move_column(table, column, table->capacity);
+    if (status == ES_OK)
+        column->spare = viewed;
+    else
+        es_buffer_release(viewed);
+    return status;
+}
+
+es_status es_table_recycle(es_table *table) {
+    for (int c = 0; c < table->column_count; c++)
+        if (es_buffer_shared(table->columns[c].data))
+            ES_TRY(recycle_column(table, &table->columns[c]));
     return ES_OK;
 }
 

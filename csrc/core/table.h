@@ -16,6 +16,7 @@ typedef struct {
     char name[ES_NAME_BYTES];
     size_t row_bytes;
     char *data;
+    char *spare;   /* see es_table_recycle; as large as `data`, or NULL */
     void *pointer; /* where a typed copy of `data` is kept up to date, or NULL */
 } es_column;
 
@@ -80,6 +81,10 @@ bool es_is_listed(const char *list, const char *name);
 
 /* Gives each column that a view holds a buffer of its own. Call it before any change. */
 es_status es_table_unshare(es_table *table);
+
+/* Likewise, for a table that is emptied and viewed again and again. Each column then takes turns between two
+ * buffers, since the first touch of new memory costs more than filling it. */
+es_status es_table_recycle(es_table *table);
 es_status es_table_reserve(es_table *table, int64_t rows);
 /* Adds rows of each column's initial value. */
 es_status es_table_append(es_table *table, int64_t rows);

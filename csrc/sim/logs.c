@@ -49,7 +49,7 @@ es_status es_add_sampler(es_recorder *recorder, es_stage *sample, int64_t every,
 }
 
 es_status es_log_append(es_recorder *recorder, es_table *log, int64_t rows, int32_t *first) {
-    ES_TRY(es_table_unshare(log));
+    ES_TRY(es_table_recycle(log));
     ES_TRY(es_table_reserve(log, log->count + rows));
     *first = log->count;
     log->count += (int32_t)rows;

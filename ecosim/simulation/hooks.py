@@ -118,8 +118,8 @@ class Hooks:
                 f" it was given {_listed(self.signature)}"
             )
 
-    def advance(self, engine: Engine, end: int) -> int:
-        """Take some steps towards step `end`, call the hooks that are then due, and return how many."""
+    def advance(self, engine: Engine, end: int, before: Callable[[], object] = lambda: None) -> int:
+        """Take some steps towards step `end`, and return how many. Call `before` and each hook then due."""
         now = engine.steps
         due = [(timer.hook, timer.next_after(now)) for timer in self._timers]
         try:
@@ -128,6 +128,7 @@ class Hooks:
             raise RunLimitError(error) from None
         for hook, step in due:
             if step == now + taken:
+                before()
                 engine.journal.by = f"hook {hook.name}"
                 try:
                     hook.function(self._sim)

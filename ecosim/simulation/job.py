@@ -170,13 +170,14 @@ class Job:
                 return INTERRUPTED
             if self.checkpointer and self.checkpointer.due:
                 self._checkpoint()
-            taken = self.order.hooks.advance(engine, self.last_step)
+            # A hook may fork or read the run's file, so none runs beside a write.
+            taken = self.order.hooks.advance(engine, self.last_step, before=self.recorder.settle)
             if engine.stop_reason is not None:
                 return (
                     f"stopped at {clock.moment_text(engine.scenario, engine.time, 10)}: {engine.stop_reason}"
                 )
             if self.recorder.full or time.monotonic() - committed > COMMIT_EVERY:
-                self.recorder.drain()
+                self.recorder.drain(wait=False)
                 committed = time.monotonic()
             if not bar.disable:
                 bar.set_postfix_str(_progress_note(engine), refresh=False)

@@ -1,6 +1,8 @@
 """Moves a simulation's logs into a store, in the layout of the run file."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -202,8 +204,22 @@ class Recorder:
     def full(self) -> bool:
         return bool(lib.es_record_full(self._handle)) or self._journal.full
 
-    def drain(self) -> None:
-        """Append what the logs hold to the store, and empty them."""
+    @contextmanager
+    def _writing(self) -> Iterator[Sink]:
+        sink, self._sink = self._sink, None  # after a failed write, later rows would leave a gap
+        if sink is None:
+            raise FileError("an earlier write to this run failed")
+        yield sink
+        self._sink = sink
+
+    def settle(self) -> None:
+        """Wait until all that was drained is written."""
+        with self._writing() as sink:
+            sink.settle()
+
+    def drain(self, *, wait: bool = True) -> None:
+        """Append what the logs hold to the store, and empty them. Without `wait`, it may return first."""
+        self.settle()
         batch: dict[str, NDArray[Any]] = {}
         for log in self._logs.values():
             batch |= {f"{log.name}/{name}": log.view(name) for name in log.columns} if len(log) else {}
@@ -221,11 +237,8 @@ class Recorder:
         for index, name in enumerate(self._frame_ends) if rows is not None else ():
             batch[f"{name}/offsets"] = ends = self._frame_ends[name] + np.cumsum(np.asarray(rows)[:, index])
             self._frame_ends[name] = int(ends[-1])
-        sink, self._sink = self._sink, None  # after a failed write, later rows would leave a gap
-        if sink is None:
-            raise FileError("an earlier write to this run failed")
-        sink.append(batch | self._journal.take())
-        self._sink = sink
+        with self._writing() as sink:
+            (sink.append if wait else sink.append_meanwhile)(batch | self._journal.take())
 
 
 def _reshape(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:

@@ -18,6 +18,7 @@ from ecosim._base.claims import Claim
 from ecosim._base.errors import Error, FileError
 from ecosim._base.outputs import Inputs, PathLike, Scratch, check_output
 from ecosim.storage import disk
+from ecosim.storage.errand import Errand
 from ecosim.storage.store import RUNNING, Sink
 from ecosim.tables import Column
 
@@ -59,6 +60,7 @@ class FileSink(Sink):
         self.lengths: dict[str, int] = {}
         self._descriptor: int | None = None
         self._failed = False
+        self._errand: Errand | None = None
         with self._writing():
             self._room = disk.Room(self.path.parent)
         try:
@@ -208,12 +210,21 @@ class FileSink(Sink):
             self._commit.flush()
         self.lengths = lengths
 
+    def append_meanwhile(self, batch: Mapping[str, NDArray[Any]]) -> None:
+        self._errand = Errand(lambda: self.append(batch))
+        self._errand.start()
+
+    def settle(self) -> None:
+        if self._errand:
+            self._errand.finish()
+
     def sync(self) -> None:
         """Wait until what is committed would outlast a power cut."""
         with self._writing():
             self._room.sync()
 
     def finish(self, status: str) -> None:
+        self.settle()
         with self._writing():
             _overwrite(self._status, np.array(status.encode(errors="replace"), f"S{_STATUS_BYTES}"))
             self._close()
@@ -227,6 +238,8 @@ class FileSink(Sink):
 
     def abandon(self) -> None:
         """Close the file if it is open, and remove it if it never got its name."""
+        with suppress(Exception):
+            self.settle()
         with suppress(OSError, RuntimeError):
             self._close()
         self._room.close()

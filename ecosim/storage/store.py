@@ -52,6 +52,13 @@ class Sink(ABC):
     def append(self, batch: Mapping[str, NDArray[Any]]) -> None:
         """Add rows to datasets, all or none."""
 
+    def append_meanwhile(self, batch: Mapping[str, NDArray[Any]]) -> None:
+        """As `append`, but it may return first. `settle` must come before any other call."""
+        self.append(batch)
+
+    def settle(self) -> None:  # noqa: B027
+        """Wait for `append_meanwhile`, and raise what it raised."""
+
     @abstractmethod
     def publish(self) -> None:
         """Let others see it."""

@@ -43,6 +43,31 @@ START_TEST(a_newer_column_changes_the_digest_only_once_it_is_used) {
 }
 END_TEST
 
+START_TEST(a_recycled_table_reuses_only_buffers_that_no_view_holds) {
+    old_table log = {0};
+    float *views[4];
+    ck_assert_int_eq(es_table_init(&log.table, "t", OLD), ES_OK);
+    ck_assert_int_eq(es_table_append(&log.table, 2), ES_OK);
+    log.x[1] = 7;
+    for (int i = 0; i < 4; i++) {
+        if (i == 3)
+            es_view_release(views[1]);
+        ck_assert_int_eq(es_table_recycle(&log.table), ES_OK);
+        ck_assert_float_eq(log.x[1], 7);
+        log.x[0] = (float)i;
+        views[i] = es_table_view(&log.table, 1);
+    }
+    ck_assert_ptr_eq(views[3], views[1]);
+    es_table_free(&log.table);
+    for (int i = 0; i < 4; i++)
+        if (i != 1) {
+            ck_assert_float_eq(views[i][0], (float)i);
+            es_view_release(views[i]);
+        }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_recycled_table_reuses_only_buffers_that_no_view_holds);
     tcase_add_test(tests, a_newer_column_changes_the_digest_only_once_it_is_used);
 }
