@@ -58,6 +58,14 @@ class Prior:
     def __str__(self) -> str:
         return f"{self.name}({', '.join(f'{name} = {value:g}' for name, value in self.parameters.items())})"
 
+    def described(self) -> str:
+        """With its bounds, since SciPy's `scale` is easily taken for the upper one."""
+        low, high = self.distribution.support()
+        if not math.isfinite(high - low):
+            return str(self)
+        plain = self.name in ("uniform", "loguniform", "randint")
+        return f"{self.name if plain else self}, from {low:g} to {high:g}"
+
     def has_edge(self, side: int) -> bool:
         """Whether it is cut off on that side (-1 or 1), and does not just thin out."""
         distribution = self.distribution

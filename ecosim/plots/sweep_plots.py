@@ -77,12 +77,19 @@ class SweepPlots(ExtinctionPlots):
     def _key_label(self, key: str) -> str:
         return shown_label(self._results, key, parameter_label(key))
 
+    def _pooled(self, where: Where) -> str:
+        """Many points with seeds of their own, as a prediction has, are drawn as one's replicates."""
+        many = self._results.contents.plan.independent_seeds and len(self._points(where)) > MOST_LINES
+        return f"pooled over {len(self._points(where)):,} points" if many else ""
+
     def _by_point(
         self, data: "xr.Dataset", measure: str, where: Where
     ) -> "tuple[dict[str, xr.DataArray], str]":
         """A measure in each point's finished runs, by the values that tell the points apart; their keys."""
-        points = self._points(where)
-        if len(points) > MOST_LINES:
+        import xarray as xr
+
+        points, pooled = self._points(where), self._pooled(where)
+        if len(points) > MOST_LINES and not pooled:
             raise ScenarioError(f"{len(points)} points are too many for one plot; choose some with where=")
         varying, numbers = points.loc[:, points.nunique() > 1], data["point"]
         values = data.get(f"measure.{measure}", data.get(measure))
@@ -94,6 +101,8 @@ class SweepPlots(ExtinctionPlots):
             name += f" (point {point})" * (name in series)
             at = dict(zip(numbers.dims, place, strict=True))
             series[name] = values.isel(at).isel(replicate=data["status"].isel(at).isin(FINISHED).to_numpy())
+        if pooled:
+            return {pooled: xr.concat(series.values(), "replicate", coords="minimal", compat="override")}, ""
         return series, ",\n".join(shown_label(self._results, key, key) for key in varying.columns)
 
     def _runs(self, where: Where) -> pd.DataFrame:
@@ -107,7 +116,7 @@ class SweepPlots(ExtinctionPlots):
         return f"left out, of {len(status)} runs: {named}" if named else ""
 
     def _status_notes(self, where: Where) -> list[str]:
-        return [self._left_out(where), _stopped(self._runs(where))]
+        return [self._pooled(where), self._left_out(where), _stopped(self._runs(where))]
 
     def populations(
         self, *, species: Names = None, where: Where = None, log: bool = False, ax: Axes | None = None

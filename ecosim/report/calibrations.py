@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ecosim._base.errors import listed
 from ecosim.calibration.results import Calibration
 from ecosim.calibration.summary import facts
 from ecosim.plots.calibration_plots import MOST_PANELS, panels_of
@@ -37,7 +38,7 @@ def _note(text: str, count: int, most: int, things: str) -> str:
 def _posterior(fit: Calibration) -> Section:
     priors, scores = fit.folder.priors, fit.evidence.posterior.covariance()
     keys, table = list(priors), fit.summary()
-    table.insert(0, "prior", [str(prior) for prior in priors.values()])
+    table.insert(0, "prior", [prior.described() for prior in priors.values()])
     plots: _Plots = {f"{key}.": partial(fit.plot.posterior, key) for key in keys[:MOST_PANELS]}
     spread = np.sqrt(np.diag(scores)) + 1e-12
     closeness = np.abs(scores / np.outer(spread, spread))
@@ -57,6 +58,16 @@ def _checks(fit: Calibration) -> Section:
     note = _note(_note(note, len(table), _MOST_ROWS, "rows"), len(panels), MOST_PANELS, "plots")
     plots: _Plots = {f"{name}.": partial(fit.plot.predictive, name) for name in panels[:MOST_PANELS]}
     return Section("Against the data", plots, note, _readable(table))
+
+
+def _coverage(table: pd.DataFrame) -> Section:
+    note = (
+        "Kept runs in turn played the data. Their 90 % intervals should cover the true value in about 0.9 of"
+        " the sets, and chance alone would keep that share between low and high."
+    )
+    if seldom := table.index[table["covered"] < table["low"]].tolist():
+        note += f" It is lower for {listed(seldom)}, so the posterior may be too narrow; do more runs."
+    return Section("Coverage", note=note, table=_readable(table))
 
 
 def _runs(fit: Calibration) -> Section:
@@ -82,9 +93,5 @@ def calibration_sections(fit: Calibration) -> Iterator[Section]:
     yield _posterior(fit)
     if fit.folder.settings.checks:
         yield _checks(fit)
-    note = (
-        "Kept runs in turn played the data. Their 90 % intervals should cover the true value in about 0.9 of"
-        " the sets, and chance alone would keep that share between low and high."
-    )
-    yield Section("Coverage", note=note, table=_readable(fit.coverage()))
+    yield _coverage(fit.coverage())
     yield _runs(fit)

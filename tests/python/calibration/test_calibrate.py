@@ -14,6 +14,7 @@ from sweep_tools import LOOPBACK
 import ecosim
 from ecosim.calibration import Census
 from ecosim.cli import main
+from ecosim.report.calibrations import _coverage
 
 KEY = "parameters.death"
 
@@ -77,11 +78,21 @@ def test_the_checks_and_the_coverage(fit):
     assert fit.coverage(level=0.3).covered.item() < 0.5
 
 
+def test_the_report_names_a_key_whose_intervals_cover_too_seldom(fit):
+    table = fit.coverage()
+    assert KEY not in _coverage(table).note
+    assert f"lower for {KEY}" in _coverage(table.assign(covered=table.low - 0.01)).note
+
+
 def test_a_prediction_carries_the_posterior_into_another_scenario(fit):
-    usual, doubled = (
-        ecosim.open(fit.path).predict(changes, replicates=20, workers=0).to_pandas()
+    results = [
+        ecosim.open(fit.path).predict(changes, replicates=20, workers=0)
         for changes in (None, {"species.rabbit.count": 200})
-    )
+    ]
+    usual, doubled = (one.to_pandas() for one in results)
+    ax = results[1].plot.populations()
+    assert ax.lines[0].get_ydata()[[0, -1]] == pytest.approx([200, doubled["final_population.rabbit"].mean()])
+    assert "pooled over 20 points" in ax.get_title("left")
     assert usual[[KEY, "seed"]].equals(doubled[[KEY, "seed"]])
     assert usual.seed.nunique() == 20
     assert set(usual[KEY]) <= set(fit.posterior[KEY])
@@ -303,6 +314,7 @@ def test_the_command_fits_a_file_of_counts_and_writes_a_report(tmp_path, capsys)
     page = (fit.path / "report.html").read_text()
     assert page.count("<img") == 7
     assert "effective draws" in page
+    assert "randint, from 80 to 120" in page
     assert "effective draws" in command("info", fit.path, "--csv", tmp_path / "posterior.csv")
     assert pd.read_csv(tmp_path / "posterior.csv").weight.sum() == pytest.approx(1)
     assert len(fit.plot.posterior().figure.axes) == 2
