@@ -1,6 +1,7 @@
 """The wildlife model: against the thesis model and SLiM, and over animals, area and years."""
 
 import argparse
+import functools
 import json
 import sys
 import time
@@ -8,21 +9,12 @@ from collections.abc import Iterator
 
 import ecosim
 from benchmarks.baselines import in_slim
-from benchmarks.stepping import Row, core, ratio
+from benchmarks.memory import bytes_an_animal
+from benchmarks.stepping import WINDOW, Row, core, line, ratio
 from benchmarks.timing import Timer, step_cost
+from benchmarks.workloads import island
 
 YEAR = 365  # steps of `island`
-
-
-def island(*, animals: int = 1, area: int = 1) -> ecosim.Scenario:
-    """With so many times its founders, browse and land."""
-    base = ecosim.scenario("island")
-    changes = {f"species.{name}.count": animals * one.count for name, one in base.species.items()}
-    return base.replace(
-        changes
-        | {"world.size": [68_000, 8_000 * area]}
-        | {"forage.browse.capacity": f"{800 * max(animals / area, 1)} * MJ / ha"}
-    )
 
 
 def whole_run(scenario: ecosim.Scenario, years: int) -> Timer:
@@ -39,6 +31,32 @@ def recorded_run(scenario: ecosim.Scenario, years: int) -> Timer:
         return 1e9 * (time.perf_counter() - began) / sim.animal_steps
 
     return timer
+
+
+@functools.cache
+def warmed_up(times: int) -> ecosim.Simulation:
+    """In its second year, when the first calves are there and the packs have settled."""
+    sim = ecosim.Simulation(island(animals=times, area=times), seed=1)
+    sim.step(YEAR + 100)
+    return sim
+
+
+def window(times: int, threads: int = 1) -> Timer:
+    """The same 128 days each time, with births, weanings and one sort of the rows."""
+
+    def timer() -> float:
+        with warmed_up(times).fork(threads=threads) as sim:
+            sim.step(2)  # a copy starts with empty caches
+            return step_cost(sim, WINDOW)
+
+    return timer
+
+
+def sizes(rounds: int, largest: bool) -> Iterator[Row]:
+    yield ratio("one thread / two, 1e5", window(100), window(100, threads=2), rounds, at_least=1.7)
+    yield {"name": "bytes an animal, 1e5", "value": bytes_an_animal(100_000, "wildlife"), "at_most": 200}
+    if largest:
+        yield ratio("1e6 / 1e4", window(1000), window(10), 3, at_most=1.5)
 
 
 def against_slim(rounds: int, animals: int = 20_000, warm_up: int = 30, ticks: int = 32) -> Row:
@@ -63,7 +81,7 @@ def targets(rounds: int) -> Iterator[Row]:
         print(in_slim.MISSING, file=sys.stderr)
     small = recorded_run(island(), 3)
     yield ratio(
-        "island for 60 years / thesis model, 1e3", whole_run(island(), 60), core(1_000), rounds, at_most=3
+        "60 years of island / thesis model, 1e3", whole_run(island(), 60), core(1_000), rounds, at_most=2
     )
     larger = {
         "the animals and the area": recorded_run(island(animals=10, area=10), 3),
@@ -79,13 +97,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--json", action="store_true")
+    parser.add_argument("--small", action="store_true", help="leave out the million animals")
     options = parser.parse_args()
-    rows = list(targets(options.rounds))
+    rows = []
+    for measurements in (targets(options.rounds), sizes(options.rounds, not options.small)):
+        for row in measurements:
+            rows.append(row)
+            if not options.json:
+                print(line(row), flush=True)
     if options.json:
-        print(json.dumps(rows))
-    for row in () if options.json else rows:
-        first, second = row["nanoseconds"]
-        print(f"{row['name']:<50} {row['value']:5.2f}   ({first:.0f} and {second:.0f} ns)")
+        print(json.dumps(rows, indent=1))
 
 
 if __name__ == "__main__":

@@ -21,3 +21,14 @@ def figure_4_16(animals: int, *, crowding: float = 1) -> ecosim.Scenario:
     }
     world = {"world.size": SIDE * math.sqrt(scale / crowding), "world.cell_size": CELL_SIZE}
     return ecosim.scenario("dynamic").replace(changes | world)
+
+
+def island(*, animals: int = 1, area: int = 1) -> ecosim.Scenario:
+    """With so many times its founders, browse and land."""
+    base = ecosim.scenario("island")
+    changes = {f"species.{name}.count": animals * one.count for name, one in base.species.items()}
+    return base.replace(
+        changes
+        | {"world.size": [68_000, 8_000 * area]}
+        | {"forage.browse.capacity": f"{800 * max(animals / area, 1)} * MJ / ha"}
+    )

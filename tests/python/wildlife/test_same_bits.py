@@ -2,6 +2,7 @@
 
 import pickle
 
+import numpy as np
 import pytest
 from wild_worlds import DAY, every_rule
 
@@ -93,3 +94,33 @@ def test_a_saved_or_pickled_copy_goes_on_as_the_original(tmp_path, scenario, ref
     copies = ecosim.Simulation.load(tmp_path / "state.h5"), pickle.loads(pickle.dumps(sim))
     assert {copy.digest() for copy in copies} == {sim.digest()}
     assert {ending(one) for one in (*copies, sim)} == {reference}
+
+
+def test_a_table_by_age_gives_what_the_formulas_give():
+    """A formula gets its table only when it has run for a while, so the copies have none."""
+    original = start(ecosim.scenario("island").replace({"species.wolf.count": 0}))
+    with original.animals.edit("age") as age:
+        age[:3] = 80 * 365 * DAY  # past the table's end
+    original.set(
+        {"species.moose.mortality.natural": "0.2 * exp(-age / year) * (1.5 + cos(time / day)) / year"}
+    )
+    original.step(200)
+    for _ in range(5):
+        copy = original.fork()
+        original.step(20)
+        copy.step(20)
+        assert copy.digest() == original.digest()
+    assert original.animals["age"].max() > 80 * 365 * DAY
+
+
+def test_a_large_population_is_sorted_alike_on_any_threads_and_after_a_fork():
+    counts = {"species.moose.count": 36_000, "species.wolf.count": 700}
+    scenario = ecosim.scenario("island").replace(counts | {"world.size": 140_000, "world.cell_size": 1000})
+    sim = start(scenario, threads=2)
+    sim.step(126)
+    copy, ids = sim.fork(threads=1), sim.animals["id"]
+    for one in (sim, copy):
+        one.step(5)
+    assert (copy.digest(), copy.animals["id"].tolist()) == (sim.digest(), sim.animals["id"].tolist())
+    assert (ids[:30_000] == sim.animals["id"][:30_000]).mean() < 0.1
+    assert np.abs(np.diff(sim.animals["x"])).mean() < 5000  # in any order, it would be 47 km
