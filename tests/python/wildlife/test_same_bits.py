@@ -101,9 +101,7 @@ def test_a_table_by_age_gives_what_the_formulas_give():
     original = start(ecosim.scenario("island").replace({"species.wolf.count": 0}))
     with original.animals.edit("age") as age:
         age[:3] = 80 * 365 * DAY  # past the table's end
-    original.set(
-        {"species.moose.mortality.natural": "0.2 * exp(-age / year) * (1.5 + cos(time / day)) / year"}
-    )
+    original.set({"species.moose.mass": "400 * kg * (1 - exp(-age / year)) * (1 + cos(time / day) / 9)"})
     original.step(200)
     for _ in range(5):
         copy = original.fork()
