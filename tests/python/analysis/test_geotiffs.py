@@ -48,8 +48,8 @@ def test_each_cell_has_the_value_that_the_source_has_there(tmp_path, kind, keys)
 @pytest.mark.parametrize("latitude", [20, 58, 62, 70])
 def test_a_run_in_degrees_gives_maps_on_its_source_with_their_totals(tmp_path, latitude):
     source = geotiff(tmp_path / "source.tif", NUMBERED, **SOURCES["degrees"] | {"corner": (10, latitude)})
-    world = {"model": "wildlife", "dt": 1, "world.elevation": source}
-    ecosim.Simulation(world, seed=1).run(seconds=1, out=tmp_path / "run.h5").close()
+    world = {"model": "wildlife", "dt": "1 day", "world.elevation": source}
+    ecosim.Simulation(world, seed=1).run(duration="1 day", out=tmp_path / "run.h5").close()
     with ecosim.open(tmp_path / "run.h5") as run:
         east, north = np.subtract(run.terrain.size, 0.01)
         use = use_map(run, pd.DataFrame({"x": [0, east, east, east], "y": [0, north, north, north]}))
