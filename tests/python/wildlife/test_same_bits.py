@@ -99,6 +99,7 @@ def test_a_saved_or_pickled_copy_goes_on_as_the_original(tmp_path, scenario, ref
 def test_a_table_by_age_gives_what_the_formulas_give():
     """A formula gets its table only when it has run for a while, so the copies have none."""
     original = start(ecosim.scenario("island").replace({"species.wolf.count": 0}))
+    original.set({"species.moose.mortality.natural": "0.1 * exp(-age / year) / year"})
     with original.animals.edit("age") as age:
         age[:3] = 80 * 365 * DAY  # past the table's end
     original.set({"species.moose.mass": "400 * kg * (1 - exp(-age / year)) * (1 + cos(time / day) / 9)"})
