@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from rasters import geotiff
+from worlds import despite
 
 import ecosim
 
@@ -44,6 +45,7 @@ def simulation(ground, keys, coordinates="world"):
     return ecosim.Simulation(keys | {"world": {"ground": ground, "coordinates": coordinates}}, seed=1)
 
 
+@despite("a bare number is seconds")
 @pytest.mark.parametrize("keys", [with_bees, with_wildlife])
 def test_places_on_the_map_give_the_run_of_the_same_places_in_the_world(ground, keys, tmp_path):
     plain, mapped = simulation(ground, keys(0, 0)), simulation(ground, keys(WEST, SOUTH), "map")
