@@ -8,6 +8,26 @@ double es_waiting_time(double draw) {
     return -logarithm;
 }
 
+int es_list_firing(bool vector, int count, const double *draws, const double *expected,
+                   uint8_t *restrict places) {
+    double rests[ES_MOST_DRAWS], logarithms[ES_MOST_DRAWS];
+    int possible = 0, firing = 0;
+    for (int i = 0; i < count; i++) {
+        places[possible] = (uint8_t)i;
+        possible += draws[i] < expected[i];
+    }
+    if (possible == 0)
+        return 0;
+    for (int k = 0; k < possible; k++)
+        rests[k] = 1 - draws[places[k]];
+    es_logs(vector, possible, rests, logarithms);
+    for (int k = 0; k < possible; k++) {
+        int i = places[firing] = places[k];
+        firing += (draws[i] < expected[i] * (1 - expected[i] / 2)) | (-logarithms[k] < expected[i]);
+    }
+    return firing;
+}
+
 /* By inversion, in parts small enough that exp(-mean) keeps its precision. */
 int64_t es_poisson(es_random *random, double mean) {
     int64_t total = 0;

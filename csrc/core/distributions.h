@@ -14,6 +14,11 @@ static inline bool es_fires(double draw, double expected) {
     return draw < expected && (draw < expected * (1 - expected / 2) || es_waiting_time(draw) < expected);
 }
 
+enum { ES_MOST_DRAWS = 128 };
+/* Likewise for several, with no branch that a draw decides. Lists the places of those that fire, and counts
+ * them. */
+int es_list_firing(bool vector, int count, const double *draws, const double *expected, uint8_t *places);
+
 /* Its cost grows with the mean. */
 int64_t es_poisson(es_random *random, double mean);
 

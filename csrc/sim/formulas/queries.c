@@ -9,6 +9,7 @@
 /* Threads take chunks of rows as they come. Each chunk has its own place for results, so that leaves no
  * trace. */
 enum { CHUNK = 8 * ES_LANES, ROWS_A_WORKER = 1024 };
+_Static_assert((int)ES_LANES <= (int)ES_MOST_DRAWS, "one call tests a block's draws");
 
 typedef struct {
     const es_query *query;
@@ -68,17 +69,22 @@ static void keep_if(const es_program *condition, chunk *c) {
 static void keep_by_chance(const job *j, chunk *c) {
     const es_program *rate = j->query->rate;
     const int64_t *ids = es_ids(j->table);
+    const uint64_t key = j->key;
     int32_t kept = 0, *rows = c->rows;
     for (int32_t first = 0; first < c->count; first += ES_LANES) {
         int count = es_min_int(ES_LANES, c->count - first);
         if (!evaluate(rate, c, first, count, 0))
             return;
         const double *rates = es_output(rate, c->part, rate->text.output_count - 1);
-        for (int i = 0; i < count; i++) {
-            es_random random = {es_key(j->key, ids[rows[first + i]])};
-            if (es_fires(es_fine_uniform(&random), rates[i] * j->seconds))
-                rows[kept++] = rows[first + i];
-        }
+        double draws[ES_LANES], expected[ES_LANES];
+        uint8_t places[ES_LANES];
+        for (int i = 0; i < count; i++)
+            draws[i] = es_fine_uniform(&(es_random){es_key(key, ids[rows[first + i]])});
+        for (int i = 0; i < count; i++)
+            expected[i] = rates[i] * j->seconds;
+        for (int k = 0, firing = es_list_firing(rate->scope.vector, count, draws, expected, places);
+             k < firing; k++)
+            rows[kept++] = rows[first + places[k]];
     }
     c->count = kept;
 }

@@ -39,10 +39,9 @@ static inline es_some es_newest_of(es_sim *sim, int species, int32_t count) {
 /* Of the group that an animal is in. */
 static inline es_some es_members_of(const es_sim *sim, int32_t row) {
     const es_animals *a = &sim->animals;
-    int32_t leader = a->leader_row[row], size = a->group_size[leader];
-    return (es_some){size > 1 ? sim->wildlife.roster.members.items + a->members_from[leader]
-                              : &a->leader_row[leader],
-                     size};
+    int32_t size = a->group_size[row];
+    const int32_t *leader = &a->leader_row[row];
+    return (es_some){size > 1 ? sim->wildlife.roster.members.items + a->members_from[*leader] : leader, size};
 }
 
 static inline bool es_has_breeder(const es_animals *a, int32_t leader, int sex) {
