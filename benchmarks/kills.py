@@ -35,12 +35,13 @@ def _pause(sim: ecosim.Simulation) -> None:
     """Its calls cut the run into slices, after each of which the child commits."""
 
 
-def _run(path: Path, seed: int, **options: float) -> None:
+def _run(path: Path, seed: int, record: ecosim.Record | None, **options: float) -> None:
     sim = ecosim.Simulation(SCENARIO, seed=seed, threads=1)
-    sim.run(seconds=SECONDS, out=path, resume=True, hooks=ecosim.every(_pause, seconds=1), **options).close()
+    hook = ecosim.every(_pause, seconds=1)
+    sim.run(seconds=SECONDS, out=path, record=record, resume=True, hooks=hook, **options).close()
 
 
-def _child(path: Path, seed: int, report: int, checkpoint_every: float) -> None:
+def _child(path: Path, seed: int, record: ecosim.Record | None, report: int, checkpoint_every: float) -> None:
     """Spends nearly all of its time writing, and reports the frames of each commit once it is made."""
     append, job.COMMIT_EVERY = file_sink.FileSink.append, 0
 
@@ -51,17 +52,17 @@ def _child(path: Path, seed: int, report: int, checkpoint_every: float) -> None:
 
     file_sink.FileSink.append = reporting
     try:
-        _run(path, seed, checkpoint_every=checkpoint_every)
+        _run(path, seed, record, checkpoint_every=checkpoint_every)
     finally:
         os._exit(0)
 
 
-def _kill_once(path: Path, seed: int, chance: random.Random) -> int | None:
+def _kill_once(path: Path, seed: int, record: ecosim.Record | None, chance: random.Random) -> int | None:
     """The frames that the child last reported; None if it reached its end first."""
     read, write = os.pipe()
     checkpoint_every = chance.choice([0, 0.03])  # 0 leaves checkpoints however fast the machine is
     if (child := os.fork()) == 0:
-        _child(path, seed, write, checkpoint_every)
+        _child(path, seed, record, write, checkpoint_every)
     os.close(write)
     with os.fdopen(read) as reports:
         lines = [reports.readline() for _ in range(chance.randint(1, 12))]
@@ -88,21 +89,23 @@ def _inspect(path: Path, truth: ecosim.Run, committed: int, result: Result) -> N
         result.unreadable += 1
 
 
-def trial(folder: Path, *, kills: int, seed: int, result: Result | None = None) -> Result:
+def trial(
+    folder: Path, *, kills: int, seed: int, result: Result | None = None, record: ecosim.Record | None = None
+) -> Result:
     """Kill and resume one run, then let it finish as `killed.h5` beside `unbroken.h5`."""
     result, chance, path = result or Result(), random.Random(seed), folder / "killed.h5"
-    _run(folder / "unbroken.h5", seed)
+    _run(folder / "unbroken.h5", seed, record)
     goal = result.kills + kills
     while result.kills < goal:
         checkpointed = job.checkpoint_path(path).exists()
-        if (committed := _kill_once(path, seed, chance)) is None:
+        if (committed := _kill_once(path, seed, record, chance)) is None:
             path.unlink()
             continue
         result.kills += 1
         result.from_checkpoints += checkpointed
         with ecosim.open(folder / "unbroken.h5") as truth:
             _inspect(path, truth, committed, result)
-    _run(path, seed)
+    _run(path, seed, record)
     with ecosim.open(folder / "unbroken.h5") as truth:
         _inspect(path, truth, len(truth.frame_times), result)
     return result
@@ -111,11 +114,13 @@ def trial(folder: Path, *, kills: int, seed: int, result: Result | None = None) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--compress", action="store_true", help="with Record(compress=True)")
     parser.add_argument("--json", action="store_true")
     options, result = parser.parse_args(), Result()
+    record = ecosim.Record(compress=options.compress)
     while (left := options.kills - result.kills) > 0:
         with tempfile.TemporaryDirectory() as folder:
-            trial(Path(folder), kills=min(left, KILLS_A_RUN), seed=result.kills, result=result)
+            trial(Path(folder), kills=min(left, KILLS_A_RUN), seed=result.kills, result=result, record=record)
     lines = (f"{name.replace('_', ' '):<18}{count:>8,}" for name, count in asdict(result).items())
     print(json.dumps(asdict(result)) if options.json else "\n".join(lines))
 

@@ -52,6 +52,9 @@ def run(
     ] = 0,
     columns: _Names = None,
     events: _Names = None,
+    compress: Annotated[
+        bool, typer.Option("--compress", help="Compress the file when the run ends.")
+    ] = False,
     resume: Annotated[
         bool,
         typer.Option("--resume", help="Go on from the run's last checkpoint, or start if there is no run."),
@@ -67,7 +70,7 @@ def run(
     given: dict[str, Any] = {name: every or None for name, every in intervals.items() if every is not None}
     lists = {"columns": columns, "events": events}
     given |= {name: _split(names) for name, names in lists.items() if names is not None}
-    record = resolved(ecosim.Record(**given), chosen)
+    record = resolved(ecosim.Record(**given, compress=compress), chosen)
     check_output(out, overwrite=force or resume)
     context = Context.at_start(chosen, seed, threads)
     with closing(context.engine), SignalHandler(partial(_leave, out)):

@@ -303,7 +303,7 @@ class Run:
         """Write the run to a file."""
         from ecosim.storage.file_sink import FileSink
 
-        with FileSink(path, overwrite=overwrite, inputs=[self.path]) as sink:
+        with FileSink(path, overwrite=overwrite, inputs=[self.path], compress=self.record.compress) as sink:
             copy_store(self._recording.store, sink)
             sink.finish(self.status)
             sink.publish()

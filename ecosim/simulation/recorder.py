@@ -83,7 +83,7 @@ class Recorder:
 
     def __init__(self, engine: Engine, record: Record | None, earlier: Store | None = None) -> None:
         record = resolved(record, engine.scenario)
-        self._engine, self._record = engine, record
+        self._engine, self.record = engine, record
         self.start = self._engine.origin or engine.scenario, engine.terrain
         self._journal = JournalWriter(self._engine.journal)
         self._sink: Sink | None = None
@@ -129,7 +129,7 @@ class Recorder:
             "last_step": last_step,
             "ground_changed": int(self._engine.ground_changed),
             "scenario": scenario.model_dump_json(exclude_none=True),
-            "record": _as_json(self._record),
+            "record": _as_json(self.record),
             "hooks": json.dumps(hooks.signature),
         }
         sink.describe("", root)
@@ -198,7 +198,7 @@ class Recorder:
     def layout(self) -> tuple[Record, list[tuple[str, Column, int]]]:
         """What it records, and of each dataset the log, the column and the rows in a chunk."""
         logs = {path: path.rpartition("/")[0] for path in self._columns}
-        return self._record, [(log, self._columns[path], self._chunk_rows(log)) for path, log in logs.items()]
+        return self.record, [(log, self._columns[path], self._chunk_rows(log)) for path, log in logs.items()]
 
     @property
     def full(self) -> bool:

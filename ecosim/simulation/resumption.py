@@ -117,8 +117,8 @@ def resume(context: Context, order: Order, claim: Claim, stack: ExitStack) -> Jo
                 raise ScenarioError(
                     f"{path} is {run.status}; a run that has ended cannot be given another end"
                 )
-            if not store.plain:  # killed in the moment between its last row and its closing
-                recovery.rewrite(claim)
+            if not store.plain or store.awaits_compression:  # it was stopped after its last row
+                recovery.rewrite(path, claim)
                 checkpoint_path(path).unlink(missing_ok=True)
             if order.catch_up:
                 context.take_over(rerun.first_state(run))

@@ -4,6 +4,7 @@ import warnings
 from contextlib import ExitStack
 from pathlib import Path
 
+from ecosim._base.claims import Claim
 from ecosim._base.errors import FileError
 from ecosim._base.outputs import check_output
 from ecosim._base.signals import HeldSignals
@@ -13,6 +14,7 @@ from ecosim.simulation import forecast
 from ecosim.simulation.context import Context
 from ecosim.simulation.job import Job, Order, checkpoint_path
 from ecosim.simulation.recorder import Recorder
+from ecosim.storage.compression import compress
 from ecosim.storage.disk import sole_writer
 from ecosim.storage.store import MemoryStore
 
@@ -25,11 +27,10 @@ def _in_memory(engine: Engine, order: Order, stack: ExitStack) -> Job:
     return Job(engine, order, last_step, recorder, sink)
 
 
-def _to_file(context: Context, order: Order, path: Path, stack: ExitStack) -> Job | None:
+def _to_file(context: Context, order: Order, claim: Claim, stack: ExitStack) -> Job | None:
     from ecosim.simulation import resumption  # it brings h5py
 
-    claim = stack.enter_context(sole_writer(path))
-    if order.resume and path.exists():
+    if order.resume and claim.path.exists():
         return resumption.resume(context, order, claim, stack)
     return resumption.begin(context.engine, order, claim, stack)
 
@@ -51,7 +52,8 @@ def run(context: Context, order: Order) -> Run:
     with engine, ExitStack() as signal_stack, ExitStack() as stack:
         engine.refuse_within_run("run")
         context.unfinished_run = None
-        job = _in_memory(engine, order, stack) if path is None else _to_file(context, order, path, stack)
+        claim = stack.enter_context(sole_writer(path)) if path else None
+        job = _to_file(context, order, claim, stack) if claim else _in_memory(engine, order, stack)
         if job is None:
             return open_run(path or "")
         signals = signal_stack.enter_context(HeldSignals())
@@ -60,17 +62,19 @@ def run(context: Context, order: Order) -> Run:
         context.unfinished_run = job.sink if isinstance(job.sink, MemoryStore) else path
         context.last_run_file = path
         try:
-            warning = job.work(signals)
+            notes = [job.work(signals)]
         except FileError:
             if job.checkpointer and not job.checkpointer.is_own:
                 context.unfinished_run = None
             raise
         # While the file is still claimed, so that it is this job's own.
         path = path if path and path.absolute() == place else place
+        if path and claim and job.recorder.record.compress and not signals.caught:
+            notes.append(compress(path, claim, signals, order.progress))
         finished = (
             Run(job.sink, *job.recorder.start) if isinstance(job.sink, MemoryStore) else open_run(path or "")
         )
     context.unfinished_run = None
-    if warning:
-        warnings.warn(f"the run {warning}", RuntimeWarning, stacklevel=3)
+    for note in filter(None, notes):
+        warnings.warn(f"the run {note}", RuntimeWarning, stacklevel=3)
     return finished

@@ -25,6 +25,8 @@ from ecosim.tables import Column
 _STATUS_BYTES = 512
 # A kill can cut a write between two pages of memory, which would spoil a header that lay across them.
 _PAGE = 4096
+_FIXED_CHUNK_BYTES = 1 << 19
+_DEFLATE_LEVEL = 1
 _TEXT = h5py.string_dtype()
 _TEXT_IN_FILE, _TEXT_IN_MEMORY = h5py.h5t.py_create(_TEXT, logical=True), h5py.h5t.py_create(_TEXT)
 _SCALAR = h5py.h5s.create(h5py.h5s.SCALAR)
@@ -42,17 +44,36 @@ def _write_text(dataset: Any, name: bytes, text: str | tuple[str, ...]) -> None:
     h5py.h5a.create(dataset, name, _TEXT_IN_FILE, space).write(np.array(text, _TEXT), _TEXT_IN_MEMORY)
 
 
+def _fixed_chunks(values: NDArray[Any]) -> tuple[int, ...]:
+    """For compressing a dataset that does not grow; none if it is too small to gain."""
+    if values.nbytes <= _PAGE:
+        return ()
+    lengths, room = [], _FIXED_CHUNK_BYTES // values.itemsize
+    for length in reversed(values.shape):
+        lengths.append(min(length, room))
+        room //= lengths[-1]
+    return tuple(reversed(lengths))
+
+
 class FileSink(Sink):
     """It is set up under a scratch name, and takes its own at `begin` or `seal`.
 
     It works through h5py's low-level calls, which cost a fifth of the usual ones.
+    Use `compress` only for a copy, which comes in whole chunks: HDF5 stores a compressed chunk anew whenever
+    it grows, and in this mode never frees the old one.
     """
 
     def __init__(
-        self, path: PathLike, *, overwrite: bool, inputs: Inputs = (), claim: Claim | None = None
+        self,
+        path: PathLike,
+        *,
+        overwrite: bool,
+        inputs: Inputs = (),
+        claim: Claim | None = None,
+        compress: bool = False,
     ) -> None:
         self.path = check_output(path, overwrite=overwrite, inputs=inputs, claim=claim)
-        self._overwrite, self.claim = overwrite, claim
+        self._overwrite, self.claim, self._compress = overwrite, claim, compress
         self._scratch, self.published = Scratch(self.path), False
         self._place = self.path.absolute()
         self._growing: dict[str, Any] = {}
@@ -126,14 +147,19 @@ class FileSink(Sink):
             self._groups[name] = self._group(parent).create_group(own, track_order=True)
         return self._groups[name]
 
-    def _create(self, path: str, column: Column, shape: tuple[int, ...], chunks: tuple[int, ...] = ()) -> Any:
+    def _create(
+        self, path: str, column: Column, shape: tuple[int, ...], chunks: tuple[int, ...], *, grows: bool
+    ) -> Any:
         group, _, name = path.rpartition("/")
         options = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
         options.set_obj_track_times(False)
         options.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
         if chunks:
             options.set_chunk(chunks)
-        space = h5py.h5s.create_simple(shape, (h5py.h5s.UNLIMITED, *chunks[1:]) if chunks else None)
+        if chunks and self._compress:
+            options.set_shuffle()
+            options.set_deflate(_DEFLATE_LEVEL)
+        space = h5py.h5s.create_simple(shape, (h5py.h5s.UNLIMITED, *chunks[1:]) if grows else None)
         kind = h5py.h5t.py_create(column.dtype, logical=True)
         dataset = h5py.h5d.create(self._group(group).id, name.encode(), kind, space, options, _UTF8_LINKS)
         _write_text(dataset, b"units", column.unit)
@@ -151,7 +177,8 @@ class FileSink(Sink):
     def _put(self, path: str, column: Column, values: NDArray[Any]) -> Any:
         with self._writing():
             self._room.require(values.nbytes)
-            dataset = self._create(path, column, values.shape)
+            chunks = _fixed_chunks(values) if self._compress else ()
+            dataset = self._create(path, column, values.shape, chunks, grows=False)
             _overwrite(dataset, values)
         return dataset
 
@@ -161,7 +188,7 @@ class FileSink(Sink):
     def declare(self, path: str, column: Column, chunk_rows: int) -> None:
         chunks = (chunk_rows, *(max(1, length) for length in column.shape))
         with self._writing():
-            self._growing[path] = self._create(path, column, (0, *column.shape), chunks)
+            self._growing[path] = self._create(path, column, (0, *column.shape), chunks, grows=True)
         self.lengths[path], self._chunk_bytes[path] = 0, int(np.prod(chunks)) * column.dtype.itemsize
 
     def begin(self) -> None:

@@ -1,6 +1,8 @@
 """Reads a run file, closed or still being written."""
 
 import ctypes
+import json
+import math
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -156,6 +158,17 @@ class FileStore(Store):
             stored = self._file[group or "/"].attrs.items()
             return {name: value if name == "seed" else _plain(value) for name, value in stored}
 
+    @property
+    def awaits_compression(self) -> bool:
+        """Whether the run's record asks for compression, and the file has none yet."""
+        with self._reading():
+            return self.to_be_compressed and not self._dataset(next(iter(self.lengths))).compression
+
+    @property
+    def to_be_compressed(self) -> bool:
+        with self._reading():
+            return bool(json.loads(self._file.attrs["record"]).get("compress"))
+
     def groups(self) -> list[str]:
         with self._reading():
             return list(_groups(self._file))
@@ -182,9 +195,19 @@ class FileStore(Store):
         size = os.fstat(self._file.id.get_vfd_handle()).st_size
         return start is None or bool(start + (rows - first) * dataset.nbytes // len(dataset) > size)
 
+    def _open_dataset(self, path: str) -> Any:
+        """A compressed one keeps its last chunks, which frame after frame would otherwise unpack again."""
+        dataset = self._file[path]
+        if not dataset.compression:
+            return dataset
+        access = h5py.h5p.create(h5py.h5p.DATASET_ACCESS)
+        access.set_chunk_cache(7, 2 * math.prod(dataset.chunks) * dataset.dtype.itemsize, 0)
+        del dataset  # only the first to open it sets its cache
+        return h5py.Dataset(h5py.h5d.open(self._file.id, path.encode(), access), readonly=True)
+
     def _dataset(self, path: str) -> Any:
         if path not in self._datasets:
-            dataset, rows = self._file[path], self.lengths.get(path, 0)
+            dataset, rows = self._open_dataset(path), self.lengths.get(path, 0)
             if len(dataset) < rows or (rows and dataset.size and self._is_cut_short(dataset, rows)):
                 raise FileError(f"{self.path} is damaged or cut short: {path} lacks rows")
             self._datasets[path] = dataset

@@ -74,6 +74,8 @@ class Record:
     """Layers that can change. Even with None, they are recorded at the run's start and end."""
     genotypes: float | None = None
     """The alleles and the place of each animal with a genome. Likewise always at the start and end."""
+    compress: bool = False
+    """Compress the run's file once the run has ended, to about half. Any HDF5 reader opens it as before."""
 
     def __post_init__(self) -> None:
         for name in INTERVALS:
@@ -81,6 +83,8 @@ class Record:
             object.__setattr__(self, name, seconds)
             if seconds is not None and arguments.number(f"Record.{name}", seconds) == 0:
                 raise ScenarioError(f"Record.{name} must be more than 0 seconds, or None for off")
+        if self.compress not in (True, False):
+            raise ScenarioError(f"Record.compress must be True or False, not {brief(self.compress)}")
         object.__setattr__(self, "columns", _names("columns", self.columns))
         events = _names("events", self.events)
         object.__setattr__(self, "events", _ALL_EVENTS if events == ("all",) else events)
@@ -107,8 +111,9 @@ def as_given(record: Record) -> Record:
 
 
 def stored_fields(record: Record) -> dict[str, Any]:
-    """Without `genotypes` while that is unset, so that it changes the identity of no sweep."""
-    return {name: value for name, value in vars(record).items() if (name, value) != ("genotypes", None)}
+    """Without the newer fields while they are unset, so that they change the identity of no sweep."""
+    unset = (("genotypes", None), ("compress", False))
+    return {name: value for name, value in vars(record).items() if (name, value) not in unset}
 
 
 def resolved(record: Record | None, scenario: Scenario) -> Record:

@@ -1,5 +1,6 @@
 """`ecosim.recover`."""
 
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -22,17 +23,20 @@ def recover(path: PathLike) -> bool:
         if store.plain and store.status != RUNNING:
             return False
     with sole_writer(Path(path).expanduser().resolve()) as claim:
-        rewrite(claim)
+        rewrite(claim.path, claim)
     return True
 
 
-def rewrite(claim: Claim) -> None:
-    """Replace a claimed run's file with a copy that is properly closed."""
+def rewrite(path: Path, claim: Claim, on_progress: Callable[[float], object] = lambda share: None) -> None:
+    """Replace a claimed run's file with a copy that is properly closed, and compressed if its record asks."""
     from ecosim.storage.file_sink import FileSink
     from ecosim.storage.file_store import FileStore
     from ecosim.storage.store import RUNNING, copy_store
 
-    with closing(FileStore(claim.path)) as store, FileSink(claim.path, overwrite=True, claim=claim) as sink:
-        copy_store(store, sink)
+    with (
+        closing(FileStore(path)) as store,
+        FileSink(path, overwrite=True, claim=claim, compress=store.to_be_compressed) as sink,
+    ):
+        copy_store(store, sink, on_progress=on_progress)
         sink.finish(KILLED if store.status == RUNNING else store.status)
         sink.seal()

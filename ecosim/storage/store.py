@@ -1,7 +1,7 @@
 """Where a run's datasets live. This file has the interface, and the store that keeps them in memory."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -168,8 +168,25 @@ class MemoryStore(Sink, Store):
         """There is no file to close."""
 
 
+def _pieces(
+    growth: Mapping[str, tuple[int, int]], columns: Mapping[str, Column], lengths: Mapping[str, int] | None
+) -> Iterator[tuple[str, slice, int]]:
+    """The path, rows and bytes of each piece of a copy. No chunk lies in two pieces."""
+    for path, (length, chunk_rows) in growth.items():
+        end = length if lengths is None else lengths[path]
+        row_bytes = max(1, columns[path].dtype.itemsize * int(np.prod(columns[path].shape)))
+        stride = chunk_rows * max(1, _COPY_BYTES // (row_bytes * chunk_rows))
+        for first in range(0, end, stride):
+            last = min(first + stride, end)
+            yield path, slice(first, last), (last - first) * row_bytes
+
+
 def copy_store(
-    store: Store, sink: Sink, lengths: Mapping[str, int] | None = None, root: Mapping[str, Any] | None = None
+    store: Store,
+    sink: Sink,
+    lengths: Mapping[str, int] | None = None,
+    root: Mapping[str, Any] | None = None,
+    on_progress: Callable[[float], object] = lambda share: None,
 ) -> None:
     """Begin a sink with a store's rows, or with the first `lengths` of them and some new root attributes."""
     growth, columns = store.growth(), {}
@@ -182,14 +199,13 @@ def copy_store(
             else:
                 sink.put(path, column, store.read(path))
     sink.begin()
+    pieces = list(_pieces(growth, columns, lengths))
     batch: dict[str, NDArray[Any]] = {}
-    for path, (length, _) in growth.items():
-        end = length if lengths is None else lengths[path]
-        row_bytes = columns[path].dtype.itemsize * int(np.prod(columns[path].shape))
-        stride = max(1, _COPY_BYTES // max(row_bytes, 1))
-        for first in range(0, end, stride):
-            if path in batch or sum(rows.nbytes for rows in batch.values()) > _COPY_BYTES:
-                sink.append(batch)
-                batch = {}
-            batch[path] = store.read(path, slice(first, min(first + stride, end)))
+    total, done = sum(size for *_, size in pieces), 0
+    for path, rows, size in pieces:
+        if path in batch or sum(values.nbytes for values in batch.values()) > _COPY_BYTES:
+            sink.append(batch)
+            on_progress(done / total)
+            batch = {}
+        batch[path], done = store.read(path, rows), done + size
     sink.append(batch)

@@ -120,7 +120,7 @@ def _record(values: dict[str, Any]) -> Record:
     chosen: dict[str, Any] = {"frames": None}
     for name, value in values.items():
         amount = arguments.in_unit(f"record.{name}", value, "s") if name in INTERVALS else value
-        chosen[name] = amount if name == "pedigree" else amount or None
+        chosen[name] = amount if name in ("pedigree", "compress") else amount or None
     return Record(**chosen)
 
 
