@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ecosim._base.errors import listed
 from ecosim.calibration.inference import Evidence
@@ -55,7 +55,7 @@ def _at_edge(priors: Mapping[str, Prior], posterior: Sample) -> Iterator[Diagnos
     low, median, high = posterior.quantiles([0.05, 0.5, 0.95])
     for place, (key, prior) in enumerate(priors.items()):
         side, word, outer = (-1, "lower", low) if median[place] < 0 else (1, "upper", high)
-        beyond_median, beyond_outer = special.ndtr([-side * median[place], -side * outer[place]])
+        beyond_median, beyond_outer = scipy.special.ndtr([-side * median[place], -side * outer[place]])
         if prior.has_edge(side):
             presses = beyond_median < 0.2 and beyond_outer < 0.25 * beyond_median
         else:

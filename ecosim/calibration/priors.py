@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy  # which loads `stats` on first use; every plot would otherwise wait a second for it
 from numpy.typing import NDArray
-from scipy import special, stats
 
 from ecosim._base import arguments, units
 from ecosim._base.errors import ScenarioError, brief, listed, shortened, suggest
@@ -34,18 +34,18 @@ class Prior:
 
     @property
     def distribution(self) -> Any:
-        family = getattr(stats, self.name, None)
-        if not isinstance(family, stats.rv_continuous | stats.rv_discrete):
+        family = getattr(scipy.stats, self.name, None)
+        if not isinstance(family, scipy.stats.rv_continuous | scipy.stats.rv_discrete):
             raise ScenarioError(f"scipy.stats has no distribution {brief(self.name)}")
         return family(**self.parameters)
 
     @property
     def is_whole(self) -> bool:
-        return isinstance(getattr(stats, self.name), stats.rv_discrete)
+        return isinstance(getattr(scipy.stats, self.name), scipy.stats.rv_discrete)
 
     def values(self, scores: Any) -> NDArray[Any]:
         distribution = self.distribution
-        found = distribution.ppf(special.ndtr(np.clip(scores, -FARTHEST_SCORE, FARTHEST_SCORE)))
+        found = distribution.ppf(scipy.special.ndtr(np.clip(scores, -FARTHEST_SCORE, FARTHEST_SCORE)))
         if self.is_whole:
             return np.asarray(found).astype(np.int64)
         rounded = [float(f"{value:.{_DIGITS}g}") for value in np.ravel(found)]
@@ -78,23 +78,23 @@ class Prior:
 def _normal(mean: float, sd: float, low: float = -math.inf, high: float = math.inf) -> Any:
     arguments.positive("sd", sd)
     if math.isinf(low) and math.isinf(high):
-        return stats.norm(mean, sd)
-    return stats.truncnorm((low - mean) / sd, (high - mean) / sd, mean, sd)
+        return scipy.stats.norm(mean, sd)
+    return scipy.stats.truncnorm((low - mean) / sd, (high - mean) / sd, mean, sd)
 
 
 def _integers(low: float, high: float) -> Any:
     ends = (arguments.whole(name, end, low=-math.inf) for name, end in (("low", low), ("high", high + 1)))
-    return stats.randint(*ends)
+    return scipy.stats.randint(*ends)
 
 
 _PLAIN: dict[str, tuple[tuple[str, ...], Callable[..., Any]]] = {
-    "uniform": (("low", "high"), lambda low, high: stats.uniform(low, high - low)),
-    "loguniform": (("low", "high"), lambda low, high: stats.loguniform(low, high)),
+    "uniform": (("low", "high"), lambda low, high: scipy.stats.uniform(low, high - low)),
+    "loguniform": (("low", "high"), lambda low, high: scipy.stats.loguniform(low, high)),
     "integers": (("low", "high"), _integers),
     "normal": (("mean", "sd"), _normal),
-    "lognormal": (("median", "sigma"), lambda median, sigma: stats.lognorm(sigma, scale=median)),
-    "gamma": (("shape", "scale"), lambda shape, scale: stats.gamma(shape, scale=scale)),
-    "beta": (("a", "b"), lambda a, b: stats.beta(a, b)),
+    "lognormal": (("median", "sigma"), lambda median, sigma: scipy.stats.lognorm(sigma, scale=median)),
+    "gamma": (("shape", "scale"), lambda shape, scale: scipy.stats.gamma(shape, scale=scale)),
+    "beta": (("a", "b"), lambda a, b: scipy.stats.beta(a, b)),
 }
 
 
@@ -119,7 +119,7 @@ def _from_table(table: Mapping[str, Any]) -> Any:
 def _is_named(family: Any) -> bool:
     """Only its name is stored, so SciPy must have that very family under it."""
     name = getattr(family, "name", None)
-    return isinstance(name, str) and type(family) is type(getattr(stats, name, None))
+    return isinstance(name, str) and type(family) is type(getattr(scipy.stats, name, None))
 
 
 def _from_frozen(frozen: Any, unit: Any) -> Prior:
@@ -137,7 +137,7 @@ def _from_frozen(frozen: Any, unit: Any) -> Prior:
         raise ScenarioError("must be one distribution, and not an array of them")
     prior = Prior(family.name, {name: float(given[name]) for name in names if name in given}, unit.strip())
     units.unit(prior.unit)
-    low, high = prior.distribution.ppf(special.ndtr([-FARTHEST_SCORE, FARTHEST_SCORE]))
+    low, high = prior.distribution.ppf(scipy.special.ndtr([-FARTHEST_SCORE, FARTHEST_SCORE]))
     if not -math.inf < low < high < math.inf:
         raise ScenarioError(f"{prior} has no range of values to draw from")
     return prior

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import linalg, special
-from scipy.spatial.distance import cdist
+import scipy
 
 from ecosim.calibration.samples import Floats, Rows, Sample
 
@@ -45,14 +44,14 @@ class Proposal:
 
     def density_over_prior(self, scores: Floats, rows: Rows) -> Floats:
         """A draw that became a centre is not judged by its own step, which would lower its weight."""
-        inverse = linalg.solve_triangular(self.step, np.eye(len(self.step)), lower=True).T
+        inverse = scipy.linalg.solve_triangular(self.step, np.eye(len(self.step)), lower=True).T
         centres, logs = self.centres.scores @ inverse, []
         for first in range(0, len(scores), _BLOCK):
             block = slice(first, first + _BLOCK)
             shares = self.centres.weights * (rows[block, None] != self.centres.rows)
             shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
-            squares = cdist(scores[block] @ inverse, centres, "sqeuclidean")
-            logs.append(special.logsumexp(-0.5 * squares, b=shares, axis=1))
+            squares = scipy.spatial.distance.cdist(scores[block] @ inverse, centres, "sqeuclidean")
+            logs.append(scipy.special.logsumexp(-0.5 * squares, b=shares, axis=1))
         ratio = np.concatenate(logs) - np.log(np.diag(self.step)).sum() - _log_prior(scores)
         return np.asarray(PRIOR_SHARE + (1 - PRIOR_SHARE) * np.exp(np.minimum(ratio, 300)))
 
