@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -30,7 +29,7 @@ def band(
     runs = runs.dropna(axis=1, how="all").dropna(how="any" if whole else "all")
     runs = runs if scenario is None else axes.over_time(scenario, runs)
     if not runs.empty:
-        low, high = np.nanpercentile(runs, [5, 95], axis=1)
+        low, high = runs.quantile([0.05, 0.95], axis=1).to_numpy()
         ax.fill_between(runs.index, low, high, color=color, alpha=0.2, linewidth=0)
     return ax.plot(runs.index, runs.mean(axis=1), color=color)[0]
 

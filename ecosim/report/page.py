@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
 from ecosim._base.errors import ScenarioError
 from ecosim._base.version import __version__
 from ecosim.analysis.exports import files_of
@@ -16,12 +18,14 @@ from ecosim.report.calibrations import calibration_card, calibration_sections
 from ecosim.report.sections import run_sections, sweep_sections
 from ecosim.runs.run import Run
 from ecosim.sweeps.results import Sweep
+from ecosim.sweeps.snapshot import Snapshot
 
 
 def _picture(draw: Callable[..., Any]) -> str:
     """As PNG, whose size does not grow with the run."""
-    png = io.BytesIO()
-    draw(ax=new_axes()).figure.savefig(png, format="png", dpi=130)
+    figure, png = draw(ax=new_axes()).figure, io.BytesIO()
+    figure.set_dpi(130)
+    FigureCanvasAgg(figure).print_png(png)  # type: ignore[no-untyped-call]  # `savefig` would draw it twice
     return base64.b64encode(png.getvalue()).decode()
 
 
@@ -38,6 +42,7 @@ def page_of(source: Run | Sweep | Calibration) -> str:
         kind, card = "Calibration", calibration_card(source, diagnoses=False)
         sections = list(calibration_sections(source))
     else:
+        source = Snapshot(source)
         kind, card, sections = "Sweep", cards.sweep_card(source), list(sweep_sections(source))
     return cards.fill(
         "page.html",

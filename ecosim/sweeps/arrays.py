@@ -49,7 +49,8 @@ class Gathered:
 
 def own_measures_of(row: Row, parameters: Iterable[str]) -> dict[str, Any]:
     """A user's measure never takes the place of a label, and neither does an axis of one."""
-    own = row.get("own_measures", {})
+    if not (own := row.get("own_measures")):
+        return {}
     names = apart(own, {*LABELS, *parameters}, "measure.")
     return {names[name]: _with_axes_apart(value, parameters) for name, value in own.items()}
 
@@ -134,6 +135,7 @@ class _Axes:
                 variants.setdefault(name, {}).setdefault(_key(axis), axis)
         self.labels: dict[str, pd.Index[Any]] = {}
         self._places: dict[tuple[str, Any], NDArray[Any]] = {}
+        self._meshes: dict[Any, tuple[NDArray[Any], ...]] = {}
         for name, stored in variants.items():
             own = {key: unpack(a).tolist() if isinstance(a, dict) else a for key, a in stored.items()}
             union = pd.Index(
@@ -143,7 +145,10 @@ class _Axes:
             self._places |= {(name, key): union.get_indexer(pd.Index(labels)) for key, labels in own.items()}
 
     def places(self, measure: Any) -> tuple[NDArray[Any], ...]:
-        return np.ix_(*(self._places[name, _key(axis)] for name, axis in measure["axes"].items()))
+        keys = tuple((name, _key(axis)) for name, axis in measure["axes"].items())
+        if keys not in self._meshes:
+            self._meshes[keys] = np.ix_(*(self._places[key] for key in keys))
+        return self._meshes[keys]
 
 
 def _dimensions(name: str, by_run: dict[int, Any]) -> tuple[str, ...]:

@@ -3,8 +3,11 @@ from output_tools import Page, command
 
 import ecosim
 from ecosim import analysis
+from ecosim.plots.axes import new_axes
 from ecosim.report import write_report
 from ecosim.report.sections import sweep_sections
+from ecosim.sweeps import folder
+from ecosim.sweeps.snapshot import Snapshot
 
 MARKUP = "<script>alert(1)</script>"
 
@@ -78,3 +81,12 @@ def test_a_table_of_means_says_when_it_leaves_measures_out():
 
     results = ecosim.sweep("testing-ground", {"dt": [0.1]}, seconds=1, seed=1, measure=many, workers=0)
     assert "the first 24 of 3" in next(sweep_sections(results)).note
+
+
+def test_a_sweeps_report_reads_the_rows_once_for_each_table(grid, monkeypatch):
+    reads, read_rows = [], folder.read_rows
+    monkeypatch.setattr(folder, "read_rows", lambda path: reads.append(path) or read_rows(path))
+    for section in sweep_sections(Snapshot(grid)):
+        for draw in list(section.plots.values())[:2]:
+            draw(ax=new_axes())
+    assert len(reads) == 4  # the table, the populations, the names of all measures and of the user's

@@ -1,0 +1,38 @@
+"""A sweep for the time of one report, whose many plots ask for the same few tables."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from ecosim.sweeps.contents import Contents
+from ecosim.sweeps.results import Sweep
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _kept(method: Method) -> Method:
+    """The answers go with their object. `functools.cache` would keep them for good."""
+
+    def answer(self: object, *arguments: Any) -> Any:
+        answers = vars(self).setdefault("_answers", {})
+        if (method, arguments) not in answers:
+            answers[method, arguments] = method(self, *arguments)
+        return answers[method, arguments]
+
+    return cast(Method, answer)
+
+
+class _KeptContents(Contents):
+    measures = _kept(Contents.measures)
+    own_measures = _kept(Contents.own_measures)
+    default_measure = _kept(Contents.default_measure)
+
+
+class Snapshot(Sweep):
+    """It reads the folder once for each table. The tables are shared, so nobody may change one."""
+
+    def __init__(self, results: Sweep) -> None:
+        vars(self).update(vars(results))
+        self.contents = _KeptContents(**vars(results.contents))
+
+    to_pandas = _kept(Sweep.to_pandas)
+    to_xarray = _kept(Sweep.to_xarray)
