@@ -79,6 +79,16 @@ def _refuse_dates(results: "Sweep", *moments: Any) -> None:
         raise ScenarioError('each point has its own start, so give a time such as "10 years" and not a date')
 
 
+def _require_one_sample(results: "Sweep") -> None:
+    if len(results.design) > 1 and not results.contents.plan.independent_seeds:
+        raise ScenarioError(
+            "pooled: the points of this sweep share their seeds, so the interval would be too narrow;"
+            " run it with independent_seeds=True"
+        )
+    if "start" in results.parameters:
+        raise ScenarioError("pooled: each point has its own start, so they have no dates in common")
+
+
 def _dates(results: "Sweep", point: int, times: Times) -> dict[str, Any]:
     if not clock.is_dated(results.scenario):
         return {}
@@ -114,11 +124,13 @@ def extinction_risk(
     times: Any = None,
     start: Instant | None = None,
     where: Where = None,
+    pooled: bool = False,
 ) -> pd.DataFrame:
     """The chance that a species has died out by each time: a row for each point of a sweep and time.
 
     A run is extinct from the first count with at most `threshold` animals, once the species has come, and
-    not before `start`. `times` are dates or times, by default those of the counts.
+    not before `start`. `times` are dates or times, by default those of the counts. With `pooled`, the runs
+    of all points, such as those of a calibration's prediction, are one sample with no point or keys.
 
     Columns, after the point, its swept keys, the time (s) and for wildlife the date:
         risk, low, high: Kaplan and Meier's estimate, and its 95 % interval. NaN where no run can tell.
@@ -131,10 +143,16 @@ def extinction_risk(
     fates, moments = _fates(results, species, arguments.whole("threshold", threshold), start)
     if times is not None:
         moments = _on_counts(chosen_times(results.scenario, times, 0, math.inf), moments, results.scenario.dt)
-    points, parts = chosen_points(results.design, where), []
-    for point in points.index:
-        present = ~fates.absent[point]
-        estimate = _kaplan_meier(fates.extinct[point, present], fates.watched[point, present], moments)
-        when = {"time": moments} | _dates(results, point, moments)
-        parts.append(pd.DataFrame({"point": point} | when | estimate | {"absent": (~present).sum()}))
+    points = chosen_points(results.design, where)
+
+    def table(numbers: list[int]) -> pd.DataFrame:
+        present = ~fates.absent[numbers]
+        estimate = _kaplan_meier(fates.extinct[numbers][present], fates.watched[numbers][present], moments)
+        when = {"time": moments} | _dates(results, numbers[0], moments)
+        return pd.DataFrame(when | estimate | {"absent": (~present).sum()})
+
+    if pooled:
+        _require_one_sample(results)
+        return table(points.index.tolist())
+    parts = [table([point]).assign(point=point) for point in points.index]
     return points.reset_index().merge(pd.concat(parts), on="point")

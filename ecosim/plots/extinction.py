@@ -1,5 +1,6 @@
 """The plot of a sweep's risk of extinction."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ecosim import analysis
 from ecosim._base.errors import ScenarioError
 from ecosim._base.units import Instant
 from ecosim.analysis.choices import known_name
-from ecosim.analysis.points import Where
+from ecosim.analysis.points import Where, chosen_points
 from ecosim.plots import axes
 from ecosim.plots.sweep_units import in_shown_units, shown_label, start_note
 from ecosim.scenarios import Scenario, clock
@@ -69,6 +70,7 @@ class ExtinctionPlots:
     """A part of `results.plot`."""
 
     _results: "Sweep"
+    _pooled: Callable[[Where], str]
 
     def extinction_risk(
         self,
@@ -84,6 +86,7 @@ class ExtinctionPlots:
         """The risk with its 95 % interval over time, a line a point; or at one time against the key `x`.
 
         That `time` is by default the end. The other options are those of `analysis.extinction_risk`.
+        More than 12 points with seeds of their own, as a prediction has, are pooled into one line.
         """
         results, scenario = self._results, self._results.scenario
         if x is not None:
@@ -93,21 +96,27 @@ class ExtinctionPlots:
         if species is None and len(scenario.species) != 1:
             raise ScenarioError("the sweep has several species; name one with species=")
         name = next(iter(scenario.species)) if species is None else species
+        pooled = "" if x else self._pooled(where)
         risks = analysis.extinction_risk(
-            results, name, threshold=threshold, times=time, start=start, where=where
+            results, name, threshold=threshold, times=time, start=start, where=where, pooled=bool(pooled)
         )
-        risks = in_shown_units(results, risks)
+        risks = risks.assign(point=0) if pooled else in_shown_units(results, risks)
         last = risks.groupby("point").tail(1)
-        keys = [key for key in results.parameters if key != x and last[key].nunique(dropna=False) > 1]
+        keys = [
+            key
+            for key in results.parameters
+            if key != x and key in last and last[key].nunique(dropna=False) > 1
+        ]
         if (
             x is None and len(last) > 1 and (not keys or last.duplicated(keys).any())
         ):  # a design can repeat a point
             keys.append("point")
         lines, ax = _lines(risks if x is None else last, keys), axes.axes_or_new(ax)
         y = f"Risk of {f'{threshold} or fewer' if threshold else 'extinction'}: {name} (%)"
-        notes = [f"{key} = {_text(value)}" for key, value in (where or {}).items()] + self._uncounted(
-            last, name
-        )
+        notes = [f"{key} = {_text(value)}" for key, value in (where or {}).items()] + [
+            pooled,
+            *self._uncounted(last, name, where),
+        ]
         if x is None:
             drawn = [_over_time(ax, rows, scenario, color) for _, rows, color in lines]
             axes.time_axis(ax, scenario, y)
@@ -121,10 +130,13 @@ class ExtinctionPlots:
         axes.title(ax, "\n".join(filter(None, [*notes, start_note(results)])))
         return ax
 
-    def _uncounted(self, last: pd.DataFrame, species: str) -> list[str]:
+    def _uncounted(self, last: pd.DataFrame, species: str, where: Where) -> list[str]:
         """Notes, from the last row of each point."""
         runs = self._results.to_pandas()
-        statuses, notes = runs["status"][runs["point"].isin(last["point"])].astype(str), []
+        statuses, notes = (
+            runs["status"][runs["point"].isin(chosen_points(self._results.design, where).index)].astype(str),
+            [],
+        )
         if censored := last["censored"].sum():
             others = ", ".join(
                 f"{n} {name}" for name, n in statuses[statuses != "complete"].value_counts().items()

@@ -184,3 +184,15 @@ def test_each_point_has_the_dates_of_its_own_start():
     with pytest.raises(ecosim.ScenarioError, match="its own start"):
         analysis.extinction_risk(results, "vole", times="2003-08-01")
     assert "its own start" in results.plot.populations(ax=new_axes()).get_title("left")
+
+
+def test_points_with_seeds_of_their_own_can_be_pooled(dying):
+    mixed = sweep(DYING, [{COUNT: 1 + point % 2} for point in range(40)], independent_seeds=True)
+    (pooled,), apart = risks(mixed, 4, pooled=True).itertuples(), risks(mixed, 4)
+    assert (pooled.extinct, pooled.surviving) == (apart["extinct"].sum(), apart["surviving"].sum())
+    interval = stats.binomtest(pooled.extinct, 40).proportion_ci(method="wilson")
+    assert (pooled.low, pooled.high) == pytest.approx(interval)
+    ax = mixed.plot.extinction_risk(species="rabbit", ax=new_axes())
+    assert "pooled over 40 points" in ax.get_title("left") + ax.get_title()
+    with pytest.raises(ecosim.ScenarioError, match="share their seeds"):
+        risks(dying, 4, pooled=True)
