@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { BATCH = 512, SAMPLES = 9, MAX_SIDE = 1 << 22 };
+enum { SAMPLES = 9, MAX_SIDE = 1 << 22 };
 
 typedef struct {
     int32_t row, cell;
@@ -23,7 +23,14 @@ struct es_grid_part {
 typedef struct {
     es_grid *grid;
     const es_points *points;
+    const uint8_t *chosen;
 } build;
+
+/* The chosen of up to ES_BLOCK rows, and the cells of all. */
+typedef struct {
+    es_subset rows;
+    int32_t cells[ES_BLOCK];
+} batch;
 
 ES_INLINE int32_t cell_of(const es_grid *grid, float x, float y) {
     return es_grid_strip(grid, y) * grid->columns + es_grid_column(grid, x);
@@ -38,6 +45,17 @@ ES_INLINE void find_cells(const es_grid *grid, const float *x, const float *y, i
 ES_KERNEL(find_cells, (const es_grid *grid, const float *x, const float *y, int count, int32_t *cells),
           (grid, x, y, count, cells))
 
+static void take_batch(const build *job, int32_t first, int32_t end, batch *b) {
+    const es_grid *grid = job->grid;
+    int count = b->rows.count = es_min_int(ES_BLOCK, end - first);
+    find_cells_on(grid->vector, grid, job->points->x + first, job->points->y + first, count, b->cells);
+    if (job->chosen)
+        es_subset_equal(&b->rows, job->chosen + first, true, count, grid->vector);
+    else
+        for (int i = 0; i < ES_BLOCK; i++)
+            b->rows.index[i] = (uint8_t)i;
+}
+
 static void count_part(void *context, int part, int parts) {
     const es_grid *grid = ((build *)context)->grid;
     const es_points *points = ((build *)context)->points;
@@ -47,16 +65,20 @@ static void count_part(void *context, int part, int parts) {
     memset(start + owned.begin, 0, (owned.end - owned.begin) * sizeof *start);
     own->strays.count = 0;
     own->failed = false;
-    for (int32_t first = rows.begin; first < rows.end; first += BATCH) {
-        int32_t cells[BATCH], count = es_min_int(BATCH, rows.end - first);
-        find_cells_on(grid->vector, grid, points->x + first, points->y + first, count, cells);
-        for (int i = 0; i < count; i++)
-            if (es_range_holds(owned, cells[i]))
-                start[cells[i]]++;
+    int32_t taken = 0;
+    for (int32_t first = rows.begin; first < rows.end; first += ES_BLOCK) {
+        batch b;
+        take_batch(context, first, rows.end, &b);
+        taken += b.rows.count;
+        for (int k = 0, count = b.rows.count; k < count; k++) {
+            int32_t cell = b.cells[b.rows.index[k]];
+            if (es_range_holds(owned, cell))
+                start[cell]++;
             else
-                own->failed |= !ES_PUSH(own->strays, (stray){first + i, cells[i]});
+                own->failed |= !ES_PUSH(own->strays, (stray){first + b.rows.index[k], cell});
+        }
     }
-    own->natives = rows.end - rows.begin - (int32_t)own->strays.count;
+    own->natives = taken - (int32_t)own->strays.count;
 }
 
 /* Adds the strays that fall in a part's cells, and turns each count into the end of the cell's entries. */
@@ -99,18 +121,20 @@ static void fill_part(void *context, int part, int parts) {
     const es_range rows = es_share(points.count, part, parts), owned = grid.parts[part].cells;
     find_ends(&grid, part, parts);
     place_strays(&grid, &points, owned, (es_range){0, part});
-    for (int32_t first = rows.begin; first < rows.end; first += BATCH) {
-        int32_t cells[BATCH], count = es_min_int(BATCH, rows.end - first);
-        find_cells_on(grid.vector, &grid, points.x + first, points.y + first, count, cells);
-        float ahead = (float)(first + BATCH) / (float)points.count + 4 / (float)grid.strips;
-        es_grid_prefetch(&grid, ahead, ahead + BATCH / (float)points.count);
+    for (int32_t first = rows.begin; first < rows.end; first += ES_BLOCK) {
+        batch b;
+        take_batch(context, first, rows.end, &b);
+        float ahead = (float)(first + 2 * ES_BLOCK) / (float)points.count + 4 / (float)grid.strips;
+        es_grid_prefetch(&grid, ahead, ahead + ES_BLOCK / (float)points.count);
         /* Two loops: in one, each count would wait for the addresses of the last point's stores. */
-        int32_t entries[BATCH];
-        for (int i = 0; i < count; i++)
-            entries[i] = es_range_holds(owned, cells[i]) ? --grid.start[cells[i]] : -1;
-        for (int i = 0; i < count; i++)
-            if (entries[i] >= 0)
-                place(&grid, &points, first + i, entries[i]);
+        int32_t entries[ES_BLOCK], count = b.rows.count;
+        for (int k = 0; k < count; k++) {
+            int32_t cell = b.cells[b.rows.index[k]];
+            entries[k] = es_range_holds(owned, cell) ? --grid.start[cell] : -1;
+        }
+        for (int k = 0; k < count; k++)
+            if (entries[k] >= 0)
+                place(&grid, &points, first + b.rows.index[k], entries[k]);
     }
     place_strays(&grid, &points, owned, (es_range){part + 1, parts});
 }
@@ -142,7 +166,7 @@ static void share_cells(es_grid *grid, const es_points *points, int parts) {
 }
 
 static void choose_shape(es_grid *grid, const es_points *points) {
-    float cells = (float)(points->count >> points->thrifty) + 1;
+    float cells = (float)(grid->count >> points->thrifty) + 1;
     float spacing = sqrtf(points->width * points->height / cells);
     float strip_height = es_max(2.0001f * points->radius, spacing / 2);
     grid->strips = (int32_t)es_clamp(points->height / strip_height, 1, es_min(cells, MAX_SIDE));
@@ -182,14 +206,15 @@ static es_status reserve(es_grid *grid, int parts) {
     return ES_OK;
 }
 
-es_status es_grid_build(es_grid *grid, const es_points *points, int parts, bool vector) {
+es_status es_grid_build_some(es_grid *grid, const es_points *points, es_choice choice, int parts,
+                             bool vector) {
     parts = es_min_int(parts, points->count / 1024 + 1);
-    grid->count = points->count;
+    grid->count = choice.count;
     grid->vector = vector && es_vector_available();
     choose_shape(grid, points);
     ES_TRY(reserve(grid, parts));
     share_cells(grid, points, parts);
-    build job = {grid, points};
+    build job = {grid, points, choice.count < points->count ? choice.chosen : NULL};
     es_parallel(parts, count_part, &job);
     for (int part = 0; part < parts; part++)
         if (grid->parts[part].failed)
@@ -199,6 +224,10 @@ es_status es_grid_build(es_grid *grid, const es_points *points, int parts, bool 
     for (int32_t entry = grid->count; entry < grid->count + ES_GRID_PADDING; entry++)
         grid->x[entry] = grid->y[entry] = NAN;
     return ES_OK;
+}
+
+es_status es_grid_build(es_grid *grid, const es_points *points, int parts, bool vector) {
+    return es_grid_build_some(grid, points, (es_choice){NULL, points->count}, parts, vector);
 }
 
 static void sort_rows(int32_t *rows, int32_t count) {

@@ -23,6 +23,11 @@ typedef struct {
     bool thrifty;        /* half as many cells: less memory, and slightly longer runs */
 } es_points;
 
+typedef struct {
+    const uint8_t *chosen; /* 1 or 0 for each row; NULL stands for ones */
+    int32_t count;         /* of the ones */
+} es_choice;
+
 typedef struct es_grid_part es_grid_part;
 
 typedef struct {
@@ -40,6 +45,9 @@ typedef struct {
 
 /* Builds or rebuilds a grid, which starts zeroed. Several parts pay only for points nearly in grid order. */
 es_status es_grid_build(es_grid *grid, const es_points *points, int parts, bool vector);
+/* Likewise, of only some of the points. They keep their rows. */
+es_status es_grid_build_some(es_grid *grid, const es_points *points, es_choice choice, int parts,
+                             bool vector);
 void es_grid_free(es_grid *grid);
 
 /* The rows, cell by cell and rising within each, and 8 spare bytes a row. Spoils the grid. */

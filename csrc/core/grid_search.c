@@ -145,7 +145,6 @@ static ES_AVX2 void scan_avx2(const es_grid *shared, int count, const float *x, 
                               const float *radius, uint32_t *restrict seen) {
     const es_grid grid = *shared;
     int32_t first[ES_BLOCK], last[ES_BLOCK], span[ES_BLOCK], south[ES_BLOCK], north[ES_BLOCK];
-    uint8_t crowded[ES_BLOCK];
     ES_INDEPENDENT
     for (int i = 0; i < count; i++) {
         es_window window = es_grid_window(&grid, (es_vec){x[i], y[i]}, radius[i]);
@@ -153,13 +152,13 @@ static ES_AVX2 void scan_avx2(const es_grid *shared, int count, const float *x, 
         last[i] = window.last;
         span[i] = window.span;
     }
-    ES_INDEPENDENT
+    es_subset rest = {.count = 0};
     for (int i = 0; i < count; i++) {
         south[i] = grid.start[first[i]];
         north[i] = grid.start[last[i]];
         int32_t longest =
             es_max_int(grid.start[first[i] + span[i]] - south[i], grid.start[last[i] + span[i]] - north[i]);
-        crowded[i] = (longest > 8) | (last[i] - first[i] > grid.columns);
+        es_subset_add_if(&rest, i, (longest > 8) | (last[i] - first[i] > grid.columns));
     }
     __m256i tags[ES_BLOCK];
     for (int i = 0; i < count; i++) {
@@ -168,8 +167,6 @@ static ES_AVX2 void scan_avx2(const es_grid *shared, int count, const float *x, 
             _mm256_or_si256(tags_inside(&grid, south[i], &around), tags_inside(&grid, north[i], &around));
     }
     es_lanes_unions(tags, count, seen);
-    es_subset rest;
-    es_subset_equal(&rest, crowded, true, count, true);
     for (int k = 0; k < rest.count; k++) {
         int i = rest.index[k];
         circle around = make_circle(x[i], y[i], radius[i]);

@@ -59,26 +59,26 @@ ES_INLINE es_window shore_window(const es_terrain *terrain, es_vec at, float rad
     return es_grid_window(&terrain->shores, at, radius + terrain->rasters.cell_size / 2);
 }
 
-ES_INLINE void prefetch_run(const es_grid *shores, int32_t entry) {
-    for (int ahead = 0; ahead <= 15; ahead += 15) {
-        es_prefetch(shores->x + entry + ahead);
-        es_prefetch(shores->y + entry + ahead);
+ES_INLINE void prefetch_run(const es_grid *shores, int32_t first) {
+    for (int32_t entry = first + 7; entry < first + 32; entry += 16) {
+        es_prefetch(shores->x + entry);
+        es_prefetch(shores->y + entry);
+        es_prefetch(shores->tag + entry);
     }
-    es_prefetch(shores->tag + entry);
 }
 
 void es_shore_prefetch(const es_terrain *terrain, const es_survey *surveys, int count) {
     const es_grid *shores = &terrain->shores;
-    int32_t cells[ES_BLOCK][2];
+    int32_t entries[2 * ES_BLOCK];
     for (int i = 0; i < count; i++) {
         es_window window = shore_window(terrain, surveys[i].at, surveys[i].radius);
-        es_prefetch(shores->start + (cells[i][0] = window.first));
-        es_prefetch(shores->start + (cells[i][1] = window.last));
+        entries[2 * i] = shores->start[window.first];
+        entries[2 * i + 1] = shores->start[window.last];
+        es_prefetch(shores->start + window.first + window.span);
+        es_prefetch(shores->start + window.last + window.span);
     }
-    for (int i = 0; i < count; i++) {
-        prefetch_run(shores, shores->start[cells[i][0]]);
-        prefetch_run(shores, shores->start[cells[i][1]]);
-    }
+    for (int i = 0; i < 2 * count; i++)
+        prefetch_run(shores, entries[i]);
 }
 
 /* The nearest point of one stretch. */

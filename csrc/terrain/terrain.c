@@ -4,6 +4,35 @@
 
 enum { PLACE_TRIES = 64 };
 
+ES_INLINE void locate(const es_terrain *shared, int count, const float *x, const float *y,
+                      es_soundings *restrict s) {
+    const es_terrain terrain = *shared;
+    for (int k = 0; k < count; k++) {
+        es_vec at = {es_clamp(x[k], 0, terrain.width), es_clamp(y[k], 0, terrain.height)};
+        bool within = (x[k] >= 0) & (y[k] >= 0) & (x[k] < terrain.width) & (y[k] < terrain.height);
+        s->cell[k] = es_terrain_cell(&terrain, at);
+        s->deduction[k] = es_select(within, es_gap_deduction(&terrain, at), INFINITY);
+    }
+}
+ES_KERNEL(locate, (const es_terrain *terrain, int count, const float *x, const float *y, es_soundings *s),
+          (terrain, count, x, y, s))
+
+void es_begin_soundings(const es_terrain *terrain, const float *x, const float *y, const es_subset *points,
+                        const uint8_t *gaps, es_soundings *soundings, bool vector) {
+    float east[ES_BLOCK + 8], north[ES_BLOCK + 8];
+    const int count = points->count;
+    for (int k = 0; k < count; k++) {
+        east[k] = x[points->index[k]];
+        north[k] = y[points->index[k]];
+    }
+    for (int k = count; k < count + 8; k++) /* whole vectors leave no slow remainder */
+        east[k] = north[k] = 0;
+    locate_on(vector, terrain, (count + 7) & ~7, east, north, soundings);
+    soundings->gaps = gaps;
+    for (int k = 0; k < count; k++)
+        es_prefetch(gaps + soundings->cell[k]);
+}
+
 int32_t es_terrain_first_obstacle(const es_terrain *terrain, es_vec from, es_vec to) {
     int32_t column = es_terrain_column(terrain, from.x), row = es_terrain_row(terrain, from.y);
     int32_t last_column = es_terrain_column(terrain, to.x), last_row = es_terrain_row(terrain, to.y);

@@ -37,27 +37,40 @@ static inline int32_t es_terrain_cell(const es_terrain *terrain, es_vec at) {
 }
 
 /* A large world's rasters do not fit in the cache. This starts loading the gaps in the rows round `at`. */
-static inline void es_prefetch_gaps(const es_terrain *terrain, es_vec at, const uint8_t *gaps,
-                                    int rows_each_way) {
+static inline void es_prefetch_gaps(const es_terrain *terrain, es_vec at) {
     const es_rasters *r = &terrain->rasters;
-    int32_t column = es_terrain_column(terrain, at.x), row = es_terrain_row(terrain, at.y);
-    for (int offset = -rows_each_way; offset <= rows_each_way; offset++)
-        es_prefetch(gaps + es_min_int(es_max_int(row + offset, 0), r->rows - 1) * r->columns + column);
+    uintptr_t gap = (uintptr_t)(terrain->obstacle_gap + es_terrain_cell(terrain, at));
+    for (intptr_t offset = -2; offset <= 2; offset++)
+        es_prefetch((const void *)(gap + offset * r->columns)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* Metres from `at` to the nearest cell whose gap is 0, or a little less. */
-static inline float es_gap_metres(const es_terrain *terrain, es_vec at, const uint8_t *gaps) {
+/* What to take off its cell's gap, in metres, for a point within the world. */
+ES_INLINE float es_gap_deduction(const es_terrain *terrain, es_vec at) {
     float size = terrain->rasters.cell_size;
-    int32_t column = es_terrain_column(terrain, at.x), row = es_terrain_row(terrain, at.y);
-    float off_centre =
-        es_max(fabsf(at.x - ((float)column + 0.5f) * size), fabsf(at.y - ((float)row + 0.5f) * size));
-    int gap = gaps[row * terrain->rasters.columns + column];
-    return es_select(gap > 0, ((float)gap - 0.5f) * size - off_centre - 2 * terrain->blur, -INFINITY);
+    float column = (float)es_terrain_column(terrain, at.x), row = (float)es_terrain_row(terrain, at.y);
+    float off_centre = es_max(fabsf(at.x - (column + 0.5f) * size), fabsf(at.y - (row + 0.5f) * size));
+    return size / 2 + off_centre + 2 * terrain->blur;
 }
 
-/* At least this many metres round `at` are walkable. Minus infinity if `at` itself is not. */
-static inline float es_terrain_clearance(const es_terrain *terrain, es_vec at) {
-    return es_terrain_contains(terrain, at) ? es_gap_metres(terrain, at, terrain->obstacle_gap) : -INFINITY;
+ES_INLINE float es_gap_metres(const es_terrain *terrain, int gap, float deduction) {
+    return es_select(gap > 0, (float)gap * terrain->rasters.cell_size - deduction, -INFINITY);
+}
+
+/* Looks at one raster of gaps, for some of a block's points. */
+typedef struct {
+    const uint8_t *gaps;
+    int32_t cell[ES_BLOCK];
+    float deduction[ES_BLOCK];
+} es_soundings;
+
+/* Finds the cells in vector lanes, and starts loading their gaps. */
+void es_begin_soundings(const es_terrain *terrain, const float *x, const float *y, const es_subset *points,
+                        const uint8_t *gaps, es_soundings *soundings, bool vector);
+
+/* Metres from the k-th point to the nearest cell whose gap is 0, or a little less. Minus infinity if it is in
+ * such a cell, or outside the world. */
+static inline float es_sounding(const es_terrain *terrain, const es_soundings *soundings, int k) {
+    return es_gap_metres(terrain, soundings->gaps[soundings->cell[k]], soundings->deduction[k]);
 }
 
 static inline bool es_terrain_walkable(const es_terrain *terrain, es_vec at) {
@@ -126,7 +139,8 @@ es_status es_shores_build(es_terrain *terrain);
 
 /* No shore is nearer than this. */
 static inline float es_shore_bound(const es_terrain *terrain, es_vec at) {
-    return es_gap_metres(terrain, at, terrain->water_gap) - 2 * terrain->inset;
+    int gap = terrain->water_gap[es_terrain_cell(terrain, at)];
+    return es_gap_metres(terrain, gap, es_gap_deduction(terrain, at)) - 2 * terrain->inset;
 }
 
 typedef struct {

@@ -88,6 +88,21 @@ START_TEST(searches_equal_brute_force) {
 }
 END_TEST
 
+START_TEST(a_grid_of_some_points_finds_those_alone) {
+    static uint8_t chosen[MOST];
+    es_grid grid = {0};
+    es_points points = scatter(MOST, _i & 1);
+    es_choice choice = {chosen, 0};
+    for (int i = 0; i < MOST; i++)
+        choice.count += chosen[i] = i % 3 == 0 && (i < 1000 || i > 3500); /* so one part has none */
+    ck_assert_int_eq(es_grid_build_some(&grid, &points, choice, _i & 2 ? 4 : 1, _i & 4), ES_OK);
+    for (int i = 0; i < MOST; i++)
+        ys[i] = chosen[i] ? ys[i] : 1e6f; /* out of the reach of brute force */
+    check_searches(&grid, MOST);
+    es_grid_free(&grid);
+}
+END_TEST
+
 START_TEST(the_order_is_the_same_for_any_number_of_parts) {
     es_grid serial = {0}, parallel = {0};
     es_points points = scatter(MOST, _i);
@@ -103,5 +118,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, searches_equal_brute_force, 0, 8);
+    tcase_add_loop_test(tests, a_grid_of_some_points_finds_those_alone, 0, 8);
     tcase_add_loop_test(tests, the_order_is_the_same_for_any_number_of_parts, 0, 2);
 }

@@ -19,6 +19,13 @@ static float distance_to(const es_terrain *t, es_vec at, es_ground least, es_gro
     return distance;
 }
 
+static float clearance(const es_terrain *t, es_vec at, bool vector) {
+    es_soundings soundings;
+    es_begin_soundings(t, &at.x, &at.y, &(es_subset){.count = 1}, t->obstacle_gap, &soundings,
+                       vector && es_vector_available());
+    return es_sounding(t, &soundings, 0);
+}
+
 START_TEST(clearance_never_reaches_an_obstacle_and_is_not_much_less) {
     es_terrain *t = make_terrain(CELL_SIZES[_i], 0.003f);
     es_random random = {1};
@@ -26,8 +33,9 @@ START_TEST(clearance_never_reaches_an_obstacle_and_is_not_much_less) {
         es_vec at = es_terrain_random_place(t, &random);
         float edge = es_min(es_min(at.x, t->width - at.x), es_min(at.y, t->height - at.y));
         float room = es_min(edge, distance_to(t, at, ES_GROUND_WATER, ES_GROUND_BLOCKED));
-        ck_assert_float_le(es_terrain_clearance(t, at), room);
-        ck_assert_float_ge(es_terrain_clearance(t, at), room / 1.42f - 1.01f * CELL_SIZES[_i]);
+        ck_assert_float_le(clearance(t, at, i & 1), room);
+        ck_assert_float_ge(clearance(t, at, i & 1), room / 1.42f - 1.01f * CELL_SIZES[_i]);
+        ck_assert(clearance(t, (es_vec){at.x, i & 2 ? t->height : -1e-6f}, i & 1) == -INFINITY);
     }
     es_terrain_destroy(t);
 }

@@ -25,12 +25,12 @@ typedef struct {
     float stride;  /* how far it will walk towards its goal in this step */
 } es_actor;
 
-/* Lines 5 to 7 of the state table, as the state in which it would wander. */
-ES_INLINE uint8_t es_drive(const es_animals *a, int32_t row, bool may_mate) {
+/* Lines 5 to 7 of the state table, as the state in which it would wander but for a mating cooldown. */
+ES_INLINE uint8_t es_drive(const es_animals *a, int32_t row) {
     bool hungry = a->hunger[row] > a->hunger_threshold[row],
          thirsty = a->thirst[row] > a->thirst_threshold[row];
     bool water = thirsty & (!hungry | (a->thirst[row] > a->hunger[row]));
-    bool mate = may_mate & (a->age[row] >= a->maturity[row]) & !a->pregnant[row];
+    bool mate = (a->age[row] >= a->maturity[row]) & !a->pregnant[row];
     return water ? ES_LOOKING_FOR_WATER : hungry ? ES_LOOKING_FOR_FOOD : mate ? ES_LOOKING_FOR_MATE : ES_IDLE;
 }
 
@@ -66,7 +66,7 @@ static inline bool es_way_clear(const es_actor *self, es_vec to) {
 typedef struct {
     int32_t first;
     int count;
-    uint8_t may_mate[ES_BLOCK], senses[ES_BLOCK], drive[ES_BLOCK], foods[ES_BLOCK];
+    uint8_t senses[ES_BLOCK], drive[ES_BLOCK], foods[ES_BLOCK];
     uint8_t must_decide[ES_BLOCK]; /* 0 only where it is proven that deciding would change nothing */
     uint32_t tags[ES_BLOCK];
     float stride[ES_BLOCK];

@@ -96,7 +96,7 @@ static bool finish_meal(es_actor *self) {
     return state_of(self) == ES_EATING && keep_eating(self);
 }
 
-/* For an eater, this holds once bid_for_meals has made its bid. */
+/* For an eater, this holds once es_bid_for_meals has made its bid. */
 ES_INLINE forecast forecast_meal(const outlook *o) {
     bool drinking = o->state == ES_DRINKING, eating = o->state == ES_EATING;
     return (forecast){.passes = !(drinking | eating),
@@ -104,13 +104,18 @@ ES_INLINE forecast forecast_meal(const outlook *o) {
                                (eating & ((o->aim == ES_AIM_BUSH) | (o->aim == ES_AIM_GRASS)))};
 }
 
-static void bid_for_meals(const es_sim *sim, es_worker *worker, es_block *b) {
-    es_subset rows;
-    es_subset_equal(&rows, sim->animals.state + b->first, ES_EATING, b->count, sim->execution.vector);
-    for (int k = 0; k < rows.count; k++) {
-        int i = rows.index[k];
-        b->must_decide[i] = b->must_decide[i] || !es_keep_eating(sim, worker, b->first + i);
-        b->stride[i] *= b->must_decide[i];
+/* One food after the other, so that the processor can foresee which it is, here and when they are served. */
+void es_bid_for_meals(const es_sim *sim, es_worker *worker, es_block *b) {
+    for (int aim = ES_AIM_BUSH; aim <= ES_AIM_GRASS; aim++) {
+        es_subset rows;
+        es_subset_equal(&rows, sim->animals.aim + b->first, aim, b->count, sim->execution.vector);
+        for (int k = 0; k < rows.count; k++) {
+            int i = rows.index[k];
+            if (b->must_decide[i] || sim->animals.state[b->first + i] != ES_EATING)
+                continue;
+            b->must_decide[i] = !es_keep_eating(sim, worker, b->first + i);
+            b->stride[i] *= b->must_decide[i];
+        }
     }
 }
 
@@ -314,7 +319,7 @@ ES_INLINE void forecast_block(const es_sim *sim, es_block *restrict b) {
     ES_INDEPENDENT
     for (int i = 0; i < count; i++) {
         int32_t row = first + i;
-        uint8_t drive = b->drive[i] = es_drive(&a, row, b->may_mate[i] != 0);
+        uint8_t drive = b->drive[i];
         bool walking = (a.x[row] != a.goal_x[row]) | (a.y[row] != a.goal_y[row]);
         b->must_decide[i] = !would_go_on(&(outlook){&a, row, now, a.state[row], a.aim[row], drive, walking});
         b->stride[i] = a.speed[row] * dt;
@@ -332,11 +337,4 @@ uint32_t es_tags_of_interest(const es_traits *traits, int species, int drive, in
 #define ADD_TAGS(rule, shortcut, tags) all |= tags(&w);
     ALL_RULES(ADD_TAGS)
     return all;
-}
-
-void es_heed_scans(const es_sim *sim, es_worker *worker, es_block *b) {
-    const uint8_t *species = sim->animals.species + b->first, *sex = sim->animals.sex + b->first;
-    for (int i = 0, count = b->count; i < count; i++)
-        b->must_decide[i] |= (b->tags[i] & sim->thesis.traits[species[i]].interest[b->drive[i]][sex[i]]) != 0;
-    bid_for_meals(sim, worker, b);
 }

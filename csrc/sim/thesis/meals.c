@@ -8,14 +8,28 @@
 
 #include <string.h>
 
-void es_drink(const es_sim *sim, int32_t row) {
+enum { MEALS_AHEAD = 16 };
+
+static void drink(const es_sim *sim, int32_t row) {
     const es_animals *a = &sim->animals;
-    float reach = es_species_of(sim, row)->reach;
-    if (es_distance2(es_place_of(a, row), (es_vec){a->goal_x[row], a->goal_y[row]}) > reach * reach)
-        return;
     a->state[row] = ES_DRINKING;
     a->thirst[row] = es_max(a->thirst[row] - sim->config.rules.drink_rate * sim->dt, 0);
     es_stand(a, row, a->thirst[row] > 0 ? ES_AIM_SHORE : ES_AIM_NONE);
+}
+
+void es_drink_rows(const es_sim *sim, int32_t first, int count) {
+    const es_animals *a = &sim->animals;
+    es_subset bound, arrived = {.count = 0};
+    es_subset_equal(&bound, a->aim + first, ES_AIM_SHORE, count, sim->execution.vector);
+    for (int k = 0; k < bound.count; k++) {
+        int32_t row = first + bound.index[k];
+        float reach = es_species_of(sim, row)->reach;
+        es_subset_add_if(&arrived, bound.index[k],
+                         es_distance2(es_place_of(a, row), (es_vec){a->goal_x[row], a->goal_y[row]}) <=
+                             reach * reach);
+    }
+    for (int k = 0; k < arrived.count; k++)
+        drink(sim, first + arrived.index[k]);
 }
 
 /* The bush with berries that stands on a spot, or -1. Of two that share it, the lower id. */
@@ -114,17 +128,31 @@ static bool meal_goes_on(const es_sim *sim, es_claim claim) {
            (sim->grass.table.count == 0 || sim->grass.amount[claim.target] > 0);
 }
 
-static int compare_meals(const void *first, const void *second) {
-    const es_claim *a = first, *b = second;
-    return a->target != b->target ? ES_ORDER(a->target, b->target) : ES_ORDER(a->priority, b->priority);
+static inline void prefetch_meal(const es_sim *sim, es_claim claim) {
+    const es_animals *a = &sim->animals;
+    es_prefetch(a->hunger + claim.row);
+    es_prefetch(a->state + claim.row);
+    es_prefetch(a->aim + claim.row);
+    es_prefetch(claim.food == ES_FOOD_BERRIES ? sim->bushes.berries + claim.target : a->bout + claim.row);
 }
 
-static void serve(es_sim *sim, es_worker *worker, const es_claim *claims, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        eat(sim, worker, claims[i]);
-    for (size_t i = 0; i < count; i++)
-        if (!meal_goes_on(sim, claims[i]))
-            es_stand(&sim->animals, claims[i].row, ES_AIM_NONE);
+static inline void end_meal(es_sim *sim, es_claim claim) {
+    if (!meal_goes_on(sim, claim))
+        es_stand(&sim->animals, claim.row, ES_AIM_NONE);
+}
+
+/* Whether a contested meal goes on is known only when the last has eaten. */
+static void serve(es_sim *sim, es_worker *worker, size_t alone) {
+    const es_claims meals = worker->meals;
+    for (size_t i = 0; i < meals.count; i++) {
+        if (i + MEALS_AHEAD < meals.count)
+            prefetch_meal(sim, meals.items[i + MEALS_AHEAD]);
+        eat(sim, worker, meals.items[i]);
+        if (i < alone)
+            end_meal(sim, meals.items[i]);
+    }
+    for (size_t i = alone; i < meals.count; i++)
+        end_meal(sim, meals.items[i]);
 }
 
 /* Each piece of food belongs to one worker, which serves all who bid for it. Food and animals are both in
@@ -192,13 +220,10 @@ static void serve_part(void *context, int part, int parts) {
     es_sim *sim = context;
     es_worker *worker = &sim->workers[part];
     collect_meals(sim, worker, part, parts);
-    es_claims *meals = &worker->meals;
     size_t alone = pick_out_lone_diners(worker);
-    for (size_t i = alone; i < meals->count; i++)
-        meals->items[i].priority = es_priority(sim, meals->items[i].row);
-    if (alone < meals->count)
-        qsort(meals->items + alone, meals->count - alone, sizeof *meals->items, compare_meals);
-    serve(sim, worker, meals->items, meals->count);
+    if (alone < worker->meals.count)
+        es_sort_claims(sim, &(es_claims){worker->meals.items + alone, worker->meals.count - alone, 0});
+    serve(sim, worker, alone);
 }
 
 es_status es_settle_meals(es_sim *sim) {

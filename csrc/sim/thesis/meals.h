@@ -12,6 +12,7 @@ void es_hand_over_meals(const es_sim *sim, int part, int parts);
 bool es_keep_eating(const es_sim *sim, es_worker *worker, int32_t row);
 /* Takes what the eater wants and can get of a stock, and returns that amount. */
 float es_devour(es_sim *sim, int32_t row, double *stock);
-void es_drink(const es_sim *sim, int32_t row);
+/* Those of a block that have reached their shore drink. Water is never contested. */
+void es_drink_rows(const es_sim *sim, int32_t first, int count);
 
 #endif

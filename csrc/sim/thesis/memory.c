@@ -64,63 +64,72 @@ static inline void allow_clearance(const es_sim *sim, int32_t row, float metres)
     sim->animals.shore_clearance[row] = es_max(0.9999f * metres - 4 * sim->terrain->blur, 0);
 }
 
-/* Stores the nearest shore in view if it is news, and returns whether there is one in view. */
-static bool notice_shore(const es_sim *sim, int32_t row, es_survey survey) {
+static void recall_shore(const es_sim *sim, int32_t row, es_survey *survey) {
     memory m = water_memory(sim, row);
-    int slot = nearest_slot(m, survey.at);
-    survey.known = slot < 0 ? (es_vec){NAN, NAN} : recall(m, slot);
-    survey.known_radius = 0.9999f * sim->config.rules.memory_spacing;
+    int slot = nearest_slot(m, survey->at);
+    survey->known = slot < 0 ? (es_vec){NAN, NAN} : recall(m, slot);
+    survey->known_radius = 0.9999f * sim->config.rules.memory_spacing;
+}
+
+/* Stores the nearest shore in view if it is news, and returns whether there is one in view. */
+static bool notice_shore(const es_sim *sim, int32_t row, const es_survey *survey) {
+    memory m = water_memory(sim, row);
     float vision = sim->animals.vision[row], spacing = sim->config.rules.memory_spacing, news2;
-    es_hit shore = es_shore_nearest(sim->terrain, &survey, &news2, sim->execution.vector);
+    es_hit shore = es_shore_nearest(sim->terrain, survey, &news2, sim->execution.vector);
     bool in_view = (shore.row >= 0) & (shore.distance2 <= vision * vision);
     bool unknown = in_view && news2 <= shore.distance2 && least_distance2(m, shore.at) > spacing * spacing;
-    if (unknown && m.slots && es_terrain_clear(sim->terrain, survey.at, shore.at))
+    if (unknown && m.slots && es_terrain_clear(sim->terrain, survey->at, shore.at))
         store(m, shore.at);
     /* Nothing is stored while what is news stays out of view, or farther than another shore. */
-    float nearest = shore.row < 0 ? survey.radius : sqrtf(shore.distance2),
-          news = es_min(sqrtf(news2), survey.radius);
+    float nearest = shore.row < 0 ? survey->radius : sqrtf(shore.distance2),
+          news = es_min(sqrtf(news2), survey->radius);
     float calm = m.slots ? es_max(news - vision, (news - nearest) / 2) : INFINITY;
     allow_clearance(sim, row, es_select(es_is_after_water(sim->animals.state[row]), nearest - vision, calm));
     return in_view;
 }
 
-static void look_for_shores(const es_sim *sim, int32_t first, const es_subset *rows, uint8_t *must_decide) {
+/* One who walks straight at a shore has it in mind already. */
+void es_pick_shore_lookers(const es_sim *sim, const es_block *b, es_shore_lookers *lookers) {
     const es_animals *a = &sim->animals;
-    for (int k = 0; k < rows->count; k++)
-        es_prefetch_gaps(sim->terrain, es_place_of(a, first + rows->index[k]), sim->terrain->water_gap, 0);
+    es_subset due, rows = {.count = 0};
+    es_subset_negative(&due, a->shore_clearance + b->first, b->count, sim->execution.vector);
+    for (int k = 0; k < due.count; k++)
+        es_subset_add_if(&rows, due.index[k],
+                         b->senses[due.index[k]] & (a->aim[b->first + due.index[k]] != ES_AIM_SHORE));
+    lookers->rows = rows;
+    es_begin_soundings(sim->terrain, a->x + b->first, a->y + b->first, &rows, sim->terrain->water_gap,
+                       &lookers->water, sim->execution.vector);
+}
+
+void es_plan_surveys(const es_sim *sim, const es_block *b, es_shore_lookers *lookers) {
+    const es_animals *a = &sim->animals;
     es_subset near = {.count = 0};
-    for (int k = 0; k < rows->count; k++) {
-        int32_t row = first + rows->index[k];
-        float unseen = es_shore_bound(sim->terrain, es_place_of(a, row)) - a->vision[row];
+    for (int k = 0; k < lookers->rows.count; k++) {
+        int32_t i = lookers->rows.index[k], row = b->first + i;
+        float unseen =
+            es_sounding(sim->terrain, &lookers->water, k) - 2 * sim->terrain->inset - a->vision[row];
         allow_clearance(sim, row, unseen);
-        es_subset_add_if(&near, rows->index[k], (unseen < NEAR) | !sim->execution.shortcuts);
+        es_subset_add_if(&near, i, (unseen < NEAR) | !sim->execution.shortcuts);
     }
-    if (near.count <= 0)
-        return;
-    es_survey surveys[ES_BLOCK];
+    lookers->rows = near;
     for (int k = 0; k < near.count; k++) {
-        int32_t row = first + near.index[k];
-        surveys[k] = (es_survey){.at = es_place_of(a, row), .radius = a->vision[row] + LOOK_AHEAD};
+        int32_t row = b->first + near.index[k];
+        lookers->surveys[k] = (es_survey){.at = es_place_of(a, row), .radius = a->vision[row] + LOOK_AHEAD};
         memory m = water_memory(sim, row);
         for (int slot = 0; slot < m.slots; slot += 4)
             es_prefetch(m.points + 2 * slot);
     }
-    es_shore_prefetch(sim->terrain, surveys, near.count);
-    for (int k = 0; k < near.count; k++) {
-        int32_t i = near.index[k];
-        must_decide[i] |= notice_shore(sim, first + i, surveys[k]) & es_is_after_water(a->state[first + i]);
-    }
+    es_shore_prefetch(sim->terrain, lookers->surveys, near.count);
 }
 
-/* One who walks straight at a shore has it in mind already. */
-void es_notice_shores(const es_sim *sim, es_block *b) {
-    es_subset due, rows = {.count = 0};
-    es_subset_negative(&due, sim->animals.shore_clearance + b->first, b->count, sim->execution.vector);
-    for (int k = 0; k < due.count; k++)
-        es_subset_add_if(&rows, due.index[k],
-                         b->senses[due.index[k]] &
-                             (sim->animals.aim[b->first + due.index[k]] != ES_AIM_SHORE));
-    look_for_shores(sim, b->first, &rows, b->must_decide);
+void es_notice_shores(const es_sim *sim, es_block *b, es_shore_lookers *lookers) {
+    for (int k = 0; k < lookers->rows.count; k++)
+        recall_shore(sim, b->first + lookers->rows.index[k], &lookers->surveys[k]);
+    for (int k = 0; k < lookers->rows.count; k++) {
+        int32_t i = lookers->rows.index[k], row = b->first + i;
+        b->must_decide[i] |=
+            notice_shore(sim, row, &lookers->surveys[k]) & es_is_after_water(sim->animals.state[row]);
+    }
 }
 
 static bool is_on_route(const es_actor *self, int first_aim) {
@@ -161,9 +170,11 @@ bool es_head_for_remembered_water(const es_actor *self) {
     return follow_memory(self, water_memory(self->sim, self->row), ES_AIM_WATER_MEMORY);
 }
 
+/* The clearance of one who is after water ends where a shore could come in view. */
 static es_hit see_shore(const es_actor *self) {
     const es_sim *sim = self->sim;
-    if (es_shore_bound(sim->terrain, self->at) > self->vision && sim->execution.shortcuts)
+    if (sim->execution.shortcuts && (self->animals->shore_clearance[self->row] > 0 ||
+                                     es_shore_bound(sim->terrain, self->at) > self->vision))
         return ES_NO_HIT;
     float news2;
     es_survey survey = {.at = self->at, .radius = self->vision};

@@ -8,6 +8,7 @@
 #include "sim/thesis/checks.h"
 #include "sim/thesis/contacts.h"
 #include "sim/thesis/deaths.h"
+#include "sim/thesis/encounters.h"
 #include "sim/thesis/food.h"
 #include "sim/thesis/founders.h"
 #include "sim/thesis/ground.h"
@@ -22,6 +23,7 @@
 
 /* clang-format off */
 static es_stage *const STAGES[] = {
+    es_find_encounters,
     es_index_world,
     es_behave,
     es_find_touches,
@@ -110,6 +112,7 @@ static es_status refit(es_sim *sim) {
 }
 
 static void free_grids(es_sim *sim) {
+    es_free_encounters(&sim->thesis.encounters);
     es_grid_free(&sim->thesis.animal_index.grid);
     es_grid_free(&sim->thesis.bush_index.grid);
     es_grid_free(&sim->thesis.carrot_index.grid);

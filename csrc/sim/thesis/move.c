@@ -51,12 +51,12 @@ void es_move_rows(const es_sim *sim, int32_t first, int count, const float *stri
     walk_on(sim->execution.vector, sim, first, count, strides, &before);
     es_subset unsure;
     es_subset_negative(&unsure, a->clearance + first, count, sim->execution.vector);
-    for (int k = 0; k < unsure.count; k++)
-        es_prefetch_gaps(sim->terrain, (es_vec){before.x[unsure.index[k]], before.y[unsure.index[k]]},
-                         sim->terrain->obstacle_gap, 0);
+    es_soundings gaps;
+    es_begin_soundings(sim->terrain, a->x + first, a->y + first, &unsure, sim->terrain->obstacle_gap, &gaps,
+                       sim->execution.vector);
     for (int k = 0; k < unsure.count; k++) {
         int32_t i = unsure.index[k], row = first + i;
-        a->clearance[row] = es_terrain_clearance(sim->terrain, es_place_of(a, row));
+        a->clearance[row] = es_sounding(sim->terrain, &gaps, k);
         if (isinf(a->clearance[row]))
             step_back(sim, row, (es_vec){before.x[i], before.y[i]});
     }

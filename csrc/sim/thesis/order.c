@@ -1,5 +1,6 @@
 #include "sim/thesis/order.h"
 
+#include "sim/thesis/encounters.h"
 #include "sim/thesis/index.h"
 
 enum { SORT_FROM_ROWS = 2048 };
@@ -15,13 +16,22 @@ static es_status sort_table(es_sim *sim, es_index *index, es_table *table, int g
     return ES_OK;
 }
 
+/* A sort needs a grid of all the animals, and a step a smaller one and the encounters. They take turns at the
+ * memory. */
+static es_status sort_animals(es_sim *sim, int grid_parts) {
+    es_free_encounters(&sim->thesis.encounters);
+    ES_TRY(sort_table(sim, &sim->thesis.animal_index, &sim->animals.table, grid_parts));
+    es_grid_free(&sim->thesis.animal_index.grid);
+    return ES_OK;
+}
+
 es_status es_sort_rows(es_sim *sim, bool from_scratch) {
     int grid_parts = from_scratch ? 1 : sim->parts;
     if (from_scratch)
         ES_TRY(sort_table(sim, &sim->thesis.bush_index, &sim->bushes.table, grid_parts));
     ES_TRY(sort_table(sim, &sim->thesis.carrot_index, &sim->carrots.table, grid_parts));
     ES_TRY(sort_table(sim, &sim->thesis.carcass_index, &sim->carcasses.table, grid_parts));
-    return sort_table(sim, &sim->thesis.animal_index, &sim->animals.table, grid_parts);
+    return sort_animals(sim, grid_parts);
 }
 
 /* The less of a world fits in the cache, the more a row out of place costs. */

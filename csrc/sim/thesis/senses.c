@@ -64,23 +64,28 @@ static void scan(const es_sim *sim, const es_block *b, const es_subset *rows, co
 
 /* Those who flee will search in any case, so in a panic it pays to leave them out. */
 void es_scan_animals(const es_sim *sim, es_block *b) {
-    const es_animals *a = &sim->animals;
+    const uint8_t *state = sim->animals.state + b->first, *species = sim->animals.species + b->first,
+                  *sex = sim->animals.sex + b->first, *involved = sim->thesis.encounters.involved + b->first;
+    const int count = b->count;
+    uint16_t fleeing = 0;
+    for (int i = 0; i < count; i++)
+        fleeing += state[i] == ES_FLEEING;
+    const bool panic = 4 * fleeing >= count;
+    uint8_t scans[ES_BLOCK];
+    for (int i = 0; i < count; i++) {
+        uint8_t looks = b->senses[i] & involved[i];
+        scans[i] = looks & !(panic & (state[i] == ES_FLEEING));
+        b->tags[i] = -(uint32_t)looks;
+    }
     es_subset rows;
-    es_subset_equal(&rows, a->state + b->first, ES_FLEEING, b->count, sim->execution.vector);
-    if (sim->thesis.all_sense_always && 4 * rows.count < b->count) {
-        es_grid_scan(&sim->thesis.animal_index.grid, b->count, a->x + b->first, a->y + b->first,
-                     a->vision + b->first, b->tags);
-        return;
-    }
-    rows.count = 0;
-    for (int i = 0; i < b->count; i++) {
-        es_subset_add_if(&rows, i, b->senses[i] & (a->state[b->first + i] != ES_FLEEING));
-        b->tags[i] = b->senses[i] ? UINT32_MAX : 0;
-    }
+    es_subset_equal(&rows, scans, true, count, sim->execution.vector);
     uint32_t tags[ES_BLOCK];
     scan(sim, b, &rows, &sim->thesis.animal_index, tags);
-    for (int k = 0; k < rows.count; k++)
-        b->tags[rows.index[k]] = tags[k];
+    for (int k = 0; k < rows.count; k++) {
+        int i = rows.index[k];
+        b->tags[i] = tags[k];
+        b->must_decide[i] |= (tags[k] & sim->thesis.traits[species[i]].interest[b->drive[i]][sex[i]]) != 0;
+    }
 }
 
 typedef struct {
@@ -122,11 +127,17 @@ ES_INLINE uint32_t edible_tags(const es_sim *sim, int species, es_food food) {
 
 ES_INLINE void scan_food(const es_sim *sim, es_block *b, const es_subset *hungry, es_food food,
                          const es_index *index) {
+    if (index->grid.count == 0)
+        return;
     const uint8_t *species = sim->animals.species + b->first;
-    es_subset eaters = {.count = 0};
+    es_subset eaters;
     uint32_t tags[ES_BLOCK];
-    for (int k = 0; k < hungry->count && index->grid.count; k++)
-        es_subset_add_if(&eaters, hungry->index[k], edible_tags(sim, species[hungry->index[k]], food) != 0);
+    int count = 0;
+    for (int k = 0; k < hungry->count; k++) {
+        eaters.index[count] = hungry->index[k];
+        count += edible_tags(sim, species[hungry->index[k]], food) != 0;
+    }
+    eaters.count = count;
     scan(sim, b, &eaters, index, tags);
     for (int k = 0; k < eaters.count; k++) {
         int i = eaters.index[k];
@@ -137,16 +148,15 @@ ES_INLINE void scan_food(const es_sim *sim, es_block *b, const es_subset *hungry
 }
 
 void es_scan_foods(const es_sim *sim, es_block *b) {
-    es_subset driven, hungry = {.count = 0};
-    memset(b->foods, ES_ALL_FOODS, ES_BLOCK);
-    es_subset_equal(&driven, b->drive, ES_LOOKING_FOR_FOOD, b->count, sim->execution.vector);
-    for (int k = 0; k < driven.count; k++) {
-        int i = driven.index[k];
-        bool looks = b->senses[i] & (sim->animals.state[b->first + i] != ES_EATING) &
-                     (sim->animals.state[b->first + i] != ES_FLEEING);
-        b->foods[i] = looks ? 0 : ES_ALL_FOODS;
-        es_subset_add_if(&hungry, i, looks);
+    const uint8_t *state = sim->animals.state + b->first;
+    uint8_t looks[ES_BLOCK];
+    for (int i = 0, count = b->count; i < count; i++) {
+        looks[i] = (b->drive[i] == ES_LOOKING_FOR_FOOD) & b->senses[i] & (state[i] != ES_EATING) &
+                   (state[i] != ES_FLEEING);
+        b->foods[i] = looks[i] ? 0 : ES_ALL_FOODS;
     }
+    es_subset hungry;
+    es_subset_equal(&hungry, looks, true, b->count, sim->execution.vector);
     scan_food(sim, b, &hungry, ES_FOOD_BERRIES, &sim->thesis.bush_index);
     scan_food(sim, b, &hungry, ES_FOOD_CARROT, &sim->thesis.carrot_index);
     scan_food(sim, b, &hungry, ES_FOOD_CARCASS, &sim->thesis.carcass_index);

@@ -49,10 +49,19 @@ typedef struct {
 } es_index;
 
 typedef struct {
+    /* By row, as the step begins. The drive ignores cooldowns. */
+    uint8_t *drive, *involved;
+    int32_t count; /* of the involved */
+    uint8_t *map;
+    size_t capacity; /* of the one buffer that holds all three */
+} es_encounters;
+
+typedef struct {
     es_traits traits[ES_MAX_SPECIES];
     int32_t water_slots, food_slots; /* points in a row of each memory column */
     int32_t patch_cells, patch_columns;
     bool all_sense_always, some_age;
+    es_encounters encounters;
     es_index animal_index, bush_index, carrot_index, carcass_index;
 } es_thesis;
 
