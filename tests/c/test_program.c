@@ -160,7 +160,7 @@ static uint64_t outcome(es_program *program, const things *t, bool vector, int c
         rows[i] = count % 2 ? ROWS - count + i : i * ROWS / count;
         partners[i] = i * 37 % ROWS;
     }
-    const double *given[] = {t->any, t->any + 1, t->any + 2};
+    const es_array given[] = {{ES_F64, t->any}, {ES_F32, t->x + 1}, {ES_U8, t->small + 2}};
     es_batch_of_rows batch = {
         vector, count, rows, rows[count - 1] - rows[0] == count - 1, .given = given, .partners = partners};
     if (es_prepare(program, &scope, 1 + vector) != ES_OK)
