@@ -207,7 +207,8 @@ def test_indicator_bars_are_as_long_as_their_values():
     )
     with Renderer(720, 720) as large:
         image = large.render(source, camera=SIDE, style=PLAIN.replace(indicators=[0]))
-    hunger, thirst, stamina = (extent((image == color).all(axis=-1))[0] for color in indicators.BARS.values())
+    colors = [indicators.BARS[name] for name in ("hunger", "thirst", "stamina")]
+    hunger, thirst, stamina = (extent((image == color).all(axis=-1))[0] for color in colors)
     assert (hunger / stamina, thirst / stamina) == pytest.approx((0.25, 0.5), abs=0.02)
     assert (image == indicators.SEXES["pregnant"][1]).all(axis=-1).any()
 
