@@ -50,8 +50,9 @@ def parts_of(terrain: Terrain) -> dict[str, Any]:
 
 
 def map_identity(terrain: Terrain) -> MapIdentity:
-    """`source_columns` changes no run, and an older folder lacks it."""
-    return {name: _identity(part) for name, part in parts_of(terrain).items() if name != "source_columns"}
+    """Without the parts that change no run, which an older folder lacks."""
+    idle = ("source_columns", "source_classes", "legends")
+    return {name: _identity(part) for name, part in parts_of(terrain).items() if name not in idle}
 
 
 def _first_readers(design: Design) -> list[dict[str, Any]]:

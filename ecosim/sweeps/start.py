@@ -1,5 +1,6 @@
 """What every run of a sweep starts from."""
 
+import re
 import threading
 import zipfile
 import zlib
@@ -35,6 +36,7 @@ from ecosim.terrain.builder import BuiltWorld
 
 LANDSCAPE, CHECKPOINT = "landscape.npz", "start.h5"
 _forking = threading.Lock()  # a simulation serves one thread at a time, and a Dask worker may have several
+_GIVEN_ARRAY = re.compile(r"world_.+|source_.+_\d+")
 _RASTERS = ("elevation", "ground")
 
 
@@ -154,7 +156,7 @@ def read_landscape(folder: Path) -> tuple[dict[str, Any], Terrain | None]:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
             parts: dict[str, Any] = {name: part if part.ndim else part.item() for name, part in saved.items()}
-        rasters = {name: parts.pop(name) for name in list(parts) if name.startswith(("world_", "source_"))}
+        rasters = {name: parts.pop(name) for name in list(parts) if _GIVEN_ARRAY.fullmatch(name)}
         layers = {name.removeprefix(LAYER): parts.pop(name) for name in list(parts) if name.startswith(LAYER)}
         parts |= {name: tuple(parts[name].tolist()) for name in {"transform", "source_columns"} & set(parts)}
         return rasters, Terrain(**parts, layers=layers) if parts else None

@@ -1,5 +1,6 @@
 """From a scenario's `[world]` and `[layers]` to its terrain."""
 
+import json
 import math
 import weakref
 from collections import deque
@@ -18,6 +19,7 @@ from ecosim._base.once import one_at_a_time
 from ecosim.scenarios import Scenario
 from ecosim.scenarios.formulas import Layer, grid_giver
 from ecosim.scenarios.world import World
+from ecosim.terrain.cover import OF_GROUND
 from ecosim.terrain.draft import Draft, check_size
 from ecosim.terrain.grid import Grid
 from ecosim.terrain.mosaics import files_of_raster
@@ -147,9 +149,15 @@ def _with_layers(world: World, layers: Mapping[str, Layer], threads: int) -> Ter
             name: world.terrain.layers[name] for name, _ in {*_as_text(world.layers)} & {*_as_text(layers)}
         }
     reader = LayerReader(world, layers, terrain, grid)
-    return replace(
-        terrain, layers={name: kept[name] if name in kept else reader.read(name) for name in layers}
-    )
+    values = {name: kept[name] if name in kept else reader.read(name) for name in layers}
+    legends = _legends(terrain, [OF_GROUND]) | reader.legends
+    if isinstance(world, BuiltWorld):
+        legends |= _legends(world.terrain, [f"layers.{name}" for name in kept])
+    return replace(terrain, layers=values, legends=json.dumps(legends) if legends else "")
+
+
+def _legends(terrain: Terrain, keys: list[str]) -> dict[str, Any]:
+    return {key: legend for key, legend in json.loads(terrain.legends or "{}").items() if key in keys}
 
 
 def _build(world: World, threads: int) -> Terrain:

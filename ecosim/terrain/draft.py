@@ -38,6 +38,8 @@ class Draft:
     crs: str = ""
     transform: Transform | None = None
     source_columns: tuple[float, float, float] | None = None
+    source_classes: NDArray[np.uint8] | None = None
+    legends: str = ""
 
     def struct(self) -> Any:
         return rasters_struct(self.height, self.ground, self.cover, self.cell_size, self.water_level)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ecosim.terrain.gdal import offline_rasterio
 from ecosim.terrain.georeference import placed
-from ecosim.terrain.raster import Raster, Request, values_of_picture
+from ecosim.terrain.raster import Raster, Request, palette_of, values_of_picture
 from ecosim.terrain.side_files import prj_file, world_file
 
 # Each holds its own cells. A format that names other sources, as WMS and ERS do, must never be added.
@@ -87,11 +87,14 @@ def read_gis(request: Request, path: Path, drivers: tuple[str, ...] = DRIVERS) -
         else:
             _check_plain_picture(file, path)
             raster = Raster(values[::-1])
-        unit = file.units[(request.band or 1) - 1]
+        band = request.band or 1
+        has_palette = request.meaning == "codes" and file.colorinterp[band - 1].name == "palette"
+        palette = palette_of(list(file.colormap(band).values())) if has_palette else ()
+        unit = file.units[band - 1]
         if not unit or unit.lower() in ("unspecified", "unknown"):
             unit = _vertical_unit(crs, described)
     downward = bool(re.search(r'AXIS\["[^"]*",DOWN\]', raster.crs))
-    return replace(raster, unit=unit, downward=downward, in_colour=in_colour)
+    return replace(raster, unit=unit, downward=downward, in_colour=in_colour, palette=palette)
 
 
 def _check_whole(file: Any, path: Path) -> None:

@@ -1,5 +1,6 @@
 """From the user's elevation and land cover to the heights and the ground of a world."""
 
+import json
 import math
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError
 from ecosim.scenarios.world import World
+from ecosim.terrain.cover import FOREST_TREES, OF_GROUND
 from ecosim.terrain.draft import Draft
 from ecosim.terrain.georeference import metres_in
 from ecosim.terrain.grid import Grid, footprint, interpolate, nearest, warn, warped
@@ -18,7 +20,6 @@ from ecosim.terrain.terrain import Terrain
 
 _LOWEST, _HIGHEST = -12_000, 100_000  # m; beyond them, a height is an undeclared NODATA value
 _USUAL_MARKS = (-9999, -(2**15), 2**15 - 1, 2**16 - 1)
-_FOREST_TREES = 150.0  # a hectare
 _MOST_LISTED = 40  # codes in a message
 
 
@@ -124,12 +125,30 @@ def _require_classes(codes: NDArray[Any], classes: dict[str, list[int]], in_colo
     )
 
 
+def _ground_of(name: str) -> int:
+    return Terrain.GROUND.index("grass" if name == "forest" else name)
+
+
+def _keep_classes(raster: Raster, codes: NDArray[Any], classes: dict[str, list[int]], draft: Draft) -> None:
+    """For pictures. Where the file has colours, each code stays a class of its own."""
+    by_code = (raster.in_colour or raster.palette) and sum(map(len, classes.values())) <= 256
+    draft.source_classes = np.zeros(codes.shape, np.uint8)
+    legend: list[tuple[str, str | None, int]] = []
+    for name, group in classes.items():
+        for part in [[code] for code in dict.fromkeys(group)] if by_code else [group]:
+            color = raster.color_of(part[0]) if by_code else None
+            label = name if part == group else f"{name} ({color if raster.in_colour else part[0]})"
+            draft.source_classes[np.isin(codes, part)] = len(legend)
+            legend.append((label, color, _ground_of(name)))
+    draft.legends = json.dumps({OF_GROUND: legend})
+
+
 def _classify(world: World, codes: NDArray[Any], classes: dict[str, list[int]], draft: Draft) -> None:
     for name, group in classes.items():
-        draft.ground[np.isin(codes, group)] = Terrain.GROUND.index("grass" if name == "forest" else name)
+        draft.ground[np.isin(codes, group)] = _ground_of(name)
     if "forest" in classes:
         draws = np.random.PCG64(world.seed).random_raw(codes.shape) / 2.0**64
-        wooded = np.isin(codes, classes["forest"]) & (draws < _FOREST_TREES * draft.cell_size**2 / 1e4)
+        wooded = np.isin(codes, classes["forest"]) & (draws < FOREST_TREES * draft.cell_size**2 / 1e4)
         draft.cover[wooded] = lib.ES_COVER_TREE
 
 
@@ -205,6 +224,7 @@ def import_rasters(world: World) -> tuple[Draft, Grid]:
         codes, classes = _land_cover(world, cover, grid), _classes(world, cover)
         _require_classes(codes, classes, cover.in_colour)
         _classify(world, codes, classes, draft)
+        _keep_classes(cover, codes, classes, draft)
         _check_cover_detail(world, cover, grid, classes)
         if elevation and (uncovered := np.isnan(codes[~gaps]).mean()) > 0.05:
             warn(f"world.ground: has no data for {uncovered:.0%} of the land, which is therefore blocked")

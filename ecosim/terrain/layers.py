@@ -76,6 +76,8 @@ class LayerReader:
     ) -> None:
         self._world, self._layers, self._terrain, self._known_grid = world, layers, terrain, grid
         self._shape = terrain.ground.shape
+        self.legends: dict[str, dict[str, str]] = {}
+        """By a source's key, the colours that its file gives to the classes."""
 
     def read(self, name: str) -> NDArray[Any]:
         """Indexed [source, y, x], in the smallest type that loses nothing."""
@@ -119,6 +121,8 @@ class LayerReader:
         codes, places = np.unique(
             values if layer.missing is None else np.where(gaps, layer.missing, values), return_inverse=True
         )
+        if colors := _class_colors(raster, layer, codes[np.bincount(places.ravel()).argsort()]):
+            self.legends[key.removesuffix(".source")] = colors
         return np.array(list(map(_class_number(layer), codes.tolist())))[places].reshape(self._shape)
 
     def _place_on(self, key: str, raster: Raster) -> Transform:
@@ -208,6 +212,13 @@ def _class_number(layer: Layer) -> Callable[[Any], int]:
     }
     other = labels.index(UNLISTED)
     return lambda code: numbers.get(code, other) if isinstance(code, str | int | float) else other
+
+
+def _class_colors(raster: Raster, layer: Layer, codes: NDArray[Any]) -> dict[str, str]:
+    """Each class has the colour of its commonest code, which is the last in `codes`."""
+    labels, number_of = layer.labels() or (), _class_number(layer)
+    colors = {labels[number_of(code)]: raster.color_of(code) for code in codes[~np.isnan(codes)].tolist()}
+    return {label: color for label, color in colors.items() if color and label != UNLISTED}
 
 
 def _number(key: str, layer: Layer, value: Any) -> float:

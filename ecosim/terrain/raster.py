@@ -29,6 +29,14 @@ class Raster:
     """Whether the file says that the values are depths."""
     in_colour: bool = False
     """Whether the values are colours, as 0xRRGGBB."""
+    palette: tuple[str, ...] = ()
+    """The file's colour for each code from 0, as "#rrggbb"."""
+
+    def color_of(self, code: float) -> str | None:
+        """That which the file gives to one of its values, if any."""
+        if self.in_colour:
+            return f"#{int(code):06x}"
+        return self.palette[int(code)] if 0 <= code < len(self.palette) else None
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,12 @@ class Request:
             choice = f"choose one with {self.band_key}" if self.band_key else "it must have one"
             raise ScenarioError(f"{self.key}: the file has {count} {what}; {choice}")
         return (self.band or 1) - 1
+
+
+def palette_of(table: Any) -> tuple[str, ...]:
+    """From rows of red, green and blue. Greys alone are a format's default, and nobody's choice."""
+    colors = np.array(table, np.uint8)[:, :3]
+    return () if (colors == colors[:, :1]).all() else tuple(f"#{row.tobytes().hex()}" for row in colors)
 
 
 def values_of_picture(request: Request, pixels: NDArray[Any]) -> tuple[NDArray[Any], bool]:

@@ -18,7 +18,7 @@ from ecosim.scenarios.world import ArrayRaster
 from ecosim.terrain import ascii_grids, gis_files, mosaics
 from ecosim.terrain.netcdf_files import NETCDF_MARKS
 from ecosim.terrain.netcdf_grids import read_netcdf
-from ecosim.terrain.raster import Raster, Request, values_of_picture
+from ecosim.terrain.raster import Raster, Request, palette_of, values_of_picture
 from ecosim.terrain.side_files import gather, refuse_declarations, side_files, with_suffix, world_file
 
 MOST_UNPACKED = 2_000_000_000  # bytes
@@ -155,13 +155,17 @@ def _read_png(request: Request, path: Path) -> Raster:
             request.check_size(image.height, image.width)
             gis_files.check_upright(path)
             pixels, transparent = _png_pixels(request, path, image)
+            table = image.getpalette() if image.mode == "P" and request.meaning == "codes" else None
     except SyntaxError as error:
         raise ValueError(error) from None
     pixels = pixels[..., : 3 if pixels.shape[2] >= 3 else 1]
     if request.band:
         pixels = pixels[..., [request.band_among(pixels.shape[2])]]
     values, in_colour = values_of_picture(request, pixels)
-    return Raster(np.where(transparent, np.nan, values.astype(np.float32))[::-1], in_colour=in_colour)
+    values = np.where(transparent, np.nan, values.astype(np.float32))[::-1]
+    return Raster(
+        values, in_colour=in_colour, palette=palette_of(np.reshape(table, (-1, 3))) if table else ()
+    )
 
 
 def _png_pixels(request: Request, path: Path, image: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:

@@ -64,6 +64,10 @@ class Terrain:
     """The rasters of each layer that has a `source`, indexed [source, y, x]."""
     source_columns: tuple[float, float, float] | None = None
     """The west edge, width and number of the source's columns, where the world has only its rows."""
+    source_classes: NDArray[np.uint8] | None = None
+    """Internal: each cell's class in `world.ground`. See `land_cover`."""
+    legends: str = ""
+    """Internal: the names and colours of the sources' classes, as JSON."""
 
     def __post_init__(self) -> None:
         for name, dtype in (("height", np.float32), ("ground", np.uint8), ("cover", np.uint8)):
@@ -71,6 +75,10 @@ class Terrain:
         object.__setattr__(self, "cell_size", float(np.float32(self.cell_size)))
         if self.height.ndim != 2 or not self.height.shape == self.ground.shape == self.cover.shape:
             raise ScenarioError("a terrain's rasters must be 2-D and of one shape")
+        if self.source_classes is not None:
+            if np.shape(self.source_classes) != self.height.shape:
+                raise ScenarioError("a terrain's classes of land cover do not lie on its grid")
+            object.__setattr__(self, "source_classes", _frozen(self.source_classes, np.uint8))
         layers = {name: _frozen(values, values.dtype.type) for name, values in self.layers.items()}
         object.__setattr__(self, "layers", FrozenDict(layers))
         for name, values in layers.items():
