@@ -1,4 +1,4 @@
-"""Rewrites the parameter tables of the two models' pages from the schema and the built-in species."""
+"""Rewrites the parameter tables of the models' pages from the schema and the built-in species."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -25,6 +25,7 @@ _ELSEWHERE = (
     "processes",
     "series",
 )
+_OF_BEES = {"bees": "Under `bees`", "hives": "Under `hives.NAME`", "plants": "Under `plants.NAME`"}
 
 
 def _table(heading: str, columns: list[str], rows: Iterable[list[str]]) -> str:
@@ -44,6 +45,11 @@ def _row(key: str, values: Iterable[str], field: FieldInfo) -> list[str]:
     return [f"`{key}`", *values, unit_of(field), field.description or ""]
 
 
+def _table_of_defaults(heading: str, fields: dict[str, FieldInfo]) -> str:
+    rows = (_row(key, ["" if f.is_required() else _value(f.default)], f) for key, f in fields.items())
+    return _table(heading, ["Key", "Default", "Unit", "Meaning"], rows)
+
+
 def _gene(gene: Gene | None, founders: Any) -> str:
     if gene is None:
         return ""
@@ -56,11 +62,10 @@ def _tables() -> Iterator[str]:
     fields = {
         key: field
         for key, field in keys().items()
-        if key.split(".")[0] not in _ELSEWHERE and ".genome." not in key
+        if key.split(".")[0] not in (*_ELSEWHERE, *_OF_BEES) and ".genome." not in key
     }
     shared = {key: field for key, field in fields.items() if not key.startswith(_OF_SPECIES)}
-    rows = (_row(key, ["" if f.is_required() else _value(f.default)], f) for key, f in shared.items())
-    yield _table("Shared by all species", ["Key", "Default", "Unit", "Meaning"], rows)
+    yield _table_of_defaults("Shared by all species", shared)
     own = {key.removeprefix(_OF_SPECIES): field for key, field in fields.items() if key not in shared}
     genes = {key.removeprefix("genes."): field for key, field in own.items() if key.startswith("genes.")}
     columns = ["Key", *species, "Unit", "Meaning"]
@@ -73,6 +78,13 @@ def _tables() -> Iterator[str]:
             for name, field in genes.items()
         )
         yield _table(f"Under `species.NAME.genes`, with {mode}: founders' values [range]", columns, rows)
+
+
+def _bee_tables() -> Iterator[str]:
+    for section, heading in _OF_BEES.items():
+        own = {key: field for key, field in keys().items() if key.startswith(f"{section}.")}
+        short = {key.removeprefix(f"{section}.").removeprefix(f"{ANY_NAME}."): f for key, f in own.items()}
+        yield _table_of_defaults(heading, short)
 
 
 def _default(field: FieldInfo) -> str:
@@ -104,7 +116,7 @@ def _takes_formula(field: FieldInfo) -> bool:
     return "str | float" in str(field.annotation) or "Union[str, float]" in str(field.annotation)
 
 
-PAGES = {DOCS / "model.md": _tables, DOCS / "wildlife.md": _wildlife_tables}
+PAGES = {DOCS / "model.md": _tables, DOCS / "bees.md": _bee_tables, DOCS / "wildlife.md": _wildlife_tables}
 
 
 def current(path: Path) -> str:

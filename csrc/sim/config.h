@@ -8,12 +8,12 @@
 
 /* clang-format off */
 #define ES_SCENARIO_PARAMETERS(X) \
-    X(double, dt, .initial = {0.1}, .low = 0.001, .high = 10, .unit = "s", .start_only = "", .meaning = "length of a step") \
+    X(double, dt, .initial = {0.1}, .low = 0.001, .high = 10, .unit = "s", .start_only = "", .meaning = "the length of a step") \
     ES_MAX_ANIMALS_PARAMETER(X)
 
 /* The same members, as the wildlife model takes them. */
 #define ES_WILDLIFE_PARAMETERS(X) \
-    X(double, dt, .initial = {86400}, .low = 1, .high = 366 * 86400, .unit = "s", .start_only = "", .meaning = "length of a step") \
+    X(double, dt, .initial = {86400}, .low = 1, .high = 366 * 86400, .unit = "s", .start_only = "", .meaning = "the length of a step") \
     ES_MAX_ANIMALS_PARAMETER(X)
 
 #define ES_MAX_ANIMALS_PARAMETER(X) \

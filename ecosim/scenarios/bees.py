@@ -39,7 +39,9 @@ class Blossoms(Numbers):
     """What a plant offers a bee. A number that is unset is that of `like`."""
 
     like: Literal["white_clover", "oilseed_rape", "dandelion", "bramble", "feeder"] | None = key(
-        None, "white_clover, oilseed_rape, dandelion, bramble or feeder; unset, its own name", start_only=""
+        None,
+        "the plant whose numbers it takes: white_clover, oilseed_rape, dandelion, bramble or feeder",
+        start_only="",
     )
 
     def numbers(self, name: str) -> dict[str, Any]:
@@ -52,19 +54,24 @@ class Placed(Section):
     """Where things stand: at `x` and `y`, or else at random."""
 
     x: Several[Number] | None = key(
-        None, "one number, or one each; unset, at random", "m", start_only=_BY_SPAWNING
+        None,
+        "the distance east, as one number for all or one for each; unset, places are random",
+        "m",
+        start_only=_BY_SPAWNING,
     )
-    y: Several[Number] | None = key(None, "likewise", "m", start_only=_BY_SPAWNING)
+    y: Several[Number] | None = key(
+        None, "the distance north, which goes with `x`", "m", start_only=_BY_SPAWNING
+    )
     area: Area | None = key(
-        None, "at random within west, south, east and north edge", "m", start_only=_BY_SPAWNING
+        None, "random places lie within these west, south, east and north edges", "m", start_only=_BY_SPAWNING
     )
     on: Several[Literal["grass", "bare", "forest"]] = key(
         ("grass", "forest"),
-        "at random on these classes: grass, bare, forest (cells with a tree)",
+        "random places lie on these kinds of ground: grass, bare or forest (cells with a tree)",
         min_length=1,
         start_only=_BY_SPAWNING,
     )
-    count: Count = key(1, "at the start", start_only=BY_SPAWN)
+    count: Count = key(1, "how many there are at the start", start_only=BY_SPAWN)
 
     @model_validator(mode="after")
     def _check_places(self) -> Self:
@@ -86,7 +93,7 @@ class Plant(Blossoms, Placed):
     patches: Count = key(
         0, "the plants stand in this many round patches; 0 scatters them", start_only=_BY_SPAWNING
     )
-    patch_radius: Positive = key(15.0, "of each patch", "m", start_only=_BY_SPAWNING)
+    patch_radius: Positive = key(15.0, "the radius of each patch", "m", start_only=_BY_SPAWNING)
 
 
 @with_parameters("hives", first=("x", "y", "area", "on", "count"))

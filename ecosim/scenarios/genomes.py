@@ -35,18 +35,18 @@ _Morgans = Annotated[Real, within(0, lib.ES_MAX_MORGANS)]
 class Neutral(Section):
     """Loci that do nothing."""
 
-    loci: _Loci = key(..., "how many")
-    frequency: Share = key(0.5, "of allele 1 among founders and immigrants")
+    loci: _Loci = key(..., "the number of loci")
+    frequency: Share = key(0.5, "the frequency of allele 1 among founders and immigrants")
 
 
 class Load(Section):
     """Recessive alleles that kill at birth."""
 
-    loci: _Loci = key(..., "how many")
+    loci: _Loci = key(..., "the number of loci")
     lethal_equivalents: Amount = key(
-        ..., "B, of a gamete: survival falls as exp(−B F); half the figure for a diploid genome"
+        ..., "the B in survival = exp(−B F), which is that of a gamete and half that of a diploid genome"
     )
-    lethality: Annotated[Real, within(1e-6, 1)] = key(1.0, "chance that one homozygous locus kills")
+    lethality: Annotated[Real, within(1e-6, 1)] = key(1.0, "the chance that one homozygous locus kills")
 
     def frequency(self) -> float:
         """The q of each harmful allele, from B = loci × lethality × q (1 − q)."""
@@ -70,10 +70,10 @@ class Load(Section):
 class Trait(Section):
     """A number that many loci add up to, in equal parts, with some luck besides."""
 
-    loci: _Loci = key(..., "how many")
-    mean: Number = key(..., "among founders and immigrants; for one of the thesis's genes, in its unit")
-    sd: Amount = key(..., "their standard deviation, of genes and luck together")
-    heritability: Share = key(..., "the share of their variance that the loci give")
+    loci: _Loci = key(..., "the number of loci")
+    mean: Number = key(..., "the trait's mean among founders and immigrants, for a thesis gene in its unit")
+    sd: Amount = key(..., "its standard deviation among them, from genes and environment together")
+    heritability: Share = key(..., "the share of its variance that the loci give")
 
     def effect(self) -> float:
         """What each allele 1 adds. Its frequency is a half, so a locus has the variance effect² / 2."""
@@ -84,12 +84,14 @@ class Genome(Section):
     """A species' diploid genome."""
 
     chromosomes: Several[_Morgans] = key(
-        ..., "the length of each, in Morgans", min_length=1, max_length=lib.ES_MAX_CHROMOSOMES
+        ..., "the length of each chromosome, in Morgans", min_length=1, max_length=lib.ES_MAX_CHROMOSOMES
     )
     chromosome_names: Several[str] | None = key(
-        None, "unset, 1, 2, 3, ... or those in `founders`; with that file, the ones to read from it"
+        None, "their names, which also choose those to read from `founders`; unset, 1, 2, 3, ... or all"
     )
-    mutation_rate: Share = key(0.0, "chance that an allele turns into the other, for each locus and gamete")
+    mutation_rate: Share = key(
+        0.0, "the chance that an allele turns into the other, for each locus and gamete"
+    )
     neutral: Neutral | None = key(None, "")
     founders: str | None = key(None, "a VCF file, whose sites take the place of `neutral`")
     calls: str | None = key(None, "what was read from `founders`, so that a run needs the file no more")

@@ -81,11 +81,11 @@ class Scenario(Numbers):
 
     description: str = key("", "one line for people")
     model: ModelName = key("thesis", "the rules that the animals follow", start_only="")
-    duration: Amount = key(1000.0, "of a run, unless it is given another", "s")
+    duration: Amount = key(1000.0, "the length of a run, unless it is given another", "s")
     founders: Founders = key(
         "sets", 'founders draw genes from "sets" of values, or all get a "single" one', start_only=BY_EDIT
     )
-    mutation_rate: Share = key(0.0, "chance that each gene of a child mutates")
+    mutation_rate: Share = key(0.0, "the chance that each gene of a child mutates")
     start: Date | None = key(None, f"the date of time 0, for formulas; unset, {DEFAULT_START}", start_only="")
     parameters: Parameters = key({}, "numbers of your own, for formulas")
     world: World = key(DEFAULTS, "", start_only="use `set_ground`")

@@ -35,16 +35,16 @@ class Gene(Section):
 
     values: Several[Number] = key(
         ...,
-        "under sets, founders draw evenly from these",
+        'with founders = "sets", each founder draws one of these',
         min_length=1,
         max_length=lib.ES_MAX_GENE_VALUES,
         start_only=BY_EDIT,
     )
-    range: Span[Number] | None = key(None, "lowest and highest value; unset, those of `values`")
+    range: Span[Number] | None = key(None, "the lowest and the highest value; unset, those of `values`")
     single: Number | None = key(
         None, "under single, every founder's value; unset, the median of `values`", start_only=BY_EDIT
     )
-    single_range: Span[Number] | None = key(None, "the range under single; unset, `range`")
+    single_range: Span[Number] | None = key(None, 'the range with founders = "single"; unset, `range`')
 
     def pool(self, founders: Founders) -> tuple[tuple[float, ...], tuple[float, float]]:
         """The founders' values and the gene's range, under sets or single."""
@@ -84,15 +84,23 @@ class Genes(Numbers):
 class Species(Numbers):
     """A species. `like = "wolf"` starts a new one from another's numbers."""
 
-    founders: Founders | None = key(None, '"sets" or "single"; unset, the scenario\'s', start_only=BY_EDIT)
-    eats: Several[str] = key(..., "berries, carrots, grass, carcass, and the species that it hunts")
+    founders: Founders | None = key(
+        None,
+        'how its founders get genes, "sets" or "single"; unset, as the scenario says',
+        start_only=BY_EDIT,
+    )
+    eats: Several[str] = key(
+        ..., "its foods: berries, carrots, grass, carcass, and the species that it hunts"
+    )
     scavenges: Several[str] | None = key(
         None, "whose carcasses it eats; unset, those of the species that it hunts"
     )
 
-    model: BodyModel = key("rabbit", "drawn as a rabbit, deer, wolf, bear, moose, hare or lynx")
-    color: str | None = key(None, 'of its coat and in plots, as "#rrggbb"', pattern=r"^#[0-9a-fA-F]{6}$")
-    size: Positive = key(1.0, "scales the model; no rule uses it", le=1000)
+    model: BodyModel = key("rabbit", "it is drawn as a rabbit, deer, wolf, bear, moose, hare or lynx")
+    color: str | None = key(
+        None, 'its colour in pictures and plots, as "#rrggbb"', pattern=r"^#[0-9a-fA-F]{6}$"
+    )
+    size: Positive = key(1.0, "scales the animal in pictures; no rule uses it", le=1000)
 
     genes: Genes = key(..., "")
     markers: Named[Gene] = key({}, "neutral genes, which are inherited and do nothing")

@@ -104,9 +104,9 @@ RasterSource = Annotated[str, PlainValidator(raster_source), PlainSerializer(lam
 class World(Section):
     """The landscape: made from noise, or read from `elevation` and `ground`."""
 
-    seed: Whole = key(1, "fixes the landscape, apart from the run's seed", ge=0, lt=2**63)
+    seed: Whole = key(1, "the seed of the landscape, which is separate from that of the run", ge=0, lt=2**63)
     size: Annotated[tuple[Positive, Positive], BeforeValidator(_square)] | None = key(
-        None, "width and height, or one number; unset, 750 or the raster's own", "m"
+        None, "the width and the height, or one number for both; unset, 750 or the raster's own", "m"
     )
     cell_size: Positive | None = key(
         None,
@@ -117,23 +117,27 @@ class World(Section):
     )
     water_level: Number | None = key(None, "all ground at or below this height is water", "m")
     slope_limit: Amount | None = key(None, "steeper ground is blocked", "degrees", le=90)
-    trees: Amount | None = key(None, "scenery, which blocks nothing; unset, 25, or on a raster 0", "1/ha")
-    boulders: Amount | None = key(None, "each blocks its cell; unset, 3, or on a raster 0", "1/ha")
+    trees: Amount | None = key(
+        None, "the density of trees, which block nothing; unset, 25, or on a raster 0", "1/ha"
+    )
+    boulders: Amount | None = key(
+        None, "the density of boulders, which block their cells; unset, 3, or on a raster 0", "1/ha"
+    )
     boulders_block: StrictBool = key(True, "false makes boulders scenery, as suits large cells")
 
-    water: Share = key(0.06, "generated: share of the area")
-    rivers: Share = key(0.5, "generated: share of that water that is in rivers")
-    lake_size: Positive = key(175.0, "generated: the scale of lakes and their spacing", "m", ge=5)
-    relief: Amount = key(5.0, "generated: height of the hills", "m")
-    hill_size: Positive = key(240.0, "generated: the scale of the hills", "m", ge=5)
-    beach: Amount = key(1.5, "generated: width of the bare ground along the water", "m")
+    water: Share = key(0.06, "the share of a generated world that is water")
+    rivers: Share = key(0.5, "the share of that water that is in rivers")
+    lake_size: Positive = key(175.0, "the scale of generated lakes and of their spacing", "m", ge=5)
+    relief: Amount = key(5.0, "the height of generated hills", "m")
+    hill_size: Positive = key(240.0, "the horizontal scale of generated hills", "m", ge=5)
+    beach: Amount = key(1.5, "the width of the bare ground along generated water", "m")
 
     elevation: RasterSource | None = key(
-        None, "heights: a GeoTIFF, NetCDF, ASCII grid or other raster, or an array"
+        None, "the heights, as a GeoTIFF, NetCDF, ASCII grid or other raster, or as an array"
     )
-    height_scale: Positive = key(1.0, "metres for each unit of `elevation`", "m")
+    height_scale: Positive = key(1.0, "the metres for each unit of `elevation`", "m")
     band: Whole | None = key(None, "which band of `elevation`, from 1, if it has several", ge=1)
-    ground: RasterSource | None = key(None, "land cover, in the same formats")
+    ground: RasterSource | None = key(None, "the land cover, in the same formats")
     variable: str | None = key(None, "which variable of a NetCDF file; if both rasters are, of `elevation`")
     ground_variable: str | None = key(None, "which variable of `ground`, if both rasters are NetCDF")
     classes: Annotated[Named[Several[Code]], BeforeValidator(codes_by_class)] | None = key(
@@ -141,7 +145,9 @@ class World(Section):
         "the codes or colours of `ground` that are grass, bare, water, blocked or forest (grass with trees)",
     )
     window: tuple[Amount, Amount, Amount, Amount] | None = key(
-        None, "west, south, east and north edge of the part to use, from the raster's south-west corner", "m"
+        None,
+        "the west, south, east and north edge of the part to use, from the raster's south-west corner",
+        "m",
     )
     resolution: Positive | None = key(
         None, "resample the rasters to cells of this size", "m", ge=0.01, le=1e5

@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 
 
 class Simulation:
-    """A scenario brought to life. The same scenario and seed give the same bits, on any number of threads.
+    """A scenario brought to life. The same scenario and seed give the same run, on any number of threads.
 
     Without `seed`, one is chosen and kept in `sim.seed`. Without `threads`, it may use every core that the
     process may; a small world uses fewer.

@@ -13,26 +13,26 @@
     X(double, residue, .initial = {0.05}, ES_POSITIVE, .high = 1, .meaning = "the share of a patch's capacity that cannot be grazed")
 
 #define ES_WILD_SPECIES_PARAMETERS(X) \
-    X(int64_t, count, .start_only = "use `spawn` or `kill`", .meaning = "founders")
+    X(int64_t, count, .start_only = "use `spawn` or `kill`", .meaning = "the number of animals at the start")
 
 #define ES_MOVEMENT_PARAMETERS(X) \
     X(int32_t, kind, .labels = "steps,resource", .high = 1, .meaning = "step selection (\"steps\"), or the local Gibbs rule (\"resource\")") \
-    X(double, interval, .unset = ES_UNSET_NO_LIMIT, ES_POSITIVE, ES_LONG_TIME, .meaning = "between two moves, a multiple of dt; unset, dt") \
-    X(int32_t, candidates, .initial = {32}, .low = 1, .high = ES_MAX_CANDIDATES, .meaning = "places among which a group chooses") \
-    X(float, radius, .unset = ES_UNSET_NO_LIMIT, ES_POSITIVE, .unit = "m", .meaning = "resource: the longest that each of a move's two legs can be") \
+    X(double, interval, .unset = ES_UNSET_NO_LIMIT, ES_POSITIVE, ES_LONG_TIME, .meaning = "the time between two moves, which is a multiple of dt; unset, dt") \
+    X(int32_t, candidates, .initial = {32}, .low = 1, .high = ES_MAX_CANDIDATES, .meaning = "the number of places among which a group chooses") \
+    X(float, radius, .unset = ES_UNSET_NO_LIMIT, ES_POSITIVE, .unit = "m", .meaning = "with the kind \"resource\", the longest that each of a move's two legs can be") \
     X(bool, swims, .meaning = "whether it can cross water, and stay on it")
 
 #define ES_BREEDING_PARAMETERS(X) \
     X(double, maturity, ES_LONG_TIME, .meaning = "the age from which it is mature") \
-    X(float, radius, .unset = ES_UNSET_NO_LIMIT, .unit = "m", .meaning = "a mature male must be this near; unset, in her group") \
-    X(double, gestation, ES_LONG_TIME, .meaning = "from conception to birth") \
+    X(float, radius, .unset = ES_UNSET_NO_LIMIT, .unit = "m", .meaning = "a mature male must be this near to a female; unset, he must be in her group") \
+    X(double, gestation, ES_LONG_TIME, .meaning = "the time from conception to birth") \
     X(int32_t, litter_spread, .labels = "rounded,poisson", .high = 1, .meaning = "\"rounded\": a fraction of `litter` is the chance of one more; or \"poisson\"") \
     X(double, weaning, .initial = {365.25 * 86400}, ES_LONG_TIME, .meaning = "the age until which the young go with their mother")
 
 #define ES_GROUP_PARAMETERS(X) \
     X(int32_t, start_size, .initial = {1}, .low = 1, .meaning = "animals that are added at one time come in groups of this size") \
     X(int32_t, breeders, .labels = "all,pair", .high = 1, .meaning = "\"all\" mature members breed, or only one \"pair\"") \
-    X(float, radius, .unset = ES_UNSET_NO_LIMIT, .unit = "m", .meaning = "a loner joins no farther group") \
+    X(float, radius, .unset = ES_UNSET_NO_LIMIT, .unit = "m", .meaning = "a loner joins only a group within this distance") \
     X(double, max_size, .unset = ES_UNSET_NO_LIMIT, .low = 1, .meaning = "a larger group splits in two; unset, none does") \
     X(float, spacing, .unit = "m", .meaning = "a group cannot settle this near another's home")
 

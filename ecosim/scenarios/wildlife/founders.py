@@ -21,9 +21,9 @@ Coordinate = Annotated[Number, BeforeValidator(_in_metres)]
 class Founder(Section):
     """One animal. What it leaves out is drawn as for any founder."""
 
-    x: Coordinate | None = key(None, "east, in metres")
-    y: Coordinate | None = key(None, "north, in metres")
-    age: Annotated[Real, within(0, 1e12)] | None = key(None, "at the start", "s")
+    x: Coordinate | None = key(None, "the distance east, in metres")
+    y: Coordinate | None = key(None, "the distance north, in metres")
+    age: Annotated[Real, within(0, 1e12)] | None = key(None, "its age at the start", "s")
     sex: Literal["female", "male"] | None = key(None, '"female" or "male"')
     group: Whole | str | None = key(None, "a name or number that it shares with the others of its group")
 

@@ -35,7 +35,7 @@ class WildlifeScenario(_WithLongSteps, defer_build=False):
 
     model: Literal["wildlife"] = key(..., "the rules that the animals follow", start_only="")
     duration: Annotated[Real, within(0, 1e13)] = key(
-        10 * units.YEAR, "of a run, unless it is given another", "s"
+        10 * units.YEAR, "the length of a run, unless it is given another", "s"
     )
     species: Named[WildSpecies] = key({}, "")  # type: ignore[assignment]
     forage: Annotated[Named[Forage], names(lib.ES_MAX_FORAGES)] = key({}, "")

@@ -33,8 +33,8 @@ class Forage(Numbers):
 class StepLength(Section):
     """A gamma distribution, whose mean is shape × scale."""
 
-    shape: FormulaText = key(..., "of the gamma distribution of step lengths")
-    scale: FormulaText = key(..., "of that distribution; the mean length is shape × scale", "m")
+    shape: FormulaText = key(..., "the shape of the gamma distribution of step lengths")
+    scale: FormulaText = key(..., "the scale of that distribution; the mean length is shape × scale", "m")
 
 
 @with_parameters("movement", first=("kind", "interval", "length", "concentration", "selection"))
@@ -43,10 +43,10 @@ class Movement(Numbers):
 
     length: StepLength | None = key(None, "")
     concentration: FormulaText | None = key(
-        None, "steps: of the von Mises turn; above 0 it keeps its heading, and unset it turns evenly"
+        None, "the concentration of the von Mises turns of steps; above 0 it keeps its heading"
     )
     selection: FormulaText | None = key(
-        None, "a candidate has the weight exp(selection); unset, all the same"
+        None, "a candidate has the weight exp(selection); unset, all weigh the same"
     )
 
     @model_validator(mode="after")
@@ -117,9 +117,13 @@ Seasons = Annotated[
 class Breeding(Numbers):
     """When females conceive, and what they bear."""
 
-    seasons: Seasons | None = key(None, 'the first and last day of each, as in [["09-21", "10-10"]]')
-    chance: FormulaText | None = key(None, "that a female with a mate at hand conceives within a season")
-    rate: FormulaText | None = key(None, "or the rate at which she conceives, all year", "1/s")
+    seasons: Seasons | None = key(None, 'the first and last day of each season, as in [["09-21", "10-10"]]')
+    chance: FormulaText | None = key(
+        None, "the chance that a female with a mate at hand conceives within a season"
+    )
+    rate: FormulaText | None = key(
+        None, "the rate at which a female conceives all year, in place of `chance`", "1/s"
+    )
     litter: FormulaText = key(1, "the mean number of young at a birth")
 
     def season_days(self) -> Iterator[tuple[tuple[str, str], int]]:
@@ -148,10 +152,16 @@ class Groups(Numbers):
     """How groups form, break up and take homes."""
 
     leaving: FormulaText | None = key(
-        None, "of a member that is no leader or breeder; unset, the young leave when they are weaned", "1/s"
+        None,
+        "the rate at which a member that is no leader or breeder leaves; unset, the young leave at weaning",
+        "1/s",
     )
-    joining: FormulaText | None = key(None, "at which a mature, unsettled loner joins a group", "1/s")
-    settling: FormulaText | None = key(None, "at which an unsettled group makes its place its home", "1/s")
+    joining: FormulaText | None = key(
+        None, "the rate at which a mature, unsettled loner joins a group", "1/s"
+    )
+    settling: FormulaText | None = key(
+        None, "the rate at which an unsettled group makes its place its home", "1/s"
+    )
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
@@ -181,15 +191,15 @@ class WildSpecies(Numbers):
     table: FounderTable | None = key(
         None, "or single founders, with any of x, y, age, sex and group; or a CSV file", start_only=BY_SPAWN
     )
-    age: FormulaText | None = key(None, f"of {_FOR_NEWCOMERS}; unset, 0", "s")
+    age: FormulaText | None = key(None, f"the age of {_FOR_NEWCOMERS}; unset, 0", "s")
     where: FormulaText | None = key(None, f"the weight of each cell as a place for {_FOR_NEWCOMERS}")
     immigration: FormulaText | None = key(
         None, "the rate at which animals arrive, for the whole species", "1/s"
     )
-    mass: FormulaText | None = key(None, "of each animal, at all times", "kg")
+    mass: FormulaText | None = key(None, "the body mass of each animal, computed anew as it ages", "kg")
     model: BodyModel = key("deer", "the animal that it is drawn as; unset, the one of its name, or a deer")
     color: str | None = Species.model_fields["color"]  # type: ignore[assignment]
-    size: Positive = key(1.0, "scales the model; no rule uses it", le=1000)
+    size: Positive = key(1.0, "scales the animal in pictures; no rule uses it", le=1000)
     movement: Movement | None = key(None, "")
     energy: Energy | None = key(None, "")
     hunts: Annotated[Named[Hunt], names(lib.ES_MAX_PREY, in_formulas=False)] = key({}, "")

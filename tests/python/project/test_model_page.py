@@ -2,7 +2,11 @@ import pytest
 
 from scripts import parameter_tables
 
-A_ROW = {"model.md": "| `rules.drink_rate` | 10 | 1/s |", "wildlife.md": "| `movement.candidates` | 32 |"}
+A_ROW = {
+    "model.md": "| `rules.drink_rate` | 10 | 1/s |",
+    "bees.md": "| `nectar_load` | 50 | µl |",
+    "wildlife.md": "| `movement.candidates` | 32 |",
+}
 
 
 @pytest.mark.parametrize("path", parameter_tables.PAGES, ids=lambda path: path.name)
