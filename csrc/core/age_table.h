@@ -12,9 +12,13 @@ typedef struct {
     double *values;
 } es_age_table;
 
-/* Makes the table of a program that has just been bound, once it has run enough to pay for one. */
-void es_tabulate_ages(es_program *program);
+/* As a column holds it. */
+ES_INLINE double es_age_at(int32_t entry, double step) {
+    return (float)(entry * step);
+}
+
 /* False if any of the ages has no entry. */
-bool es_find_age_entries(const es_program *program, int count, const double *ages, int32_t *entries);
+bool es_find_age_entries(const es_age_table *table, int count, const double *ages, int32_t *entries,
+                         bool vector);
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/evaluation.h"
 
 #include "core/lanes.h"
+#include "core/tabulation.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -60,6 +61,12 @@ static es_status apply_filter(const es_program *filter, es_search_index *index, 
     return ES_OK;
 }
 
+static es_status bind_and_tabulate(es_program *program, const es_scope *scope, int parts, int32_t outer) {
+    ES_TRY(es_program_bind(program, scope, parts, outer));
+    es_tabulate_ages(program);
+    return ES_OK;
+}
+
 static es_status prepare_search(const es_program *program, int32_t at, int parts) {
     const es_instruction *instruction = &program->text.instructions[at];
     const es_neighbour_search *search = &program->text.searches[instruction->index];
@@ -76,8 +83,8 @@ static es_status prepare_search(const es_program *program, int32_t at, int parts
                         .height = (float)scope.raster_rows * scope.cell_size,
                         .radius =
                             program->slots[radius].varies ? 0 : (float)*es_register(program, 0, radius)};
-    ES_TRY(es_program_bind(search->pairs, &scope, parts, at));
-    ES_TRY(search->filter ? es_program_bind(search->filter, &scope, parts, 0) : ES_OK);
+    ES_TRY(bind_and_tabulate(search->pairs, &scope, parts, at));
+    ES_TRY(search->filter ? bind_and_tabulate(search->filter, &scope, parts, 0) : ES_OK);
     ES_TRY(search->filter ? apply_filter(search->filter, index, &points, parts) : ES_OK);
     ES_TRY(es_grid_build(&index->grid, &points, parts, scope.vector));
     for (int32_t entry = 0; search->filter && entry < points.count; entry++)
@@ -86,7 +93,7 @@ static es_status prepare_search(const es_program *program, int32_t at, int parts
 }
 
 es_status es_prepare(es_program *program, const es_scope *scope, int parts) {
-    ES_TRY(es_program_bind(program, scope, parts, 0));
+    ES_TRY(bind_and_tabulate(program, scope, parts, 0));
     for (const int32_t *at = program->schedule; *at >= 0; at++)
         if (program->text.instructions[*at].op == ES_OP_SEARCH)
             ES_TRY(prepare_search(program, *at, parts));

@@ -258,7 +258,6 @@ es_status es_program_bind(es_program *program, const es_scope *scope, int parts,
     for (int32_t at = 0; at < text->instruction_count; at++)
         if (!program->slots[at].varies && (anew || text->instructions[at].op != ES_OP_CONSTANT))
             compute_uniform(program, at, anew);
-    es_tabulate_ages(program);
     return ES_OK;
 }
 
@@ -292,7 +291,8 @@ const int32_t *es_program_run_from(const es_program *program, const int32_t *nex
         if (batch->trace)
             batch->trace[*next] = *result;
         else if (*next == program->ages.at)
-            has_entries = es_find_age_entries(program, batch->count, result, entries);
+            has_entries =
+                es_find_age_entries(&program->ages, batch->count, result, entries, program->scope.vector);
     }
     return next;
 }
