@@ -16,7 +16,7 @@ int es_list_firing(bool vector, int count, const double *draws, const double *ex
         places[possible] = (uint8_t)i;
         possible += draws[i] < expected[i];
     }
-    if (possible == 0)
+    if (possible <= 0)
         return 0;
     for (int k = 0; k < possible; k++)
         rests[k] = 1 - draws[places[k]];

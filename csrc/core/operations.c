@@ -235,7 +235,7 @@ es_status es_apply(es_op op, bool vector, int64_t count, const double *a, const 
 ES_INLINE void count_valid(int count, const double *values, double low, double high, int64_t *valid) {
     int64_t found = 0;
     for (int i = 0; i < count; i++)
-        found += (values[i] >= low) & (values[i] <= high) ? 1 : 0;
+        found += ((values[i] >= low) & (values[i] <= high)) ? 1 : 0;
     *valid = found;
 }
 ES_KERNEL(count_valid, (int count, const double *values, double low, double high, int64_t *valid),

@@ -189,11 +189,13 @@ es_status es_find_encounters(es_sim *sim) {
     if (s.rows)
         es_parallel(sim->parts, clear_part, &s);
     es_parallel(sim->parts, sign_part, &s);
-    if (s.rows && !s.outseen)
+    if (s.rows && !s.outseen) {
         es_parallel(sim->parts, read_part, &s);
-    else
-        memset(e->involved, true, s.involved = sim->animals.table.count);
-    e->count = s.involved;
+        e->count = s.involved;
+    } else {
+        e->count = sim->animals.table.count;
+        memset(e->involved, true, e->count);
+    }
     return ES_OK;
 }
 

@@ -119,6 +119,8 @@ es_status es_sow(es_sim *sim) {
 static void grow_block(const es_sim *sim, int32_t first, int count) {
     const double *capacity = sim->forage.capacity + first, *growth = sim->forage.growth + first;
     double exponents[ES_LANES], lag[ES_LANES], *amount = sim->forage.amount + first;
+    if (count <= 0)
+        return;
     for (int i = 0; i < count; i++)
         exponents[i] = -growth[i] * sim->config.dt;
     es_exps(sim->execution.vector, count, exponents, lag);

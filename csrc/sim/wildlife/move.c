@@ -123,7 +123,7 @@ ES_INLINE void confine(choice *restrict ch, float width, float height, int *impo
     for (int i = 0, count = ch->c.groups * ch->c.each; i < count; i++) {
         float x = ch->c.x[i], y = ch->c.y[i];
         double score = ch->scores[i];
-        ch->scores[i] = score = (x >= 0) & (y >= 0) & (x < width) & (y < height) ? score : -INFINITY;
+        ch->scores[i] = score = ((x >= 0) & (y >= 0) & (x < width) & (y < height)) ? score : -INFINITY;
         found += !(score < INFINITY);
     }
     *impossible = found;
