@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 _moved.forward_old_paths()
 
 model_version: int = _lib.es_model_version()
-"""The version of the rules. The same scenario, seed and model version give identical runs."""
+"""The version of the thesis model's rules. `run.model_version` has that of any run's model."""
 
 # These bring pandas or the renderer with them, so they load on first use.
 _LAZY = {

@@ -5,9 +5,9 @@ import warnings
 import zipfile
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
+from table_summaries import summary
 
 import ecosim
 
@@ -20,26 +20,9 @@ RUN_TABLES = [
     "events",
     "genes",
     "pedigree",
-    "series",
-    "changes",
 ]
 RUN_TABLES += ["series", "changes", "colonies", "pollination", "trips", "dances", "visits"]
 ENTITIES = ("animals", "bushes", "carrots", "carcasses", "bees", "hives", "flowers")
-
-
-def summary(table):
-    """For each column, a sum that also depends on the order of the rows, or the count of each label."""
-    found = {}
-    for name, values in table.reset_index(drop=table.index.name is None).items():
-        if pd.api.types.is_numeric_dtype(values):
-            found[str(name)] = float((values.astype(float) * np.arange(1, len(values) + 1)).sum())
-        else:
-            found |= {
-                f"{name}={label}": count
-                for label, count in values.dropna().map(str).value_counts().items()
-                if count
-            }
-    return found
 
 
 def world(source):
