@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -84,3 +85,13 @@ def number_in(cell: str, mark: str) -> float | None:
         whole, fraction = cell[:-4] + cell[-3:], f"{cell[:-4]}.{cell[-3:]}0"
         raise ValueError(f"{brief(cell)} can be read in two ways; write {whole} or {fraction}")
     return int(cell) if cell.lstrip("+-").isdigit() else float(cell.replace(",", "."))
+
+
+def lookalikes(names: Iterable[object]) -> str:
+    """Words for the first two names that are probably one name typed in two ways; empty if there are none."""
+    seen: dict[str, object] = {}
+    for name in names:
+        plain = unicodedata.normalize("NFKC", str(name)).casefold().rstrip(".")
+        if str(first := seen.setdefault(plain, name)) != str(name):
+            return f"{first!a} and {name!a} look alike, but count as two; if they are one, spell them alike"
+    return ""

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecosim._base import arguments
+from ecosim._base import arguments, csv_cells
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.outputs import PathLike
 from ecosim._base.units import Quantity
@@ -140,6 +140,9 @@ def read_tracks(
         fixes = _in_world(_with_times(_good_fixes(fixes), world, time_unit), crs, terrain)
     except ValueError as error:
         raise ScenarioError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+    for role in fixes.columns.intersection(["id", "group", "species"]):
+        if alike := csv_cells.lookalikes(fixes[role].dropna().unique()):
+            warn(f"{path}: as a fix's {role}, {alike}")
     first = [name for name in ("id", "species", "time", "date", "x", "y") if name in fixes]
     fixes = fixes[[*first, *fixes.columns.drop(first)]].drop_duplicates(["id", "time", "x", "y"])
     return with_steps(fixes.infer_objects(), interval=interval, tolerance=tolerance)

@@ -87,7 +87,10 @@ def _founders(key: str, path: Path, text: str) -> list[dict[str, Any]]:
         for cell in _cells(row, (p for p, name, _ in columns if name in ("x", "y", "age")))
     )
     mark = csv_cells.decimal_mark(numbers, has_points=delimiter in ", ")
-    return [_founder(path, row, width, columns, mark) for row in rows]
+    founders = [_founder(path, row, width, columns, mark) for row in rows]
+    if alike := csv_cells.lookalikes(one["group"] for one in founders if "group" in one):
+        warn(f"{key}: in {path}, the groups {alike}")
+    return founders
 
 
 def _cells(row: Row, places: Iterable[int]) -> list[str]:

@@ -143,3 +143,10 @@ def test_a_file_that_cannot_be_read_for_sure_is_refused(tmp_path, run, text, wor
 def test_a_doubtful_reading_is_told(tmp_path, text, words):
     with pytest.warns(ecosim.ScenarioWarning, match=words):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("again", ["ZOÉ", "Zoé.", "Zoe\u0301"])
+def test_one_name_in_two_spellings_is_warned_of(tmp_path, again):
+    text = PLAIN.replace("7,", "Zoé,") + f"{again},2008-03-30 18:00:00,500013.5,4000028\n"
+    with pytest.warns(ecosim.ScenarioWarning, match="as a fix's id, 'Zo.* look alike, but count as two"):
+        assert read(tmp_path, text)["id"].nunique() == 2

@@ -202,3 +202,9 @@ def test_a_faulty_file_is_refused_by_its_line(tmp_path, text, words):
     (tmp_path / "wolves.csv").write_text(text)
     with pytest.raises(ecosim.ScenarioError, match=words):
         ecosim.Simulation(with_table(tmp_path / "wolves.csv"), seed=1)
+
+
+def test_one_group_of_founders_in_two_spellings_is_warned_of(tmp_path):
+    (path := tmp_path / "wolves.csv").write_text("sex,group\nF,east\nM,East\n")
+    with pytest.warns(ecosim.ScenarioWarning, match="the groups 'east' and 'East' look alike"):
+        ecosim.scenario("island").replace({"species.wolf.count": 0, "species.wolf.table": path})
