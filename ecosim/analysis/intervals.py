@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ecosim._base.arguments import number
+from ecosim._base.errors import ScenarioError
+
 CONFIDENCE = 0.95
 _ROUNDING = 1e-14  # of the value: a margin that equal numbers can get from being summed
 
@@ -34,17 +37,22 @@ def _known(values: ArrayLike) -> NDArray[np.float64]:
     return numbers[~np.isnan(numbers)]
 
 
-def mean_of(values: ArrayLike) -> Estimate:
-    """The mean of independent replicates, with Student's t interval. NaNs are left out."""
+def mean_of(values: ArrayLike, *, lowest: float = -math.inf) -> Estimate:
+    """The mean of independent replicates, with Student's t interval. NaNs are left out.
+
+    `lowest` is the least that a value can be, such as 0 for a count. The interval ends there.
+    """
     from scipy.special import stdtrit
 
     known = _known(values)
-    count = len(known)
+    count, lowest = len(known), -math.inf if lowest == -math.inf else number("lowest", lowest, low=-math.inf)
+    if (known < lowest).any():
+        raise ScenarioError(f"lowest is {lowest:g}, but one of the values is {known.min():g}")
     if count < 2:
         return Estimate(float(known[0]) if count else math.nan, math.nan, math.nan, count)
     mean = float(known.mean())
     margin = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * known.std(ddof=1)) / math.sqrt(count)
-    return Estimate(mean, mean - margin, mean + margin, count)
+    return Estimate(mean, max(mean - margin, lowest), mean + margin, count)
 
 
 def wilson(share: ArrayLike, trials: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

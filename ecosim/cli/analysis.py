@@ -24,9 +24,10 @@ _KINDS = (
     " inbreeding, heterozygosity, fst, isolation_by_distance, effective_size,"
     " age_pyramid, age_structure, life_table, kill_rates, group_sizes, group_counts or territories."
     " Of its movement: tracks, step_lengths, turns, home_ranges, selection_ratios, use or forage."
-    " For a sweep: populations, deaths, series, bands, response, heatmap or extinction_risk."
+    " For a sweep: populations, deaths, series, bands, response, heatmap, extinction_risk or facets."
     " For a calibration: posterior, pair, predictive or outcomes."
 )
+_OPEN_OPTIONS = {"**labels": "the measure's axes (such as species)", "**options": "those of the plot"}
 _MAPS = (
     "A GeoTIFF of use, deaths, kills, elevation, ground, layers.NAME or forage.NAME (the last four at the"
     " end); may be repeated."
@@ -49,7 +50,7 @@ def _method(plots: object, kind: str, options: dict[str, Any]) -> Callable[..., 
     except TypeError as error:
         known = [option for option in signature.parameters if option != "ax"]
         named = ", ".join(
-            "the measure's axes (such as species)" if each == "labels" else each for each in known
+            _OPEN_OPTIONS.get(str(signature.parameters[each]).partition(":")[0], each) for each in known
         )
         raise ecosim.ScenarioError(
             f"{kind}: {error}; its options, for --with, are {named or 'none'}"
@@ -121,11 +122,12 @@ def plot(
         only_bees = isinstance(source, ecosim.Run) and source.scenario.hives and not source.scenario.species
         usual = "posterior" if isinstance(source, ecosim.Calibration) else "populations"
         draw = _method(source.plot, kind or ("colony" if only_bees else usual), chosen)
+        figure = (ax := axes.new_axes()).figure
         try:
-            ax = draw(ax=axes.new_axes(), **chosen)
+            draw(ax=ax, **chosen)
         except ecosim.ScenarioError as error:
             raise ecosim.ScenarioError(_as_flags(str(error))) from None
-        axes.save_figure(ax.figure, out, overwrite=force)
+        axes.save_figure(figure, out, overwrite=force)
     print(out)
 
 

@@ -1,7 +1,7 @@
 """What all plots share: axes, their labels and units, legends and colours."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
@@ -14,7 +14,9 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.colors import LightSource, to_rgb
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output
@@ -30,11 +32,12 @@ MAP_SIZE = (6.5, 5.2)
 FORMATS = (".png", ".pdf", ".svg")
 TIME = "Time (s)"
 POPULATION = "Population (animals)"
-_MEASURE_UNITS = {"end_time": "s", "extinction_time": "s"}
-_MEASURE_UNITS |= dict.fromkeys(("final_population", "births", "deaths", "named_deaths"), "animals")
+DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 _GROUND_COLORS = {"grass": "#eef2e4", "bare": "#f3ead2", "water": "#b5d5e8", "blocked": "#9a9a9a"}
 _LAYOUT: Final = "compressed"  # as "constrained", which can cut off a legend beside a map
 _MOST_PIXELS = 1200  # along a side of a map's backdrop
+_FEW_TICKS = 9  # the room on an axis that is short
+_AUTO_DATES: Any = AutoDateLocator  # it has no types
 _KM_FROM = 5000  # m along a map's longer side
 _STRIP = 2.5  # a map that is this many times as wide as high has its colour bar below it
 
@@ -106,8 +109,18 @@ def over_time(scenario: "Scenario", table: Any) -> Any:
     return table.set_axis(times(scenario, table.index))
 
 
+class _DateLocator(AutoDateLocator):
+    """Fewer ticks on a short axis, such as that of a panel, where their labels would run together."""
+
+    def get_locator(self, dmin: Any, dmax: Any) -> Any:
+        is_short = isinstance(self.axis, Axis) and self.axis.get_tick_space() < _FEW_TICKS
+        fitting: Any = _AUTO_DATES(minticks=2, maxticks=6) if is_short else _AUTO_DATES()
+        self.minticks, self.maxticks = fitting.minticks, fitting.maxticks
+        return _AUTO_DATES.get_locator(self, dmin, dmax)
+
+
 def date_ticks(axis: Axis) -> None:
-    axis.set_major_locator(locator := AutoDateLocator())  # type: ignore[no-untyped-call]
+    axis.set_major_locator(locator := _DateLocator())  # type: ignore[no-untyped-call]
     axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
 
 
@@ -175,7 +188,7 @@ def color_bar(ax: Axes, image: Any, text: str) -> Colorbar:
 def legend(
     ax: Axes, artists: Sequence[Artist], names: Sequence[str], heading: str | None = None, *, gap: float = 0
 ) -> None:
-    """A legend beside the axes, where it hides nothing. Names are shown as they are, never as mathtext."""
+    """A legend `gap` inches beside the axes. Names are shown as they are, never as mathtext."""
     if artists:
         box = ax.legend(
             artists,
@@ -183,13 +196,32 @@ def legend(
             title=heading,
             alignment="left",
             loc="upper left",
-            bbox_to_anchor=(1 + gap, 1),
+            bbox_to_anchor=(1, 1),
+            bbox_transform=ax.transAxes + ScaledTranslation(gap, 0, ax.figure.dpi_scale_trans),
             frameon=False,
             ncols=1 + len(names) // 17,
         )
         for text, name in zip(box.get_texts(), names, strict=True):
             text.set(text=name, parse_math=False)
         box.get_title().set_parse_math(False)
+
+
+def legend_in_parts(ax: Axes, parts: Mapping[str, tuple[Sequence[Artist], Sequence[str]]]) -> None:
+    """One legend, with the keys and names of each part under its heading."""
+    rows: list[tuple[Artist | None, str]] = []
+    for heading, (artists, names) in parts.items():
+        rows += [(None, f"\n{heading}" if rows else heading), *zip(artists, names, strict=True)]
+    if not rows:
+        return
+    (_, first), *rows = rows
+    legend(ax, [artist or Line2D([], [], linestyle="") for artist, _ in rows], [n for _, n in rows], first)
+    box: Any = ax.get_legend()
+    indent = (box.handlelength + box.handletextpad) * box.prop.get_size_in_points() / 72
+    for text, (artist, _) in zip(box.get_texts(), rows, strict=True):
+        if artist is None:
+            text.set_transform(
+                text.get_transform() + ScaledTranslation(-indent, 0, ax.figure.dpi_scale_trans)
+            )
 
 
 def stack(ax: Axes, table: Any, colors: Sequence[Any], heading: str | None = None) -> None:
@@ -217,11 +249,3 @@ def gene_label(gene: str) -> str:
 
 def parameter_label(key: str) -> str:
     return with_unit(key, unit_of_key(key))
-
-
-def measure_label(column: str) -> str:
-    """For a column of a sweep's table."""
-    first, *_, last = column.split(".") * 2
-    return with_unit(
-        column, unit_of_gene(last) if first == "final_gene_mean" else _MEASURE_UNITS.get(first, "")
-    )

@@ -17,7 +17,13 @@ SPREAD = "the mean, in a band from the 5th to the 95th percentile of the runs"
 
 
 def band(
-    ax: Axes, series: "xr.DataArray", color: Any, *, whole: bool = False, scenario: Scenario | None = None
+    ax: Axes,
+    series: "xr.DataArray",
+    color: Any,
+    *,
+    whole: bool = False,
+    scenario: Scenario | None = None,
+    linestyle: Any = "-",
 ) -> Line2D:
     """Draw values by replicate and time. Runs that have no values at all are left out.
 
@@ -31,7 +37,7 @@ def band(
     if not runs.empty:
         low, high = runs.quantile([0.05, 0.95], axis=1).to_numpy()
         ax.fill_between(runs.index, low, high, color=color, alpha=0.2, linewidth=0)
-    return ax.plot(runs.index, runs.mean(axis=1), color=color)[0]
+    return ax.plot(runs.index, runs.mean(axis=1), color=color, linestyle=linestyle)[0]
 
 
 def missing_runs_note(scenario: Scenario, bands: "Mapping[str, xr.DataArray]") -> str:

@@ -44,5 +44,5 @@ class PopulationAxes:
         right.set_ylabel(f"{', '.join(self._scarce)} (animals)", parse_math=False)
         right.spines["top"].set_visible(False)
         shown = [f"{name}\n(right axis)" if name in self._scarce else name for name in names]
-        axes.legend(left, keys, shown, gap=0.11)
+        axes.legend(left, keys, shown, gap=0.55)
         return left

@@ -2,13 +2,13 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import listed
+from ecosim.plots import axes
 from ecosim.plots.ages import AgePlots
 from ecosim.plots.bees import BeePlots
 from ecosim.plots.counts import CountPlots
@@ -24,8 +24,6 @@ from ecosim.plots.populations import PopulationAxes
 from ecosim.plots.series import SeriesPlots
 from ecosim.plots.species import Names, present_species
 from ecosim.runs.run import Run
-
-_DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 
 
 class RunPlots(
@@ -72,7 +70,7 @@ def compare(
     peaks = {name: max(table[name].max() for table in tables if name in table) for name in names}
     pair = PopulationAxes(ax, named[0][1].scenario, peaks, log=log)
     keys = [Line2D([], [], color=palette[name], linewidth=4) for name in names]
-    for (run_name, _), table, dash in zip(named, tables, itertools.cycle(_DASHES)):
+    for (run_name, _), table, dash in zip(named, tables, itertools.cycle(axes.DASHES)):
         keys.append(Line2D([], [], color="0.2", linestyle=dash))
         for name in table.columns.intersection(names):
             pair.of(name).plot(

@@ -1,16 +1,18 @@
-"""The times in the plots of a wildlife sweep, whose tables hold them in seconds."""
+"""The units and bounds in which a sweep's columns are shown. Its tables hold all times in seconds."""
 
+import math
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from ecosim._base.units import DAY, YEAR
-from ecosim.plots.axes import with_unit
 from ecosim.scenarios import clock
 from ecosim.scenarios.reference import unit_of_key
 
 if TYPE_CHECKING:
     from ecosim.sweeps.results import Sweep
+
+_NEVER_NEGATIVE = ("final_population", "births", "deaths", "named_deaths", "end_time", "extinction_time")
 
 
 def _unit(results: "Sweep", column: str) -> tuple[str, float] | None:
@@ -28,9 +30,23 @@ def in_shown_units(results: "Sweep", table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: table[name] / unit[1] for name, unit in units.items() if unit})
 
 
-def shown_label(results: "Sweep", column: str, usual: str) -> str:
-    """`usual` is the label of a column that keeps its unit."""
-    return with_unit(column, unit[0]) if (unit := _unit(results, column)) else usual
+def shown_unit(results: "Sweep", column: str) -> str:
+    """Empty for a column that keeps its own."""
+    return unit[0] if (unit := _unit(results, column)) else ""
+
+
+def as_shown(results: "Sweep", table: pd.DataFrame) -> pd.DataFrame:
+    """For a reader: a column that changes its unit is rounded, and names the unit."""
+    units = {name: unit for name in table.columns if (unit := shown_unit(results, name))}
+    shown = in_shown_units(results, table)
+    shown = shown.assign(**{name: shown[name].map("{:.6g}".format) for name in units})
+    return shown.rename(columns={name: f"{name} ({unit})" for name, unit in units.items()})
+
+
+def lowest_value(results: "Sweep", column: str) -> float:
+    """0 for the counts and times that every sweep measures. Of a user's own measure nothing is known."""
+    group = column.partition(".")[0]
+    return 0 if group in _NEVER_NEGATIVE and group not in results.contents.own_measures() else -math.inf
 
 
 def start_note(results: "Sweep") -> str:

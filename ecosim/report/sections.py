@@ -13,7 +13,9 @@ from ecosim.analysis import Estimate, extinction_risk, mean_of
 from ecosim.plots.axes import new_axes
 from ecosim.plots.bands import SPREAD
 from ecosim.plots.species import present_species
-from ecosim.plots.sweep_plots import FINISHED, MOST_LINES, SweepPlots, series_names
+from ecosim.plots.sweep_lines import MOST_LINES
+from ecosim.plots.sweep_plots import FINISHED, SweepPlots, series_names
+from ecosim.plots.sweep_units import as_shown, lowest_value
 from ecosim.report.formulas import formulas_as_toml
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import recording_of
@@ -215,8 +217,8 @@ def _measures(results: Sweep, runs: pd.DataFrame, species: list[str]) -> list[st
     return list(dict.fromkeys([*own, *series, *final]))
 
 
-def _mean(values: "pd.Series[float]") -> str:
-    estimate = mean_of(values)
+def _mean(values: "pd.Series[float]", lowest: float) -> str:
+    estimate = mean_of(values, lowest=lowest)
     return f"{estimate}" + f" (n = {estimate.replicates})" * (0 < estimate.replicates < len(values))
 
 
@@ -229,8 +231,11 @@ def _means(results: Sweep, finished: pd.DataFrame, measures: list[str]) -> Secti
         counts["of them stopped early"] = stopped
         note += " A run that was stopped early counts with its values at that time."
     shown = apart(measures[:_MOST_PLOTS], counts, "measure.")
-    columns = {heading: [_mean(group[name]) for group in groups] for name, heading in shown.items()}
-    table = points.join(pd.DataFrame(counts | columns, points.index)).reset_index()
+    columns = {
+        heading: [_mean(group[name], lowest_value(results, name)) for group in groups]
+        for name, heading in shown.items()
+    }
+    table = as_shown(results, points).join(pd.DataFrame(counts | columns, points.index)).reset_index()
     note += _first(len(results.design), _MOST_ROWS, "points") + _first(len(measures), _MOST_PLOTS, "measures")
     return Section("Results", note=note, table=table)
 
@@ -276,7 +281,7 @@ def _final_risks(results: Sweep, species: str) -> pd.DataFrame:
     percent = [str(Estimate(risk, low, high, results.replicates)) for risk, low, high in rows]
     table = last.assign(species=species, date=last["date"].dt.date, risk=percent)
     counts = ["extinct", "surviving", "censored", "absent"]
-    return table[["species", "point", *results.design.columns, "date", "risk", *counts]]
+    return as_shown(results, table[["species", "point", *results.design.columns, "date", "risk", *counts]])
 
 
 def _risks(results: Sweep, species: list[str]) -> Iterator[Section]:

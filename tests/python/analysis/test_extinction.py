@@ -170,10 +170,10 @@ def test_points_whose_steps_end_a_little_apart_all_have_a_risk_at_the_end():
     assert all(alive)
     assert analysis.extinction_risk(results, "vole", times="1 year")["surviving"].tolist() == alive
     ax = results.plot.extinction_risk(x="dt", ax=new_axes())
-    assert (ax.get_xlabel(), ax.get_title("left")) == ("dt (days)", "by 2002-01-01")
+    assert (ax.get_xlabel(), ax.get_title("left")) == ("Time step (days)", "by 2002-01-01")
     assert ax.lines[0].get_xydata().tolist() == [[1, 100 - 25 * alive[0]], [7, 100 - 25 * alive[1]]]
     ax = results.plot.response("extinction_time.vole", ax=new_axes())
-    assert ax.get_ylabel() == "extinction_time.vole (years)"
+    assert ax.get_ylabel() == "Time to vole extinction (years)"
     assert 0.02 < max(ax.lines[0].get_ydata()) <= 1
 
 

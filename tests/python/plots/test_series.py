@@ -54,7 +54,7 @@ def test_a_sweep_keeps_and_plots_series_and_the_deaths_of_rules(tmp_path):
     )
     run, table = results.run(1), results.to_pandas()
     ax = results.plot.series("all", ax=new_axes())
-    assert ax.get_ylabel() == "series.all (animals)"
+    assert ax.get_ylabel() == "All (animals)"
     assert ax.lines[1].get_ydata().tolist() == run.series["all"].tolist()
     assert table["final_series.all"][1] == run.series["all"].iloc[-1]
     assert table.filter(like="named_deaths").sum(axis=1).tolist() == [0, with_formulas.killed(run)]

@@ -33,12 +33,12 @@ def test_a_response_curve_has_means_with_t_intervals(grid):
     assert bars.get_segments()[-1][:, 1] == pytest.approx(
         stats.t.interval(0.95, 2, kills.mean(), kills.sem())
     )
-    assert ax.get_legend().get_title().get_text() == f"{PAUSE} (s)"
+    assert ax.get_legend().get_title().get_text() == "Wolf pause (s)"
 
 
 def test_a_plot_says_what_it_pools_and_leaves_out(grid):
     title = grid.plot.response("extinction_time.rabbit").get_title("left")
-    assert f"pooled over {PAUSE}" in title
+    assert "pooled over Wolf pause" in title
     assert (
         f"{grid.to_pandas()['extinction_time.rabbit'].isna().sum()} of 18 finished runs have no value"
         in title
@@ -88,11 +88,57 @@ def test_tables_of_points_and_words_as_values_are_drawn():
         (lambda p: p.bands("gene_mean", species="rabbit"), "need species= and gene="),
         (lambda p: p.bands("kills"), "does not run over time"),
         (lambda p: p.deaths(), "one point"),
+        (lambda p: p.response("kills", labels={"kils": "Kills"}), "did you mean 'kills'"),
+        (lambda p: p.response("kills", labels="Kills"), "labels must be a dict"),
+        (lambda p: p.response("kills", x=WOLVES, dash=WOLVES), "unknown parameter"),
+        (lambda p: p.facets("populations"), "name it with columns="),
+        (lambda p: p.facets("response", columns=PAUSE), "missing a required argument: 'measure'"),
+        (lambda p: p.facets("response", columns=PAUSE, measure="kills", x=PAUSE), "cannot be x"),
     ],
 )
 def test_bad_arguments_are_named(grid, draw, message):
     with pytest.raises(ecosim.Error, match=message):
         draw(grid.plot)
+
+
+def test_labels_are_words_with_units_or_the_users_own(grid):
+    ax = grid.plot.response("final_population.rabbit", x=WOLVES, where={PAUSE: 5})
+    assert ax.get_xlabel() == "Wolf count at the start"
+    assert ax.get_ylabel() == "Final rabbit population (animals)"
+    assert ax.get_title("left") == "Wolf pause = 5 s"
+    ax = grid.plot.response("kills", x=WOLVES, labels={WOLVES: "$1 or $2", "kills": "Prey taken"})
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("$1 or $2", "Prey taken")
+
+
+def test_a_second_factor_has_dashes(grid):
+    ax = grid.plot.populations(species="wolf")
+    assert [line.get_ydata()[0] for line in ax.lines] == [0, 0, 1, 1, 3, 3]
+    assert [line.get_linestyle() for line in ax.lines] == ["-", "--"] * 3
+    colors = [tuple(line.get_color()) for line in ax.lines]
+    assert colors[::2] == colors[1::2]
+    assert len(set(colors)) == 3
+    names = [text.get_text().strip() for text in ax.get_legend().get_texts()]
+    assert names == ["0", "1", "3", "Wolf pause (s)", "1", "5"]
+
+
+def test_facets_show_each_value_on_one_scale(grid):
+    panels = grid.plot.facets("response", columns=WOLVES, wrap=2, measure="kills")
+    assert [ax.get_visible() for ax in panels.flat] == [True, True, True, False]
+    means = grid.to_pandas().pivot_table("kills", WOLVES, PAUSE)
+    for ax, (wolves, expected) in zip(panels.flat, means.iterrows(), strict=False):
+        assert ax.get_title("left") == f"Wolf count at the start = {wolves}"
+        assert list(ax.containers[0].lines[0].get_ydata()) == pytest.approx(expected.tolist())
+    assert len({ax.get_ylim() for ax in panels.flat[:3]}) == 1
+
+
+def test_the_interval_of_a_count_ends_at_zero():
+    results = odd_and_even({WOLVES: [0]}, setup=cull_if_odd, measure=lambda run: {"x": run.seed % 2})
+    count, own = (
+        results.plot.response(name).collections[0].get_segments()[0][0, 1]
+        for name in ("final_population.rabbit", "x")
+    )
+    assert count == 0
+    assert own < 0  # nothing says that a user's measure is a count
 
 
 def test_pooled_runs_that_share_a_seed_count_once(grid):
@@ -113,9 +159,9 @@ def test_repeating_a_point_does_not_narrow_its_interval():
     assert interval(4) == pytest.approx(interval(1))
 
 
-def odd_and_even(**options):
+def odd_and_even(*design, **options):
     """Four runs, some with an odd seed and some with an even one."""
-    results = ecosim.sweep("testing-ground", replicates=4, seed=1, seconds=20, workers=0, **options)
+    results = ecosim.sweep("testing-ground", *design, replicates=4, seed=1, seconds=20, workers=0, **options)
     assert 0 < (results.to_pandas()["seed"] % 2).sum() < 4
     return results
 

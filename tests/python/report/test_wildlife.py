@@ -54,3 +54,15 @@ def test_the_report_of_a_sweep_gives_each_risk_as_a_number():
     ]
     assert risks.table["risk"].tolist() == ["0 [0, 66]", "100 [34, 100]"]
     assert list(risks.plots) == ["vole."]
+
+
+def test_the_report_of_a_sweep_gives_times_in_days_and_no_negative_count():
+    mortal = VOLES | {"species.vole": {"count": 1, "mortality.cold": "lethal / (20 * day)"}}
+    results = ecosim.sweep(
+        mortal, {"dt": ["1 day", "2 days"]}, seconds="20 days", replicates=3, seed=1, workers=0
+    )
+    tables = {section.heading: section.table for section in sweep_sections(results)}
+    assert tables["Results"]["dt (days)"].tolist() == ["1", "2"]
+    assert tables["Risk of extinction"]["dt (days)"].tolist() == ["1", "2"]
+    means = tables["Results"]["final_population.vole"].tolist()
+    assert any(mean.startswith(("0.3", "0.6", "0.7")) and "[0.0" in mean for mean in means)
