@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import random
 import signal
@@ -15,16 +16,18 @@ import numpy as np
 import ecosim
 from ecosim.runs.recording import recording_of
 from ecosim.simulation import job
-from ecosim.storage import file_sink
+from ecosim.storage import file_sink, recovery
 
 SCENARIO = {"base": "forest", "species.rabbit.count": 200, "food.bushes.count": 100}
 SECONDS, KILLS_A_RUN = 150, 10
+COMPRESSING = "compressing\n"
 
 
 @dataclass
 class Result:
     kills: int = 0
     from_checkpoints: int = 0
+    while_compressing: int = 0
     unreadable: int = 0
     frames_checked: int = 0
     frames_lost: int = 0
@@ -43,33 +46,41 @@ def _run(path: Path, seed: int, record: ecosim.Record | None, **options: float) 
 
 def _child(path: Path, seed: int, record: ecosim.Record | None, report: int, checkpoint_every: float) -> None:
     """Spends nearly all of its time writing, and reports the frames of each commit once it is made."""
-    append, job.COMMIT_EVERY = file_sink.FileSink.append, 0
+    append, rewrite, job.COMMIT_EVERY = file_sink.FileSink.append, recovery.rewrite, 0
 
     def reporting(sink: file_sink.FileSink, batch: dict[str, np.ndarray]) -> None:
         append(sink, batch)
         if sink.published:
             os.write(report, b"%d\n" % sink.lengths["frames/time"])
 
-    file_sink.FileSink.append = reporting
+    def compressing(*arguments: object) -> None:
+        os.write(report, b"%s%d\n" % (COMPRESSING.encode(), SECONDS + 1))
+        rewrite(*arguments)
+
+    file_sink.FileSink.append, recovery.rewrite = reporting, compressing
     try:
         _run(path, seed, record, checkpoint_every=checkpoint_every)
     finally:
         os._exit(0)
 
 
-def _kill_once(path: Path, seed: int, record: ecosim.Record | None, chance: random.Random) -> int | None:
-    """The frames that the child last reported; None if it reached its end first."""
+def _kill_once(
+    path: Path, seed: int, record: ecosim.Record | None, chance: random.Random, *, late: bool
+) -> list[str]:
+    """What the child reported; nothing if it reached its end first. A `late` kill waits for compression."""
     read, write = os.pipe()
     checkpoint_every = chance.choice([0, 0.03])  # 0 leaves checkpoints however fast the machine is
     if (child := os.fork()) == 0:
-        _child(path, seed, record, write, checkpoint_every)
+        _child(path, seed, record, write, math.inf if late else checkpoint_every)
     os.close(write)
     with os.fdopen(read) as reports:
         lines = [reports.readline() for _ in range(chance.randint(1, 12))]
-        time.sleep(chance.uniform(0, 0.01))
+        while late and lines[-1] and COMPRESSING not in lines:
+            lines.append(reports.readline())
+        time.sleep(chance.uniform(0, SECONDS / 1000 if late else 0.01))
         os.kill(child, signal.SIGKILL)
         killed = os.WIFSIGNALED(os.waitpid(child, 0)[1])
-        return int("".join([*lines, *reports]).split()[-1]) if killed and lines[-1] else None
+        return [*filter(None, lines), *reports] if killed and any(lines) else []
 
 
 def _inspect(path: Path, truth: ecosim.Run, committed: int, result: Result) -> None:
@@ -98,13 +109,15 @@ def trial(
     goal = result.kills + kills
     while result.kills < goal:
         checkpointed = job.checkpoint_path(path).exists()
-        if (committed := _kill_once(path, seed, record, chance)) is None:
+        late = bool(record and record.compress) and 2 * (goal - result.kills) <= kills
+        if not (reports := _kill_once(path, seed, record, chance, late=late)):
             path.unlink()
             continue
         result.kills += 1
         result.from_checkpoints += checkpointed
+        result.while_compressing += COMPRESSING in reports
         with ecosim.open(folder / "unbroken.h5") as truth:
-            _inspect(path, truth, committed, result)
+            _inspect(path, truth, int(reports[-1]), result)
     _run(path, seed, record)
     with ecosim.open(folder / "unbroken.h5") as truth:
         _inspect(path, truth, len(truth.frame_times), result)
@@ -114,7 +127,7 @@ def trial(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--compress", action="store_true", help="with Record(compress=True)")
+    parser.add_argument("--compress", action="store_true", help="aim half of the kills at compression")
     parser.add_argument("--json", action="store_true")
     options, result = parser.parse_args(), Result()
     record = ecosim.Record(compress=options.compress)

@@ -12,6 +12,7 @@ import pytest
 from steered import datasets, eventful, small
 
 import ecosim
+from benchmarks import kills
 from ecosim.cli import main
 from ecosim.simulation import job
 from ecosim.storage import disk, file_sink, store
@@ -49,8 +50,7 @@ def plain(tmp_path_factory):
 
 
 def test_it_halves_a_file_and_changes_nothing_in_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(job, "COMMIT_EVERY", 0)  # neither many commits nor many pieces may waste room
-    monkeypatch.setattr(store, "_COPY_BYTES", 1000)
+    monkeypatch.setattr(job, "COMMIT_EVERY", 0)  # many commits must waste no room
     monkeypatch.setattr(file_sink, "_FIXED_CHUNK_BYTES", 3000)
     options = {"scenario": eventful(), "hooks": ecosim.every(lambda sim: None, seconds=4)}
     with go(tmp_path / "a.h5", **options) as run, go(tmp_path / "b.h5", None, **options) as truth:
@@ -63,9 +63,12 @@ def test_it_halves_a_file_and_changes_nothing_in_it(tmp_path, monkeypatch):
     assert (tmp_path / "a.h5").stat().st_size < 0.5 * (tmp_path / "b.h5").stat().st_size
 
 
-def test_a_run_in_memory_is_compressed_when_it_is_saved(tmp_path, plain):
-    go(None).save(tmp_path / "run.h5")
+def test_a_run_in_memory_is_saved_compressed_and_as_small_in_many_pieces(tmp_path, plain, monkeypatch):
+    (run := go(None)).save(tmp_path / "run.h5")
     assert_compressed_copy(tmp_path / "run.h5", plain)
+    monkeypatch.setattr(store, "_COPY_BYTES", 1000)
+    run.save(tmp_path / "pieces.h5")
+    assert (tmp_path / "pieces.h5").stat().st_size < 1.1 * (tmp_path / "run.h5").stat().st_size
 
 
 def test_the_command_compresses(tmp_path, plain):
@@ -122,6 +125,15 @@ def test_a_kill_while_it_compresses_loses_nothing(tmp_path, plain):
             os._exit(0)
     assert os.WIFSIGNALED(os.waitpid(child, 0)[1])
     assert_whole_and_resumable(tmp_path / "run.h5", plain)
+
+
+def test_it_survives_the_kill_trial(tmp_path, monkeypatch):
+    monkeypatch.setattr(kills, "SECONDS", 20)
+    result = kills.trial(tmp_path, kills=2, seed=0, record=RECORD)
+    assert (result.unreadable, result.frames_lost, result.frames_wrong) == (0, 0, 0)
+    assert result.while_compressing >= 1
+    assert filters(tmp_path / "killed.h5") == ("gzip", True)
+    assert contents(tmp_path / "killed.h5") == contents(tmp_path / "unbroken.h5")
 
 
 def no_room():
