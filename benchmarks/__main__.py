@@ -5,7 +5,10 @@ import json
 import subprocess
 import sys
 
-NAMES = ("stepping", "wildlife", "recording", "formulas", "disease", "genomes", "bees", "sweeps", "rendering")
+NAMES = (
+    *("stepping", "wildlife", "recording", "formulas", "disease", "genomes", "bees"),
+    *("startup", "sweeps", "reports", "rendering", "video"),
+)
 
 
 def main() -> None:

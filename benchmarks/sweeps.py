@@ -1,7 +1,6 @@
 """What a sweep adds to the stepping that it exists for, and whether its coordinator's memory grows."""
 
 import json
-import resource
 import statistics
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import time
 from pathlib import Path
 
 import ecosim
+from benchmarks.timing import children_cpu
 from benchmarks.workloads import BUSHES, MIX
 from ecosim._base import machine
 
@@ -32,16 +32,11 @@ def _coordinate(small: bool, runs: int, folder: str) -> None:
     print(int(status.partition("VmHWM:")[2].split()[0]) / 1024)
 
 
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def _sweep(runs: int, folder: str, *, small: bool) -> dict[str, float]:
     code = f"from benchmarks.sweeps import _coordinate; _coordinate({small}, {runs}, {folder!r})"
-    began, cpu = time.perf_counter(), _children_cpu()
+    began, cpu = time.perf_counter(), children_cpu()
     peak = subprocess.run([sys.executable, "-c", code], check=True, stdout=subprocess.PIPE).stdout
-    figures = {"wall": time.perf_counter() - began, "cpu": _children_cpu() - cpu, "peak_mb": float(peak)}
+    figures = {"wall": time.perf_counter() - began, "cpu": children_cpu() - cpu, "peak_mb": float(peak)}
     if (complete := ecosim.open(folder).counts()["complete"]) != runs:
         raise RuntimeError(f"only {complete} of {runs} runs are complete")
     return figures
@@ -85,7 +80,7 @@ def main() -> None:
         return
     print(
         "1,000 runs of 100 s on {workers} workers: {sweep_wall_s:.1f} s; bare {bare_stepping_s:.1f} s\n"
-        "wall time against bare stepping / workers: {wall_ratio:.2f}x (target 1.2x)\n"
+        "wall time against bare stepping / workers: {wall_ratio:.2f}x\n"
         "CPU time of all processes against bare stepping: {cpu_ratio:.2f}x\n"
         "coordinator's peak memory: {peak_mb_1000_runs:.1f} MB for 1,000 small runs,"
         " {peak_mb_10000_runs:.1f} MB for 10,000".format(**figures)

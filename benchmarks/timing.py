@@ -1,11 +1,32 @@
 """Timing things side by side. Machines drift, so contenders take turns and each round gives one ratio."""
 
+import resource
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 Timer = Callable[[], float]
+
+
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def children_cpu() -> float:
+    """Seconds, of all the processes that this one has waited for."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def command_seconds(*arguments: object) -> Seconds:
+    """Of a new Python with these arguments, from its start to its exit."""
+    began, cpu = time.perf_counter(), children_cpu()
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    return Seconds(time.perf_counter() - began, children_cpu() - cpu)
 
 
 def step_cost(model: Any, steps: int) -> float:
