@@ -15,7 +15,7 @@ from ecosim.calibration.census import time_label
 from ecosim.calibration.samples import Floats
 from ecosim.scenarios import Scenario
 from ecosim.sweeps.contents import Contents
-from ecosim.sweeps.measures import own_measures
+from ecosim.sweeps.own_measures import own_measures
 from ecosim.sweeps.rows import COMPLETE, FAILED, LIMIT, LOST, PENDING, STOPPED, Row, unpack
 
 MEASURED = (COMPLETE, STOPPED)

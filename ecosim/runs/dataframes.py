@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecosim._base.errors import UnknownNameError
+from ecosim.runs.deaths import Deaths
 from ecosim.storage.store import Store
 from ecosim.storage.stored_journal import read_changes
 
@@ -146,46 +147,10 @@ def series(store: Store) -> pd.DataFrame:
     return pd.concat(parts, axis=1).sort_index().droplevel("repeat") if parts else _no_numbers()
 
 
-def _named_deaths(store: Store, times: "pd.Index[Any]") -> dict[tuple[str, str], NDArray[np.int64]]:
-    """Deaths so far at each time, by species and a cause of the user's naming."""
-    if store.columns("counts/named_deaths"):
-        deaths = flat(store, "counts/named_deaths")
-    elif store.columns("events"):  # a file of the first release has them only here
-        deaths = flat(store, "events")
-        deaths = deaths[~deaths["cause"].isin(store.declared("events")["cause"].labels or ())]
-        deaths = deaths.assign(deaths=deaths.groupby(["species", "cause"], observed=True).cumcount() + 1)
-    else:
-        return {}
-    return {
-        (str(species), str(cause)): np.append(0, rows["deaths"])[
-            np.searchsorted(rows["time"], times, side="right")
-        ]
-        for (species, cause), rows in deaths.groupby(["species", "cause"], observed=True)
-    }
-
-
-def deaths_by_cause(store: Store) -> pd.DataFrame:
-    table = counts(store, "deaths", "species", "cause")
-    named = _named_deaths(store, table.index)
-    species, causes = table.columns.unique("species"), table.columns.unique("cause")
-    every = pd.MultiIndex.from_product(
-        [species, list(dict.fromkeys([*causes, *(cause for _, cause in named)]))], names=table.columns.names
-    )
-    table = table.reindex(columns=every, fill_value=0)
-    for (name, cause), deaths in named.items():
-        table[name, cause] += deaths
-        table[name, "removed"] -= deaths
-    return table
-
-
-def wildlife_deaths(store: Store, expected: list[str]) -> pd.DataFrame:
-    """By the `expected` causes, and then by any other that has killed."""
-    table = deaths_by_cause(store)
-    causes = dict.fromkeys([*expected, *table.columns[table.any().to_numpy(bool)].get_level_values("cause")])
-    every = pd.MultiIndex.from_product(
-        [table.columns.unique("species"), list(causes)], names=table.columns.names
-    )
-    return table.reindex(columns=every, fill_value=0)
+def deaths(store: Store, counted: Deaths) -> pd.DataFrame:
+    columns = pd.MultiIndex.from_product([counted.species, counted.causes], names=("species", "cause"))
+    totals = counted.totals.reshape(len(counted.totals), len(columns))
+    return pd.DataFrame(totals, _times(store, "counts"), columns)
 
 
 def changes(store: Store) -> pd.DataFrame:

@@ -6,20 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from ecosim import runs
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike
 from ecosim._base.units import Instant
-from ecosim.runs import bee_tables, dataframes, dated_tables
-from ecosim.runs.frame import Frame
-from ecosim.runs.genealogies import tree_sequence
-from ecosim.runs.genotypes import Genotypes
+from ecosim.runs.deaths import deaths_by_cause, wildlife_deaths
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import Recording
-from ecosim.runs.vcf_export import write_vcf
 from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.causes import wildlife_causes
 from ecosim.storage.record import Record
@@ -27,9 +23,11 @@ from ecosim.storage.store import Store, copy_store
 from ecosim.terrain import Terrain
 
 if TYPE_CHECKING:
+    import pandas as pd
     import xarray as xr
 
     from ecosim.plots import RunPlots
+    from ecosim.runs.frame import Frame
     from ecosim.simulation.hooks import Hook
     from ecosim.viewer import Viewer
 
@@ -61,14 +59,14 @@ class Run:
     def __recording__(self) -> Recording:
         return self._recording
 
-    def _by_date(self, table: pd.DataFrame) -> pd.DataFrame:
-        return dated_tables.by_date(table, self._recording.start_date)
+    def _by_date(self, table: "pd.DataFrame") -> "pd.DataFrame":
+        return runs.dated_tables.by_date(table, self._recording.start_date)
 
-    def _with_date(self, table: pd.DataFrame) -> pd.DataFrame:
-        return dated_tables.with_date(table, self._recording.start_date)
+    def _with_date(self, table: "pd.DataFrame") -> "pd.DataFrame":
+        return runs.dated_tables.with_date(table, self._recording.start_date)
 
-    def _counts(self, name: str, *axes: str) -> pd.DataFrame:
-        return self._by_date(dataframes.counts(self._recording.store_with("counts"), name, *axes))
+    def _counts(self, name: str, *axes: str) -> "pd.DataFrame":
+        return self._by_date(runs.dataframes.counts(self._recording.store_with("counts"), name, *axes))
 
     @property
     def _is_wildlife(self) -> bool:
@@ -110,17 +108,17 @@ class Run:
         return self._recording.terrain
 
     @property
-    def populations(self) -> pd.DataFrame:
+    def populations(self) -> "pd.DataFrame":
         """The living animals: index time (s), a column a species."""
         return self._counts("alive", "species")
 
     @property
-    def births(self) -> pd.DataFrame:
+    def births(self) -> "pd.DataFrame":
         """Births since the simulation began: index time (s), a column a species."""
         return self._counts("births", "species")
 
     @property
-    def deaths(self) -> pd.DataFrame:
+    def deaths(self) -> "pd.DataFrame":
         """Deaths since the simulation began: index time (s), columns (species, cause).
 
         In a wildlife run every cause has its own name, so this is the same as `deaths_by_cause`.
@@ -128,15 +126,16 @@ class Run:
         return self.deaths_by_cause if self._is_wildlife else self._counts("deaths", "species", "cause")
 
     @property
-    def deaths_by_cause(self) -> pd.DataFrame:
+    def deaths_by_cause(self) -> "pd.DataFrame":
         """As `deaths`, but each cause of your own naming has its own columns, and is not under "removed"."""
         store = self._recording.store_with("counts")
         if self._is_wildlife:
-            return self._by_date(dataframes.wildlife_deaths(store, wildlife_causes(self.scenario)))
-        return dataframes.deaths_by_cause(store)
+            counted = wildlife_deaths(store, wildlife_causes(self.scenario))
+            return self._by_date(runs.dataframes.deaths(store, counted))
+        return runs.dataframes.deaths(store, deaths_by_cause(store))
 
     @property
-    def states(self) -> pd.DataFrame:
+    def states(self) -> "pd.DataFrame":
         """The animals in each state: index time (s), columns (species, state)."""
         if self._is_wildlife:
             raise ScenarioError(
@@ -146,61 +145,63 @@ class Run:
         return self._counts("states", "species", "state")
 
     @property
-    def food(self) -> pd.DataFrame:
+    def food(self) -> "pd.DataFrame":
         """Berries, carrots, carcasses, their value (carrion) and finite grass, or the J of each forage."""
         store = self._recording.store_with("counts")
-        return self._by_date(dataframes.forage(store) if self._is_wildlife else dataframes.food(store))
+        return self._by_date(
+            runs.dataframes.forage(store) if self._is_wildlife else runs.dataframes.food(store)
+        )
 
     @property
-    def events(self) -> pd.DataFrame:
+    def events(self) -> "pd.DataFrame":
         """A row an event: time (s), kind, id, other, species, cause, food, amount, x and y (m)."""
-        return self._with_date(dataframes.flat(self._recording.store_with("events"), "events"))
+        return self._with_date(runs.dataframes.flat(self._recording.store_with("events"), "events"))
 
     @property
-    def genes(self) -> pd.DataFrame:
+    def genes(self) -> "pd.DataFrame":
         """A row for each time (s), species and gene: mean, sd, min and max over the living."""
-        return self._with_date(dataframes.genes(self._recording.store_with("genes")))
+        return self._with_date(runs.dataframes.genes(self._recording.store_with("genes")))
 
     @property
-    def pedigree(self) -> pd.DataFrame:
+    def pedigree(self) -> "pd.DataFrame":
         """By id: mother, father (-1 if unknown), species, sex, born and died (s), cause, genes."""
-        pedigree = dataframes.pedigree(self._recording.store_with("pedigree"))
-        return dated_tables.with_life_dates(pedigree, self._recording.start_date)
+        pedigree = runs.dataframes.pedigree(self._recording.store_with("pedigree"))
+        return runs.dated_tables.with_life_dates(pedigree, self._recording.start_date)
 
     @property
-    def colonies(self) -> pd.DataFrame:
+    def colonies(self) -> "pd.DataFrame":
         """A row for each time (s) and hive: adults, brood, stores (g); trips, dances and deaths so far."""
-        return bee_tables.recorded(self._recording.store, "colonies", "counts")
+        return runs.bee_tables.recorded(self._recording.store, "colonies", "counts")
 
     @property
-    def pollination(self) -> pd.DataFrame:
+    def pollination(self) -> "pd.DataFrame":
         """A row for each time (s) and plant species: plants, foragers, visits so far, pollinated share."""
-        return bee_tables.recorded(self._recording.store, "pollination", "counts")
+        return runs.bee_tables.recorded(self._recording.store, "pollination", "counts")
 
     @property
-    def trips(self) -> pd.DataFrame:
+    def trips(self) -> "pd.DataFrame":
         """A row for each finished trip of a bee: its patch, load, cost (J), efficiency and dance."""
-        return bee_tables.recorded(self._recording.store, "trips", "trips")
+        return runs.bee_tables.recorded(self._recording.store, "trips", "trips")
 
     @property
-    def dances(self) -> pd.DataFrame:
+    def dances(self) -> "pd.DataFrame":
         """The trips that ended in a dance."""
         return self.trips.query("circuits > 0").reset_index(drop=True)
 
     @property
-    def visits(self) -> pd.DataFrame:
+    def visits(self) -> "pd.DataFrame":
         """By id, each plant: visits in this run up to `time` (s), and distance (m) to the nearest hive."""
-        return bee_tables.visits(self._recording.store, self._recording.attributes["start_time"])
+        return runs.bee_tables.visits(self._recording.store, self._recording.attributes["start_time"])
 
     @property
-    def series(self) -> pd.DataFrame:
+    def series(self) -> "pd.DataFrame":
         """The scenario's series, and what `sim.log` was given: index time (s), a column a name."""
-        return self._by_date(dataframes.series(self._recording.store))
+        return self._by_date(runs.dataframes.series(self._recording.store))
 
     @property
-    def drivers(self) -> pd.DataFrame:
+    def drivers(self) -> "pd.DataFrame":
         """The value of each driver at each count: index time (s), a column a driver."""
-        return self._by_date(dataframes.drivers(self._recording.store_with("counts")))
+        return self._by_date(runs.dataframes.drivers(self._recording.store_with("counts")))
 
     @property
     def layers(self) -> Mapping[str, "xr.DataArray"]:
@@ -208,9 +209,9 @@ class Run:
         return RecordedLayers(self._recording)
 
     @property
-    def changes(self) -> pd.DataFrame:
+    def changes(self) -> "pd.DataFrame":
         """A row for each change from Python or an intervention: time (s), kind, by, and a dict of detail."""
-        return self._with_date(dataframes.changes(self._recording.store))
+        return self._with_date(runs.dataframes.changes(self._recording.store))
 
     @property
     def hooks(self) -> list[tuple[str, int | str]]:
@@ -240,11 +241,11 @@ class Run:
 
     def genotypes(self, species: str | None = None, *, time: Instant | None = None) -> "xr.DataArray":
         """The alleles, 0 or 1, by id, locus and parent, in the last sample or that nearest to a `time`."""
-        return Genotypes(self._recording, species).to_xarray(time)
+        return runs.genotypes.Genotypes(self._recording, species).to_xarray(time)
 
-    def loci(self, species: str | None = None) -> pd.DataFrame:
+    def loci(self, species: str | None = None) -> "pd.DataFrame":
         """A row for each locus of a species: chromosome, position, morgans, role, frequency and effect."""
-        return Genotypes(self._recording, species).loci.to_pandas()
+        return runs.genotypes.Genotypes(self._recording, species).loci.to_pandas()
 
     def to_vcf(
         self,
@@ -255,19 +256,25 @@ class Run:
         overwrite: bool = False,
     ) -> None:
         """Write such a sample as a .vcf or .vcf.gz file, phased, with the animals' ids as their names."""
-        write_vcf(Genotypes(self._recording, species), path, time, overwrite=overwrite, inputs=[self.path])
+        runs.vcf_export.write_vcf(
+            runs.genotypes.Genotypes(self._recording, species),
+            path,
+            time,
+            overwrite=overwrite,
+            inputs=[self.path],
+        )
 
     def to_tskit(self, species: str | None = None) -> Any:
         """The genealogy and the alleles of the last living animals, as a `tskit.TreeSequence`.
 
         It needs the pedigree, and the extra `genetics`. Its roots are those with no parents in this run.
         """
-        return tree_sequence(self._recording, species)
+        return runs.genealogies.tree_sequence(self._recording, species)
 
-    def track(self, id: int) -> pd.DataFrame:
+    def track(self, id: int) -> "pd.DataFrame":
         """One animal's columns in every frame of its life: index time (s)."""
         return self._by_date(
-            dataframes.track(self._recording.store_with("frames"), arguments.whole("id", id))
+            runs.dataframes.track(self._recording.store_with("frames"), arguments.whole("id", id))
         )
 
     @property
@@ -275,13 +282,13 @@ class Run:
         """The time of each frame, in seconds."""
         return self._recording.frame_times
 
-    def frame(self, *, time: Instant | None = None, index: int | None = None) -> Frame:
+    def frame(self, *, time: Instant | None = None, index: int | None = None) -> "Frame":
         """The frame nearest to a `time` (s, or a date) in the run, or that at an `index`; -1 is the last."""
         times = self.frame_times
         if (time is None) == (index is None) or not len(times):
             raise ScenarioError("give time or index" if len(times) else "this run has no frames yet")
         if time is None:
-            return Frame(
+            return runs.frame.Frame(
                 self._recording,
                 arguments.whole("index", index, low=-len(times), high=len(times) - 1) % len(times),
             )
@@ -290,7 +297,7 @@ class Run:
             given = clock.moment_text(self.scenario, seconds).removesuffix(" s")
             whole = clock.span_text(self.scenario, times[0], times[-1])
             raise ScenarioError(f"time must be from {whole}, not {given}")
-        return Frame(self._recording, int(np.abs(times - seconds).argmin()))
+        return runs.frame.Frame(self._recording, int(np.abs(times - seconds).argmin()))
 
     @property
     def plot(self) -> "RunPlots":

@@ -1,5 +1,6 @@
 """Where runs are done. An engine turns the numbers of runs into a future of their rows."""
 
+import gc
 import math
 import os
 import pickle
@@ -84,6 +85,7 @@ def _serve(coordinator: int) -> None:
     tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed worker would leak
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+    gc.freeze()  # the modules stay, so no collection need go through them, nor the last one at its exit
 
 
 class Processes(Engine):

@@ -19,7 +19,7 @@ from ecosim._base.errors import ScenarioError, StateError, brief
 from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook, every, hook_list
 from ecosim.storage import store
-from ecosim.sweeps.measures import default_measures, own_measures
+from ecosim.sweeps.measures import default_measures
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import COMPLETE, FAILED, LIMIT, STOPPED, Row
 from ecosim.sweeps.start import Start
@@ -112,8 +112,10 @@ class Job:
             warned = any(run.status in text for text in messages)  # of an end that nobody asked for
             status = COMPLETE if complete else LIMIT if warned else STOPPED
             row |= {"status": status, "reason": "" if complete else run.status, "digest": sim.digest()}
-            row["measures"] = default_measures(run, complete=complete)
+            row["measures"] = default_measures(run, plan.record, complete=complete)
             if "measure" in functions:
+                from ecosim.sweeps.own_measures import own_measures
+
                 row["own_measures"] = own_measures(functions["measure"](run), sim.scenario)
 
 

@@ -30,7 +30,7 @@ def test_no_circle_of_modules_passes_through_a_packages_own_file():
             "import ecosim; ecosim.Simulation('forest').step()",
             {"matplotlib", "pandas", "h5py", "av", "ecosim.render"},
         ),
-        ("import ecosim.sweeps.job", {"matplotlib", "ecosim.render"}),
+        ("import ecosim.sweeps.job, ecosim.simulation.runner", {"matplotlib", "pandas", "ecosim.render"}),
     ],
 )
 def test_heavy_libraries_load_only_when_they_are_used(code, spared):
