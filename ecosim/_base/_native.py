@@ -93,12 +93,12 @@ def check(status: int) -> None:
 
 def text(characters: Any) -> str:
     """Copy a C string; NULL is the empty string."""
-    return "" if characters == NULL else bytes(_ffi.string(characters)).decode(errors="replace")  # type: ignore[arg-type]
+    return _ffi.string(characters).decode(errors="replace") if characters else ""  # type: ignore[union-attr]
 
 
 def raw(value: Any) -> bytes:
     """The bytes of what a pointer points to."""
-    return bytes(_ffi.buffer(value))
+    return _ffi.buffer(value)[:]
 
 
 def listed(getter: Callable[..., Any], *arguments: Any) -> Iterator[Any]:

@@ -10,10 +10,11 @@ from ecosim._base import _native
 from ecosim.engine.engine import Engine
 from ecosim.engine.terrain_traps import boulder_traps, terrain_traps
 from ecosim.engine.wildlife_traps import wildlife_traps
-from ecosim.scenarios import WildlifeScenario, rounding
+from ecosim.scenarios import Scenario, WildlifeScenario, rounding
 from ecosim.scenarios.advice import warn
+from ecosim.scenarios.latest import kept_for_latest
 from ecosim.scenarios.step_limits import bee_clock_traps, long_step_traps, step_limits
-from ecosim.scenarios.traps import Trap, animal_traps, food_traps, populations
+from ecosim.scenarios.traps import Population, Trap, animal_traps, food_traps, populations
 from ecosim.tables.declarations import TABLES
 
 _THIRST = ("drought", "far water")
@@ -39,18 +40,26 @@ def _traps(engine: Engine) -> list[Trap]:
             *boulder_traps(engine),
             *rounding.summing_traps(engine.scenario),
         ]
-    scenario, terrain, present = engine.scenario, engine.terrain, _present(engine)
-    living = populations(scenario, [name for name, count in engine.counts().items() if count])
+    terrain, alive = engine.terrain, [name for name, count in engine.counts().items() if count]
+    living, traps = _of_keys(engine.scenario, alive, _present(engine), max(terrain.size), terrain.cell_size)
+    return [*traps, *terrain_traps(engine, living)]
+
+
+@kept_for_latest
+def _of_keys(
+    scenario: Scenario, alive: list[str], present: set[str], extent: float, cell_size: float
+) -> tuple[list[Population], list[Trap]]:
+    """The thesis model's populations, and the traps that do not depend on where the animals stand."""
+    living = populations(scenario, alive)
     limits = step_limits(scenario, living, present)
-    sums = rounding.changes(scenario, living, present, max(terrain.size), terrain.cell_size)
-    return [
+    sums = rounding.changes(scenario, living, present, extent, cell_size)
+    return living, [
         *long_step_traps(scenario, limits),
         *rounding.rounding_traps(scenario, sums, limits[0].dt if limits else np.inf),
         *rounding.summing_traps(scenario),
         *animal_traps(scenario, living),
         *food_traps(scenario, present),
         *bee_clock_traps(scenario, present),
-        *terrain_traps(engine, living),
     ]
 
 

@@ -15,6 +15,7 @@ from ecosim.engine.genomes import add_genomes
 from ecosim.engine.journal import Journal
 from ecosim.engine.wildlife import NativeHabits
 from ecosim.scenarios import Scenario, WildlifeScenario, clock
+from ecosim.scenarios.latest import kept_for_latest
 from ecosim.scenarios.plan import Plan, Query
 from ecosim.scenarios.schedule import Schedule
 from ecosim.tables.declarations import TABLES
@@ -26,13 +27,19 @@ from ecosim.terrain.terrain import indexed
 _TIME_IN_C = 0.05  # seconds before Python gets to see a Ctrl-C
 
 
+@kept_for_latest
+def _config_of(scenario: Scenario) -> NativeConfig:
+    """Each simulation takes a copy."""
+    return NativeConfig(scenario)
+
+
 class Engine:
     """`with engine as handle:` gives the `es_sim *`, or raises if it is closed or in use."""
 
     def __init__(self, scenario: Scenario, terrain: Terrain, seed: int) -> None:
         self.placed = in_world_metres(scenario, terrain)
         """The scenario from which to read any place."""
-        config = NativeConfig(self.placed)
+        config = _config_of(self.placed)
         self.scenario, self.seed = scenario, seed
         self.gene_names = tuple(config.gene_names)
         self.terrain = terrain  # C points into it

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import lru_cache
 
 from ecosim._base import units
 from ecosim._base.errors import ScenarioError
@@ -53,22 +54,21 @@ class Text:
         """The tree, or the value and dimension of a quantity such as "250 m"."""
         if not self.line:
             raise FormulaError(self.key, "is an empty formula")
-        if odd := [place for place, character in enumerate(self.line) if not character.isprintable()]:
-            raise self._error_between(
-                f"has the invisible character {self.line[odd[0]]!r}", odd[0], odd[0] + 1
-            )
+        if not self.line.isprintable():
+            odd = next(place for place, character in enumerate(self.line) if not character.isprintable())
+            raise self._error_between(f"has the invisible character {self.line[odd]!r}", odd, odd + 1)
         # Python only warns of these two, and the warning would name no key.
         if odd_text := re.search(rf"\\|{_NUMBER}{_WORD}", self.line):
             raise self._error_between(
                 "a formula can have no backslash, and needs a space after a number", *odd_text.span()
             )
         try:
-            tree = ast.parse(self.line, mode="eval").body
+            tree, depth = _tree_and_depth(self.line)
         except (RecursionError, MemoryError):
             raise self._too_deep() from None
         except SyntaxError as error:
             return self._as_quantity(error)
-        if _depth(tree) > MOST_DEPTH:
+        if depth > MOST_DEPTH:
             raise self._too_deep()
         return tree
 
@@ -101,7 +101,10 @@ def _hint(line: str) -> str:
     return next((hint for pattern, hint in hints.items() if re.search(pattern, bare)), "")
 
 
-def _depth(tree: ast.expr) -> int:
+@lru_cache(maxsize=512)
+def _tree_and_depth(line: str) -> tuple[ast.expr, int]:
+    """The points and runs of a sweep have the same formulas and share the tree, so nobody may change it."""
+    tree = ast.parse(line, mode="eval").body
     depth, level = 0, list[ast.AST]([tree])
     while level := [
         child
@@ -110,4 +113,4 @@ def _depth(tree: ast.expr) -> int:
         if isinstance(child, ast.expr | ast.keyword)
     ]:
         depth += 1
-    return depth
+    return tree, depth

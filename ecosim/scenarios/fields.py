@@ -122,10 +122,11 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: Any) -> Any:
+        known = cls.model_fields
         for name in values if isinstance(values, Mapping) else ():
-            if name not in cls.model_fields and (place := cls._place_of(name, values)):
+            if name not in known and (place := cls._place_of(name, values)):
                 raise problem(name, f"unknown key; {place}")
-        return refuse_unknown_keys(values, cls.model_fields)
+        return refuse_unknown_keys(values, known)
 
     @model_validator(mode="before")
     @classmethod

@@ -15,12 +15,14 @@ from ecosim._base._native import lib
 from ecosim._base.errors import FileError, ScenarioError, brief, suggest
 from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
+from ecosim.scenarios import Scenario
 from ecosim.scenarios.intervals import interval_of
+from ecosim.scenarios.latest import kept_for_latest
 from ecosim.simulation.earlier_layout import Axes, EarlierLayout
 from ecosim.simulation.hooks import Hooks
 from ecosim.storage import stored_genotypes, stored_layers
 from ecosim.storage.checkpoints import write_state
-from ecosim.storage.record import FRAME_KEYS, Record, resolved, stored_fields
+from ecosim.storage.record import FRAME_KEYS, WILDLIFE_COLUMNS, Record, resolved, stored_fields
 from ecosim.storage.store import FORMAT, Sink, Store, identity
 from ecosim.storage.stored_journal import CAUSE_NAMES, JournalWriter
 from ecosim.storage.stored_terrain import write_terrain
@@ -38,7 +40,7 @@ def _frame_columns(engine: Engine, record: Record, earlier: Store | None) -> lis
     animals = engine.tables["animals"].columns
     if record.columns == ("all",):
         return list(animals)
-    is_usual = record.columns == resolved(None, engine.scenario).columns
+    is_usual = record.columns == (Record.columns if engine.scenario.model == "thesis" else WILDLIFE_COLUMNS)
     own = [name for name in engine.scenario.columns if name in animals and is_usual]
     for name in record.columns:
         if name not in animals:
@@ -128,7 +130,7 @@ class Recorder:
             "start_step": engine.steps,
             "last_step": last_step,
             "ground_changed": int(self._engine.ground_changed),
-            "scenario": scenario.model_dump_json(exclude_none=True),
+            "scenario": _scenario_as_json(scenario),
             "record": _as_json(self.record),
             "hooks": json.dumps(hooks.signature),
         }
@@ -245,6 +247,11 @@ def _reshape(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     return (
         values.reshape(len(values), *shape) if all(shape) else np.empty((len(values), *shape), values.dtype)
     )
+
+
+@kept_for_latest
+def _scenario_as_json(scenario: Scenario) -> str:
+    return scenario.model_dump_json(exclude_none=True)
 
 
 def _as_json(record: Record) -> str:

@@ -107,7 +107,7 @@ def as_given(record: Record) -> Record:
         name: tuple(value) if isinstance(value, tuple) else float(value)
         for name, value in _unset(record).items()
     }
-    return replace(record, **plain)
+    return replace(record, **plain) if plain else record
 
 
 def stored_fields(record: Record) -> dict[str, Any]:
@@ -119,7 +119,7 @@ def stored_fields(record: Record) -> dict[str, Any]:
 def resolved(record: Record | None, scenario: Scenario) -> Record:
     """With values that suit a scenario where it is unset."""
     record = record or Record()
-    if scenario.model == "thesis":
+    if scenario.model == "thesis" or not _unset(record):
         return as_given(record)
     usual: dict[str, Any] = {
         name: max(1, round(seconds / scenario.dt)) * scenario.dt

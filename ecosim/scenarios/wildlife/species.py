@@ -80,14 +80,17 @@ class Hunt(Section):
     meal: FormulaText | None = key(None, "the energy that its members share", "J")
 
 
+_LEAP_YEAR = [
+    100 * day.month + day.day for day in (date(2000, 1, 1) + timedelta(days) for days in range(366))
+]
+
+
 def _days_of(season: tuple[str, str]) -> set[int]:
     """Its days in a leap year, each as 100 times the month and the day."""
     first, last = map(dates.month_day, season)
-    year = (date(2000, 1, 1) + timedelta(days) for days in range(366))
-    days = {100 * day.month + day.day for day in year}
     if first <= last:
-        return {day for day in days if first <= day <= last}
-    return {day for day in days if day >= first or day <= last}
+        return {day for day in _LEAP_YEAR if first <= day <= last}
+    return {day for day in _LEAP_YEAR if day >= first or day <= last}
 
 
 def _one_or_several(seasons: Any) -> Any:
