@@ -83,6 +83,8 @@ class PyVistaScene:
         import pyvista
         from vtkmodules.vtkRenderingCore import vtkActor, vtkGlyph3DMapper
 
+        # First, since it loads VTK's OpenGL classes. A mapper that is made before them draws nothing.
+        self.source, self.plotter = source, pyvista.Plotter(off_screen=True, window_size=[WIDTH, HEIGHT])
         terrain, animals = source.terrain, source.animals
         x, y = np.meshgrid(*((np.arange(n) + 0.5) * terrain.cell_size for n in terrain.height.shape[::-1]))
         ground = pyvista.StructuredGrid(x, y, bodies.surface_heights(terrain, x, y))
@@ -98,7 +100,6 @@ class PyVistaScene:
         cones.SetInputData(self.herd)
         cones.SetSourceData(pyvista.Cone())
         actor.SetMapper(cones)
-        self.source, self.plotter = source, pyvista.Plotter(off_screen=True, window_size=[WIDTH, HEIGHT])
         self.plotter.disable_anti_aliasing()
         self.plotter.add_mesh(ground, cmap=["green", "tan", "blue", "grey"], show_scalar_bar=False)
         self.plotter.add_actor(actor)
