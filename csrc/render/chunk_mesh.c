@@ -33,17 +33,26 @@ void es_chunk_vertices(const es_rasters *rasters, es_chunk chunk, float low, flo
         }
 }
 
+bool es_chunk_is_steep(uint32_t word) {
+    float x = ((float)(word >> 16 & 127) - 63) / 63, y = ((float)(word >> 23 & 127) - 63) / 63;
+    return x * x * x * x + y * y * y * y > ES_GRASSY_SLOPE * ES_GRASSY_SLOPE / (1 + ES_GRASSY_SLOPE * ES_GRASSY_SLOPE);
+}
+
+int32_t es_chunk_quad_indices(int32_t lod, int32_t x, int32_t y, uint16_t *indices) {
+    int32_t side = es_chunk_row_vertices(lod);
+    const int32_t corners[] = {0, 1, side + 1, 0, side + 1, side};
+    for (int corner = 0; corner < 6; corner++)
+        indices[corner] = (uint16_t)(y * side + x + corners[corner]);
+    return 6;
+}
+
 int32_t es_chunk_indices(int32_t lod, uint16_t *indices) {
     int32_t side = es_chunk_row_vertices(lod), count = 0;
     for (int skirt = 0; skirt < 2; skirt++)
         for (int32_t y = 0; y < side - 1; y++)
-            for (int32_t x = 0; x < side - 1; x++) {
-                if ((x == 0 || y == 0 || x == side - 2 || y == side - 2) != skirt)
-                    continue;
-                const int32_t corners[] = {0, 1, side + 1, 0, side + 1, side};
-                for (int corner = 0; corner < 6; corner++)
-                    indices[count++] = (uint16_t)(y * side + x + corners[corner]);
-            }
+            for (int32_t x = 0; x < side - 1; x++)
+                if ((x == 0 || y == 0 || x == side - 2 || y == side - 2) == skirt)
+                    count += es_chunk_quad_indices(lod, x, y, &indices[count]);
     return count;
 }
 

@@ -111,6 +111,8 @@ es_status es_terrain_mesh_survey(es_terrain_mesh *land, const es_rasters *raster
 void es_terrain_mesh_free(es_terrain_mesh *land) {
     free_tiers(land);
     free(land->chosen.items);
+    for (size_t place = 0; place < land->cache.count; place++)
+        free(land->cache.items[place].quad_kinds);
     free(land->cache.items);
 }
 

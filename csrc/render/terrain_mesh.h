@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     es_chunk chunk;
     GLuint words, ground_map;
+    uint8_t *quad_kinds;
     int64_t vertices, vertex_bytes, bytes;
     uint64_t used;
 } es_resident_chunk;
@@ -44,7 +45,7 @@ typedef struct {
     ES_LIST(es_resident_chunk) cache;
     int64_t bytes, byte_limit, vertices, vertex_bytes;
     uint64_t clock;
-    GLuint vertex_array, index_buffers[ES_CHUNK_LODS];
+    GLuint vertex_array, index_buffers[ES_CHUNK_LODS], sorted_indices;
     int32_t index_counts[ES_CHUNK_LODS];
 } es_terrain_mesh;
 
@@ -72,7 +73,5 @@ void es_terrain_mesh_draw(es_terrain_mesh *land, es_gpu *gpu, const es_frustum *
 /* Where a metre spans fewer pixels than these, ground is untextured and water still. Also in terrain.glsl. */
 #define ES_DETAIL_PIXELS 2.f
 #define ES_RIPPLE_PIXELS 4.f
-/* Rise over run, up to which no rock shows through the grass. */
-#define ES_GRASSY_SLOPE 0.45f
 
 #endif

@@ -1,5 +1,6 @@
 // Ground and water. `source` is the chunk's ground map. All light is worked out per vertex, and STEP says
-// what a chunk needs per pixel: 0 grass alone, 1 also sand and rock, 2 also the sides of the world.
+// what a chunk needs per pixel: 0 grass alone, 1 also sand and rock, 2 also the sides of the world,
+// 3 water alone.
 VARYING vec3 position;
 #if PASS == COLOR_PASS
 VARYING vec4 coordinates;        // in the ground map; in the detail texture
@@ -124,6 +125,9 @@ void main() {
 #if TEXTURED
     detail = (texture(detail_map, coordinates.zw) - 0.5) * ramp(DETAIL_PIXELS, 3.0 * DETAIL_PIXELS, facts.x);
 #endif
+#if STEP == 3
+    vec3 color = water_color(ground.r), light = on_water.rgb;
+#else
     vec3 color = grass_color(ground.a, detail), light = in_sun;
 #if STEP > 0
     color = with_sand_and_rock(color, ground, detail);
@@ -137,6 +141,7 @@ void main() {
     float water = beyond(SHORE, wet, clamp(0.6 * fwidth(ground.r), 1e-3, SHORE));
     color = mix(color * (1.0 - 0.14 * ramp(SHORE - 0.07, SHORE, wet)), water_color(wet), water);
     light = mix(light, on_water.rgb, water);
+#endif
 #endif
 #if SHADOWS
     light = mix(in_shade, light, sunlit(in_light, 0.7));
