@@ -35,7 +35,8 @@ void es_chunk_vertices(const es_rasters *rasters, es_chunk chunk, float low, flo
 
 bool es_chunk_is_steep(uint32_t word) {
     float x = ((float)(word >> 16 & 127) - 63) / 63, y = ((float)(word >> 23 & 127) - 63) / 63;
-    return x * x * x * x + y * y * y * y > ES_GRASSY_SLOPE * ES_GRASSY_SLOPE / (1 + ES_GRASSY_SLOPE * ES_GRASSY_SLOPE);
+    return x * x * x * x + y * y * y * y >
+           ES_GRASSY_SLOPE * ES_GRASSY_SLOPE / (1 + ES_GRASSY_SLOPE * ES_GRASSY_SLOPE);
 }
 
 int32_t es_chunk_quad_indices(int32_t lod, int32_t x, int32_t y, uint16_t *indices) {

@@ -3,7 +3,8 @@
 
 #include "render/support.h"
 
-/* Bytes of the ground map. Up to these, terrain.glsl shows no sand or rock, and no water; from that, no land. */
+/* Bytes of the ground map. Up to these, terrain.glsl shows no sand or rock, and no water; from that, no land.
+ */
 enum { FAINT_WATER = 10, FAINT_BARE = 20, DRY = 25, OFFSHORE = 84 };
 
 static es_quad_kind kind_of_texels(const uint8_t *map, int32_t side, const int32_t low[2],

@@ -33,7 +33,8 @@ static void attach_stage(es_gpu *gpu, GLuint program, GLenum stage, es_shader sh
 }
 
 static void connect_inputs(es_gl_program *program) {
-    static const char *const samplers[] = {"source", "second", "depth_map", "detail_map", "shadow_map"};
+    static const char *const samplers[] = {"source",     "second",   "depth_map",
+                                           "detail_map", "fine_map", "shadow_map"};
     glUseProgram(program->name);
     for (GLint unit = 0; unit < ES_UNIT_SCRATCH; unit++)
         glUniform1i(glGetUniformLocation(program->name, samplers[unit]), unit);

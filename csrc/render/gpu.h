@@ -33,6 +33,7 @@ typedef enum {
     ES_UNIT_SECOND,
     ES_UNIT_DEPTH,
     ES_UNIT_DETAIL,
+    ES_UNIT_FINE,
     ES_UNIT_SHADOW,
     ES_UNIT_SCRATCH,
 } es_texture_unit;

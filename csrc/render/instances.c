@@ -2,6 +2,8 @@
 
 #include "core/error.h"
 
+enum { TRIANGLES_WORTH_FLUSHING = 4000 };
+
 static es_status check_mesh(const es_model_mesh *mesh) {
     GLint widest = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &widest);
@@ -125,6 +127,9 @@ static void draw_pile(const es_batch *batch, es_gpu *gpu, const es_look *look, e
     glDrawElementsInstanced(GL_TRIANGLES, mesh->index_count, GL_UNSIGNED_SHORT, NULL, (GLsizei)count);
     es_gpu_count_draw(gpu, (int64_t)count * mesh->index_count / 3);
     glEnable(GL_CULL_FACE);
+    /* A software driver's threads then fill these triangles while this one prepares the next. */
+    if (count * mesh->index_count / 3 > TRIANGLES_WORTH_FLUSHING)
+        glFlush();
 }
 
 void es_instances_draw(const es_instances *all, es_gpu *gpu, const es_look *look, es_draw_pass pass,

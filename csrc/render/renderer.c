@@ -68,17 +68,22 @@ const es_render_stats *es_renderer_stats(const es_renderer *renderer) {
     return &renderer->gpu.stats;
 }
 
+static void replace_tiling(GLuint *texture, es_texture_unit unit, int32_t size, const uint8_t *rgba) {
+    glDeleteTextures(1, texture);
+    *texture = es_texture_create(GL_RGBA8, size, size, GL_LINEAR, rgba);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_REPEAT);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_REPEAT);
+    es_texture_bind(unit, *texture);
+}
+
 es_status es_renderer_set_texture(es_renderer *renderer, int32_t size, const uint8_t *rgba) {
     if (size < 1 || size > 1024 || !rgba)
         return es_fail(ES_ERROR_VALUE, "the detail texture needs 1 to 1024 texels a side");
     ES_TRY(es_gl_context_enter(&renderer->context));
-    glDeleteTextures(1, &renderer->detail);
-    renderer->detail = es_texture_create(GL_RGBA8, size, size, GL_LINEAR, rgba);
+    replace_tiling(&renderer->fine_detail, ES_UNIT_FINE, size, rgba);
+    replace_tiling(&renderer->detail, ES_UNIT_DETAIL, size, rgba);
     glGenerateMipmap(GL_TEXTURE_2D);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_REPEAT);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_REPEAT);
-    es_texture_bind(ES_UNIT_DETAIL, renderer->detail);
     renderer->world_key = 0;
     return leave(renderer, ES_OK);
 }

@@ -65,7 +65,7 @@ struct es_renderer {
     es_gpu gpu;
     es_terrain_mesh land;
     es_instances instances;
-    GLuint uniform_buffer, detail, trail_array, trail_buffer;
+    GLuint uniform_buffer, detail, fine_detail, trail_array, trail_buffer;
     es_target scene, ids, depth, shadow, occlusion[2], edge_mask, edges, weights, smoothed, sum, resolved,
         marked;
     es_readback pixels, depths; /* of one tile */

@@ -128,7 +128,8 @@ static es_variant variant_for(const drawing *job, const es_chosen_chunk *chosen,
     bool water = kind >= ES_QUAD_SHORE && es_terrain_mesh_summary(job->land, chosen->chunk)->water;
     return (es_variant){.step = steps[kind],
                         .shadows = look->shadows,
-                        .textured = look->textures && chosen->scale > ES_DETAIL_PIXELS && kind != ES_QUAD_WATER,
+                        .textured =
+                            look->textures && chosen->scale > ES_DETAIL_PIXELS && kind != ES_QUAD_WATER,
                         .water = water,
                         .moving = water && look->textures && chosen->scale > ES_RIPPLE_PIXELS};
 }

@@ -33,6 +33,7 @@ layout(std140) uniform Frame {
 };
 
 uniform sampler2D source, second, depth_map, detail_map;
+uniform sampler2D fine_map; // detail_map without mipmaps, which a software driver reads far quicker
 uniform sampler2DShadow shadow_map;
 
 const float TAU = 6.2831853;

@@ -17,7 +17,7 @@ void main() {
 #if TEXTURED
     if (direction.z > 0.0) {
         vec2 layer = direction.xy / (up + 0.16) * 0.045;
-        float cloud = textureLod(detail_map, layer, 0.0).b;
+        float cloud = textureLod(fine_map, layer, 0.0).b;
         color = mix(color, vec3(1.0), 0.85 * smoothstep(0.53, 0.72, cloud) * ramp(0.01, 0.12, up));
     }
 #endif

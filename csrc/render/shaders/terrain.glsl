@@ -72,6 +72,7 @@ void main() {
 
 #elif PASS == COLOR_PASS
 const float SHORE = 0.25;
+const float RIPPLE_WAVES = 45.0; // across the detail texture
 const float DETAIL_PIXELS = 2.0, RIPPLE_PIXELS = 4.0; // a metre; as in terrain_mesh.h
 
 float beyond(float threshold, float value, float softness) {
@@ -102,9 +103,11 @@ vec3 water_color(float wet) {
     float grazing = on_water.a * on_water.a, ripple = 0.0;
     float nearness = ramp(RIPPLE_PIXELS, 4.0 * RIPPLE_PIXELS, facts.x);
 #if MOVING
-    ripple = texture(detail_map, coordinates.zw + ripple_phase * vec2(3.0, 2.0)).a +
-             texture(detail_map, coordinates.wz * 0.7 - ripple_phase * vec2(2.0, 3.0)).a - 1.0;
-    ripple *= nearness;
+    ripple = textureLod(fine_map, coordinates.zw + ripple_phase * vec2(3.0, 2.0), 0.0).a +
+             textureLod(fine_map, coordinates.wz * 0.7 - ripple_phase * vec2(2.0, 3.0), 0.0).a - 1.0;
+    // Ripples are all of about one length, so mipmaps would only fade them as the pixels grow.
+    vec2 across = dFdx(coordinates.zw), down = dFdy(coordinates.zw);
+    ripple *= nearness / (1.0 + RIPPLE_WAVES * RIPPLE_WAVES * max(dot(across, across), dot(down, down)));
 #endif
     color = mix(color, vec3(0.72, 0.85, 0.95), clamp(grazing * grazing * (0.6 + 0.9 * ripple), 0.0, 1.0));
     color += 0.05 * ripple + 0.16 * ramp(0.30, 0.36, ripple);
