@@ -1,7 +1,7 @@
-"""Colours animals by a column, and says what the colours mean."""
+"""Colours animals or bees by a column, and says what the colours mean."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, suggest
 from ecosim._base.units import YEAR
-from ecosim.rays.bodies import Source
+from ecosim.rays.bodies import Source, Table
 from ecosim.render.style import Style
 from ecosim.scenarios import clock
 
 Color = tuple[int, int, int]
+Paints = dict[str, NDArray[np.uint8]]  # RGBA for each row, by the name of the table
 
 # Okabe and Ito's colour-blind-safe set, then more for the longest lists.
 CATEGORY_COLORS = (
@@ -21,6 +22,7 @@ CATEGORY_COLORS = (
     *("#009e73", "#222222", "#ffffff", "#882255", "#999999", "#332288"),
 )
 MISSING = (150, 150, 150)
+BEE_COLOR = (255, 46, 196)  # of dots and trails; a bee's own yellow is too near the rabbits' orange
 _FULL_RANGES = {"hunger": (0.0, 100.0), "thirst": (0.0, 100.0), "stamina": (0.0, 100.0)}
 
 
@@ -52,12 +54,12 @@ def _round_range(values: NDArray[np.float64]) -> tuple[float, float]:
     return (low, high) if high > low else (low - step, high + step)
 
 
-def _by_value(source: Source, name: str, style: Style) -> tuple[NDArray[np.uint8], Legend]:
+def _by_value(source: Source, table: Table, name: str, style: Style) -> tuple[NDArray[np.uint8], Legend]:
     from matplotlib import colormaps
 
     colormap = colormaps[arguments.choice("colormap", style.colormap, list(colormaps))]
     ramp = tuple((r, g, b) for r, g, b, _ in colormap(np.linspace(0, 1, 256), bytes=True).tolist())
-    values, unit = np.asarray(source.animals[name], np.float64), source.animals.unit(name)
+    values, unit = np.asarray(table[name], np.float64), table.unit(name)
     full_ranges = _FULL_RANGES
     if clock.is_dated(source.scenario):
         full_ranges = {"condition": (0, 1)}
@@ -74,24 +76,39 @@ def _by_value(source: Source, name: str, style: Style) -> tuple[NDArray[np.uint8
     return _opaque((*ramp, MISSING))[places.astype(np.intp)], Legend(title, ramp, ends=ends)
 
 
-def paint(source: Source, style: Style) -> tuple[NDArray[np.uint8] | None, Legend | None]:
-    """RGBA for each animal, and the legend; neither without `style.color_by`."""
-    name, table = style.color_by, source.animals
-    if name is None:
-        return None, None
-    if name not in table:
-        raise UnknownNameError(
-            f"color_by: the animals have no column '{name}' (a run has those that it recorded); "
-            + suggest(name, table.columns)
-        )
+def colored_column(source: Source, color_by: str) -> tuple[str, str]:
+    """The table and the column that `color_by` names. The bees' is meant if there are no such animals."""
+    bees, name = getattr(source, "bees", ()), color_by.removeprefix("bees.")
+    of_animals = name == color_by and name in source.animals
+    if name in bees and not (of_animals and source.scenario.species):
+        return "bees", name
+    if of_animals:
+        return "animals", name
+    known = [*source.animals.columns, *(f"bees.{column}" for column in (bees.columns if bees else ()))]
+    raise UnknownNameError(
+        f"color_by: the {'animals' if name == color_by else 'bees'} have no column '{name}'"
+        f" (a run has those that it recorded); {suggest(color_by, known)}"
+    )
+
+
+def paint(source: Source, style: Style) -> tuple[Paints, Legend | None]:
+    """The colours of the table that `style.color_by` names, and their legend; neither without it."""
+    if style.color_by is None:
+        return {}, None
+    table, name = colored_column(source, style.color_by)
+    colors, legend = _by_column(source, getattr(source, table), name, style)
+    return {table: colors}, replace(legend, title=f"bees: {legend.title}") if table == "bees" else legend
+
+
+def _by_column(source: Source, table: Table, name: str, style: Style) -> tuple[NDArray[np.uint8], Legend]:
     if table[name].ndim != 1:
         raise ScenarioError(f"color_by: '{name}' has several values for each animal")
     labels = tuple(table.labels(name))
-    if name == "group" and clock.is_dated(source.scenario):
+    if name == ("group" if clock.is_dated(source.scenario) else "hive") and table[name].dtype.kind == "i":
         colors = tuple(arguments.color(name, color) for color in CATEGORY_COLORS)
-        return _opaque(colors)[table[name] % len(colors)], Legend("group (colours repeat)", ())
+        return _opaque(colors)[table[name] % len(colors)], Legend(f"{name} (colours repeat)", ())
     if not labels:
-        return _by_value(source, name, style)
+        return _by_value(source, table, name, style)
     if name == "species":
         colors = tuple(species_colors(source)[label] for label in labels)
     elif len(labels) <= len(CATEGORY_COLORS):

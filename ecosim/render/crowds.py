@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from ecosim._base import _native, arguments
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, Table
-from ecosim.render.coloring import Color, species_colors
+from ecosim.render import bees
+from ecosim.render.coloring import BEE_COLOR, Color, Paints, species_colors
 from ecosim.render.models import CLIPS, RECIPES
 from ecosim.render.style import Style
 
@@ -24,9 +25,7 @@ _ANIMAL_CLIPS = {
     "Eating": "eat",
     "Drinking": "eat",
 }
-_BEE_CLIPS = {"Resting": "idle", "Foraging": "eat", "Unloading": "idle", "Dancing": "walk"}
 _PETALS = ("#f6f3ea", "#f7d433", "#f59a23", "#e58fb8", "#9c86e0", "#6fa8e8", "#e0503c")
-_POLLEN_PUFFS = 3  # of pollen, behind a bee
 _STANDING_PACE = 0.05  # m/s
 
 _FLOATS = ("x", "y", "z", "heading_x", "heading_y", "scale", "stock", "clip_time")
@@ -143,49 +142,42 @@ def _carcasses(source: Source, table: Table, style: Style) -> Crowd:
     return Crowd([Kind("carcass"), *_species_kinds(source, table)], columns)
 
 
-def _crowd_of_table(source: Source, name: str, table: Table, style: Style, dots: bool) -> Crowd:
+def _crowd_of_table(source: Source, name: str, table: Table) -> Crowd:
     columns = _places(table)
     if name == "bushes" and "berries" in table:
         columns["stock"] = table["berries"] / max(source.scenario.food.bushes.capacity, 1e-9)
-    if name == "bees":
-        columns |= {"clip": _clips(table, _BEE_CLIPS, "fly"), "scale": np.full(len(table), style.magnify)}
+    if name == "hives":
+        columns |= {"heading_x": np.full(len(table), bees.DOOR.real)}
+        columns |= {"heading_y": np.full(len(table), bees.DOOR.imag)}
     if name == "flowers" and "species" in table:
         columns["kind"] = table["species"] % len(_PETALS)
         return Crowd([Kind("flower", color) for color in _PETALS], columns)
-    model = "bush" if name == "bushes" else name.removesuffix("s")
-    return Crowd([Kind(model)], columns, dots and name == "bees")
+    return Crowd([Kind("bush" if name == "bushes" else name.removesuffix("s"))], columns)
 
 
-def _pollen(source: Source, bees: Table, style: Style) -> Crowd:
-    """Puffs that sink and shrink behind each dusty bee. They follow from its id and the time alone."""
-    rows = np.repeat(np.flatnonzero(bees["dusting"] > 0), _POLLEN_PUFFS)
-    ids, size = bees["id"][rows], style.magnify
-    age = (source.time + np.arange(len(rows)) % _POLLEN_PUFFS / _POLLEN_PUFFS + ids % 64 / 64) % 1
-    behind, turn = (
-        (0.05 + 0.3 * age) * size,
-        ids % 64 + 2.0 * (np.arange(len(rows)) % _POLLEN_PUFFS) + 3 * age,
-    )
-    columns = {axis: bees[axis][rows] - behind * bees[f"heading_{axis}"][rows] for axis in "xy"}
-    columns |= {"id": ids, "z": bees["z"][rows] - 0.15 * size * age**2}
-    columns |= {"heading_x": np.cos(turn), "heading_y": np.sin(turn)}
-    columns["scale"] = size * np.sqrt(bees["dusting"][rows]) * (1 - 0.8 * age**2)
-    return Crowd([Kind("pollen")], columns)
+def _bees(source: Source, style: Style, paint: NDArray[np.uint8] | None, dots: bool) -> Iterator[Crowd]:
+    """A bee's stock fills its pollen baskets. Those indoors get no size, and so are not drawn."""
+    table = bees.dancing(source, source.bees) if style.animate else source.bees
+    outdoors = ~table["indoors"] if "indoors" in table else np.ones(len(table))
+    columns = {**_places(table), "scale": style.magnify * outdoors, "paint": paint}
+    columns |= {"clip": bees.clips(source, table), "stock": bees.loads(source, table).get("pollen")}
+    yield Crowd([Kind("bee", dot=BEE_COLOR)], columns, dots)
+    if "dusting" in table and style.animate and not dots:
+        yield Crowd([Kind("pollen")], dict(bees.pollen_puffs(source, table, style.magnify).arrays))
 
 
-def crowds_of(
-    source: Source, style: Style, paint: NDArray[np.uint8] | None, *, dots: bool
-) -> Iterator[Crowd]:
+def crowds_of(source: Source, style: Style, paints: Paints, *, dots: bool) -> Iterator[Crowd]:
     """A crowd for each table that has rows."""
     for name, table in bodies.tables_of(source).items():
         if not len(table):
             continue
         if name == "animals":
             clips = _animal_clips(table) if style.animate else None
-            columns = {**_bodies(source, table, style), "clip": clips, "paint": paint}
+            columns = {**_bodies(source, table, style), "clip": clips, "paint": paints.get(name)}
             yield Crowd(_species_kinds(source, table), columns, dots)
         elif name == "carcasses":
             yield _carcasses(source, table, style)
+        elif name == "bees":
+            yield from _bees(source, style, paints.get(name), dots)
         else:
-            yield _crowd_of_table(source, name, table, style, dots)
-        if name == "bees" and "dusting" in table and style.animate and not dots and table["dusting"].any():
-            yield _pollen(source, table, style)
+            yield _crowd_of_table(source, name, table)

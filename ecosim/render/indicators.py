@@ -1,4 +1,4 @@
-"""The card over an animal: its state or age, sex and pregnancy, and bars such as hunger or condition."""
+"""The card over an animal or a bee: its state or age, sex and pregnancy, and bars such as hunger."""
 
 import re
 from functools import lru_cache
@@ -10,14 +10,14 @@ from PIL import Image
 from ecosim._base.units import YEAR
 from ecosim.rays import bodies, raycast
 from ecosim.rays.bodies import Source
-from ecosim.render import models
+from ecosim.render import bees, models
 from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded_box, text
 from ecosim.render.style import Style
 from ecosim.render.view import View
 from ecosim.scenarios import clock
 
 BARS = {"hunger": (230, 140, 0), "thirst": (40, 130, 210), "stamina": (0, 158, 115)}
-BARS |= {"condition": BARS["stamina"]}
+BARS |= {"condition": BARS["stamina"], "nectar": (190, 110, 20), "pollen": (240, 200, 20)}
 SEXES = {"female": ("♀", (214, 70, 110)), "male": ("♂", (30, 100, 190)), "pregnant": ("♀", (140, 50, 200))}
 MOST_CARDS = 2000  # the nearest; more would hide the whole picture
 _ALARMS = ("Fleeing", "ChasingPrey", "Attacking")
@@ -77,6 +77,14 @@ def _facts(source: Source, row: int) -> tuple[str, str, Levels]:
     return title, sex, levels
 
 
+def _bee_facts(source: Source, row: int) -> tuple[str, str, Levels]:
+    table = source.bees
+    levels = tuple(
+        (name, round(100 * min(1, share))) for name, share in bees.loads(source, table, row).items()
+    )
+    return table.labels("state")[table["state"][row]] if "state" in table else "bee", "", levels
+
+
 def _in_sight(source: Source, view: View, points: NDArray[np.float64]) -> NDArray[np.bool_]:
     if view.orthographic:
         return np.ones(len(points), bool)
@@ -85,27 +93,43 @@ def _in_sight(source: Source, view: View, points: NDArray[np.float64]) -> NDArra
     return np.isinf(hits.distance)
 
 
-def draw_indicators(image: NDArray[np.uint8], source: Source, style: Style, view: View, em: float) -> None:
-    """Put a card over each chosen animal that the terrain does not hide, the nearest on top."""
-    animals, (height, width) = source.animals, image.shape[:2]
-    chosen = animals["id"] != view.hidden_id
+def _tops(
+    source: Source, name: str, style: Style, view: View
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The chosen rows of the animals or the bees, and the point over each. All leaves out bees indoors."""
+    table = getattr(source, name)
+    chosen = table["id"] != view.hidden_id
     if not isinstance(style.indicators, bool):
-        chosen &= np.isin(animals["id"], list(style.indicators))
+        chosen &= np.isin(table["id"], list(style.indicators))
+    elif "indoors" in table and name == "bees":
+        chosen &= ~table["indoors"]
     rows = np.flatnonzero(chosen)
-    statures = np.array(
-        [models.build(species.model).height for species in bodies.species_of(source, animals)]
-    )
-    tall = (statures.take(animals["species"]) * bodies.scales(source, animals))[rows] * style.magnify
-    x, y = animals["x"][rows], animals["y"][rows]
-    feet = animals["z"][rows] if "z" in animals else bodies.surface_heights(source.terrain, x, y)
-    tops = np.column_stack([x, y, feet + tall])
-    across, down, depth = view.project(tops, width, height).T
-    shown = np.flatnonzero((across >= 0) & (across < width) & (down >= 0) & (down < height))
-    shown = shown[_in_sight(source, view, tops[shown])]
-    shown = shown[np.lexsort((animals["id"][rows[shown]], -depth[shown]))][-MOST_CARDS:]
-    stem = rounded_box(max(1, round(0.1 * em)), round(0.7 * em), 0, PAPER)
-    for index in shown:
-        named = style.indicators is not True or view.pixels_a_metre(depth[index], height) > 3 * em
-        card = _card(*_facts(source, rows[index]), (0.9 if named else 0.62) * em, named=bool(named))
-        paste(image, stem, across[index] - stem.width / 2, down[index] - stem.height)
-        paste(image, card, across[index] - card.width / 2, down[index] - stem.height - card.height)
+    tall = np.array(1.5 * models.build("bee").height) if name == "bees" else _statures(source)[rows]
+    x, y = table["x"][rows], table["y"][rows]
+    feet = table["z"][rows] if "z" in table else bodies.surface_heights(source.terrain, x, y)
+    return rows, np.column_stack([x, y, feet + tall * style.magnify])
+
+
+def _statures(source: Source) -> NDArray[np.float64]:
+    animals = source.animals
+    heights = np.array([models.build(species.model).height for species in bodies.species_of(source, animals)])
+    return np.asarray(heights.take(animals["species"]) * bodies.scales(source, animals))
+
+
+def draw_indicators(image: NDArray[np.uint8], source: Source, style: Style, view: View, em: float) -> None:
+    """Put a card over each chosen animal and bee that the terrain does not hide, the nearest on top."""
+    for name, facts in (("animals", _facts), ("bees", _bee_facts)):
+        if not getattr(source, name, None):
+            continue
+        (height, width), (rows, tops) = image.shape[:2], _tops(source, name, style, view)
+        across, down, depth = view.project(tops, width, height).T
+        shown = np.flatnonzero((across >= 0) & (across < width) & (down >= 0) & (down < height))
+        shown = shown[_in_sight(source, view, tops[shown])]
+        shown = shown[np.lexsort((getattr(source, name)["id"][rows[shown]], -depth[shown]))][-MOST_CARDS:]
+        stem = rounded_box(max(1, round(0.1 * em)), round(0.7 * em), 0, PAPER)
+        for index in shown:
+            is_near = view.pixels_a_metre(depth[index], height) > (12 if name == "bees" else 3) * em
+            named = style.indicators is not True or bool(is_near)
+            card = _card(*facts(source, rows[index]), (0.9 if named else 0.62) * em, named=named)
+            paste(image, stem, across[index] - stem.width / 2, down[index] - stem.height)
+            paste(image, card, across[index] - card.width / 2, down[index] - stem.height - card.height)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ecosim.rays.bodies import Source
-from ecosim.render.coloring import Color, Legend, species_colors
+from ecosim.render import bees
+from ecosim.render.coloring import BEE_COLOR, Color, Legend, species_colors
 from ecosim.render.indicators import draw_indicators
 from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded_box, text
 from ecosim.render.scene import REFERENCE_HEIGHT, Scene
@@ -69,14 +70,18 @@ def _clock(source: Source) -> str:
     return f"{time:,.2f}".rstrip("0").removesuffix(".") + " s"
 
 
-def _panel(source: Source, style: Style, em: float) -> Image.Image:
-    keyed = style.color_by in (None, "species") and not style.show_bands
-    colors = species_colors(source) if keyed else {}
+def _panel(source: Source, style: Style, scene: Scene, em: float) -> Image.Image:
+    """A name has a dot unless `color_by` has given its bearers other colours."""
+    repainted = (
+        {"animals", "bees"} if style.show_bands else {*scene.paints} if style.color_by != "species" else {}
+    )
+    colors = {} if "animals" in repainted else species_colors(source)
     lines = tuple((colors.get(name), name, f"{count:,}") for name, count in source.counts().items())
-    if bees := getattr(source, "bees", None):
-        lines += (((245, 184, 30), "bees", f"{len(bees):,}"),)
-    notes = tuple((None, name, f"{total:,}") for name, total in source.totals().items())
-    notes = notes if source.scenario.species else ()  # they count animals, not bees
+    totals = dict(source.totals()) if source.scenario.species else {}  # they count animals, not bees
+    if getattr(source, "bees", None):
+        lines += ((None if "bees" in repainted else BEE_COLOR, "bees", f"{len(source.bees):,}"),)
+        totals |= bees.counters(source)
+    notes = tuple((None, name, f"{total:,}") for name, total in totals.items())
     return _list_card(_clock(source), lines, notes, em)
 
 
@@ -128,7 +133,7 @@ def annotate(image: NDArray[np.uint8], source: Source, style: Style, scene: Scen
     if style.indicators:
         draw_indicators(image, source, style, scene.view, em)
     if style.panel:
-        paste(image, _panel(source, style, em), em, em)
+        paste(image, _panel(source, style, scene, em), em, em)
     legend = _BANDS if style.show_bands else scene.legend
     if legend and not (style.panel and legend.title == "species"):
         card = _legend(legend, em)

@@ -26,6 +26,7 @@ _DRAWN = (
     *("id", "species", "state", "x", "y", "z", "pace", *_DEFAULT_LOOKS),
     *("pregnant", "hunger", "thirst", "stamina", "berries", "value", "died", "dusting"),
     *("mass", "condition", "breeder"),
+    *("hive", "nectar", "pollen", "patch_x", "patch_y", "trips", "dances"),
 )
 
 
@@ -51,7 +52,7 @@ class _Stored:
         return self.run.frame(index=index)
 
     def times_of(self, subject: int) -> Any:
-        """Of the frames in an animal's life."""
+        """Of the frames in its life."""
         times = self.run.scenario.seconds(self.run.track(subject).index)
         if not len(times):
             raise UnknownNameError(f"the camera cannot follow id {subject}: no frame of this run has it")
@@ -119,7 +120,8 @@ class Playback:
 
     @staticmethod
     def _lifetime(frames: _Stored, subject: int) -> tuple[float, float]:
-        if subject not in frames.load(0).animals["id"] and _has_id(frames.load(0), subject):
+        first = tables_of(frames.load(0))
+        if any(subject in table["id"] for name, table in first.items() if name not in ("animals", "bees")):
             return frames.first, frames.last  # a bush, say
         times = frames.times_of(subject)
         return float(times[0]), min(frames.last, float(times[-1]) + frames.interval + BODY_SECONDS)
@@ -145,8 +147,9 @@ class Playback:
         if index not in self._held:
             source = self._frames.load(index)
             # With a column to colour by that is not there, all are kept, so that the error can list them.
-            known = self._color_by is None or self._color_by in source.animals
-            held = Snapshot.of(source, columns={*_DRAWN, self._color_by or ""} if known else None)
+            colored = (self._color_by or "id").removeprefix("bees.")
+            known = colored in source.animals or colored in getattr(source, "bees", ())
+            held = Snapshot.of(source, columns={*_DRAWN, colored} if known else None)
             if known and isinstance(source, Frame) and not clock.is_dated(self._scenario):
                 held = _completed(held, source, self._frames.interval)
             self._held[index] = held

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ecosim._base import _native, arguments
 from ecosim.rays.bodies import Source
 from ecosim.render import coloring
+from ecosim.render.bees import at_their_hives
 from ecosim.render.camera import Camera
 from ecosim.render.crowds import crowds_of, small_dots
 from ecosim.render.groups import apart
@@ -68,15 +69,16 @@ class Scene:
     ) -> None:
         width, height = size
         self.terrain = source.terrain
+        source = at_their_hives(source, camera.subjects)
         self.view = camera.view(apart(source, style.magnify), width / height)
         pixel_metres = 1 / self.view.pixels_a_metre(self.view.distance, height)
         dots = height * pixel_metres > _WIDE_VIEW_METRES if style.far == "auto" else style.far == "dots"
         look = _look(source, style, height)
         self.shown = source = apart(source, style.magnify, dots * look["dot_pixels"] * pixel_metres)
-        paint, self.legend = coloring.paint(source, style)
-        self.crowds = list(crowds_of(source, style, paint, dots=dots))
+        self.paints, self.legend = coloring.paint(source, style)
+        self.crowds = list(crowds_of(source, style, self.paints, dots=dots))
         self._crowds = _native.new("es_crowd[]", [crowd.fields() for crowd in self.crowds])
-        self._trails = trail_segments(source, history, style, paint) if style.trails else None
+        self._trails = trail_segments(source, history, style, self.paints) if style.trails else None
         fields = {
             "time": 0 if clock.is_dated(source.scenario) else source.time,  # days apart, gaits would flicker
             "camera": self.view.fields(),

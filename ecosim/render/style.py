@@ -69,13 +69,13 @@ class Style:
         far: animals too small to make out are "dots" or "hidden"; "auto" has dots in wide views only.
         dot_size: a dot's diameter in pixels; None suits it to the number of animals.
         magnify: draw animals and bees this many times their size.
-        indicators: a card with its state or age, its sex and its needs over all (True), or over these ids.
+        indicators: a card with its state or age, sex, and needs or load over all (True), or these ids.
         panel: show time, counts, births, deaths, matings and kills.
         scale_bar: show a scale bar.
-        color_by: a column of the animals to colour them by; a legend comes with it.
+        color_by: a column to colour the animals by, or the bees, as in "bees.state"; with a legend.
         color_range: the values at the ends of the colour map; None fits them to each picture.
         colormap: the name of a Matplotlib colour map.
-        trails: the seconds of path to draw behind each animal.
+        trails: the seconds of path to draw behind each animal and bee.
         trail_ids: draw trails only behind these ids.
     """
 

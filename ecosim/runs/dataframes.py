@@ -11,6 +11,7 @@ from ecosim._base.errors import UnknownNameError
 from ecosim.runs.deaths import Deaths
 from ecosim.storage.store import Store
 from ecosim.storage.stored_journal import read_changes
+from ecosim.tables.declarations import table_of_id
 
 _ROWS_AT_ONCE = 1 << 22
 
@@ -85,27 +86,30 @@ def _lifetime(store: Store, animal: int) -> tuple[float, float]:
     return min(born, default=math.inf), max(died, default=math.inf)
 
 
-def _rows_of(store: Store, animal: int, first: int, last: int) -> NDArray[np.int64]:
+def _rows_of(store: Store, group: str, id: int, first: int, last: int) -> NDArray[np.int64]:
     found = [np.empty(0, np.int64)]
     for start in range(first, last, _ROWS_AT_ONCE):
-        ids = store.read("frames/animals/id", slice(start, min(start + _ROWS_AT_ONCE, last)))
-        found.append(start + np.flatnonzero(ids == animal))
+        ids = store.read(f"{group}/id", slice(start, min(start + _ROWS_AT_ONCE, last)))
+        found.append(start + np.flatnonzero(ids == id))
     return np.concatenate(found)
 
 
-def track(store: Store, animal: int) -> pd.DataFrame:
-    times, offsets = store.read("frames/time"), store.read("frames/animals/offsets")
-    born, died = _lifetime(store, animal)
+def track(store: Store, id: int) -> pd.DataFrame:
+    table = table_of_id(id)
+    group = f"frames/{table}"
+    absent = UnknownNameError(
+        f"no frame of this run has {'an animal' if table == 'animals' else table} with the id {id}"
+    )
+    if not store.declared(group):
+        raise absent
+    times, offsets = store.read("frames/time"), store.read(f"{group}/offsets")
+    born, died = _lifetime(store, id) if table == "animals" else (-math.inf, math.inf)
     first, last = np.searchsorted(times, born), np.searchsorted(times, died, side="right")
-    rows = _rows_of(store, animal, int(offsets[first]), int(offsets[last]))
+    rows = _rows_of(store, group, id, int(offsets[first]), int(offsets[last]))
     if not len(rows):
-        raise UnknownNameError(f"no frame of this run has an animal with the id {animal}")
-    columns = {
-        name: c for name, c in store.columns("frames/animals").items() if name != "offsets" and not c.shape
-    }
-    values = {
-        name: column.decode(store.pick(f"frames/animals/{name}", rows)) for name, column in columns.items()
-    }
+        raise absent
+    columns = {name: c for name, c in store.columns(group).items() if name != "offsets" and not c.shape}
+    values = {name: column.decode(store.pick(f"{group}/{name}", rows)) for name, column in columns.items()}
     return pd.DataFrame(
         values, pd.Index(times[np.searchsorted(offsets, rows, side="right") - 1], name="time")
     )

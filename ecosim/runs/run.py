@@ -272,7 +272,7 @@ class Run:
         return runs.genealogies.tree_sequence(self._recording, species)
 
     def track(self, id: int) -> "pd.DataFrame":
-        """One animal's columns in every frame of its life: index time (s)."""
+        """The columns of one animal, bee, hive or plant in every frame of its life: index time (s)."""
         return self._by_date(
             runs.dataframes.track(self._recording.store_with("frames"), arguments.whole("id", id))
         )

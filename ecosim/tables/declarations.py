@@ -25,12 +25,19 @@ class DeclaredTable:
     kill_order: int
     framed: bool
     only: int
+    first_id: int
 
 
 def _declared(number: int, info: Any) -> DeclaredTable:
     columns = {_native.text(one.name): one for one in _native.named_rows(info.columns) if not one.scratch}
     return DeclaredTable(
-        number, columns, _native.text(info.kind_column), info.kill_order, info.framed, info.only
+        number,
+        columns,
+        _native.text(info.kind_column),
+        info.kill_order,
+        info.framed,
+        info.only,
+        info.first_id,
     )
 
 
@@ -39,6 +46,13 @@ TABLES = {
     for number, info in enumerate(_native.listed(lib.es_declared_table))
 }
 FRAME_TABLES = tuple(name for name, table in TABLES.items() if table.framed)
+
+
+def table_of_id(id: int) -> str:
+    """The framed table whose range of ids holds this one. A carcass keeps the id of its animal."""
+    return max(
+        (name for name in FRAME_TABLES if TABLES[name].first_id <= id), key=lambda name: TABLES[name].first_id
+    )
 
 
 def is_internal(table: str, column: str) -> bool:

@@ -30,16 +30,16 @@ enum { ES_DONORS = 16, ES_NO_PLANT = 255 };
     X(float, heading_y, .low = -1.1, .high = 1.1, .framed = true, .meaning = "north part of that vector") \
     X(uint8_t, state, .labels = ES_LABELS(ES_BEE_STATE_CODES), .high = ES_BEE_STATES - 1, .framed = true, .meaning = "what it is doing") \
     X(int64_t, hive, .framed = true, .meaning = "id of its hive") \
-    X(uint8_t, task, .labels = ES_LABELS(ES_TASK_CODES), .high = 1, .editable = true, .meaning = "what it collects") \
+    X(uint8_t, task, .labels = ES_LABELS(ES_TASK_CODES), .high = 1, .editable = true, .framed = true, .meaning = "what it collects") \
     X(uint8_t, plant, .labels = "*plants", .initial = ES_NO_PLANT, .editable = true, .framed = true, .meaning = "the species of its patch; 255 for none") \
-    X(float, patch_x, .unit = "m", .nullable = true, .initial = NAN, .editable = true, .meaning = "the patch that it remembers, or NaN") \
-    X(float, patch_y, .unit = "m", .nullable = true, .initial = NAN, .editable = true, .meaning = "likewise") \
-    X(float, nectar, .unit = "ul", .meaning = "in its crop") \
-    X(double, sugar, .unit = "J", .meaning = "the energy in that nectar") \
-    X(float, pollen, .unit = "mg", .meaning = "in its baskets") \
+    X(float, patch_x, .unit = "m", .nullable = true, .initial = NAN, .editable = true, .framed = true, .meaning = "the patch that it remembers, or NaN") \
+    X(float, patch_y, .unit = "m", .nullable = true, .initial = NAN, .editable = true, .framed = true, .meaning = "likewise") \
+    X(float, nectar, .unit = "ul", .framed = true, .meaning = "in its crop") \
+    X(double, sugar, .unit = "J", .framed = true, .meaning = "the energy in that nectar") \
+    X(float, pollen, .unit = "mg", .framed = true, .meaning = "in its baskets") \
     X(float, dusting, .high = 1, .framed = true, .meaning = "loose pollen on its body, which pollinates; 0 to 1") \
-    X(double, cost, .unit = "J", .meaning = "of this trip so far") \
-    X(int32_t, visits, .high = ES_MAX_STEPS, .meaning = "plants visited on this trip") \
+    X(double, cost, .unit = "J", .framed = true, .meaning = "of this trip so far") \
+    X(int32_t, visits, .high = ES_MAX_STEPS, .framed = true, .meaning = "plants visited on this trip") \
     X(float, altitude, .unit = "m", .high = 1e9, .internal = true, .meaning = "above the ground or the water") \
     X(float, goal_x, .unit = "m", .internal = true, .meaning = "where it is flying to") \
     X(float, goal_y, .unit = "m", .internal = true, .meaning = "where it is flying to") \

@@ -329,6 +329,9 @@ def bee(body: Sculpture) -> Rig:
         leg = [(x, 0.012, 0.034), (x + 0.5 * reach, 0.028, 0.024), (x + reach, 0.031, 0)]
         rings = [Ring(*at, 0.0019, 0.0019, brown, bone) for at in leg]
         body.tube(*rings, sides=4, across=(1, 0, 0), until=2 if bone == "hind" else 1, pair=True)
+    for stock, size in ((0.01, 0.007), (0.35, 0.0095), (0.7, 0.012)):  # the pollen baskets fill
+        radii = (1.25 * size, 0.85 * size, size)
+        body.ball((-0.012, 0.032, 0.016), radii, fixed("#ff8a1e"), "hind", until=1, pair=True, stock=stock)
     for (x, y), width, until in (((-0.04, 0.052), 0.0135, 2), ((-0.04, 0.026), 0.009, 1)):
         profile = ((0, 0.15), (0.35, 0.7), (0.65, 1), (0.88, 0.8), (1, 0.3))
         wing = [

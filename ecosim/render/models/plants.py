@@ -138,7 +138,7 @@ def flower(plant: Sculpture) -> None:
     """A plant with several blooms, which bees visit."""
     for index in range((6, 5, 3)[plant.lod]):
         angle, reach = GOLDEN_ANGLE * index, 0.085 * index**0.5
-        _blossom(plant, (reach * cos(angle), reach * sin(angle), 0.48 - 0.035 * index), 0.08)
+        _blossom(plant, (reach * cos(angle), reach * sin(angle), 0.41 - 0.03 * index), 0.08)
         _blade(plant, angle + 1, (0.22, 0.03, 0.18), (fixed("#47803a"), STEM), until=1)
 
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from ecosim.render.models.meshes import Part, Ring, Sculpture, coat, fixed, unit
 
+BOARD_HEIGHT = 0.36  # m, of a hive's stool and landing board
+
 
 def _faceted(part: Part, sharpness: float) -> None:
     """Give each triangle its own vertices, with normals turned towards its face."""
@@ -51,9 +53,20 @@ def carcass(prop: Sculpture) -> None:
 
 
 def hive(prop: Sculpture) -> None:
-    """A straw skep on a stool, 1 m tall."""
+    """A straw skep on a stool, 1 m tall, with a landing board before its door."""
     wood = fixed("#8a6440")
     prop.tube(Ring(0, 0, 0.3, 0.42, 0.42, wood), Ring(0, 0, 0.36, 0.42, 0.42), sides=14, bulge=0)
+    plank = fixed("#c9a877")
+    rings = (Ring(0.7, 0, z, 0.62, 0.52, plank) for z in (0.31, BOARD_HEIGHT - 0.002))
+    board = prop.tube(*rings, sides=20, bulge=0)
+    board.normals = unit(board.normals * (1, 1, 8))  # flat, and not a cushion
+    prop.tube(
+        Ring(1.02, 0.27, -0.3, 0.03, 0.03, wood),
+        Ring(0.95, 0.22, 0.33, 0.03, 0.03),
+        bulge=0,
+        until=1,
+        pair=True,
+    )
     for x in (-0.22, 0.22):
         prop.tube(Ring(1.2 * x, 0.27, -0.1, 0.04, 0.04, wood), Ring(x, 0.22, 0.31, 0.04, 0.04), pair=True)
     coils = (7, 6, 2)[prop.lod]
@@ -62,12 +75,14 @@ def hive(prop: Sculpture) -> None:
         radius = 0.34 * (1 - share**2.6) ** 0.6
         size = (radius, radius, 0.52 / coils)
         prop.ball((0, 0, 0.36 + 0.62 * (share + 0.5 / coils)), size, coat(1 - 0.1 * (coil % 2)), sides=14)
-    prop.ball((0.31, 0, 0.42), (0.045, 0.07, 0.06), fixed("#2a1c10"), until=1)
+    prop.ball((0.29, 0, 0.39), (0.075, 0.1, 0.13), fixed("#2a1c10"), sides=12, until=1)
 
 
 def pollen(prop: Sculpture) -> None:
     """A puff of grains, 10 cm across."""
-    for grain in range(5):
-        turn, reach = 2.4 * grain, 0.02 + 0.008 * grain
+    for grain in range(9):
+        turn, reach = 2.4 * grain, 0.015 + 0.004 * grain
         center = (reach * float(np.cos(turn)), reach * float(np.sin(turn)), 0.015 * (grain * 2 % 5))
-        prop.ball(center, 0.007, coat(), sides=4, until=max(2 - grain, 0))
+        prop.ball(
+            center, (0.006, 0.009, 0.014)[prop.lod], coat(), sides=4, until=2 - (grain > 0) - (grain > 3)
+        )
