@@ -127,7 +127,7 @@ typedef int64_t two_masks __attribute__((vector_size(16)));
 ES_INLINE void add_side_by_side(const gathering *g, int count, int first, int twos) {
     const double *terms[4];
     double *totals[4];
-    two_doubles running[2];
+    two_doubles running[2] = {0};
     for (int k = 0; k < 2 * twos; k++) {
         int sum = es_min_int(first + k, g->search->sums - 1); /* an odd one out is done twice over */
         terms[k] = es_output(g->search->pairs, g->part, sum);
