@@ -1,0 +1,36 @@
+"""Short guards. The full check is `python -m scripts.validate_balanced four-species`."""
+
+import pandas as pd
+
+import ecosim
+from scripts import four_species_search as search
+from scripts import validate_balanced
+
+WINNER = 9  # of `python -m scripts.four_species_search`
+
+
+def test_the_preset_is_the_winner_of_the_search():
+    preset = ecosim.scenario("four-species")
+    winner = search.common_scenario().replace(search.candidates()[WINNER])
+    assert winner.replace({"description": preset.description}) == preset
+
+
+def test_the_search_never_used_the_seeds_that_judge_it():
+    assert validate_balanced.SEEDS["four-species"][0] not in [seed for seed, _, _ in search.ROUNDS]
+
+
+def test_candidates_rank_by_their_worst_run_and_scavengers_are_left_out():
+    runs = pd.DataFrame(
+        [(0, 500, 90, 0.9), (0, 15, 90, 0.9), (1, 500, 40, 0.9), (1, 500, 30, 0.9), (2, 500, 90, 0.4)],
+        columns=["candidate", "fewest.deer", "fewest.wolf", "own_kills"],
+    )
+    assert list(search.ranking(runs)["fewest"].items()) == [(1, 30), (0, 15)]
+
+
+def test_all_four_species_age_mutate_and_outlast_the_wolves_first_boom():
+    """Wolves that spare one another wipe out the deer within 700 s."""
+    sim = ecosim.Simulation("four-species", seed=1, threads=1)
+    assert sim.scenario.mutation_rate > 0
+    assert all(species.lifespan for species in sim.scenario.species.values())
+    sim.step(8_000)
+    assert min(sim.counts().values()) >= 50
