@@ -24,7 +24,7 @@ def test_the_plot_command_draws_any_kind(forest, grid, tmp_path, capsys):
     assert (
         command("plot", grid.path, "-o", out, "--kind", "heatmap", "--with", "measure=kills", "--force") == 0
     )
-    assert "mean kills" in out.read_text()
+    assert "Kills, mean" in out.read_text()
     for arguments, message in [
         (["--kind", "death"], "did you mean 'deaths'"),
         (["--kind", "gene_mean"], "its options, for --with, are gene, species"),

@@ -196,7 +196,8 @@ def test_colour_by_a_column_follows_the_colour_map_and_has_a_legend(renderer):
 
 def test_colour_by_a_coded_column_names_its_categories():
     paint, legend = coloring.paint(world(animals(sex=["male", "female"])), Style(color_by="sex"))
-    assert [legend.names[legend.colors.index(tuple(color[:3]))] for color in paint] == ["male", "female"]
+    names = [legend.names[legend.colors.index(tuple(color[:3]))] for color in paint["animals"]]
+    assert names == ["male", "female"]
     with pytest.raises(ecosim.ScenarioError, match=r"no column 'sez'.*did you mean 'sex'"):
         coloring.paint(world(animals(sex="male")), Style(color_by="sez"))
 
