@@ -66,7 +66,7 @@ static es_resident_chunk *mesh_chunk(es_terrain_mesh *land, es_chunk chunk) {
     es_resident_chunk *entry = &land->cache.items[land->cache.count - 1];
     entry->ground_map = es_texture_create(GL_RGBA8, side, side, GL_LINEAR, map);
     es_chunk_vertices(&land->rasters, chunk, land->low, land->high, words);
-    es_chunk_quad_kinds(&land->rasters, chunk, words, map, entry->quad_kinds);
+    es_chunk_quad_kinds(&land->rasters, chunk, words, map, made.quad_kinds);
     free(map);
     glGenBuffers(1, &entry->words);
     glBindBuffer(GL_ARRAY_BUFFER, entry->words);

@@ -77,8 +77,10 @@ void es_shore_prefetch(const es_terrain *terrain, const es_survey *surveys, int 
         es_prefetch(shores->start + window.first + window.span);
         es_prefetch(shores->start + window.last + window.span);
     }
-    for (int i = 0; i < 2 * count; i++)
-        prefetch_run(shores, entries[i]);
+    for (int i = 0; i < count; i++) {
+        prefetch_run(shores, entries[2 * i]);
+        prefetch_run(shores, entries[2 * i + 1]);
+    }
 }
 
 /* The nearest point of one stretch. */

@@ -8,6 +8,7 @@ ES_INLINE void locate(const es_terrain *shared, int count, const float *x, const
                       es_soundings *restrict s) {
     const es_terrain terrain = *shared;
     for (int k = 0; k < count; k++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the caller pads to whole vectors */
         es_vec at = {es_clamp(x[k], 0, terrain.width), es_clamp(y[k], 0, terrain.height)};
         bool within = (x[k] >= 0) & (y[k] >= 0) & (x[k] < terrain.width) & (y[k] < terrain.height);
         s->cell[k] = es_terrain_cell(&terrain, at);

@@ -22,9 +22,9 @@ START_TEST(the_rough_logarithm_and_exponential_are_within_a_few_units_in_the_las
     double worst_log = 0, worst_exp = 0;
     for (int i = 1; i <= DRAWS; i++) {
         float x = -80.f * (float)i / DRAWS, values[] = {expf(x), expf(-x), 1 + x / 200, 1 - x / 100};
-        worst_exp = fmax(worst_exp, fabs(es_rough_exp(x) / exp(x) - 1));
+        worst_exp = fmax(worst_exp, fabs(es_rough_exp(x) / exp((double)x) - 1));
         for (int k = 0; k < 4; k++)
-            worst_log = fmax(worst_log, fabs(es_rough_log(values[k]) / log(values[k]) - 1));
+            worst_log = fmax(worst_log, fabs(es_rough_log(values[k]) / log((double)values[k]) - 1));
     }
     ck_assert_double_lt(worst_log, 4 * FLT_EPSILON);
     ck_assert_double_lt(worst_exp, 4 * FLT_EPSILON);

@@ -71,6 +71,7 @@ static bool search_block(const job *j, int part, es_some block, pairs *p) {
     const float radius2 = j->hunt->radius * j->hunt->radius;
     int32_t prey[ES_LANES], cells[ES_LANES];
     for (int i = 0, count = keep_reachable(j->sim, block, prey, cells); i < count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): `count` cells are set */
         for (int64_t at = reach->starts.items[cells[i]]; at < reach->starts.items[cells[i] + 1]; at++) {
             int32_t leader = p->leaders[p->count] = reach->rows.items[at];
             p->prey[p->count] = prey[i];

@@ -165,6 +165,7 @@ ES_INLINE void draw(choice *restrict ch, int first, int count, uint64_t round) {
         for (int g = 0; g < count; g++)
             weights[k * count + g] = (float)(scores[k * groups + g] - best[g]);
     for (int i = 0; i < each * count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it cannot see that all are set above */
         weights[i] = es_rough_exp(weights[i]);
     for (int k = 0; k < each; k++)
         for (int g = 0; g < count; g++)
