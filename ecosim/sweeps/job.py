@@ -141,7 +141,9 @@ def _caught_warnings() -> Iterator[list[str]]:
     with _lock:
         if not _by_thread:
             _patch.enter_context(warnings.catch_warnings(action="always"))
-            warnings.simplefilter("ignore", ResourceWarning)
+            # Python hides these too: they are for a library's makers, and say nothing about a run.
+            for category in (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning):
+                warnings.simplefilter("ignore", category)
             warnings.showwarning = _collector(warnings.showwarning)
         _by_thread.setdefault(thread, []).append(messages)
     try:

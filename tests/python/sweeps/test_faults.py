@@ -1,5 +1,6 @@
 import json
 import shutil
+import warnings
 
 import numpy as np
 import pytest
@@ -156,6 +157,16 @@ def test_the_warnings_of_runs_reach_the_user_once():
     with pytest.warns(RuntimeWarning, match="no water") as caught:
         small_sweep(scenario=SMALL.replace({"world.water": 0}), seconds=0)
     assert len(caught) == 1
+
+
+def test_deprecations_inside_runs_stay_hidden():
+    def setup(sim):
+        warnings.warn("an old name", DeprecationWarning, stacklevel=1)
+        warnings.warn("a thin herd", UserWarning, stacklevel=1)
+
+    with pytest.warns(RuntimeWarning) as caught:
+        small_sweep(setup=setup, seconds=0)
+    assert [str(warning.message) for warning in caught] == ["a thin herd"]
 
 
 def test_rows_that_other_functions_made_are_warned_of(tmp_path):
