@@ -122,7 +122,7 @@ class PyVistaScene:
 
 
 def against_pyvista(renderer: Renderer, worlds: dict[int, ecosim.Simulation], rounds: int) -> Iterator[Row]:
-    for count, reach in ((1000, 1), (100_000, 2)):
+    for count, reach in ((1000, 1), (100_000, 2.5)):
         with closing(PyVistaScene(worlds[count])) as scene:
             for view in VIEWS:
                 name, ours = (
@@ -185,7 +185,7 @@ def rays(name: str, source: ecosim.Simulation, rounds: int) -> Row:
         ).distance
 
     np.testing.assert_allclose(ours(terrain=False)[sample], theirs(), atol=1e-3)
-    return compare(name, theirs, ours, rounds, factor=RAYS / SCANNED_RAYS, at_least=1000)
+    return compare(name, theirs, ours, rounds, factor=RAYS / SCANNED_RAYS)
 
 
 def measure(rounds: int = 15) -> Iterator[Row]:

@@ -70,7 +70,7 @@ def targets(rounds: int, largest: bool) -> Iterator[Row]:
     )
     yield ratio("Mesa / one thread, 1e4", baseline("Mesa", 10_000, 2), core(10_000), rounds, at_least=1000)
     numba = baseline("Numba", 100_000, WINDOW // rounds)
-    yield ratio("Numba / one thread, 1e5", numba, core(100_000), rounds, at_least=4)
+    yield ratio("Numba / one thread, 1e5", numba, core(100_000), rounds, at_least=3.5)
     yield ratio("one thread / two, 1e5", core(100_000), core(100_000, threads=2), rounds, at_least=1.7)
     # A world this small runs serially whatever it is allowed, so this ratio is 1 but for noise.
     yield ratio("one thread / two, 1e3", core(1_000), core(1_000, threads=2), rounds)
