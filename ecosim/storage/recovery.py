@@ -1,7 +1,7 @@
 """`ecosim.recover`."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ecosim._base.claims import Claim
@@ -33,6 +33,7 @@ def rewrite(path: Path, claim: Claim, on_progress: Callable[[float], object] = l
     from ecosim.storage.file_store import FileStore
     from ecosim.storage.store import RUNNING, copy_store
 
+    mode = path.stat().st_mode
     with (
         closing(FileStore(path)) as store,
         FileSink(path, overwrite=True, claim=claim, compress=store.to_be_compressed) as sink,
@@ -40,3 +41,5 @@ def rewrite(path: Path, claim: Claim, on_progress: Callable[[float], object] = l
         copy_store(store, sink, on_progress=on_progress)
         sink.finish(KILLED if store.status == RUNNING else store.status)
         sink.seal()
+    with suppress(OSError):  # some file systems have no permissions
+        path.chmod(mode)

@@ -174,3 +174,9 @@ def test_a_sweep_file_compresses_the_runs_that_it_keeps(tmp_path):
 def test_only_true_or_false_will_do():
     with pytest.raises(ecosim.ScenarioError, match=r"Record\.compress must be True or False, not 'gzip'"):
         ecosim.Record(compress="gzip")
+
+
+def test_the_compressed_file_keeps_the_permissions_of_the_run(tmp_path):
+    path = tmp_path / "run.h5"
+    go(path, hooks=ecosim.every(lambda sim: path.chmod(0o640), seconds=20)).close()
+    assert (filters(path), path.stat().st_mode & 0o777) == (("gzip", True), 0o640)
