@@ -12,11 +12,12 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 def _kept(method: Method) -> Method:
     """The answers go with their object. `functools.cache` would keep them for good."""
 
-    def answer(self: object, *arguments: Any) -> Any:
+    def answer(self: object, *arguments: Any, **keywords: Any) -> Any:
         answers = vars(self).setdefault("_answers", {})
-        if (method, arguments) not in answers:
-            answers[method, arguments] = method(self, *arguments)
-        return answers[method, arguments]
+        question = method, arguments, tuple(keywords.items())
+        if question not in answers:
+            answers[question] = method(self, *arguments, **keywords)
+        return answers[question]
 
     return cast(Method, answer)
 

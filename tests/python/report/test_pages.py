@@ -90,3 +90,7 @@ def test_a_sweeps_report_reads_the_rows_once_for_each_table(grid, monkeypatch):
         for draw in list(section.plots.values())[:2]:
             draw(ax=new_axes())
     assert len(reads) == 4  # the table, the populations, the names of all measures and of the user's
+
+
+def test_a_snapshot_answers_keywords_as_its_sweep_does(grid):
+    assert Snapshot(grid).to_pandas(measure="population").equals(grid.to_pandas("population"))
