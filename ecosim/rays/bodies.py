@@ -13,6 +13,7 @@ from ecosim.tables.declarations import FRAME_TABLES
 Source = Any  # a Simulation, a stored Frame or a Snapshot
 Table = Any
 
+BORN_MATURITY = "maturity_at_birth"  # the column in which a snapshot keeps what the pedigree says
 NEWBORN_SCALE = 0.5
 
 # Metres: the spheres that stand for bodies, resting on the ground.
@@ -39,14 +40,20 @@ def species_of(source: Source, table: Table) -> list[Any]:
     return [source.scenario.species[name] for name in table.labels("species")]
 
 
+def pedigree_maturities(source: Source, table: Table) -> NDArray[np.float32] | None:
+    """Those that a frame's animals were born with, if its run has a pedigree."""
+    return recording_of(source).maturities(table["id"]) if isinstance(source, Recorded) else None
+
+
 def maturities(source: Source, table: Table) -> NDArray[np.float32]:
     """From the table, or else the run's pedigree, or else the mean of the species' founders."""
     if clock.is_dated(source.scenario):
         ages = [one.breeding.maturity if one.breeding else 0 for one in species_of(source, table)]
         return np.asarray(np.array(ages, np.float32).take(table["species"]))
-    if "maturity" in table:
-        return np.asarray(table["maturity"])
-    if isinstance(source, Recorded) and (born := recording_of(source).maturities(table["id"])) is not None:
+    for name in ("maturity", BORN_MATURITY):
+        if name in table:
+            return np.asarray(table[name])
+    if (born := pedigree_maturities(source, table)) is not None:
         return born
     pools = [s.genes.maturity.pool(s.founders or source.scenario.founders) for s in species_of(source, table)]
     return np.asarray(np.array([np.mean(values) for values, _ in pools], np.float32).take(table["species"]))

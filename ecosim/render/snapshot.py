@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim.rays.bodies import Source, Table, tables_of
+from ecosim.rays.bodies import BORN_MATURITY, Source, Table, pedigree_maturities, tables_of
 
 Rows = NDArray[np.intp]
 
@@ -80,6 +80,8 @@ class Snapshot:
     def of(cls, source: Source, *, columns: Container[str] | None = None) -> "Snapshot":
         """Hold the present state of a simulation or a frame: all of it, or only some `columns`."""
         tables = {name: Columns.of(table, columns) for name, table in tables_of(source).items()}
+        if columns is None and (born := pedigree_maturities(source, source.animals)) is not None:
+            tables["animals"] = tables["animals"].changed(**{BORN_MATURITY: born})
         time = float(source.time)
         return cls(time, source.terrain, source.scenario, tables, source.counts(), source.totals(), time)
 

@@ -1,5 +1,7 @@
 """A stored run is drawn as the simulation was, and the same whatever was drawn before."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from render.stage import PLAIN, animals, world
@@ -76,3 +78,18 @@ except ecosim.Error as error:
     print(error)"""
     with python(code) as process:
         assert named in finished(process)[0]
+
+
+def test_a_run_is_drawn_with_its_bees_pollen(renderer):
+    sim = ecosim.Simulation("pollination", seed=1)
+    run = sim.run(seconds=40, record=ecosim.Record(frames=40))
+    camera = Camera.follow(sim.bees["id"][sim.bees["dusting"].argmax()], distance=1)
+    dusty = Playback(run, PLAIN).at(40)[0]
+    clean = replace(
+        dusty, tables={**dusty.tables, "bees": dusty.bees.changed(dusting=np.zeros(len(dusty.bees)))}
+    )
+    stored, frame, bare = (
+        renderer.render(s, camera=camera, style=PLAIN) for s in (run, run.frame(index=-1), clean)
+    )
+    assert np.array_equal(stored, frame)
+    assert not np.array_equal(stored, bare)
