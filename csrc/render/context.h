@@ -3,7 +3,7 @@
 #ifndef ES_RENDER_CONTEXT_H
 #define ES_RENDER_CONTEXT_H
 
-#include "ecosim.h"
+#include "rendering.h"
 
 typedef struct {
     void *display, *context, *draw, *read;

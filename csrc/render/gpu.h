@@ -2,7 +2,7 @@
 #ifndef ES_RENDER_GPU_H
 #define ES_RENDER_GPU_H
 
-#include "ecosim.h"
+#include "rendering.h"
 
 #include <glad/gl.h>
 

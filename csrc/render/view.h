@@ -3,8 +3,8 @@
 #ifndef ES_RENDER_VIEW_H
 #define ES_RENDER_VIEW_H
 
-#include "ecosim.h"
 #include "render/support.h"
+#include "rendering.h"
 
 typedef struct {
     es_v3 low, high;
