@@ -22,7 +22,7 @@ from ecosim.simulation.earlier_layout import Axes, EarlierLayout
 from ecosim.simulation.hooks import Hooks
 from ecosim.storage import stored_genotypes, stored_layers
 from ecosim.storage.checkpoints import write_state
-from ecosim.storage.record import FRAME_KEYS, WILDLIFE_COLUMNS, Record, resolved, stored_fields
+from ecosim.storage.record import FRAME_KEYS, Record, resolved, stored_fields, usual_columns
 from ecosim.storage.store import FORMAT, Sink, Store, identity
 from ecosim.storage.stored_journal import CAUSE_NAMES, JournalWriter
 from ecosim.storage.stored_terrain import write_terrain
@@ -40,7 +40,7 @@ def _frame_columns(engine: Engine, record: Record, earlier: Store | None) -> lis
     animals = engine.tables["animals"].columns
     if record.columns == ("all",):
         return list(animals)
-    is_usual = record.columns == (Record.columns if engine.scenario.model == "thesis" else WILDLIFE_COLUMNS)
+    is_usual = record.columns == usual_columns(engine.scenario)
     own = [name for name in engine.scenario.columns if name in animals and is_usual]
     for name in record.columns:
         if name not in animals:

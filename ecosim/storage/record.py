@@ -12,7 +12,7 @@ from ecosim.tables.codes import EVENT_KINDS
 
 FRAME_KEYS = ("id", "species", "x", "y")
 INTERVALS = ("counts", "frames", "genes", "layers", "genotypes")
-WILDLIFE_COLUMNS = (
+_WILDLIFE_COLUMNS = (
     *("sex", "age", "mass", "group", "condition", "pregnant", "breeder", "settled"),
     *("home_x", "home_y", "heading_x", "heading_y"),
 )
@@ -116,6 +116,11 @@ def stored_fields(record: Record) -> dict[str, Any]:
     return {name: value for name, value in vars(record).items() if (name, value) not in unset}
 
 
+def usual_columns(scenario: Scenario) -> Sequence[str]:
+    """What a frame holds of the animals where `Record.columns` is unset."""
+    return Record.columns if scenario.model == "thesis" else _WILDLIFE_COLUMNS
+
+
 def resolved(record: Record | None, scenario: Scenario) -> Record:
     """With values that suit a scenario where it is unset."""
     record = record or Record()
@@ -126,7 +131,7 @@ def resolved(record: Record | None, scenario: Scenario) -> Record:
         for name, seconds in _WILDLIFE_INTERVALS.items()
     }
     usual |= {
-        "columns": WILDLIFE_COLUMNS,
+        "columns": usual_columns(scenario),
         "events": _WILDLIFE_EVENTS + ("feeding",) * (record.events == _ALL_EVENTS),
     }
     return as_given(replace(record, **{name: usual[name] for name in _unset(record).keys() & usual}))
