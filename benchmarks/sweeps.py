@@ -2,14 +2,13 @@
 
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import ecosim
-from benchmarks.timing import children_cpu
+from benchmarks.timing import command_seconds
 from benchmarks.workloads import BUSHES, MIX
 from ecosim._base import machine
 
@@ -34,12 +33,10 @@ def _coordinate(small: bool, runs: int, folder: str) -> None:
 
 def _sweep(runs: int, folder: str, *, small: bool) -> dict[str, float]:
     code = f"from benchmarks.sweeps import _coordinate; _coordinate({small}, {runs}, {folder!r})"
-    began, cpu = time.perf_counter(), children_cpu()
-    peak = subprocess.run([sys.executable, "-c", code], check=True, stdout=subprocess.PIPE).stdout
-    figures = {"wall": time.perf_counter() - began, "cpu": children_cpu() - cpu, "peak_mb": float(peak)}
+    wall, cpu, peak = command_seconds("-c", code)
     if (complete := ecosim.open(folder).counts()["complete"]) != runs:
         raise RuntimeError(f"only {complete} of {runs} runs are complete")
-    return figures
+    return {"wall": wall, "cpu": cpu, "peak_mb": float(peak)}
 
 
 def _bare_stepping(results: ecosim.Sweep) -> float:

@@ -11,22 +11,23 @@ from typing import Any, NamedTuple
 Timer = Callable[[], float]
 
 
-class Seconds(NamedTuple):
+class Timed(NamedTuple):
     wall: float
     cpu: float
+    output: bytes
 
 
-def children_cpu() -> float:
+def _children_cpu() -> float:
     """Seconds, of all the processes that this one has waited for."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
 
-def command_seconds(*arguments: object) -> Seconds:
-    """Of a new Python with these arguments, from its start to its exit."""
-    began, cpu = time.perf_counter(), children_cpu()
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
-    return Seconds(time.perf_counter() - began, children_cpu() - cpu)
+def command_seconds(*arguments: object) -> Timed:
+    """Of a new Python with these arguments, from its start to its exit, with what it printed."""
+    began, cpu = time.perf_counter(), _children_cpu()
+    output = subprocess.check_output([sys.executable, *map(str, arguments)])
+    return Timed(time.perf_counter() - began, _children_cpu() - cpu, output)
 
 
 def step_cost(model: Any, steps: int) -> float:
