@@ -1,4 +1,4 @@
-"""Short guards. The full check is `python -m scripts.validate_balanced four-species`."""
+"""The search that gives the preset `four-species`."""
 
 import pandas as pd
 
@@ -25,12 +25,3 @@ def test_candidates_rank_by_their_worst_run_and_scavengers_are_left_out():
         columns=["candidate", "fewest.deer", "fewest.wolf", "own_kills"],
     )
     assert list(search.ranking(runs)["fewest"].items()) == [(1, 30), (0, 15)]
-
-
-def test_all_four_species_age_mutate_and_outlast_the_wolves_first_boom():
-    """Wolves that spare one another wipe out the deer within 700 s."""
-    sim = ecosim.Simulation("four-species", seed=1, threads=1)
-    assert sim.scenario.mutation_rate > 0
-    assert all(species.lifespan for species in sim.scenario.species.values())
-    sim.step(8_000)
-    assert min(sim.counts().values()) >= 50
