@@ -67,7 +67,8 @@ def _cores_kept(library: str) -> Iterator[None]:
 def _load() -> tuple[cffi.FFI, Any]:
     folder = _library_folder()
     ffi = cffi.FFI()
-    headers = sorted(folder.glob("*.h"), key=lambda path: path.name != "ecosim.h")  # the others build on it
+    # A header builds on ecosim.h, and on those before it in the alphabet.
+    headers = sorted(folder.glob("*.h"), key=lambda path: (path.name != "ecosim.h", path.name))
     ffi.cdef(re.sub(r"(?m)^#.*$", "", "".join(path.read_text(encoding="utf-8") for path in headers)))
     # Never unloaded: OpenMP's idle threads and the finalisers of views outlive this module.
     library = str(folder.resolve() / _LIBRARY)

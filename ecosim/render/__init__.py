@@ -2,10 +2,11 @@
 
 from ecosim.render.camera import Camera
 from ecosim.render.device import Stats, devices
+from ecosim.render.pictures import save_picture
 from ecosim.render.renderer import Renderer
 from ecosim.render.snapshot import Snapshot
 from ecosim.render.style import Style
-from ecosim.render.video import save_images, save_picture, save_video
+from ecosim.render.video import save_images, save_video
 
 __all__ = [
     "Camera",

@@ -135,7 +135,7 @@ def annotate(image: NDArray[np.uint8], source: Source, style: Style, scene: Scen
     if style.panel:
         paste(image, _panel(source, style, scene, em), em, em)
     legend = _BANDS if style.show_bands else scene.legend
-    if legend and not (style.panel and legend.title == "species"):
+    if legend and style.legend and not (style.panel and legend.title == "species"):
         card = _legend(legend, em)
         paste(image, card, width - em - card.width, em)
     if style.scale_bar and scene.view.hidden_id < 0:  # through an animal's eyes there is no one scale

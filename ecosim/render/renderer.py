@@ -159,7 +159,7 @@ class Renderer:
         """
         column = min(int(arguments.number("x", x, high=self.width)), self.width - 1)
         row = min(int(arguments.number("y", y, high=self.height)), self.height - 1)
-        reach, scene = int(arguments.number("radius", radius)), self._last_scene()
+        reach, scene = int(arguments.number("radius", radius)), self.last_scene()
         if self._picks is None or self._picks[0] is not scene:
             self._picks = scene, self._device.draw_ids(scene)[0]
         top, left = max(0, row - reach), max(0, column - reach)
@@ -176,13 +176,14 @@ class Renderer:
         A point is (x, y, z) in metres, or (x, y) on the ground. One behind the camera gives NaN. The centre
         of the pixel `image[row, column]` is at (column + 0.5, row + 0.5).
         """
-        scene, places = self._last_scene(), arguments.points("points", points, unit="m")
+        scene, places = self.last_scene(), arguments.points("points", points, unit="m")
         if places.shape[1] == 2:
             places = np.column_stack([places, surface_heights(scene.terrain, *places.T)])
         pixels = scene.view.project(places, *self._size)[:, :2]
         return pixels[0] if np.ndim(points) == 1 else pixels
 
-    def _last_scene(self) -> Scene:
+    def last_scene(self) -> Scene:
+        """Internal. What the last picture showed, for those who letter it themselves."""
         if self._scene is None:
             raise StateError("this renderer has no picture to look at: render one first")
         return self._scene

@@ -72,6 +72,7 @@ class Style:
         indicators: a card with its state or age, sex, and needs or load over all (True), or these ids.
         panel: show time, counts, births, deaths, matings and kills.
         scale_bar: show a scale bar.
+        legend: show what the colours mean.
         color_by: a column to colour the animals by, or the bees, as in "bees.state"; with a legend.
         color_range: the values at the ends of the colour map; None fits them to each picture.
         colormap: the name of a Matplotlib colour map.
@@ -106,6 +107,7 @@ class Style:
     indicators: bool | Iterable[int] = False
     panel: bool = True
     scale_bar: bool = True
+    legend: bool = True
     color_by: str | None = None
     color_range: tuple[float, float] | None = None
     colormap: str = "viridis"

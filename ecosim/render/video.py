@@ -2,15 +2,12 @@
 
 import math
 import re
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import FileError, OutputExistsError, ScenarioError
@@ -18,12 +15,11 @@ from ecosim._base.outputs import PathLike, atomic_output, check_output, open_run
 from ecosim._base.progress import progress_bar
 from ecosim._base.units import Instant, Quantity
 from ecosim.render.camera import Camera, as_camera
+from ecosim.render.pictures import Picture, save_picture, writing
 from ecosim.render.playback import Playback
 from ecosim.render.renderer import LONGEST_SIDE, Renderer
 from ecosim.render.style import Style, as_style
 from ecosim.scenarios import clock
-
-Picture = NDArray[np.uint8]
 
 AUTOMATIC_SECONDS = 30  # the longest that a video lasts with speed=None
 _WILDLIFE_SECONDS, _LONGEST_HOLD = 20, 0.25  # of a wildlife video, and of one frame in it
@@ -77,16 +73,6 @@ class _Film:
                 state, history = self.playback.at(min(self.stop, self.start + index * self.interval))
                 yield renderer.render(state, camera=self.camera, style=self.style, history=history)
                 bar.update()
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if isinstance(error, FileError):
-            raise
-        raise FileError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def _write_mp4(path: Path, pictures: Iterable[Picture], film: _Film, fps: float) -> None:
@@ -167,18 +153,8 @@ def save_video(
     if suffix == ".gif" and film.fps > 50:
         raise ScenarioError(f"a GIF plays at 50 fps at most, not {film.fps:g}")
     target = Path(path).expanduser()
-    with _writing(target), atomic_output(target, overwrite=overwrite) as scratch, film.pictures() as pictures:
+    with writing(target), atomic_output(target, overwrite=overwrite) as scratch, film.pictures() as pictures:
         (_write_mp4 if suffix == ".mp4" else _write_gif)(scratch, pictures, film, film.fps)
-    return target
-
-
-def save_picture(picture: Picture, path: PathLike, *, overwrite: bool = False) -> Path:
-    """Write one picture from `Renderer.render` as a PNG, and return the path."""
-    from PIL import Image
-
-    target = Path(path).expanduser()
-    with _writing(target), atomic_output(target, overwrite=overwrite) as scratch:
-        Image.fromarray(picture).save(scratch, format="PNG", compress_level=3)
     return target
 
 
@@ -215,7 +191,7 @@ def save_images(
         )
     for frame in earlier:
         check_output(frame, overwrite=True, inputs=open_runs.values())
-    with _writing(target), film.pictures() as pictures:
+    with writing(target), film.pictures() as pictures:
         for index, picture in enumerate(pictures):
             target.mkdir(parents=True, exist_ok=True)
             paths.append(save_picture(picture, target / f"frame_{index:06d}.png", overwrite=overwrite))
