@@ -1,6 +1,7 @@
 """Colours animals or bees by a column, and says what the colours mean."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,29 @@ CATEGORY_COLORS = (
     *("#e69f00", "#56b4e9", "#cc79a7", "#f0e442", "#0072b2", "#d55e00"),
     *("#009e73", "#222222", "#ffffff", "#882255", "#999999", "#332288"),
 )
+# For plots, dots and cards alike: a hue for each need, and darker the nearer it is to being met.
+# None is green, since dots lie on grass.
+_STATE_COLORS = {
+    "Idle": "#dddddd",
+    "LookingForMate": "#e08ad0",
+    "LookingForFood": "#f7e25e",
+    "GoingToFood": "#e8a317",
+    "Eating": "#85500f",
+    "ChasingPrey": "#ee5540",
+    "Attacking": "#882255",
+    "LookingForWater": "#99ddff",
+    "GoingToWater": "#3f8fdc",
+    "Drinking": "#332288",
+    "Fleeing": "#222222",
+    # The bees' own.
+    "Resting": "#dddddd",
+    "Searching": "#f7e25e",
+    "Outbound": "#e8a317",
+    "Foraging": "#85500f",
+    "Returning": "#3f8fdc",
+    "Unloading": "#332288",
+    "Dancing": "#ff2ec4",
+}
 MISSING = (150, 150, 150)
 BEE_COLOR = (255, 46, 196)  # of dots and trails; a bee's own yellow is too near the rabbits' orange
 _FULL_RANGES = {"hunger": (0.0, 100.0), "thirst": (0.0, 100.0), "stamina": (0.0, 100.0)}
@@ -39,6 +63,12 @@ class Legend:
 def species_colors(source: Source) -> dict[str, Color]:
     """The colours that plots give the species."""
     return {name: arguments.color(name, color) for name, color in source.scenario.palette().items()}
+
+
+def state_colors(states: Iterable[str]) -> dict[str, str]:
+    """As "#rrggbb", in the order of a legend. A state with no colour of its own comes last, in grey."""
+    names = list(states)
+    return {name: _STATE_COLORS.get(name, "#888888") for name in (*_STATE_COLORS, *names) if name in names}
 
 
 def _opaque(colors: tuple[Color, ...]) -> NDArray[np.uint8]:
@@ -111,6 +141,8 @@ def _by_column(source: Source, table: Table, name: str, style: Style) -> tuple[N
         return _by_value(source, table, name, style)
     if name == "species":
         colors = tuple(species_colors(source)[label] for label in labels)
+    elif name == "state" and not clock.is_dated(source.scenario):  # in wildlife it is a user's own column
+        colors = tuple(arguments.color(name, state_colors(labels)[label]) for label in labels)
     elif len(labels) <= len(CATEGORY_COLORS):
         colors = tuple(arguments.color(name, color) for color in CATEGORY_COLORS[: len(labels)])
     else:

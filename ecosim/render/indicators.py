@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ecosim._base import arguments
 from ecosim._base.units import YEAR
 from ecosim.rays import bodies, raycast
 from ecosim.rays.bodies import Source
 from ecosim.render import bees, models
+from ecosim.render.coloring import state_colors
 from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded_box, text
 from ecosim.render.style import Style
 from ecosim.render.view import View
@@ -20,7 +22,6 @@ BARS = {"hunger": (230, 140, 0), "thirst": (40, 130, 210), "stamina": (0, 158, 1
 BARS |= {"condition": BARS["stamina"], "nectar": (190, 110, 20), "pollen": (240, 200, 20)}
 SEXES = {"female": ("♀", (214, 70, 110)), "male": ("♂", (30, 100, 190)), "pregnant": ("♀", (140, 50, 200))}
 MOST_CARDS = 2000  # the nearest; more would hide the whole picture
-_ALARMS = ("Fleeing", "ChasingPrey", "Attacking")
 _TRACK = (205, 210, 216)
 
 Levels = tuple[tuple[str, int], ...]
@@ -36,17 +37,20 @@ def _bar(
 
 
 @lru_cache(maxsize=1024)
-def _card(state: str, sex: str, levels: Levels, em: float, *, named: bool) -> Image.Image:
-    """Without `named` the bars have no labels, which makes a card half as high."""
-    words = re.sub("(?<=.)([A-Z])", r" \1", state).capitalize()
-    title = text(words, em, (190, 40, 30) if state in _ALARMS else INK, bold=True)
+def _card(words: str, sex: str, levels: Levels, state: str, em: float, *, named: bool) -> Image.Image:
+    """A dot has the colour of `state`. Without `named` the bars have no labels, and half the room."""
+    title = text(re.sub("(?<=.)([A-Z])", r" \1", words).capitalize(), em, bold=True)
+    indent = 1.1 * em * bool(state)
     symbol, ink = SEXES.get(sex, ("", INK))
     badge = text(symbol + " pregnant" * (sex == "pregnant" and named), 1.1 * em, ink, bold=True)
     pad, pitch = 0.5 * em, (0.95 if named else 0.45) * em
-    inner = max(title.width + badge.width + 0.4 * em, 8.5 * em * named * bool(levels), 3 * em)
+    inner = max(indent + title.width + badge.width + 0.4 * em, 8.5 * em * named * bool(levels), 3 * em)
     height = 1.75 * em + pitch * len(levels) + 0.25 * em * bool(levels)
     card = rounded_box(round(inner + 2 * pad), round(height), 0.45 * em, PAPER).copy()
-    place(card, title, pad, 0.9 * em)
+    if state:
+        dot, color = round(0.8 * em), arguments.color(state, state_colors([state])[state])
+        place(card, rounded_box(dot, dot, dot / 2, color, 0.08 * em), pad, 0.9 * em)
+    place(card, title, pad + indent, 0.9 * em)
     place(card, badge, pad + inner, 0.85 * em, align=1)
     indent = (4.6 if "condition" in dict(levels) else 3.8) * em * named
     for index, (name, level) in enumerate(levels):
@@ -57,7 +61,7 @@ def _card(state: str, sex: str, levels: Levels, em: float, *, named: bool) -> Im
     return card
 
 
-def _facts(source: Source, row: int) -> tuple[str, str, Levels]:
+def _facts(source: Source, row: int) -> tuple[str, str, Levels, str]:
     """What the table knows: a stored frame may lack any of these columns."""
     animals, is_wildlife = source.animals, clock.is_dated(source.scenario)
     state, sex = (
@@ -74,15 +78,16 @@ def _facts(source: Source, row: int) -> tuple[str, str, Levels]:
     title = state or animals.labels("species")[animals["species"][row]]
     if is_wildlife and "age" in animals:
         title += f", {animals['age'][row] / YEAR:.1f} y"
-    return title, sex, levels
+    return title, sex, levels, "" if is_wildlife else state
 
 
-def _bee_facts(source: Source, row: int) -> tuple[str, str, Levels]:
+def _bee_facts(source: Source, row: int) -> tuple[str, str, Levels, str]:
     table = source.bees
     levels = tuple(
         (name, round(100 * min(1, share))) for name, share in bees.loads(source, table, row).items()
     )
-    return table.labels("state")[table["state"][row]] if "state" in table else "bee", "", levels
+    state = table.labels("state")[table["state"][row]] if "state" in table else ""
+    return state or "bee", "", levels, state
 
 
 def _in_sight(source: Source, view: View, points: NDArray[np.float64]) -> NDArray[np.bool_]:

@@ -214,6 +214,16 @@ def test_indicator_bars_are_as_long_as_their_values():
     assert (image == indicators.SEXES["pregnant"][1]).all(axis=-1).any()
 
 
+@pytest.mark.parametrize("state", ["Eating", "Attacking"])
+def test_a_state_has_one_colour_on_dots_and_cards(state):
+    color = tuple(bytes.fromhex(coloring.state_colors([state])[state][1:]))
+    with Renderer(720, 720) as large:
+        for camera, changes in ((MAP, {"color_by": "state", "dot_size": 20}), (SIDE, {"indicators": [0]})):
+            style = PLAIN.replace(legend=False, **changes)
+            image = large.render(world(animals(state=state)), camera=camera, style=style)
+            assert (image == color).all(axis=-1).sum() > 20
+
+
 def test_indicators_are_for_all_or_for_chosen_ids(renderer):
     source = world(animals(x=[16.0, 48.0], state="Idle"))
     bare = renderer.render(source, camera=MAP, style=PLAIN)
