@@ -23,32 +23,40 @@ class OwnColumn(Section):
     """A column that no built-in rule reads. It is saved and recorded like the rest."""
 
     dtype: Literal["bool", "uint8", "int32", "int64", "float32", "float64"] = key(
-        "float32", "NumPy's type", start_only=""
+        "float32", "the type of its values, by NumPy's name for it", start_only=""
     )
-    table: TableName = key("animals", "whose column it is", start_only="")
-    default: Annotated[Number, BeforeValidator(_flag_as_number)] = key(0.0, "of every new row", start_only="")
-    range: Span[Number] | None = key(None, "lowest and highest value that it can take", start_only="")
+    table: TableName = key("animals", "the table that has the column", start_only="")
+    default: Annotated[Number, BeforeValidator(_flag_as_number)] = key(
+        0.0, "the value with which every new row starts", start_only=""
+    )
+    range: Span[Number] | None = key(None, "the lowest and the highest value that it can take", start_only="")
     labels: Several[str] | None = key(
-        None, "of a uint8 column: the names of 0, 1, 2, ...", max_length=255, start_only=""
+        None, "for a uint8 column, the names of the values 0, 1, 2, ...", max_length=255, start_only=""
     )
-    unit: str = key("", "for plots and files", start_only="")
-    meaning: str = key("", "for plots and files", start_only="")
+    unit: str = key("", "the unit that plots and files show for it", start_only="")
+    meaning: str = key("", "the description that plots and files show for it", start_only="")
 
     heritable: StrictBool = key(
-        False, "a child takes it from either parent, like a gene; needs float32", start_only=""
+        False, "whether a child inherits it from either parent, like a gene; it needs float32", start_only=""
     )
     values: Several[Number] | None = key(
         None,
-        "heritable: founders draw evenly from these; unset, `default`",
+        "each founder draws a heritable column from these values; unset, it has `default`",
         min_length=1,
         max_length=64,
         start_only="",
     )
-    mutation_rate: Share | None = key(None, "heritable: chance that a child's mutates; unset, 0")
-    mutation: Literal["gaussian", "uniform", "values"] | None = key(
-        None, 'heritable: a "gaussian" step (unset), or a new draw, "uniform" over `range` or from "values"'
+    mutation_rate: Share | None = key(
+        None, "the chance that a child's value of a heritable column mutates; unset, 0"
     )
-    mutation_sd: Amount | None = key(None, "heritable: of a Gaussian step, as a share of `range`; unset, 0.1")
+    mutation: Literal["gaussian", "uniform", "values"] | None = key(
+        None,
+        'a mutation is a "gaussian" step, or a new draw that is "uniform" over `range` or one of the'
+        ' "values"; unset, "gaussian"',
+    )
+    mutation_sd: Amount | None = key(
+        None, "the standard deviation of a Gaussian mutation, as a share of `range`; unset, 0.1"
+    )
 
     def bounds(self) -> tuple[float, float]:
         """The lowest and highest value that it can take."""

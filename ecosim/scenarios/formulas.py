@@ -160,21 +160,26 @@ class Layer(Section):
     """A value for each cell of the world."""
 
     source: LayerSource | None = key(
-        None, "a raster, a vector file or an array; or several by the day of the year, the date or the time"
+        None, "a raster, a vector file or an array, or a table of several by day of the year, date or time"
     )
-    band: Whole | None = key(None, "which band of a raster, from 1, if it has several", ge=1)
-    variable: str | None = key(None, "which variable of a NetCDF file")
+    band: Whole | None = key(None, "the band to read, counted from 1, if the raster has several", ge=1)
+    variable: str | None = key(None, "the variable to read from a NetCDF file")
     resampling: Literal["nearest", "linear", "mean", "max"] | None = key(
-        None, 'how a raster comes onto the world\'s grid: "linear", "mean", "max" or, unset, "nearest"'
+        None,
+        'how a raster is put on the world\'s grid: "nearest", "linear", "mean" or "max"; unset, "nearest"',
     )
-    layer: str | None = key(None, "which layer of a GeoPackage, if it has several")
+    layer: str | None = key(None, "the layer to read, if the GeoPackage has several")
     attribute: str | None = key(None, "the field of a vector file that gives each shape its value; unset, 1")
     classes: Annotated[Named[Several[ClassMember]], BeforeValidator(codes_by_class)] | None = key(
         None, f'names for the source\'s codes, colours or texts; the rest are "{UNLISTED}"'
     )
     missing: Real | None = key(None, "the value or code of cells for which the source has no data")
-    value: FormulaText | None = key(None, "or a formula; with deposits or `decay`, the value at the start")
-    distance_to: FormulaText | None = key(None, "or the distance to the nearest cell where this holds", "m")
+    value: FormulaText | None = key(
+        None, "a formula that gives the layer; with deposits or `decay`, only its value at the start"
+    )
+    distance_to: FormulaText | None = key(
+        None, "the layer is the distance to the nearest cell where this formula holds", "m"
+    )
     decay: FormulaText | None = key(None, "the rate at which `value` and what is deposited fade", "1/s")
 
     def labels(self) -> tuple[str, ...] | None:
@@ -235,24 +240,28 @@ def grid_giver(world: World, layers: Mapping[str, Layer]) -> tuple[str, str] | N
 class Driver(Section):
     """One number for the whole world, which changes with time."""
 
-    value: FormulaText | None = key(None, "a formula, which can read this driver's own last value")
-    every: Interval | None = key(None, "how often `value` is computed; unset, in each step", "s")
-    start: Real | None = key(None, "what `value` reads as its last value at time 0; unset, 0")
+    value: FormulaText | None = key(
+        None, "a formula that gives the driver, and can read the driver's own last value"
+    )
+    every: Interval | None = key(None, "the time between two computations of `value`; unset, one step", "s")
+    start: Real | None = key(None, "the last value that formulas read at time 0; unset, 0")
     source: FileName | None = key(
-        None, "or a CSV file, from which `times` and `values` are filled on loading"
+        None, "a CSV file from which `times` and `values` are read when the scenario is loaded"
     )
     time: str | None = key(None, "the name of the file's column of times")
-    column: str | None = key(None, "the name of its column of values")
+    column: str | None = key(None, "the name of the file's column of values")
     time_unit: TimeUnit | None = key(
-        None, f'what plain numbers among its times mean: "{CALENDAR_YEAR}", or a unit such as "day"'
+        None, f'what plain numbers among the times mean: "{CALENDAR_YEAR}", or a unit such as "day"'
     )
-    missing: Gap | None = key(None, f'the number that its empty cells stand for, or "{SKIP}" for those rows')
+    missing: Gap | None = key(
+        None, f'the number that empty cells stand for, or "{SKIP}" to leave their rows out'
+    )
     times: Several[Moment] | None = key(
-        None, "or dates, or times since the start, from which `values` hold", min_length=1
+        None, "the dates, or times since the start, at which each of `values` begins to hold", min_length=1
     )
-    values: Several[Real] | None = key(None, "one for each of `times`")
+    values: Several[Real] | None = key(None, "the driver's value at each of `times`")
     interpolate: StrictBool = key(
-        False, "go from one of `values` to the next in a straight line, not in a step"
+        False, "whether it goes from one value to the next in a straight line, instead of a jump"
     )
 
     def seconds(self, start: str | None) -> list[float]:
@@ -284,27 +293,31 @@ class Driver(Section):
 class Choice(Section):
     """Some rows of a table."""
 
-    table: TableName = key("animals", "whose rows it goes over")
-    species: Several[str] | None = key(None, "only these species, plants or hives; unset, all", min_length=1)
-    when: FormulaText | None = key(None, "only the rows for which this holds")
+    table: TableName = key("animals", "the table whose rows it applies to")
+    species: Several[str] | None = key(
+        None, "it applies only to these species, plants or hives; unset, to all", min_length=1
+    )
+    when: FormulaText | None = key(None, "it applies only to the rows for which this formula holds")
 
 
 class Process(Choice):
     """A rule of the user's own."""
 
-    every: Interval | None = key(None, "how often it runs; unset, in each step", "s")
+    every: Interval | None = key(None, "the time between two runs of the rule; unset, one step", "s")
     rate: FormulaText | None = key(
-        None, "it fires with the chance 1 − exp(−rate × every); unset, always", "1/s"
+        None, "the rule acts on a row with the chance 1 − exp(−rate × every); unset, always", "1/s"
     )
-    set: Named[FormulaText] | None = key(None, "a formula for each column to write")
+    set: Named[FormulaText] | None = key(
+        None, "the formula that gives the new value of each of these columns"
+    )
     deposit: Named[FormulaText] | None = key(
-        None, "for each layer, the amount to add to the cell where it stands"
+        None, "the amount that a row adds to each of these layers, in the cell where it stands"
     )
     steer: tuple[FormulaText, FormulaText] | None = key(
-        None, "east and north part of the direction in which it wanders until the rule next runs"
+        None, "the east and north part of the direction in which an animal wanders until the rule next runs"
     )
-    kill: str | None = key(None, "the cause of death that the run records")
-    carcass: StrictBool = key(True, "whether an animal that it kills leaves one")
+    kill: str | None = key(None, "the rule kills, and the run records this as the cause of death")
+    carcass: StrictBool = key(True, "whether an animal that the rule kills leaves a carcass")
 
     @model_validator(mode="after")
     def _check_actions(self) -> Self:
@@ -322,9 +335,11 @@ class Process(Choice):
 class Series(Choice):
     """A number that is recorded with each count."""
 
-    mean: FormulaText | None = key(None, "the mean of this over the rows; NaN if there are none")
-    sum: FormulaText | None = key(None, "or its sum")
-    count: FormulaText | None = key(None, "or the number of rows for which this holds")
+    mean: FormulaText | None = key(
+        None, "the series is the mean of this formula over the rows, or NaN if there are none"
+    )
+    sum: FormulaText | None = key(None, "the series is the sum of this formula over the rows")
+    count: FormulaText | None = key(None, "the series is the number of rows for which this formula holds")
 
     def kind(self) -> str:
         """Which of "mean", "sum" and "count" it is."""

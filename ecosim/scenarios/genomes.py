@@ -26,7 +26,7 @@ from ecosim.scenarios.fields import (
 HETEROZYGOSITY, INBREEDING = "heterozygosity", "inbreeding"
 ROLES = ("neutral", "load")
 """Of the loci that belong to no trait, by code."""
-GENOME = "diploid, linked loci, with a load and traits"
+GENOME = "a diploid genome of linked loci, which can hold a genetic load and traits"
 
 _Loci = Annotated[Whole, within(1, lib.ES_MAX_LOCI)]
 _Morgans = Annotated[Real, within(0, lib.ES_MAX_MORGANS)]
@@ -71,8 +71,10 @@ class Trait(Section):
     """A number that many loci add up to, in equal parts, with some luck besides."""
 
     loci: _Loci = key(..., "the number of loci")
-    mean: Number = key(..., "the trait's mean among founders and immigrants, for a thesis gene in its unit")
-    sd: Amount = key(..., "its standard deviation among them, from genes and environment together")
+    mean: Number = key(
+        ..., "the trait's mean among founders and immigrants; one named like a gene has the gene's unit"
+    )
+    sd: Amount = key(..., "the trait's standard deviation among them, from genes and environment together")
     heritability: Share = key(..., "the share of its variance that the loci give")
 
     def effect(self) -> float:
@@ -87,14 +89,20 @@ class Genome(Section):
         ..., "the length of each chromosome, in Morgans", min_length=1, max_length=lib.ES_MAX_CHROMOSOMES
     )
     chromosome_names: Several[str] | None = key(
-        None, "their names, which also choose those to read from `founders`; unset, 1, 2, 3, ... or all"
+        None,
+        "the names of the chromosomes, and so which to read from `founders`; unset, all are read, or"
+        " they are named 1, 2, 3, ...",
     )
     mutation_rate: Share = key(
         0.0, "the chance that an allele turns into the other, for each locus and gamete"
     )
     neutral: Neutral | None = key(None, "")
-    founders: str | None = key(None, "a VCF file, whose sites take the place of `neutral`")
-    calls: str | None = key(None, "what was read from `founders`, so that a run needs the file no more")
+    founders: str | None = key(
+        None, "a VCF file of the founders' genotypes, whose sites take the place of `neutral`"
+    )
+    calls: str | None = key(
+        None, "the genotypes that were read from `founders`, so that a run does not need the file"
+    )
     load: Load | None = key(None, "")
     traits: Named[Trait] = key({}, "")
 

@@ -116,13 +116,15 @@ Sexes = Annotated[Several[Literal["female", "male"]], Field(min_length=1)]
 class Spawn(Section):
     """New animals or food."""
 
-    species: str = key(..., 'a species, plant or hive, "bushes" or "carrots"')
-    count: CountOrName = key(1, "how many, or the name of a parameter that says so")
-    x: Several[Number] | None = key(None, "one number, or one each; unset, at random", "m")
-    y: Several[Number] | None = key(None, "likewise", "m")
-    area: Area | None = key(None, "at random within west, south, east and north edge", "m")
+    species: str = key(..., 'what to add: a species, a plant, a hive, "bushes" or "carrots"')
+    count: CountOrName = key(1, "how many to add, as a number or the name of a parameter")
+    x: Several[Number] | None = key(
+        None, "the distance east, as one number for all or one for each; unset, places are random", "m"
+    )
+    y: Several[Number] | None = key(None, "the distance north, which goes with `x`", "m")
+    area: Area | None = key(None, "random places lie within these west, south, east and north edges", "m")
     sex: Sexes | None = key(
-        None, '"female" or "male", or a list that the animals take in turn; unset, at random'
+        None, 'their sex, "female" or "male", or a list that they take in turn; unset, it is random'
     )
 
     @model_validator(mode="after")
@@ -140,18 +142,18 @@ class Kill(Section):
     """Deaths, drawn at random."""
 
     species: Several[str] | None = key(
-        None, 'species, plants, hives, "bees", "bushes" or "carrots"; unset, every animal'
+        None, 'what to kill: species, plants, hives, "bees", "bushes" or "carrots"; unset, any animal'
     )
-    when: FormulaText | None = key(None, "only those for which this formula holds")
+    when: FormulaText | None = key(None, "only those for which this formula holds can die")
     count: CountOrName | None = key(
-        None, "this many of them, or all if there are fewer; or a parameter's name"
+        None, "how many die, or all if there are fewer, as a number or the name of a parameter"
     )
     share: ShareOrName | None = key(
-        None, "or this share of them, rounded, or a parameter's name; with neither, all"
+        None, "the share that dies, as a number or the name of a parameter; without it or `count`, all die"
     )
-    area: Area | None = key(None, "only those within west, south, east and north edge", "m")
+    area: Area | None = key(None, "only those within these west, south, east and north edges can die", "m")
     cause: str = key("removed", "the cause of death that the run records")
-    carcass: StrictBool = key(True, "whether each animal leaves one")
+    carcass: StrictBool = key(True, "whether each animal leaves a carcass")
 
     @model_validator(mode="after")
     def _check_amount(self) -> Self:
@@ -163,31 +165,36 @@ class Kill(Section):
 class Ground(Section):
     """A change to the cells whose centres meet every condition that is set."""
 
-    to: GroundKind = key(..., "grass, bare, water or blocked")
-    only: Several[GroundKind] | None = key(None, "cells that are now of these kinds")
-    area: Area | None = key(None, "within west, south, east and north edge", "m")
+    to: GroundKind = key(..., "what the cells become: grass, bare, water or blocked")
+    only: Several[GroundKind] | None = key(None, "only cells of these kinds change")
+    area: Area | None = key(None, "only cells within these west, south, east and north edges change", "m")
     path: tuple[tuple[Number, Number], ...] | None = key(
-        None, "along the line through these points [x, y]; one point makes a disc", "m", min_length=1
+        None,
+        "only cells along the line through these points [x, y] change; one point makes a disc",
+        "m",
+        min_length=1,
     )
-    width: Positive = key(4.0, "of the path", "m")
-    above: Number | None = key(None, "higher than this", "m")
-    below: Number | None = key(None, "no higher than this", "m")
+    width: Positive = key(4.0, "the width of `path`", "m")
+    above: Number | None = key(None, "only cells that are higher than this change", "m")
+    below: Number | None = key(None, "only cells that are no higher than this change", "m")
 
 
 class Intervention(Section):
     """What happens at one time, or again and again, in the order of its keys here."""
 
     at: Time = key(
-        ..., 'it follows the step that ends nearest to this time (s) or date; "11-01" is each year'
+        ..., 'it happens after the step that ends nearest to this time (s) or date; "11-01" is each year'
     )
     every: Repeat | None = key(None, 'it repeats at this interval; "year" or "2 years" keeps its date')
-    until: End | None = key(None, "the last date or time at which it can repeat; unset, none")
-    set: Annotated[dict[str, Any], AfterValidator(_frozen)] | None = key(
-        None, 'new values of keys; "none" unsets one'
+    until: End | None = key(
+        None, "the last date or time at which it can repeat; unset, it repeats without end"
     )
-    ground: Ground | None = key(None, "a change of the ground")
-    kill: Kill | None = key(None, "deaths")
-    spawn: Spawn | None = key(None, "arrivals")
+    set: Annotated[dict[str, Any], AfterValidator(_frozen)] | None = key(
+        None, 'the new values of some keys; "none" unsets a key'
+    )
+    ground: Ground | None = key(None, "a change to the ground")
+    kill: Kill | None = key(None, "which animals or other things die")
+    spawn: Spawn | None = key(None, "which animals or other things are added")
 
     def settings(self) -> dict[str, Any]:
         """The changes of `set`, as `Simulation.set` takes them."""

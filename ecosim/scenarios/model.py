@@ -79,15 +79,19 @@ class Scenario(Numbers):
     if TYPE_CHECKING:
         dt: float
 
-    description: str = key("", "one line for people")
-    model: ModelName = key("thesis", "the rules that the animals follow", start_only="")
+    description: str = key("", "one line that says what the scenario is about")
+    model: ModelName = key(
+        "thesis", 'the model that the animals follow: "thesis" or "wildlife"', start_only=""
+    )
     duration: Amount = key(1000.0, "the length of a run, unless it is given another", "s")
     founders: Founders = key(
-        "sets", 'founders draw genes from "sets" of values, or all get a "single" one', start_only=BY_EDIT
+        "sets",
+        'founders draw each gene from its "sets" of values, or all get its "single" value',
+        start_only=BY_EDIT,
     )
     mutation_rate: Share = key(0.0, "the chance that each gene of a child mutates")
-    start: Date | None = key(None, f"the date of time 0, for formulas; unset, {DEFAULT_START}", start_only="")
-    parameters: Parameters = key({}, "numbers of your own, for formulas")
+    start: Date | None = key(None, f"the date of time 0; unset, {DEFAULT_START}", start_only="")
+    parameters: Parameters = key({}, "a number of your own, which formulas read by its name")
     world: World = key(DEFAULTS, "", start_only="use `set_ground`")
     rules: Rules = key(DEFAULTS, "")
     food: Food = key(DEFAULTS, "")

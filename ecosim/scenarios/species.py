@@ -40,9 +40,13 @@ class Gene(Section):
         max_length=lib.ES_MAX_GENE_VALUES,
         start_only=BY_EDIT,
     )
-    range: Span[Number] | None = key(None, "the lowest and the highest value; unset, those of `values`")
+    range: Span[Number] | None = key(
+        None, "the lowest and the highest value that the gene can take; unset, those of `values`"
+    )
     single: Number | None = key(
-        None, "under single, every founder's value; unset, the median of `values`", start_only=BY_EDIT
+        None,
+        'with founders = "single", the value of every founder; unset, the median of `values`',
+        start_only=BY_EDIT,
     )
     single_range: Span[Number] | None = key(None, 'the range with founders = "single"; unset, `range`')
 
@@ -59,7 +63,7 @@ class Gene(Section):
 def _gene_field(name: str, info: Any) -> tuple[Any, Any]:
     unit = _native.text(info.unit)
     if info.optional:
-        return Gene | None, key(None, f"takes the place of the species' `{name}`", unit)
+        return Gene | None, key(None, f"an optional gene that takes the place of the species' `{name}`", unit)
     return Gene, key(..., _native.text(info.meaning), unit)
 
 
@@ -90,10 +94,10 @@ class Species(Numbers):
         start_only=BY_EDIT,
     )
     eats: Several[str] = key(
-        ..., "its foods: berries, carrots, grass, carcass, and the species that it hunts"
+        ..., "what it eats: berries, carrots, grass, carcass, and the species that it hunts"
     )
     scavenges: Several[str] | None = key(
-        None, "whose carcasses it eats; unset, those of the species that it hunts"
+        None, "the species whose carcasses it eats; unset, those that it hunts"
     )
 
     model: BodyModel = key("rabbit", "it is drawn as a rabbit, deer, wolf, bear, moose, hare or lynx")

@@ -123,7 +123,9 @@ class World(Section):
     boulders: Amount | None = key(
         None, "the density of boulders, which block their cells; unset, 3, or on a raster 0", "1/ha"
     )
-    boulders_block: StrictBool = key(True, "false makes boulders scenery, as suits large cells")
+    boulders_block: StrictBool = key(
+        True, "whether boulders block their cells; false makes them scenery, which suits large cells"
+    )
 
     water: Share = key(0.06, "the share of a generated world that is water")
     rivers: Share = key(0.5, "the share of that water that is in rivers")
@@ -135,11 +137,13 @@ class World(Section):
     elevation: RasterSource | None = key(
         None, "the heights, as a GeoTIFF, NetCDF, ASCII grid or other raster, or as an array"
     )
-    height_scale: Positive = key(1.0, "the metres for each unit of `elevation`", "m")
-    band: Whole | None = key(None, "which band of `elevation`, from 1, if it has several", ge=1)
-    ground: RasterSource | None = key(None, "the land cover, in the same formats")
-    variable: str | None = key(None, "which variable of a NetCDF file; if both rasters are, of `elevation`")
-    ground_variable: str | None = key(None, "which variable of `ground`, if both rasters are NetCDF")
+    height_scale: Positive = key(1.0, "the metres that one unit of `elevation` stands for", "m")
+    band: Whole | None = key(None, "the band of `elevation` to read, counted from 1, if it has several", ge=1)
+    ground: RasterSource | None = key(None, "the land cover, in any of the formats of `elevation`")
+    variable: str | None = key(
+        None, "the variable to read from a NetCDF raster; if both rasters are NetCDF, that of `elevation`"
+    )
+    ground_variable: str | None = key(None, "the variable to read from `ground`, if both rasters are NetCDF")
     classes: Annotated[Named[Several[Code]], BeforeValidator(codes_by_class)] | None = key(
         None,
         "the codes or colours of `ground` that are grass, bare, water, blocked or forest (grass with trees)",
@@ -150,11 +154,12 @@ class World(Section):
         "m",
     )
     resolution: Positive | None = key(
-        None, "resample the rasters to cells of this size", "m", ge=0.01, le=1e5
+        None, "the rasters are resampled to cells of this width", "m", ge=0.01, le=1e5
     )
     coordinates: Literal["world", "map"] = key(
         "world",
-        'its places are metres from the south-west corner, or with "map" in the raster\'s coordinates',
+        'the scenario gives places in metres from the south-west corner ("world"), or in the'
+        ' coordinates of the raster ("map")',
     )
 
     @property

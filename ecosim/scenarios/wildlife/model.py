@@ -33,7 +33,9 @@ else:
 class WildlifeScenario(_WithLongSteps, defer_build=False):
     """A scenario with `model = "wildlife"`. Make one with `ecosim.scenario`."""
 
-    model: Literal["wildlife"] = key(..., "the rules that the animals follow", start_only="")
+    model: Literal["wildlife"] = key(
+        ..., 'the model that the animals follow: "thesis" or "wildlife"', start_only=""
+    )
     duration: Annotated[Real, within(0, 1e13)] = key(
         10 * units.YEAR, "the length of a run, unless it is given another", "s"
     )

@@ -26,8 +26,10 @@ _FOR_NEWCOMERS = "founders, released animals and immigrants"
 class Forage(Numbers):
     """Plant food, as energy an area."""
 
-    capacity: FormulaText = key(..., "what a cell holds when it is full", "J/m²")
-    growth: FormulaText = key(..., "the rate of its logistic growth", "1/s")
+    capacity: FormulaText = key(
+        ..., "the energy for each unit of area that a cell holds when it is fully grown", "J/m²"
+    )
+    growth: FormulaText = key(..., "the rate of the forage's logistic growth", "1/s")
 
 
 class StepLength(Section):
@@ -43,10 +45,12 @@ class Movement(Numbers):
 
     length: StepLength | None = key(None, "")
     concentration: FormulaText | None = key(
-        None, "the concentration of the von Mises turns of steps; above 0 it keeps its heading"
+        None,
+        "the concentration of the von Mises distribution of turns; above 0, a group tends to keep its"
+        " heading",
     )
     selection: FormulaText | None = key(
-        None, "a candidate has the weight exp(selection); unset, all weigh the same"
+        None, "a candidate place is chosen with the weight exp(selection); unset, all weigh the same"
     )
 
     @model_validator(mode="after")
@@ -66,18 +70,22 @@ class Movement(Numbers):
 class Energy(Section):
     """What an animal spends, can hold and grazes."""
 
-    need: FormulaText = key(..., "the rate at which it spends its reserve", "J/s")
-    store: FormulaText = key(..., "the reserve that it has when it is full", "J")
-    grazes: Named[FormulaText] = key({}, "for each forage, the rate at which it asks its patch for it", "J/s")
+    need: FormulaText = key(..., "the rate at which an animal spends its reserve of energy", "J/s")
+    store: FormulaText = key(..., "the largest reserve of energy that an animal can hold", "J")
+    grazes: Named[FormulaText] = key(
+        {}, "for each forage, the rate at which an animal tries to eat it from its patch", "J/s"
+    )
 
 
 class Hunt(Section):
     """How a group kills one species of prey. Its formulas read the leader, and the prey as `other`."""
 
-    radius: Positive = key(..., "it can kill prey that is this near", "m")
-    search: FormulaText = key(..., "the area that it clears of prey in a time", "m²/s")
-    handling: FormulaText = key(0, "it does not hunt for this long after a kill", "s")
-    meal: FormulaText | None = key(None, "the energy that its members share", "J")
+    radius: Positive = key(..., "a group can kill prey within this distance", "m")
+    search: FormulaText = key(
+        ..., "the search rate: the area that a group clears of prey in a unit of time", "m²/s"
+    )
+    handling: FormulaText = key(0, "the time for which a group does not hunt after a kill", "s")
+    meal: FormulaText | None = key(None, "the energy of one kill, which the group's members share", "J")
 
 
 _LEAP_YEAR = [
@@ -192,7 +200,10 @@ class WildSpecies(Numbers):
     """A species has only the sections that it lists. `like = "wolf"` starts from another of the scenario."""
 
     table: FounderTable | None = key(
-        None, "or single founders, with any of x, y, age, sex and group; or a CSV file", start_only=BY_SPAWN
+        None,
+        "the founders one by one, in place of `count`: rows or a CSV file, with any of x, y, age, sex"
+        " and group",
+        start_only=BY_SPAWN,
     )
     age: FormulaText | None = key(None, f"the age of {_FOR_NEWCOMERS}; unset, 0", "s")
     where: FormulaText | None = key(None, f"the weight of each cell as a place for {_FOR_NEWCOMERS}")
@@ -206,7 +217,7 @@ class WildSpecies(Numbers):
     movement: Movement | None = key(None, "")
     energy: Energy | None = key(None, "")
     hunts: Annotated[Named[Hunt], names(lib.ES_MAX_PREY, in_formulas=False)] = key({}, "")
-    mortality: Mortality = key({}, "the rate of each cause of death, by a name of your own", "1/s")
+    mortality: Mortality = key({}, "the death rate from each cause, under a name of your own", "1/s")
     breeding: Breeding | None = key(None, "")
     groups: Groups = key(DEFAULTS, "")
     genome: Genome | None = key(None, GENOME, start_only="")
