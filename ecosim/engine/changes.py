@@ -16,8 +16,8 @@ from ecosim._base.validation import checked
 from ecosim.engine import places
 from ecosim.engine.config import NativeConfig
 from ecosim.engine.engine import Engine
+from ecosim.engine.footprint import bytes_an_animal
 from ecosim.engine.formulas import Compiler, set_inputs
-from ecosim.engine.genomes import bytes_an_animal
 from ecosim.engine.wildlife import NativeHabits
 from ecosim.expressions.checker import name_key
 from ecosim.scenarios import Scenario, WildlifeScenario
@@ -33,7 +33,6 @@ from ecosim.terrain import ground
 from ecosim.terrain.map_places import in_world_metres
 from ecosim.terrain.terrain import indexed
 
-BYTES_AN_ANIMAL = 256
 _SEXES: TypeAdapter[tuple[str, ...]] = TypeAdapter(Sexes)
 _KILLABLE = sorted(
     (name for name in TABLES if TABLES[name].kill_order), key=lambda name: TABLES[name].kill_order
@@ -114,9 +113,7 @@ def spawn(
     if table == "bees":
         raise ScenarioError(f"bees come with a hive; spawn one of {listed(engine.scenario.hives)}")
     each = 1 + engine.scenario.hives[species].bees if table == "hives" else 1
-    machine.require_memory(
-        {"count": (BYTES_AN_ANIMAL + bytes_an_animal(engine.scenario, species)) * count * each}
-    )
+    machine.require_memory({"count": bytes_an_animal(engine.scenario, species) * count * each})
     with engine as handle:
         first = lib.es_sim_next_id(handle, engine.number(table))
         ids = np.arange(first, first + count, dtype=np.int64)

@@ -147,6 +147,6 @@ def restore_alleles(
         genome.restore(handle, saved[f"{genome.number}{SIRES}"], of_sires=True)
 
 
-def bytes_an_animal(scenario: Scenario, species: str) -> int:
+def genome_bytes(scenario: Scenario, species: str) -> int:
     genome = genomes_of(scenario.species).get(species)
     return 2 * genome.strand_bytes() if genome else 0

@@ -8,24 +8,11 @@ from ecosim._base import _native, arguments, machine
 from ecosim._base._native import lib
 from ecosim.engine import advice, changes, interventions
 from ecosim.engine.engine import Engine
-from ecosim.engine.genomes import bytes_an_animal
+from ecosim.engine.footprint import require_memory
 from ecosim.engine.wildlife import set_founders
 from ecosim.scenarios import Scenario, WildlifeScenario
 from ecosim.storage.store import MemoryStore
 from ecosim.terrain import Terrain, terrain_of
-
-_BYTES_A_PLANT = 48
-
-
-def require_memory(scenario: Scenario) -> None:
-    needs = {
-        f"species.{name}.count": (changes.BYTES_AN_ANIMAL + bytes_an_animal(scenario, name)) * float(s.count)
-        for name, s in scenario.species.items()
-    }
-    if scenario.model == "thesis":
-        needs["food.bushes.count"] = _BYTES_A_PLANT * scenario.food.bushes.count
-        needs["food.carrots.count"] = _BYTES_A_PLANT * scenario.food.carrots.count
-    machine.require_memory(needs)
 
 
 def checked_seed(seed: int | None) -> int | None:
@@ -73,6 +60,7 @@ class Context:
         given, workers = checked_seed(seed), _threads(threads)
         require_memory(scenario)
         terrain = terrain_of(scenario, workers)
+        require_memory(scenario, terrain)
         interventions.check_places(scenario, terrain)
         engine = populated(scenario, terrain, secrets.randbits(48) if given is None else given, workers)
         advice.warn_of_traps(engine)

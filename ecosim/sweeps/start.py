@@ -13,12 +13,12 @@ import numpy as np
 from ecosim._base._native import lib
 from ecosim._base.errors import FileError, ScenarioError, shortened
 from ecosim._base.outputs import atomic_output
+from ecosim.engine.footprint import require_memory
 from ecosim.engine.interventions import check_places
 from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.model import orders, validate
 from ecosim.scenarios.world import ArrayRaster
 from ecosim.simulation import Simulation
-from ecosim.simulation.context import require_memory
 from ecosim.sweeps.design import Design
 from ecosim.sweeps.maps import (
     LAYER,
