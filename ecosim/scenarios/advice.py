@@ -1,27 +1,22 @@
-"""Warnings about changed keys that another key overrules."""
+"""The warnings that loading or changing a scenario can draw, such as of a key that has no effect."""
 
 import inspect
 import warnings
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioWarning, suggest
-from ecosim.scenarios.fields import Section
 from ecosim.scenarios.genomes import genomes_of
+from ecosim.scenarios.idle_keys import overruled_keys, switched_off_keys
 from ecosim.scenarios.intervention_checks import late_interventions
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.model import Scenario, plan_of
-from ecosim.scenarios.species import GENE_COLUMNS, Gene, Species
 from ecosim.scenarios.wildlife.model import WildlifeScenario
-from ecosim.scenarios.wildlife.species import WildSpecies
 
 # What files often hold for "no data" without declaring it.
 NO_DATA_MARKS = (-(2**15), -9999, -999.9, -999, -99.99)
-_GENERATED = ("water", "rivers", "lake_size", "relief", "hill_size", "beach")
 _MOST_OUTBRED_LOSS = 0.3
-# For wildlife, `water` and `relief` are 0 if unset. `lake_size` also shapes the valleys of dry hills.
-_NEEDS = {"hill_size": ("relief",), "lake_size": ("water", "relief"), "rivers": ("water",)}
 
 
 def warn(message: str) -> None:
@@ -32,84 +27,35 @@ def warn(message: str) -> None:
     warnings.warn(message, ScenarioWarning, stacklevel=level)
 
 
-def _idle_gene_keys(gene: Gene, founders: str, changed: Container[str]) -> Iterator[tuple[str, str]]:
-    for pair in (("values", "single"), ("range", "single_range")):
-        used, idle = pair if founders == "sets" else pair[::-1]
-        overruled = getattr(gene, used) is not None or idle == "single_range"
-        if idle in changed and used not in changed and overruled:
-            yield idle, f'founders = "{founders}" uses `{used}`'
+def _changed_keys(changes: dict[str, Any]) -> set[str]:
+    """Each dotted key, and those of the tables that hold it."""
+    paths = [key.split(".") for key in flatten(changes)]
+    return {".".join(path[:length]) for path in paths for length in range(1, len(path) + 1)}
 
 
-def _idle_species_keys(species: Species, founders: str, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    genes = species.all_genes()
-    for name, changed in (changes.get("genes") or {}).items():
-        for key, reason in _idle_gene_keys(genes[name], founders, changed) if changed else ():
-            yield f"genes.{name}.{key}", reason
-    traits = species.genome.traits if species.genome else {}
-    for name, changed in (changes.get("genes") or {}).items() if "genome" not in changes else ():
-        for key in sorted({"values", "single"}.intersection(changed or ())) if name in traits else ():
-            yield f"genes.{name}.{key}", "the genome's trait of that name takes its place"
-    for name in _given(species, changes):
-        if name in genes or (name in traits and name in GENE_COLUMNS):
-            yield name, "the gene of that name takes its place"
-        elif name == "lifespan_spread" and species.lifespan is None:
-            yield name, "`lifespan` is not set"
+def _is_off_default(scenario: Scenario, key: str) -> bool:
+    *tables, name = key.split(".")
+    section: Any = scenario
+    for table in tables:
+        section = section[table] if isinstance(section, dict) else getattr(section, table)
+    return section is not None and getattr(section, name) != type(section).model_fields[name].default
 
 
-def _given(section: Section, changes: dict[str, Any] | None) -> list[str]:
-    """The changed keys that are off their defaults."""
-    fields = type(section).model_fields
-    return [
-        name for name in changes or () if name in fields and getattr(section, name) != fields[name].default
-    ]
-
-
-def _idle_thesis_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for name, own in (changes.get("species") or {}).items():
-        if own:
-            species = scenario.species[name]
-            for key, reason in _idle_species_keys(species, species.founders or scenario.founders, own):
-                yield f"species.{name}.{key}", reason
-    grass = scenario.food.grass
-    if grass.capacity is None and "regrowth" in _given(grass, (changes.get("food") or {}).get("grass")):
-        yield "food.grass.regrowth", "grass is unlimited while `capacity` is not set"
-
-
-def _idle_wild_keys(species: WildSpecies, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    groups, movement = species.groups, species.movement
-    idle = {
-        "count": species.table is not None and "the founders are those of `table`",
-        "breeding.radius": groups.breeders == "pair" and "a breeding female mates only in her pair",
-        "groups.radius": groups.joining is None and "`joining` is not set",
-        "groups.spacing": groups.settling is None and "`settling` is not set",
-        "movement.selection": movement and movement.candidates == 1 and "there is only one candidate",
-    }
-    changed = flatten(changes)
-    for key, reason in idle.items():
-        if reason and (
-            changed.get(key) or (key == "count" and changes.keys() & {"count", "table"} == {"count"})
-        ):
+def _idle_changes(scenario: Scenario, changed: set[str]) -> Iterator[tuple[str, str]]:
+    """A scenario that was written out has every key, so a default or a replaced key draws no warning."""
+    for key, reason, replaced_by in (*overruled_keys(scenario), *switched_off_keys(scenario)):
+        if not reason or key not in changed:
+            continue
+        if replaced_by not in changed if replaced_by else _is_off_default(scenario, key):
             yield key, reason
 
 
-def _idle_wildlife_keys(scenario: WildlifeScenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for name, own in (changes.get("species") or {}).items():
-        for key, reason in _idle_wild_keys(scenario.species[name], own) if own else ():
-            yield f"species.{name}.{key}", reason
-    for name in _given(scenario.world, changes.get("world")):
-        needs = () if scenario.world.imported else _NEEDS.get(name, ())
-        if needs and not any(getattr(scenario.world, need) for need in needs):
-            yield f"world.{name}", f"`{needs[0]}` is 0"
-
-
-def _idle_keys(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    if isinstance(scenario, WildlifeScenario):
-        yield from _idle_wildlife_keys(scenario, changes)
-    else:
-        yield from _idle_thesis_keys(scenario, changes)
-    for name in _given(scenario.world, changes.get("world")):
-        if scenario.world.imported and name in _GENERATED:
-            yield f"world.{name}", "the landscape comes from a raster"
+def _selections_without_choice(scenario: Scenario, changed: set[str]) -> Iterator[tuple[str, str]]:
+    """They are not quite idle, and so stay in the methods table: minus infinity still forbids a step."""
+    for name, species in scenario.species.items() if isinstance(scenario, WildlifeScenario) else ():
+        key, movement = f"species.{name}.movement.selection", species.movement
+        if key in changed and movement and movement.selection and movement.candidates == 1:
+            yield key, "there is only one candidate, so it can at most forbid a step"
 
 
 def _idle_parameters(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -136,5 +82,7 @@ def warn_of_heavy_loads(scenario: Scenario) -> None:
 def warn_of_idle_changes(scenario: Scenario, changes: dict[str, Any]) -> None:
     """Warn of each changed key that another one overrules."""
     late = late_interventions(scenario) if changes.keys() & {"interventions", "start"} else ()
-    for key, reason in (*_idle_keys(scenario, changes), *_idle_parameters(scenario, changes), *late):
+    changed = _changed_keys(changes)
+    idle = (*_idle_changes(scenario, changed), *_selections_without_choice(scenario, changed))
+    for key, reason in (*idle, *_idle_parameters(scenario, changes), *late):
         warn(f"{key} has no effect: {reason}")

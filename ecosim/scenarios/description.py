@@ -10,33 +10,20 @@ from pydantic.fields import FieldInfo
 from ecosim._base.units import UNITS
 from ecosim.expressions.dates import DEFAULT_START
 from ecosim.scenarios.fields import Section
+from ecosim.scenarios.idle_keys import overruled_keys, switched_off_keys
+from ecosim.scenarios.model import Scenario
 from ecosim.scenarios.reference import unit_of_key
 from ecosim.scenarios.species import Gene
 from ecosim.scenarios.toml_text import toml_value, unit_of
-from ecosim.scenarios.world import World
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from ecosim.scenarios.model import Scenario
 
 COLUMNS = ("section", "key", "value", "unit", "meaning")
 _LARGER_UNITS = {"s": ("year", "day", "hour"), "m": ("km",)}
 _LOOKS = ("description", "world.trees", "columns.*.unit", "columns.*.meaning")
 _LOOKS_OF_SPECIES = ("model", "color", "size")
-_GENERATED = ("water", "rivers", "lake_size", "beach", "relief", "hill_size")
-# Keys that have no effect while another of their table is unset or 0. A test changes each key that is left
-# out, and finds the same run.
-_NEEDS = {
-    "lifespan": ("lifespan_spread",),
-    "attack_failure": ("attack_recovery",),
-    "chase_time": ("chase_rest",),
-    "capacity": ("regrowth", "patch_size"),
-    "joining": ("radius",),
-    "settling": ("spacing",),
-    "times": ("interpolate",),
-    "path": ("width",),
-}
+_CARCASSES = ("processes.*.carcass", "interventions*.kill.carcass")  # wild animals leave none
 _ACTIVE_WHEN_UNSET = (
     *("world.size", "world.cell_size", "world.boulders", "species.*.age"),
     *("species.*.movement.interval", "species.*.breeding.radius", "species.*.groups.leaving"),
@@ -74,61 +61,21 @@ def _quantity(value: Any, unit: str) -> tuple[str, str]:
     return ", ".join(map(_number, values)), unit
 
 
-def _idle_landscape(world: World) -> list[str]:
-    idle = list(_GENERATED) if world.imported else []
-    idle += ["rivers", "beach"] * (not world.water) + ["hill_size"] * (not world.relief)
-    idle += ["lake_size"] * (not world.water and not world.relief)  # it also shapes the valleys of dry hills
-    idle += ["height_scale"] * (not world.elevation) + ["boulders_block"] * (world.boulders == 0)
-    return [f"world.{name}" for name in idle]
-
-
-def _idle_tables(scenario: "Scenario") -> list[str]:
-    """Patterns of the keys that nothing in this scenario reads."""
-    if scenario.model != "thesis":
-        return []
-    idle = []
-    eaten = {food for species in scenario.species.values() for food in species.eats}
-    foods = {"bushes": "berries", "carrots": "carrots", "grass": "grass", "carcasses": "carcass"}
-    if not (scenario.hives or scenario.processes or scenario.series):  # these can read food that nobody eats
-        idle += [f"food.{table}" for table, food in foods.items() if food not in eaten]
-    return idle + ["bees"] * (not scenario.hives) + ["rules"] * (not scenario.species)
-
-
 class _Table:
-    def __init__(self, scenario: "Scenario") -> None:
+    def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
-        # An intervention can switch on what is off at the start.
-        self._prunes = not any(one.set for one in scenario.interventions)
-        self._idle = [
-            *_LOOKS,
-            *_idle_landscape(scenario.world),
-            *(_idle_tables(scenario) if self._prunes else ()),
-        ]
-        if scenario.model != "thesis":
-            self._idle += ["processes.*.carcass", "interventions*.kill.carcass"]
+        self._idle = {one.key for one in overruled_keys(scenario)}
+        if not any(one.set for one in scenario.interventions):
+            self._idle |= {one.key for one in switched_off_keys(scenario)}
+        self._idle |= {f"species.{name}.{look}" for name in scenario.species for look in _LOOKS_OF_SPECIES}
+        self._patterns = _LOOKS if scenario.model == "thesis" else (*_LOOKS, *_CARCASSES)
 
     def rows(self, path: tuple[str, ...], table: Section) -> Iterator[Row]:
         """Its own keys, then those of the tables within it."""
-        skipped, fields = self._skipped(path, table), type(table).model_fields
-        entries = {name: getattr(table, name) for name in fields if name not in skipped}
-        for name in sorted(entries, key=lambda name: _holds_tables(entries[name])):
-            if not _matches((*path, name), self._idle):
-                yield from self._entry(path, name, entries[name], fields[name])
-
-    def _skipped(self, path: tuple[str, ...], table: Section) -> set[str]:
-        values, is_species = vars(table), len(path) == 2 and path[0] == "species"
-        skipped = set(_LOOKS_OF_SPECIES if is_species else ())
-        if self._prunes:
-            skipped |= {name for key, names in _NEEDS.items() if not values.get(key, True) for name in names}
-            if is_species and "mutation" in values:
-                rate = (
-                    self._scenario.mutation_rate
-                    if values["mutation_rate"] is None
-                    else values["mutation_rate"]
-                )
-                skipped |= set() if rate else {"mutation"}
-                skipped |= set() if rate and values["mutation"] == "gaussian" else {"mutation_sd"}
-        return skipped
+        fields = type(table).model_fields
+        for name in sorted(fields, key=lambda name: _holds_tables(getattr(table, name))):
+            if ".".join((*path, name)) not in self._idle and not _matches((*path, name), self._patterns):
+                yield from self._entry(path, name, getattr(table, name), fields[name])
 
     def _entry(self, path: tuple[str, ...], name: str, value: Any, field: FieldInfo) -> Iterator[Row]:
         section, meaning = ".".join(path), field.description or ""
@@ -161,8 +108,9 @@ class _Table:
     def _gene(self, path: tuple[str, ...], name: str, gene: Gene, field: FieldInfo) -> Iterator[Row]:
         values, span = gene.pool(self._scenario.species[path[1]].founders or self._scenario.founders)
         section, unit = ".".join(path), unit_of(field)
-        yield section, name, *_quantity(values, unit), f"founders' values: {field.description}"
-        yield section, f"{name}.range", *_quantity(span, unit), "its lowest and highest value"
+        if not self._idle.issuperset(f"{section}.{name}.{part}" for part in ("values", "single")):
+            yield section, name, *_quantity(values, unit), f"founders' values: {field.description}"
+        yield section, f"{name}.range", *_quantity(span, unit), "the lowest and the highest value of the gene"
 
 
 def _matches(path: tuple[str, ...], patterns: Any) -> bool:
@@ -175,7 +123,7 @@ def _holds_tables(value: Any) -> bool:
     return isinstance(value, Section | Mapping)
 
 
-def methods_table(scenario: "Scenario") -> "pd.DataFrame":
+def methods_table(scenario: Scenario) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(list(_Table(scenario).rows((), scenario)), columns=list(COLUMNS))

@@ -56,6 +56,49 @@ def test_a_thesis_key_is_listed_once_it_has_an_effect():
     assert described(ground.replace({"founders": "single"}))["species.rabbit.genes.vision"] == ("7.5", "m")
 
 
+TRAIT = {"loci": 10, "mean": 2, "sd": 0.1, "heritability": 0.5}
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        {"chase_time": 0},
+        {"genes.chase_time.values": [1, 6]},
+        {"genome": {"chromosomes": [1], "traits.chase_time": TRAIT}},
+    ],
+)
+def test_the_rest_after_a_chase_is_listed_whatever_limits_the_chase(limit):
+    ground = ecosim.scenario("testing-ground")
+    assert "species.wolf.chase_rest" not in described(ground)
+    assert "species.wolf.chase_rest" in described(ground.replace({"species.wolf": limit}))
+
+
+@pytest.mark.parametrize(
+    ("preset", "key", "overruling"),
+    [
+        ("testing-ground", "species.wolf.litter_size", {"genes.litter_size.values": [4, 6]}),
+        (
+            "testing-ground",
+            "species.wolf.genes.speed",
+            {"genome": {"chromosomes": [1], "traits.speed": TRAIT}},
+        ),
+        ("island", "species.wolf.count", {"count": 0, "table": [{"sex": "female"}, {"sex": "male"}]}),
+        ("island", "species.moose.breeding.radius", {"groups.breeders": "pair"}),
+    ],
+)
+def test_a_value_that_another_key_overrules_is_not_published(preset, key, overruling):
+    scenario, species = ecosim.scenario(preset), ".".join(key.split(".")[:2])
+    assert key in described(scenario)
+    assert key not in described(scenario.replace({species: overruling}))
+
+
+def test_a_selection_among_one_candidate_is_listed_since_it_can_forbid_a_step():
+    fence = {"candidates": 1, "selection": "log(0)"}
+    with pytest.warns(ecosim.ScenarioWarning, match="selection has no effect: .* at most forbid a step"):
+        fenced = ecosim.scenario("island").replace({"species.moose.movement": fence})
+    assert "species.moose.movement.selection" in described(fenced)
+
+
 def numbers(table, path=()):
     for name, value in (table if isinstance(table, Mapping) else vars(table)).items():
         if isinstance(value, Section | Mapping):
