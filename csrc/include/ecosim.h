@@ -459,6 +459,15 @@ es_status es_sim_reconfigure(es_sim *sim, const es_config *config);
 es_status es_sim_set_terrain(es_sim *sim, const es_terrain *terrain);
 /* Sends those of the animals that are wandering or resting towards goals, and marks them in `sent`. */
 es_status es_sim_set_goals(es_sim *sim, const int32_t *rows, const es_places *goals, bool *sent);
+/* An order to a bee. What is NaN or -1 stays as it was. */
+typedef struct {
+    float heading, speed, height; /* degrees clockwise from north, m/s, and m above the ground */
+    int32_t task;
+    int64_t land; /* the id of a plant in sight, or of its hive */
+    bool release; /* back to its own rules */
+} es_flight;
+/* Takes over a bee. If it cannot land as it is told, nothing changes and `obeyed` is false. */
+es_status es_sim_fly(es_sim *sim, int32_t row, const es_flight *flight, bool *obeyed);
 /* A number in [0, 1) for each id, which depends on the seed, the step, the purpose and that id alone. */
 void es_sim_random(const es_sim *sim, uint64_t purpose, int64_t count, const int64_t *ids, double *numbers);
 /* Replaces whole columns of one table. */

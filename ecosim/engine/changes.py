@@ -21,7 +21,7 @@ from ecosim.engine.formulas import Compiler, set_inputs
 from ecosim.engine.wildlife import NativeHabits
 from ecosim.expressions.checker import name_key
 from ecosim.scenarios import Scenario, WildlifeScenario
-from ecosim.scenarios.interventions import Sexes, flatten
+from ecosim.scenarios.interventions import Flight, Sexes, flatten
 from ecosim.scenarios.midway import changed_midway, check_settings_to_come
 from ecosim.scenarios.model import plan_of
 from ecosim.scenarios.overlays import nest
@@ -218,3 +218,25 @@ def set_goals(engine: Engine, ids: ArrayLike, x: ArrayLike, y: ArrayLike) -> NDA
         if sent.any():
             engine.changed("goals", count=int(sent.sum()))
     return sent
+
+
+def fly(engine: Engine, flight: Flight) -> str:
+    """Give a bee an order. Returns why it had no effect, or else nothing."""
+    bees, obeyed = engine.tables["bees"], np.zeros(1, bool)
+    given = {name: value for name, value in flight if value is not None}
+    order = {name: given.get(name, np.nan) for name in ("heading", "speed", "height")}
+    order |= {"land": given.get("land", -1), "release": bool(flight.release)}
+    order["task"] = (bees.columns["task"].labels or ()).index(flight.task) if flight.task else -1
+    with engine as handle:
+        (row,) = find_rows(bees.view("id"), as_ids([flight.bee]))
+        if row < 0:
+            return f"no living bee has the id {flight.bee}"
+        _native.check(
+            lib.es_sim_fly(handle, row, _native.new("es_flight *", order), _native.pointer(obeyed, "bool"))
+        )
+        if not obeyed[0]:
+            return (
+                f"the bee is busy or at home, or {flight.land} is neither its hive nor a plant in its sight"
+            )
+        engine.changed("fly", **given)
+    return ""

@@ -14,7 +14,7 @@ from ecosim.engine.engine import Engine
 from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.advice import warn
 from ecosim.scenarios.intervention_checks import victim_queries
-from ecosim.scenarios.interventions import Intervention, Kill, Spawn
+from ecosim.scenarios.interventions import Flight, Intervention, Kill, Spawn
 from ecosim.scenarios.midway import changed_midway
 from ecosim.scenarios.plan import Plan
 from ecosim.scenarios.schedule import rehearsal
@@ -108,6 +108,14 @@ def _victims(engine: Engine, kill: Kill, index: int) -> NDArray[np.int64]:
     return ids[np.argsort(changes.random(engine, f"intervention {index}", ids), kind="stable")[:count]]
 
 
+def _fly(engine: Engine, flight: Flight, index: int) -> None:
+    """With another seed, most orders of a flight may fail. So it warns once for each bee."""
+    if (reason := changes.fly(engine, flight)) and ("fly", str(flight.bee)) not in engine.traps_told:
+        engine.traps_told.add(("fly", str(flight.bee)))
+        moment = clock.moment_text(engine.scenario, engine.time)
+        warn(f"interventions[{index}].fly: has no effect at {moment}, since {reason}")
+
+
 def _carry_out(engine: Engine, intervention: Intervention, index: int) -> None:
     if intervention.set:
         changes.set_keys(engine, intervention.settings())
@@ -120,6 +128,8 @@ def _carry_out(engine: Engine, intervention: Intervention, index: int) -> None:
         changes.spawn(
             engine, spawn.species, int(spawn.count), x=spawn.x, y=spawn.y, area=spawn.area, sex=spawn.sex
         )
+    if intervention.fly:
+        _fly(engine, intervention.fly, index)
 
 
 def intervene(engine: Engine) -> int | None:

@@ -51,6 +51,8 @@ def _check_names(scenario: Steered, one: Intervention, key: str) -> None:
         raise problem(f"{key}.spawn.species", "bees come with a hive; name one")
     if one.spawn and one.spawn.sex and kinds[one.spawn.species][0] != "animals":
         raise problem(f"{key}.spawn.sex", f"{one.spawn.species} have none")
+    if one.fly and "bees" not in kinds:
+        raise problem(f"{key}.fly", "this scenario has no hives, and so no bees")
     with at_key(f"{key}.kill"):
         check_cause(one.kill.cause if one.kill else "removed")
 

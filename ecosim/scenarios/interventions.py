@@ -20,6 +20,7 @@ from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.validation import explain
 from ecosim.expressions import dates
 from ecosim.scenarios.fields import (
+    Amount,
     Area,
     Count,
     FrozenDict,
@@ -29,6 +30,7 @@ from ecosim.scenarios.fields import (
     Section,
     Several,
     Share,
+    Whole,
     key,
     problem,
     within,
@@ -179,6 +181,30 @@ class Ground(Section):
     below: Number | None = key(None, "only cells that are no higher than this change", "m")
 
 
+Id = Annotated[Whole, within(0, 2**53)]
+
+
+class Flight(Section):
+    """An order to one bee, which then does only as it is told. An unset key keeps its last value."""
+
+    bee: Id = key(..., "the id of the bee that is flown")
+    heading: Annotated[Real, within(0, 360)] | None = key(None, "where it flies, in degrees from north")
+    speed: Amount | None = key(None, "how fast it flies, up to `bees.speed`; at 0 it stays put", "m/s")
+    height: Amount | None = key(None, "how high it flies above the ground or the water", "m")
+    task: Literal["nectar", "pollen"] | None = key(None, "what it collects: nectar or pollen")
+    land: Id | None = key(None, "the id of a plant in sight, or of its hive, on which it lands")
+    release: StrictBool | None = key(None, "true gives the bee back to its own rules")
+
+    @model_validator(mode="after")
+    def _check_agreement(self) -> Self:
+        given = {name for name, value in self if value is not None}
+        if self.release and given != {"bee", "release"}:
+            raise problem("release", "goes with no other key than bee")
+        if "land" in given and given & {"heading", "speed"}:
+            raise problem("land", "sets the heading and the speed itself, so give neither")
+        return self
+
+
 class Intervention(Section):
     """What happens at one time, or again and again, in the order of its keys here."""
 
@@ -195,6 +221,7 @@ class Intervention(Section):
     ground: Ground | None = key(None, "a change to the ground")
     kill: Kill | None = key(None, "which animals or other things die")
     spawn: Spawn | None = key(None, "which animals or other things are added")
+    fly: Flight | None = key(None, "an order to one bee")
 
     def settings(self) -> dict[str, Any]:
         """The changes of `set`, as `Simulation.set` takes them."""
@@ -238,8 +265,8 @@ class Intervention(Section):
 
     @model_validator(mode="after")
     def _check_does_something(self) -> Self:
-        if not (self.set or self.ground or self.kill or self.spawn):
-            raise problem("", "needs set, ground, kill or spawn")
+        if not (self.set or self.ground or self.kill or self.spawn or self.fly):
+            raise problem("", "needs set, ground, kill or spawn, or else fly")
         return self
 
 

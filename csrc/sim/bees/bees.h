@@ -6,6 +6,7 @@
 
 #define ES_DAY 86400.0
 #define ES_PERCH 0.42f /* m above the ground: on a flower, or at the hive's door */
+#define ES_GLIDE 0.5f  /* metres up or down for each metre flown */
 
 static inline es_vec es_bee_place(const es_bees *bees, int32_t row) {
     return (es_vec){bees->x[row], bees->y[row]};
@@ -27,6 +28,29 @@ static inline int32_t es_flower_row(const es_sim *sim, int32_t number) {
 
 ES_INLINE bool es_is_outside(int state) {
     return (state >= ES_SEARCHING) & (state <= ES_RETURNING);
+}
+
+/* A forager's timer starts only when it has landed. */
+ES_INLINE bool es_is_airborne(int state, int32_t until) {
+    return es_is_outside(state) & ((state != ES_FORAGING) | (until == ES_NEVER));
+}
+
+static inline es_vec es_within_world(const es_sim *sim, es_vec at) {
+    return (es_vec){es_clamp(at.x, 0, 0.99999f * sim->terrain->width),
+                    es_clamp(at.y, 0, 0.99999f * sim->terrain->height)};
+}
+
+static inline void es_head_for(const es_sim *sim, int32_t row, es_bee_state state, es_vec goal) {
+    goal = es_within_world(sim, goal);
+    sim->bees.state[row] = state;
+    sim->bees.goal_x[row] = goal.x;
+    sim->bees.goal_y[row] = goal.y;
+}
+
+static inline void es_head_for_plant(const es_sim *sim, int32_t row, int32_t plant) {
+    es_head_for(sim, row, ES_FORAGING, (es_vec){sim->flowers.x[plant], sim->flowers.y[plant]});
+    sim->bees.target[row] = (int32_t)(sim->flowers.id[plant] - ES_FIRST_FLOWER_ID);
+    sim->bees.until[row] = ES_NEVER;
 }
 
 static inline bool es_knows_patch(const es_bees *bees, int32_t row) {

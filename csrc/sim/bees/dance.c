@@ -121,7 +121,7 @@ es_status es_recruit(es_sim *sim) {
     for (int32_t hive = 0, first = 0; fits && hive < sim->hives.table.count; first += parts[hive++].size)
         parts[hive] = (floor_part){.rows = rows + first, .size = sim->hives.bees[hive]};
     for (int32_t row = 0; fits && row < b.table.count; row++) {
-        bool idle = b.state[row] == ES_RESTING && !es_knows_patch(&b, row);
+        bool idle = b.state[row] == ES_RESTING && !es_knows_patch(&b, row) && !b.piloted[row];
         if (idle || b.followers[row]) {
             floor_part *part = &parts[es_home_of(sim, row)];
             part->rows[b.followers[row] ? part->dancers++ : part->size - ++part->idle] = row;

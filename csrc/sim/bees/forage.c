@@ -1,12 +1,12 @@
 #include "sim/bees/forage.h"
 
+#include "sim/bees/pilot.h"
 #include "terrain/rays.h"
 
 #include <string.h>
 
 enum { BEES_A_WORKER = 4000 };
 enum { AVOIDED = 3 }; /* of its last plants */
-#define GLIDE 0.5f    /* metres up or down for each metre flown */
 #define ASIDE 0.15f   /* of its sight */
 #define NEARBY                                                                                               \
     0.4f /* of its sight: between plants it looks this near first, which is cheap in a dense patch */
@@ -33,12 +33,6 @@ static void leave_errand(const forager *self, es_errand_kind kind) {
     self->list->failed |= !ES_PUSH(self->list->errands, (es_errand){.row = self->row, .kind = kind});
 }
 
-static void head_for(const es_sim *sim, int32_t row, es_bee_state state, es_vec goal) {
-    sim->bees.state[row] = state;
-    sim->bees.goal_x[row] = es_clamp(goal.x, 0, 0.99999f * sim->terrain->width);
-    sim->bees.goal_y[row] = es_clamp(goal.y, 0, 0.99999f * sim->terrain->height);
-}
-
 /* Straight towards its goal, and never past it. True on arrival. */
 ES_INLINE bool fly(const es_bees *b, int32_t row, bool flying, const flight *f) {
     es_vec at = es_bee_place(b, row), goal = {b->goal_x[row], b->goal_y[row]}, way = es_sub(goal, at);
@@ -52,8 +46,8 @@ ES_INLINE bool fly(const es_bees *b, int32_t row, bool flying, const flight *f) 
     b->x[row] = arrives ? goal.x : es_max(at.x, 0);
     b->y[row] = arrives ? goal.y : es_max(at.y, 0);
     b->cost[row] += length * f->cost;
-    float descent = b->state[row] == ES_SEARCHING ? INFINITY : ES_PERCH + GLIDE * (distance - length);
-    float before = b->altitude[row], climb = es_min(es_min(before + GLIDE * length, f->height), descent);
+    float descent = b->state[row] == ES_SEARCHING ? INFINITY : ES_PERCH + ES_GLIDE * (distance - length);
+    float before = b->altitude[row], climb = es_min(es_min(before + ES_GLIDE * length, f->height), descent);
     b->altitude[row] = flying ? climb : before;
     return arrives;
 }
@@ -67,16 +61,17 @@ ES_INLINE void fly_block(const es_sim *sim, es_range rows, uint8_t *restrict fle
 #pragma omp simd
     for (int i = 0; i < count; i++) {
         int32_t state = b.state[first + i], until = b.until[first + i];
-        bool flying = es_is_outside(state) & ((state != ES_FORAGING) | (until == ES_NEVER));
+        bool piloted = b.piloted[first + i], flying = es_is_airborne(state, until) & !piloted;
         bool arrives = fly(&b, first + i, flying, &f);
         flew[i] = flying;
-        due[i] = arrives | (!flying & (now >= until));
+        due[i] = arrives | piloted | (!flying & (now >= until));
     }
 }
 ES_KERNEL(fly_block, (const es_sim *sim, es_range rows, uint8_t *flew, uint8_t *due), (sim, rows, flew, due))
 
 static void go_home(const forager *self) {
-    head_for(self->sim, self->row, ES_RETURNING, es_hive_place(self->sim, es_home_of(self->sim, self->row)));
+    es_head_for(self->sim, self->row, ES_RETURNING,
+                es_hive_place(self->sim, es_home_of(self->sim, self->row)));
 }
 
 static uint64_t wanted_species(const forager *self) {
@@ -116,7 +111,6 @@ static int32_t nearest_plant(const forager *self, es_vec at, float radius, uint6
 
 /* It looks from a point a little to one side, or all bees would tour the same few plants. */
 static bool pick_plant(const forager *self, es_random *random) {
-    const es_flowers *flowers = &self->sim->flowers;
     float sight = self->rules->sight, aside = ASIDE * sight;
     es_vec at = es_bee_place(self->bees, self->row);
     at.x += es_between(random, -aside, aside);
@@ -126,9 +120,7 @@ static bool pick_plant(const forager *self, es_random *random) {
     int32_t plant = hopping ? nearest_plant(self, at, NEARBY * sight, species) : -1;
     if (plant < 0 && (plant = nearest_plant(self, at, sight, species)) < 0)
         return false;
-    head_for(self->sim, self->row, ES_FORAGING, (es_vec){flowers->x[plant], flowers->y[plant]});
-    self->bees->target[self->row] = (int32_t)(flowers->id[plant] - ES_FIRST_FLOWER_ID);
-    self->bees->until[self->row] = ES_NEVER; /* until it has landed */
+    es_head_for_plant(self->sim, self->row, plant);
     return true;
 }
 
@@ -141,7 +133,7 @@ static void zigzag(const es_sim *sim, int32_t row, es_random *random) {
     es_vec goal = es_add(es_bee_place(b, row), es_scale(way, sim->config.bees.sight));
     if (!es_terrain_contains(sim->terrain, goal))
         goal = es_add(es_bee_place(b, row), es_scale(es_random_direction(random), sim->config.bees.sight));
-    head_for(sim, row, ES_SEARCHING, goal);
+    es_head_for(sim, row, ES_SEARCHING, goal);
 }
 
 static void search_for(const es_sim *sim, int32_t row, float seconds, es_random *random) {
@@ -162,7 +154,7 @@ void es_set_out(const es_sim *sim, int32_t row, es_random *random) {
     b->heading_x[row] = way.x;
     b->heading_y[row] = way.y;
     if (es_knows_patch(b, row))
-        head_for(sim, row, ES_OUTBOUND, (es_vec){b->patch_x[row], b->patch_y[row]});
+        es_head_for(sim, row, ES_OUTBOUND, (es_vec){b->patch_x[row], b->patch_y[row]});
     else
         search_for(sim, row, sim->config.bees.search_time, random);
 }
@@ -292,7 +284,8 @@ static void fly_part(void *context, int part, int parts) {
                              b.altitude[listed[i]];
         for (int i = 0, count = list_marked(due, rows, listed); i < count; i++) {
             self.row = listed[i];
-            decide(&self);
+            if (!b.piloted[self.row] || es_fly_piloted(sim, self.row))
+                decide(&self);
         }
     }
 }

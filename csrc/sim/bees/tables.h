@@ -50,7 +50,10 @@ enum { ES_DONORS = 16, ES_NO_PLANT = 255 };
     X(int32_t, target, .internal = true, .meaning = "number of the plant that it is flying to") \
     X(int32_t, followers, .high = 1e6, .internal = true, .meaning = "bees that its dance has yet to recruit") \
     X(int32_t, donors, .width = ES_DONORS, .internal = true, .meaning = "numbers of the last plants of this trip, newest first") \
-    X(uint8_t, donor_species, .width = ES_DONORS, .internal = true, .meaning = "their species")
+    X(uint8_t, donor_species, .width = ES_DONORS, .internal = true, .meaning = "their species") \
+    X(uint8_t, piloted, .high = 1, .internal = true, .meaning = "1 while it is flown from outside") \
+    X(float, pilot_speed, .unit = "m/s", .high = 1e9, .internal = true, .meaning = "the speed that its pilot asks for") \
+    X(float, pilot_height, .unit = "m", .high = 1e9, .internal = true, .meaning = "the altitude that its pilot asks for")
 
 #define ES_HIVE_COLUMNS(X) \
     ES_ENTITY_COLUMNS(X, .editable = false) \
