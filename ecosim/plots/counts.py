@@ -1,7 +1,5 @@
 """Plots of a run's counts: populations, deaths, food and states."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,28 +11,10 @@ from ecosim.analysis.choices import listed
 from ecosim.plots import axes
 from ecosim.plots.populations import PopulationAxes, scarce
 from ecosim.plots.species import Names, PlotsOfRun
+from ecosim.render.coloring import state_colors
 from ecosim.scenarios import Scenario
 
 _JOULES = ("J", "kJ", "MJ", "GJ", "TJ", "PJ")
-_STATE_COLORS = {  # a hue for each need, and darker the nearer it is to being met
-    "Idle": "#dddddd",
-    "LookingForMate": "#cc99bb",
-    "LookingForFood": "#eedd88",
-    "GoingToFood": "#bbaa33",
-    "Eating": "#666611",
-    "ChasingPrey": "#ee8866",
-    "Attacking": "#882255",
-    "LookingForWater": "#99ddff",
-    "GoingToWater": "#5599cc",
-    "Drinking": "#332288",
-    "Fleeing": "#222222",
-}
-
-
-def _state_colors(states: Iterable[str]) -> dict[str, str]:
-    """In the order of the legend. A state with no colour of its own comes last, in grey."""
-    names = list(states)
-    return {name: _STATE_COLORS.get(name, "#888888") for name in (*_STATE_COLORS, *names) if name in names}
 
 
 def divided_bars(ax: Axes, table: pd.DataFrame, colors: dict[str, str]) -> None:
@@ -137,7 +117,7 @@ class CountPlots(PlotsOfRun):
         """The share of time spent in each state: a bar a species or, `over_time`, the share of animals."""
         names, states = self._chosen(species), self._run.states
         ax = axes.axes_or_new(ax)
-        colors = _state_colors(states.columns.unique("state"))
+        colors = state_colors(states.columns.unique("state"))
         if over_time:
             table = states[names].T.groupby("state").sum().T.reindex(columns=list(colors))
             table = table.loc[:, table.any()]
