@@ -16,10 +16,12 @@ from ecosim.analysis.steps import STEP_COLUMNS, in_order, measured
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 from ecosim.scenarios import clock, intervals
+from ecosim.tables.declarations import table_of_id
 
 Names = str | Iterable[str] | None
 Block = dict[str, NDArray[Any]]
-_ANIMALS = "frames/animals"
+BEES = "bees"
+_ANIMALS, _BEES = "frames/animals", "frames/bees"
 _ROWS_AT_ONCE = 1 << 20
 _BYTES_A_FIX = 300  # while its step is worked out
 _ROUNDING = 1e-6  # s
@@ -29,6 +31,23 @@ def require_run(run: object) -> Run:
     if not isinstance(run, Run):
         raise ScenarioError(f"run must be a run, not {brief(run)}")
     return run
+
+
+def has_bees(run: Run) -> bool:
+    """Whether "bees" can stand for a species."""
+    return bool(run.scenario.hives) and BEES not in run.scenario.species
+
+
+def _group_of(run: Run, species: Names) -> str:
+    """The bees' frames if they are named, or if the scenario has nothing else."""
+    if not has_bees(run):
+        return _ANIMALS
+    if species is None:
+        return _ANIMALS if run.scenario.species else _BEES
+    names = listed("species", species, [*run.scenario.species, BEES])
+    if BEES in names and len(names) > 1:
+        raise ScenarioError("bees have other columns than animals; ask for them alone")
+    return _BEES if BEES in names else _ANIMALS
 
 
 def within(run: Run, times: NDArray[Any], start: Instant | None, stop: Instant | None) -> NDArray[np.bool_]:
@@ -74,12 +93,17 @@ def blocks_of_fixes(
 ) -> Iterator[Block]:
     """The animals' columns and the number of their `frame`, for some whole frames at a time."""
     store, known = recording_of(run).store, list(run.scenario.species)
+    if (group := _group_of(run, species)) == _BEES:
+        known, species = [BEES], None
     wanted = np.isin(known, known if species is None else listed("species", species, known))
-    offsets, names = store.read(f"{_ANIMALS}/offsets"), [*dict.fromkeys(["species", *names])]
+    offsets, names = store.read(f"{group}/offsets"), [*dict.fromkeys(["species", *names])]
+    if group == _BEES:
+        names.remove("species")
     for some in np.split(frames, np.flatnonzero(np.diff(offsets[frames] // _ROWS_AT_ONCE)) + 1):
         first, end = int(some[0]), int(some[-1]) + 1
         rows = slice(int(offsets[first]), int(offsets[end]))
-        block = {name: store.read(f"{_ANIMALS}/{name}", rows) for name in names}
+        block = {name: store.read(f"{group}/{name}", rows) for name in names}
+        block.setdefault("species", np.zeros(rows.stop - rows.start, np.uint8))
         block["frame"] = np.repeat(np.arange(first, end), np.diff(offsets[first : end + 1]))
         yield _only(block, wanted[block["species"]] & np.isin(block["frame"], some))
 
@@ -116,9 +140,13 @@ def tracks_of(
 
     `leaders` keeps only the oldest of each group. `start` and `stop` are times or dates, `interval` skips
     frames, and `columns` names more of those recorded. Only the chosen rows must fit in memory.
+    `species="bees"`, or ids of bees, gives their tracks.
     """
     frames, period = _at_interval(run, chosen_frames(run, start, stop), interval)
-    recorded = recording_of(run).store.columns(_ANIMALS)
+    wanted = None if ids is None else _ids(ids)
+    if species is None and wanted and has_bees(run) and all(table_of_id(id) == BEES for id in wanted):
+        species = BEES
+    recorded = recording_of(run).store.columns(group := _group_of(run, species))
     others = [
         name for name, one in recorded.items() if not one.shape and name not in ("offsets", *STEP_COLUMNS)
     ]
@@ -127,7 +155,7 @@ def tracks_of(
     names += listed("recorded column", columns or (), others)
     if leaders and usual and "group" not in recorded:
         raise ScenarioError('leaders needs "group" in Record.columns')
-    by_group, wanted = leaders and bool(usual), None if ids is None else _ids(ids)
+    by_group = leaders and bool(usual)
     blocks, count = [], 0
     for block in blocks_of_fixes(run, frames, names + ["age"] * (by_group and "age" in recorded), species):
         block = _leaders(block) if by_group else block
@@ -138,7 +166,10 @@ def tracks_of(
     if absent := np.setdiff1d(wanted or [], whole["id"]).tolist():
         raise UnknownNameError(f"none of the chosen frames and animals has the id {int(absent[0])}")
     times = run.frame_times[whole.pop("frame")]
-    table = pd.DataFrame({name: recorded[name].decode(values) for name, values in whole.items()})
+    own = {"species": pd.Categorical.from_codes(whole["species"], pd.Index([BEES]))} if group == _BEES else {}
+    table = pd.DataFrame(
+        {n: own[n] if n in own else recorded[n].decode(values) for n, values in whole.items()}
+    )
     table.insert(2, "time", times)
     table.insert(3, "date", run.scenario.dates(times))
     # Frames of whole years keep to the calendar, so their gaps differ by a leap day and a step.
