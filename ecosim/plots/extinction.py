@@ -96,6 +96,7 @@ class ExtinctionPlots(PlotsOfSweep):
                 _against(
                     ax, rows, values, look if is_number(values) or lines.dash else look | {"linestyle": ""}
                 )
+                lines.stagger(ax, rows)
             axes.label(ax, words.label(x), y)
             notes.insert(0, f"by {clock.moment_text(scenario, last['time'].iloc[0])}")
         ax.set_ylim(-2, 102)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.transforms import ScaledTranslation
 
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import known_name
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MOST_LINES = 12
 _MOST_UNASKED_DASHES = 4
+_STAGGER_INCHES = 0.07
 _PANEL_LETTERS, _HEADING_LETTERS = 32, 20  # in a line above a panel, and above a legend
 
 
@@ -64,6 +66,13 @@ class Lines:
 
     def look(self, point: int) -> dict[str, Any]:
         return {"color": self._colors[self._color_of[point]], "linestyle": axes.DASHES[self._dash_of[point]]}
+
+    def stagger(self, ax: Axes, rows: pd.DataFrame) -> None:
+        """Move the last means and bars a little sideways, since bars of one colour would merge."""
+        place = self._dash_of[rows["point"].iloc[0]] - (len(self._dash_names) - 1) / 2
+        aside = ScaledTranslation(_STAGGER_INCHES * place, 0, ax.figure.dpi_scale_trans)
+        for part in ax.containers[-1].get_children() if place else ():
+            part.set_transform(part.get_transform() + aside)
 
     def legend(self, ax: Axes, words: Words) -> None:
         parts = {}

@@ -290,6 +290,7 @@ class SweepPlots(ExtinctionPlots, FacetPlots):
                 lowest,
                 look,
             )
+            lines.stagger(ax, rows)
         if levels is not None:
             ax.set_xticks(range(len(levels)), [value_text(level) for level in levels], parse_math=False)
         elif points[x].dtype.kind != "f":

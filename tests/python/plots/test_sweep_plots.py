@@ -110,6 +110,13 @@ def test_labels_are_words_with_units_or_the_users_own(grid):
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("$1 or $2", "Prey taken")
 
 
+def test_the_bars_of_two_dashes_stand_on_either_side_of_their_value(grid):
+    ax = grid.plot.response("kills", x=WOLVES, dash="species.wolf.pause")
+    left, right = (bars.lines[2][0].get_transform().transform((1, 0))[0] for bars in ax.containers)
+    assert right - left > 4
+    assert (left + right) / 2 == pytest.approx(ax.transData.transform((1, 0))[0])
+
+
 def test_a_second_factor_has_dashes(grid):
     ax = grid.plot.populations(species="wolf")
     assert [line.get_ydata()[0] for line in ax.lines] == [0, 0, 1, 1, 3, 3]
