@@ -35,6 +35,7 @@ def public_objects() -> dict[str, Any]:
         "fit.plot": CalibrationPlots,
         "sim.view()": Viewer,
         **{f"plots.{name}": getattr(ecosim.plots, name) for name in ecosim.plots.__all__ if name.islower()},
+        "plots.MapStyle": ecosim.plots.MapStyle,
         "rays.raycast": ecosim.rays.raycast,
         "viewer.Viewer": Viewer,
     }
@@ -73,7 +74,7 @@ def parameters(value: Any) -> list[inspect.Parameter] | None:
     return [p.replace(annotation=p.empty) for p in listed if p.name != "self"]
 
 
-CALLED = ("Census", "Simulation", "Record", "Renderer", "Style", "Viewer")
+CALLED = ("Census", "MapStyle", "Simulation", "Record", "Renderer", "Style", "Viewer")
 
 
 def signature(name: str, value: Any) -> str:

@@ -1,6 +1,8 @@
 """Plots of runs, sweeps and calibrations, with matplotlib."""
 
+from ecosim.plots.axes import save_figure
 from ecosim.plots.calibration_plots import CalibrationPlots
+from ecosim.plots.map_style import MapStyle
 from ecosim.plots.run_plots import RunPlots, compare
 from ecosim.plots.sweep_plots import SweepPlots
 from ecosim.plots.tracks import (
@@ -14,6 +16,7 @@ from ecosim.plots.tracks import (
 
 __all__ = [
     "CalibrationPlots",
+    "MapStyle",
     "RunPlots",
     "SweepPlots",
     "compare",
@@ -23,4 +26,5 @@ __all__ = [
     "plot_step_lengths",
     "plot_tracks",
     "plot_turns",
+    "save_figure",
 ]

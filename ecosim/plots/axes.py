@@ -1,23 +1,25 @@
 """What all plots share: axes, their labels and units, legends and colours."""
 
-import math
+import io
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colorbar import Colorbar
-from matplotlib.colors import LightSource, to_rgb
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
+from PIL import Image
 
+from ecosim._base import arguments, machine
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output
 from ecosim.scenarios.clock import is_dated as is_dated
@@ -27,18 +29,21 @@ from ecosim.terrain import Terrain
 if TYPE_CHECKING:
     from ecosim.scenarios.model import Scenario
 
+LegendParts = Mapping[str, tuple[Sequence[Artist], Sequence[str]]]  # keys and their names, by heading
 FIGURE_SIZE = (7.0, 4.0)
 MAP_SIZE = (6.5, 5.2)
-FORMATS = (".png", ".pdf", ".svg")
+_TIFF, _JPEG = {"compression": "tiff_lzw"}, {"quality": 95, "subsampling": 0}
+_SAVING: dict[str, Any] = {  # Pillow's options, where Matplotlib's own file would not do
+    **dict.fromkeys((".png", ".pdf", ".svg")),
+    **{".tif": _TIFF, ".tiff": _TIFF, ".jpg": _JPEG, ".jpeg": _JPEG},
+}
+_BYTES_A_PIXEL = 16
 TIME = "Time (s)"
 POPULATION = "Population (animals)"
 DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
-_GROUND_COLORS = {"grass": "#eef2e4", "bare": "#f3ead2", "water": "#b5d5e8", "blocked": "#9a9a9a"}
 _LAYOUT: Final = "compressed"  # as "constrained", which can cut off a legend beside a map
-_MOST_PIXELS = 1200  # along a side of a map's backdrop
 _FEW_TICKS = 9  # the room on an axis that is short
 _AUTO_DATES: Any = AutoDateLocator  # it has no types
-_KM_FROM = 5000  # m along a map's longer side
 _STRIP = 2.5  # a map that is this many times as wide as high has its colour bar below it
 
 # Paul Tol's muted set, then more of his; none is the colour of a built-in species.
@@ -73,16 +78,47 @@ def new_axes(size: tuple[float, float] = FIGURE_SIZE) -> Axes:
     return Figure(figsize=size, layout=_LAYOUT).subplots()
 
 
-def check_figure_path(path: PathLike, *, overwrite: bool) -> None:
+def inches_of(ax: Axes) -> tuple[float, float]:
+    """The width and height that the axes have for now; a layout may still change them."""
+    width, height = np.multiply(ax.get_position().size, ax.figure.bbox.size) / ax.figure.dpi
+    return float(width), float(height)
+
+
+def check_figure_path(path: PathLike, *, overwrite: bool, transparent: bool = False) -> None:
     check_output(path, overwrite=overwrite)
-    if Path(path).suffix.lower() not in FORMATS:
-        raise ScenarioError(f"{path}: a plot's name must end in one of {', '.join(FORMATS)}")
+    if (suffix := Path(path).suffix.lower()) not in _SAVING:
+        raise ScenarioError(f"{path}: a plot's name must end in one of {', '.join(_SAVING)}")
+    if transparent and suffix in (".jpg", ".jpeg"):
+        raise ScenarioError(f"{path}: a JPEG cannot be transparent; use PNG, TIFF, PDF or SVG")
 
 
-def save_figure(figure: Any, path: PathLike, *, overwrite: bool) -> None:
-    check_figure_path(path, overwrite=overwrite)
-    with atomic_output(path, overwrite=overwrite) as scratch:
-        figure.savefig(scratch, dpi=200)
+def save_figure(
+    figure: "Figure | Axes",
+    path: PathLike,
+    *,
+    dpi: float = 300,
+    transparent: bool = False,
+    overwrite: bool = False,
+) -> None:
+    """Write a figure, or that of some axes, as PNG, TIFF, JPEG, PDF or SVG.
+
+    A PDF embeds TrueType fonts. A TIFF is compressed without loss, and is plain RGB unless it is
+    `transparent`. `dpi` also holds for the maps and pictures within a PDF or SVG.
+    """
+    whole = figure.figure.figure if isinstance(figure, Axes) else figure  # past a subfigure
+    if not isinstance(whole, Figure):
+        raise ScenarioError(f"figure must be a matplotlib Figure or Axes, not {type(figure).__name__}")
+    check_figure_path(path, overwrite=overwrite, transparent=transparent)
+    dpi = arguments.number("dpi", dpi, low=20, high=2400)
+    machine.require_memory({"dpi": _BYTES_A_PIXEL * dpi**2 * whole.get_size_inches().prod()})
+    options: dict[str, Any] = {"dpi": dpi, "transparent": transparent}
+    with atomic_output(path, overwrite=overwrite) as scratch, rc_context({"pdf.fonttype": 42}):
+        if (encoding := _SAVING[Path(path).suffix.lower()]) is None:
+            whole.savefig(scratch, **options)
+        else:
+            whole.savefig(plain := io.BytesIO(), format="png", pil_kwargs={"compress_level": 0}, **options)
+            picture = Image.open(plain).convert("RGBA" if transparent else "RGB")
+            picture.save(scratch, dpi=(dpi, dpi), **encoding)
 
 
 def with_unit(name: str, unit: str) -> str:
@@ -137,33 +173,6 @@ def map_size(terrain: Terrain) -> tuple[float, float]:
     return (9.0, 1.9 + 7.5 * height / width) if width > _STRIP * height else MAP_SIZE
 
 
-def map_axes(ax: Axes | None, terrain: Terrain, *, backdrop: bool = True) -> Axes:
-    """The axes of a map, new if `ax` is None. Draw on them in metres; those of a large map read in km."""
-    ax, (width, height) = axes_or_new(ax, map_size(terrain)), terrain.size
-    if backdrop:
-        ax.imshow(_shaded_ground(terrain), origin="lower", extent=(0, width, 0, height))
-    ax.set(xlim=(0, width), ylim=(0, height), aspect="equal")
-    unit = "km" if max(width, height) >= _KM_FROM else "m"
-    for axis in (ax.xaxis, ax.yaxis) if unit == "km" else ():
-        axis.set_major_formatter(FuncFormatter(lambda metres, _: f"{metres / 1000:.10g}"))
-    label(ax, f"East ({unit})", f"North ({unit})", grid=False)
-    return ax
-
-
-def _shaded_ground(terrain: Terrain) -> Any:
-    """An image of the ground classes in pale colours, with shaded relief."""
-    stride = math.ceil(max(terrain.ground.shape) / _MOST_PIXELS)
-    ground, height = terrain.ground[::stride, ::stride], terrain.height[::stride, ::stride]
-    image = np.array([to_rgb(_GROUND_COLORS[name]) for name in Terrain.GROUND])[ground]
-    if min(height.shape) > 1:
-        north, east = np.gradient(np.nan_to_num(height), stride * terrain.cell_size)
-        normals = np.dstack([-east, -north, np.ones_like(east)])
-        light = normals @ LightSource().direction / np.linalg.norm(normals, axis=2)
-        on_land = ground != Terrain.GROUND.index("water")
-        image[on_land] *= np.clip(1 + 0.5 * (light - math.sqrt(0.5)), 0.6, 1.04)[on_land, None]
-    return image.clip(0, 1)
-
-
 def title(ax: Axes, text: str) -> None:
     ax.set_title(text, loc="left", fontsize="medium", parse_math=False)
 
@@ -177,51 +186,77 @@ def count_axis(ax: Axes, *, log: bool = False) -> None:
         ax.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
 
 
+def _is_strip(ax: Axes) -> bool:
+    return ax.get_aspect() == 1 and ax.get_data_ratio() < 1 / _STRIP
+
+
 def color_bar(ax: Axes, image: Any, text: str) -> Colorbar:
-    is_strip = ax.get_aspect() == 1 and ax.get_data_ratio() < 1 / _STRIP
+    """An end is pointed if some values lie beyond it."""
+    image.autoscale_None()
+    is_strip = _is_strip(ax)
     place: dict[str, Any] = {"location": "bottom", "shrink": 0.5, "aspect": 30} if is_strip else {}
-    bar = ax.figure.colorbar(image, ax=ax, **place)
+    values = np.ma.masked_invalid(image.get_array()).compressed()
+    under, over = bool((values < (image.norm.vmin or 0)).any()), bool((values > (image.norm.vmax or 0)).any())
+    extend = ("neither", "max", "min", "both")[2 * under + over]
+    bar = ax.figure.colorbar(image, ax=ax, extend=extend, **place)
     bar.set_label(text, parse_math=False)
+    if is_strip and isinstance(bar.locator, MaxNLocator):
+        bar.locator.set_params(nbins=4)  # long numbers would run together
     return bar
 
 
 def legend(
-    ax: Axes, artists: Sequence[Artist], names: Sequence[str], heading: str | None = None, *, gap: float = 0
+    ax: Axes,
+    artists: Sequence[Artist],
+    names: Sequence[str],
+    heading: str | None = None,
+    *,
+    gap: float = 0,
+    **place: Any,
 ) -> None:
     """A legend `gap` inches beside the axes. Names are shown as they are, never as mathtext."""
+    beside: dict[str, Any] = {
+        "loc": "upper left",
+        "bbox_to_anchor": (1, 1),
+        "bbox_transform": ax.transAxes + ScaledTranslation(gap, 0, ax.figure.dpi_scale_trans),
+        "ncols": 1 + len(names) // 17,
+    }
     if artists:
-        box = ax.legend(
-            artists,
-            ["name"] * len(names),  # matplotlib would drop a name that begins with an underscore
-            title=heading,
-            alignment="left",
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-            bbox_transform=ax.transAxes + ScaledTranslation(gap, 0, ax.figure.dpi_scale_trans),
-            frameon=False,
-            ncols=1 + len(names) // 17,
+        blank = ["name"] * len(names)  # matplotlib would drop a name that begins with an underscore
+        name_keys(
+            ax.legend(artists, blank, title=heading, alignment="left", frameon=False, **beside | place), names
         )
-        for text, name in zip(box.get_texts(), names, strict=True):
-            text.set(text=name, parse_math=False)
-        box.get_title().set_parse_math(False)
 
 
-def legend_in_parts(ax: Axes, parts: Mapping[str, tuple[Sequence[Artist], Sequence[str]]]) -> None:
-    """One legend, with the keys and names of each part under its heading."""
-    rows: list[tuple[Artist | None, str]] = []
-    for heading, (artists, names) in parts.items():
-        rows += [(None, f"\n{heading}" if rows else heading), *zip(artists, names, strict=True)]
-    if not rows:
+def name_keys(box: Legend, names: Sequence[str]) -> None:
+    for text, name in zip(box.get_texts(), names, strict=True):
+        text.set(text=name, parse_math=False)
+    box.get_title().set_parse_math(False)
+
+
+def legend_in_parts(ax: Axes, parts: LegendParts) -> None:
+    """One legend, with the keys and names of each part under its heading. Over a long map, abreast."""
+    columns = [[(None, heading), *zip(*keys, strict=True)] for heading, keys in parts.items()]
+    if not columns:
         return
-    (_, first), *rows = rows
-    legend(ax, [artist or Line2D([], [], linestyle="") for artist, _ in rows], [n for _, n in rows], first)
+    place: dict[str, Any] = {}
+    if abreast := len(columns) > 1 and _is_strip(ax):
+        longest = max(map(len, columns))
+        rows = [row for column in columns for row in (*column, *[(None, "")] * (longest - len(column)))]
+        above = ScaledTranslation(0, 0.25 * bool(ax.get_title("left")), ax.figure.dpi_scale_trans)
+        place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "bbox_transform": ax.transAxes + above}
+        place["ncols"] = len(columns)
+    else:
+        rows = [*columns[0], *(row for (_, top), *keys in columns[1:] for row in ((None, f"\n{top}"), *keys))]
+    heading = None if abreast else rows.pop(0)[1]
+    keys, names = [key or Line2D([], [], linestyle="") for key, _ in rows], [name for _, name in rows]
+    legend(ax, keys, names, heading, **place)
     box: Any = ax.get_legend()
     indent = (box.handlelength + box.handletextpad) * box.prop.get_size_in_points() / 72
-    for text, (artist, _) in zip(box.get_texts(), rows, strict=True):
-        if artist is None:
-            text.set_transform(
-                text.get_transform() + ScaledTranslation(-indent, 0, ax.figure.dpi_scale_trans)
-            )
+    outdent = ScaledTranslation(-indent, 0, ax.figure.dpi_scale_trans)
+    for text, (key, _) in zip(box.get_texts(), rows, strict=True):
+        if key is None:
+            text.set_transform(text.get_transform() + outdent)
 
 
 def stack(ax: Axes, table: Any, colors: Sequence[Any], heading: str | None = None) -> None:

@@ -10,6 +10,9 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import known_name
 from ecosim.plots import axes
+from ecosim.plots.basemap import map_axes
+from ecosim.plots.dots import hive_marks
+from ecosim.plots.map_style import Look, as_map_style
 from ecosim.plots.species import PlotsOfRun
 
 _MEASURES = {
@@ -37,20 +40,27 @@ class BeePlots(PlotsOfRun):
         axes.label(ax, axes.TIME, label)
         return ax
 
-    def forage_map(self, *, ax: Axes | None = None) -> Axes:
+    def forage_map(self, *, style: Look = None, ax: Axes | None = None) -> Axes:
         """Every plant on the landscape, coloured by its visits, with the hives."""
-        plants = self._run.visits.sort_values("visits")
-        hives, ax = self._run.colonies.drop_duplicates("id"), axes.map_axes(ax, self._run.terrain)
+        plants, style = self._run.visits.sort_values("visits"), as_map_style(style)
+        hives, ax = self._run.colonies.drop_duplicates("id"), map_axes(ax, self._run, style)
         visited, passed = plants[plants["visits"] > 0], plants[plants["visits"] == 0]
-        size: dict[str, Any] = {"s": np.clip(12_000 / max(len(plants), 1), 1, 50), "linewidths": 0}
-        unvisited = ax.scatter(passed["x"], passed["y"], color="0.7", rasterized=True, **size)
+        area = style.dot_size**2 if style.dot_size else np.clip(12_000 / max(len(plants), 1), 1, 50)
+        size: dict[str, Any] = {"s": area, "linewidths": 0, "zorder": 2}
+        unvisited = ax.scatter(passed["x"], passed["y"], color="0.55", rasterized=True, **size)
         if len(visited):
-            scale = LogNorm(1, max(visited["visits"].max(), 10))
+            scale = LogNorm(*style.replace(log=True).color_range or (1, max(visited["visits"].max(), 10)))
             dots = ax.scatter(
-                visited["x"], visited["y"], c=visited["visits"], norm=scale, rasterized=True, **size
+                visited["x"],
+                visited["y"],
+                c=visited["visits"],
+                norm=scale,
+                cmap=style.colormap,
+                rasterized=True,
+                **size,
             )
             axes.color_bar(ax, dots, "Visits to the plant")
-        homes = ax.scatter(hives["x"], hives["y"], marker="^", s=80, color="#d55e00", edgecolors="white")
+        homes = hive_marks(ax, hives["x"], hives["y"])
         ax.legend(
             [homes, unvisited],
             ["hive", "never visited"],

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
+from matplotlib.colors import to_rgba
 from matplotlib.dates import date2num
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
@@ -13,6 +14,8 @@ from ecosim import analysis
 from ecosim._base.units import Instant
 from ecosim.analysis.choices import time_span
 from ecosim.plots import axes
+from ecosim.plots.basemap import halo, map_axes
+from ecosim.plots.map_style import Look, MapStyle, as_map_style
 from ecosim.plots.species import PlotsOfRun
 from ecosim.scenarios import clock
 
@@ -69,37 +72,48 @@ class GroupPlots(PlotsOfRun):
         return ax
 
     def territories(
-        self, *, species: str | None = None, time: Instant | None = None, ax: Axes | None = None
+        self,
+        *,
+        species: str | None = None,
+        time: Instant | None = None,
+        style: Look = None,
+        ax: Axes | None = None,
     ) -> Axes:
         """The homes on a map, as circles that are as wide as the species' `spacing`.
 
         At a `time`, each has the size of its group. Else all are shown, coloured by their first date.
         """
-        run, name = self._run, self._social(species, "settling")
+        run, name, style = self._run, self._social(species, "settling"), as_map_style(style)
         moment = None if time is None else run.frame(time=time).time
         homes = analysis.territories(run, name, start=moment, stop=moment)
-        ax, species_keys = axes.map_axes(ax, run.terrain), run.scenario.species[name]
+        ax, species_keys = map_axes(ax, run, style), run.scenario.species[name]
         width = getattr(getattr(species_keys, "groups", None), "spacing", 0) or max(run.terrain.size) / 40
         circles = [Circle((x, y), width / 2) for x, y in zip(homes["home_x"], homes["home_y"], strict=True)]
         if moment is None:
-            self._homes_by_date(ax, homes, circles)
+            self._homes_by_date(ax, homes, circles, style)
         else:
-            ax.add_collection(PatchCollection(circles, color=self._colors([name]), alpha=0.35), autolim=False)
+            (color,) = self._colors([name])
+            discs = PatchCollection(circles, facecolor=to_rgba(color, 0.15), edgecolor=color, zorder=2)
+            ax.add_collection(discs, autolim=False)
             for x, y, size in homes[["home_x", "home_y", "mean_size"]].to_numpy():
-                ax.text(x, y, f"{size:.0f}", ha="center", va="center")
+                ax.text(x, y, f"{size:.0f}", ha="center", va="center", path_effects=halo(2.5), clip_on=True)
         axes.title(
             ax,
             f"Homes: {name}" + ("" if moment is None else f" at {clock.moment_text(run.scenario, moment)}"),
         )
         return ax
 
-    def _homes_by_date(self, ax: Axes, homes: pd.DataFrame, circles: list[Circle]) -> None:
+    def _homes_by_date(self, ax: Axes, homes: pd.DataFrame, circles: list[Circle], style: MapStyle) -> None:
         days: Any = date2num
         first, last = days(self._run.scenario.dates(time_span(self._run)))
-        dots = ax.scatter(homes["home_x"], homes["home_y"], 18, days(homes["first"]), vmin=first, vmax=last)
-        colors = dots.to_rgba(days(homes["first"]))
+        look: dict[str, Any] = {"cmap": style.colormap or "plasma", "edgecolors": "white", "linewidths": 0.6}
+        area, held = (style.dot_size or 6) ** 2, days(homes["first"])
+        dots = ax.scatter(
+            homes["home_x"], homes["home_y"], area, held, vmin=first, vmax=last, zorder=3, **look
+        )
+        colors = dots.to_rgba(held)
         ax.add_collection(
-            PatchCollection(circles, facecolor="none", edgecolor=colors, alpha=0.6), autolim=False
+            PatchCollection(circles, facecolor="none", edgecolor=colors, alpha=0.8, zorder=2), autolim=False
         )
         bar = axes.color_bar(ax, dots, "First held")
         axes.date_ticks(bar.ax.xaxis if bar.orientation == "horizontal" else bar.ax.yaxis)

@@ -15,19 +15,24 @@ from numpy.typing import NDArray
 from ecosim._base.errors import ScenarioError
 from ecosim._base.units import Instant
 from ecosim.analysis.choices import known_name
+from ecosim.analysis.landscape import World, scenario_in, terrain_in
 from ecosim.plots import axes
+from ecosim.plots.basemap import map_axes, placed
+from ecosim.plots.map_style import Look, MapStyle, as_map_style, colored, is_see_through
 from ecosim.plots.species import PlotsOfRun
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import recording_of
 from ecosim.scenarios import clock
 from ecosim.scenarios.plan import Plan
+from ecosim.terrain import Terrain
+from ecosim.terrain.cover import land_cover
 
 _MISSING = "white"
 _SPARSE = 0.05  # share of cells
 _MOST_SQUARES = 150  # along a side of a sparse map
 
 
-def _class_colors(labels: Sequence[str]) -> list[Any]:
+def _distinct_colors(labels: Sequence[str]) -> list[Any]:
     """No two alike, however many there are."""
     colors = list(axes.category_colors(labels).values())
     if len(set(colors)) == len(labels):
@@ -37,24 +42,41 @@ def _class_colors(labels: Sequence[str]) -> list[Any]:
     return list(colormaps["turbo"](np.linspace(0, 1, len(labels))))
 
 
+def class_colors(world: World, name: str, labels: Sequence[str], style: MapStyle) -> dict[str, Any]:
+    """The classes of the ground, or of a layer from one raster, have the colours of land cover."""
+    terrain, given = terrain_in(world), style.cover_colors or {}
+    colors = dict(zip(labels, _distinct_colors(labels), strict=True))
+    layer = None if world is terrain else scenario_in(world).layers.get(name)
+    if layer and layer.classes and len(terrain.layers.get(name, ())) == 1:
+        cover = land_cover(terrain, scenario_in(world), layer=name, colors=given)
+        colors |= zip(cover.names, cover.colors, strict=True)
+    elif name == "ground" and not layer:
+        kinds: Any = np.arange(len(Terrain.GROUND))[None]  # a world with a cell of each
+        colors |= zip(Terrain.GROUND, land_cover(Terrain(0 * kinds, kinds, 0 * kinds, 1)).colors, strict=True)
+    return {label: given.get(label, colors[label]) for label in labels}
+
+
 def _paint(ax: Axes, codes: NDArray[Any], colors: Sequence[Any], place: Mapping[str, Any]) -> None:
     palette = ListedColormap(list(colors))
     ax.imshow(codes, cmap=palette, vmin=-0.5, vmax=len(colors) - 0.5, interpolation="nearest", **place)
 
 
 def _classes(
-    ax: Axes, values: NDArray[Any], labels: Sequence[str], place: Mapping[str, Any]
+    ax: Axes, values: NDArray[Any], classes: Mapping[str, Any], place: Mapping[str, Any]
 ) -> list[tuple[str, Any]]:
     """Returns the legend's entries: the classes that some cell has."""
-    colors = _class_colors(labels)
+    labels, colors = list(classes), list(classes.values())
     _paint(ax, values, colors, place)
     return [(labels[code], colors[code]) for code in np.unique(values[np.isfinite(values)]).astype(int)]
 
 
-def _numbers(ax: Axes, values: NDArray[Any], text: str, place: Mapping[str, Any]) -> list[tuple[str, Any]]:
+def _numbers(
+    ax: Axes, values: NDArray[Any], text: str, place: Mapping[str, Any], style: MapStyle
+) -> list[tuple[str, Any]]:
     """Returns the legend's entries: the values that no colour bar can show."""
-    image = ax.imshow(np.ma.masked_invalid(values), **place)
-    if np.isfinite(values).any():
+    numbers, look = colored(values, style, is_heat=False)
+    image = ax.imshow(numbers, **look, **place)
+    if numbers.count() or style.color_range:
         axes.color_bar(ax, image, text)
     entries = []
     for name, infinity, color in (("infinite", np.inf, "#bbbbbb"), ("minus infinity", -np.inf, "#cc6677")):
@@ -65,11 +87,22 @@ def _numbers(ax: Axes, values: NDArray[Any], text: str, place: Mapping[str, Any]
 
 
 def draw_values(
-    ax: Axes, values: NDArray[Any], labels: Sequence[str] | None, text: str, place: Mapping[str, Any]
+    ax: Axes,
+    values: NDArray[Any],
+    classes: Mapping[str, Any],
+    text: str,
+    place: Mapping[str, Any],
+    style: MapStyle,
 ) -> None:
-    """Classes with a legend, or numbers with a colour bar that has this text."""
-    entries = _classes(ax, values, labels, place) if labels else _numbers(ax, values, text, place)
-    entries += [("no value", _MISSING)] * bool(np.isnan(values).any())
+    """`classes` in their colours, with a legend, or numbers with a colour bar that has this text."""
+    if classes:
+        entries = _classes(ax, values, classes, {**place, "alpha": style.opacity})
+    else:
+        entries = _numbers(ax, values, text, place, style)
+    if (missing := np.isnan(values)).any():
+        entries.append(("no value", _MISSING))
+        if is_see_through(style):
+            _paint(ax, np.where(missing, 0, np.nan), [_MISSING], place)
     patches = [Patch(facecolor=color, edgecolor="0.4", linewidth=0.5) for _, color in entries]
     axes.legend(ax, patches, [name for name, _ in entries])
 
@@ -89,9 +122,16 @@ def _highest(values: NDArray[Any], block: int) -> NDArray[Any]:
 class LayerPlots(PlotsOfRun):
     """A layer that changes has the times of `Record.layers`, and the run's start and end."""
 
-    def layer(self, name: str | None = None, *, time: Instant | None = None, ax: Axes | None = None) -> Axes:
+    def layer(
+        self,
+        name: str | None = None,
+        *,
+        time: Instant | None = None,
+        style: Look = None,
+        ax: Axes | None = None,
+    ) -> Axes:
         """A map of a layer, by default the first, as recorded nearest to `time` (by default the end)."""
-        layers = RecordedLayers(recording_of(self._run))
+        layers, style = RecordedLayers(recording_of(self._run)), as_map_style(style)
         if not layers:
             raise ScenarioError("this run has no layers; declare one under [layers]")
         name = next(iter(layers)) if name is None else known_name("layer", name, layers)
@@ -102,9 +142,10 @@ class LayerPlots(PlotsOfRun):
             values = _highest(values, block)
             when += f"\neach square shows the highest of {block} × {block} cells"
         height, width = (squares * block * terrain.cell_size for squares in values.shape)
-        ax = axes.map_axes(ax, terrain, backdrop=False)
-        place = {"origin": "lower", "extent": (0, width, 0, height)}
-        draw_values(ax, values, layer.attrs.get("labels"), axes.with_unit(name, layer.attrs["units"]), place)
+        classes = class_colors(self._run, name, layer.attrs.get("labels", ()), style)
+        ax = map_axes(ax, self._run, style, backdrop=is_see_through(style))
+        place = placed((0, width, 0, height))
+        draw_values(ax, values, classes, axes.with_unit(name, layer.attrs["units"]), place, style)
         axes.title(ax, f"{name} {when}")
         return ax
 

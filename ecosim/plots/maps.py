@@ -12,14 +12,24 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim._base.units import Instant, Quantity
 from ecosim.analysis.choices import chosen_span, known_name
-from ecosim.plots import axes
+from ecosim.analysis.tracks import BEES, has_bees
+from ecosim.plots import axes, dots
+from ecosim.plots.basemap import halo, map_axes
+from ecosim.plots.map_style import Look, as_map_style, colored
 from ecosim.plots.populations import scarce
-from ecosim.plots.species import Names, PlotsOfRun
+from ecosim.plots.species import BEE_HEX, Names, PlotsOfRun
+from ecosim.runs.frame import Frame
 from ecosim.scenarios import clock
 
 _MOST_FRAMES = 500  # that a map of activity reads
-_MOST_VECTOR_DOTS = 5000
-_SCARCE_DOTS = {"markersize": 6, "markeredgewidth": 0.6, "markeredgecolor": "white", "zorder": 2.5}
+
+
+def _draw_path(ax: Axes, id: int, path: Any, color: str) -> None:
+    x, y = path["x"].to_numpy(), path["y"].to_numpy()
+    ax.plot(x, y, color=color, linewidth=1, label=f"track {id}", path_effects=halo(2))
+    ax.plot(x[-1], y[-1], "o", color=color, markeredgecolor="black")
+    beside: dict[str, Any] = {"xytext": (4, 4), "textcoords": "offset points", "path_effects": halo(2)}
+    ax.annotate(str(id), (x[-1], y[-1]), fontsize="small", **beside)
 
 
 class MapPlots(PlotsOfRun):
@@ -31,33 +41,41 @@ class MapPlots(PlotsOfRun):
         time: Instant | None = None,
         tracks: int | Iterable[int] = (),
         species: Names = None,
+        style: Look = None,
         ax: Axes | None = None,
     ) -> Axes:
-        """The animals at `time` (by default the end), and the whole paths of the ids in `tracks`."""
-        run, names = self._run, self._chosen(species)
+        """The animals and bees at `time` (by default the end), and the whole paths of the ids in `tracks`.
+
+        In a wildlife run, a group is one dot, whose area goes by its number.
+        """
+        run, names, style = self._run, self._movers(species), as_map_style(style)
         frame = run.frame(index=-1) if time is None else run.frame(time=time)
         paths = {id: run.track(id) for id in (tracks if isinstance(tracks, Iterable) else [tracks])}
-        ax, animals = axes.map_axes(ax, frame.terrain), frame.animals
-        look: dict[str, Any] = {
-            "markersize": float(np.clip(120 / math.sqrt(len(animals) + 1), 0.5, 5)),
-            "markeredgewidth": 0,
-            "alpha": 0.45 if paths else 1,
-            "rasterized": len(animals) > _MOST_VECTOR_DOTS,
-        }
-        dots, on_top = [], scarce(run.scenario, frame.counts())
-        for name, color in zip(names, self._colors(names), strict=True):
-            rows = animals["species"] == animals.labels("species").index(name)
-            own = look | _SCARCE_DOTS if name in on_top else look
-            ax.plot(animals["x"][rows], animals["y"][rows], "o", color=color, label=name, **own)
-            dots += ax.plot([], [], "o", color=color)
+        ax, colors = map_axes(ax, run, style, terrain=frame.terrain), self._palette()
+        places, alpha, sizes = self._places_in(frame, names), 0.6 if paths else 1, dict[str, Any]()
+        few = scarce(run.scenario, {name: len(x) for name, (x, _) in places.items()})
+        if clock.is_dated(run.scenario):
+            sizes |= dots.group_dots(ax, places, colors, style.dot_size, alpha, few)
+        else:
+            dots.single_dots(ax, places, colors, style.dot_size, alpha)
+        keys = [dots.key_of_species(colors[name], is_scarce=name in few) for name in names]
+        if BEES in names and has_bees(run):
+            keys, names = [*keys, dots.hive_marks(ax, frame.hives["x"], frame.hives["y"])], [*names, "hives"]
         for id, path in paths.items():
-            x, y = path["x"].to_numpy(), path["y"].to_numpy()
-            (color,) = self._colors(path["species"].iloc[:1])
-            ax.plot(x, y, color=color, linewidth=1, label=f"track {id}")
-            ax.plot(x[-1], y[-1], "o", color=color, markeredgecolor="black")
-            ax.annotate(str(id), (x[-1], y[-1]), xytext=(4, 4), textcoords="offset points", fontsize="small")
-        axes.legend(ax, dots, names, f"at {clock.moment_text(run.scenario, frame.time)}")
+            _draw_path(ax, id, path, colors[path["species"].iloc[0]] if "species" in path else BEE_HEX)
+        parts = {f"at {clock.moment_text(run.scenario, frame.time)}": (keys, names)} if keys else {}
+        axes.legend_in_parts(ax, parts | sizes)
         return ax
+
+    def _places_in(self, frame: Frame, names: list[str]) -> dots.Places:
+        places, animals = {}, frame.animals
+        for name in names:
+            if name in self._run.scenario.species:
+                rows = animals["species"] == animals.labels("species").index(name)
+                places[name] = animals["x"][rows], animals["y"][rows]
+            else:
+                places[name] = frame.bees["x"], frame.bees["y"]
+        return places
 
     def heatmap(
         self,
@@ -67,6 +85,7 @@ class MapPlots(PlotsOfRun):
         start: Instant | None = None,
         stop: Instant | None = None,
         cell: Quantity | None = None,
+        style: Look = None,
         ax: Axes | None = None,
     ) -> Axes:
         """Where animals were, were killed or died, for each hectare or, for wildlife, km².
@@ -75,7 +94,8 @@ class MapPlots(PlotsOfRun):
         a thirtieth of the map. Activity is the mean density over the frames, or over 500 even ones.
         """
         known_name("heat map", of, ("activity", "kills", "deaths"))
-        names, span, size = self._chosen(species), chosen_span(self._run, start, stop), self._run.terrain.size
+        names = self._active(species) if of == "activity" else self._chosen(species)
+        span, size, style = chosen_span(self._run, start, stop), self._run.terrain.size, as_map_style(style)
         is_wildlife = clock.is_dated(self._run.scenario)
         usual, (area, unit) = (
             (math.sqrt(math.prod(size)), (1e6, "km²")) if is_wildlife else (max(size), (1e4, "ha"))
@@ -86,14 +106,17 @@ class MapPlots(PlotsOfRun):
         total, taken = np.zeros((len(north) - 1, len(east) - 1)), 0
         for x, y in samples:
             total, taken = total + np.histogram2d(y, x, (north, east))[0], taken + 1
-        density = np.ma.masked_equal(total / taken / (east[1] * north[1] / area), 0)
-        ax = axes.map_axes(ax, self._run.terrain)
-        look: dict[str, Any] = {"cmap": "magma_r", "alpha": 0.8, "vmin": 0, "vmax": density.data.max() or 1}
-        mesh = ax.pcolormesh(east, north, density, rasterized=density.size > _MOST_VECTOR_DOTS, **look)
+        density, look = colored(total / taken / (east[1] * north[1] / area), style, is_heat=True)
+        ax = map_axes(ax, self._run, style)
+        mesh = ax.pcolormesh(east, north, density, rasterized=density.size > dots.MOST_VECTOR_DOTS, **look)
         what = "Mean density" if of == "activity" else of.capitalize()
         axes.color_bar(ax, mesh, f"{what} (animals/{unit})")
         axes.title(ax, f"{', '.join(names)}; {clock.span_text(self._run.scenario, *span)}")
         return ax
+
+    def _active(self, species: Names) -> list[str]:
+        """Bees would swamp the animals, so they count only if they are named, or alone."""
+        return (self._chosen(None) if species is None else []) or self._movers(species)
 
     def _places(self, names: list[str], start: float, stop: float) -> Iterator[tuple[NDArray[Any], ...]]:
         times = self._run.frame_times
@@ -103,9 +126,8 @@ class MapPlots(PlotsOfRun):
                 f"this run has no frame from {clock.span_text(self._run.scenario, start, stop)}"
             )
         for index in indices[:: math.ceil(len(indices) / _MOST_FRAMES)].tolist():
-            animals = self._run.frame(index=index).animals
-            rows = np.isin(animals.labels("species"), names)[animals["species"]]
-            yield animals["x"][rows], animals["y"][rows]
+            places = self._places_in(self._run.frame(index=index), names).values()
+            yield tuple(np.concatenate([np.empty(0), *(xy[axis] for xy in places)]) for axis in (0, 1))
 
     def _deaths(
         self, of: str, names: list[str], start: float, stop: float

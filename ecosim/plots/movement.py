@@ -10,6 +10,8 @@ from ecosim import analysis
 from ecosim._base.units import Instant, Quantity
 from ecosim.analysis.habitat_use import Bins
 from ecosim.plots import axes, tracks
+from ecosim.plots.basemap import lay_water_over
+from ecosim.plots.map_style import Look
 from ecosim.plots.species import Names, PlotsOfRun
 from ecosim.scenarios import clock
 
@@ -29,28 +31,30 @@ class MovementPlots(PlotsOfRun):
         ids: int | Iterable[int] | None = None,
         start: Instant | None = None,
         stop: Instant | None = None,
+        style: Look = None,
         ax: Axes | None = None,
     ) -> Axes:
-        """The paths of one species, or of some ids."""
+        """The paths of one species, with a colour for each group or animal; or those of some ids."""
         if ids is None:
-            table = self._tracks(self._one(species), start=start, stop=stop)
+            table = self._tracks(self._mover(species), start=start, stop=stop)
         else:
             table = analysis.tracks_of(self._run, species=species, ids=ids, start=start, stop=stop)
-        return self._titled(tracks.plot_tracks(table, self._run, ax=ax), table)
+        by = "group" if ids is None and "group" in table else "id"
+        return self._titled(tracks.plot_tracks(table, self._run, by=by, style=style, ax=ax), table)
 
     def step_lengths(
         self, *, species: Names = None, interval: Quantity | None = None, ax: Axes | None = None
     ) -> Axes:
         """The distances covered from frame to frame, or in an `interval`."""
         table = self._tracks(species, interval=interval)
-        return self._timed(tracks.plot_step_lengths(table, colors=self._run.scenario.palette(), ax=ax), table)
+        return self._timed(tracks.plot_step_lengths(table, colors=self._palette(), ax=ax), table)
 
     def turns(
         self, *, species: Names = None, interval: Quantity | None = None, ax: Axes | None = None
     ) -> Axes:
         """The turning angles between those steps."""
         table = self._tracks(species, interval=interval)
-        return self._timed(tracks.plot_turns(table, colors=self._run.scenario.palette(), ax=ax), table)
+        return self._timed(tracks.plot_turns(table, colors=self._palette(), ax=ax), table)
 
     def home_ranges(
         self,
@@ -60,16 +64,17 @@ class MovementPlots(PlotsOfRun):
         level: float = 0.95,
         start: Instant | None = None,
         stop: Instant | None = None,
+        style: Look = None,
         ax: Axes | None = None,
     ) -> Axes:
         """The outline of each group's range, or of each animal's where there are no groups."""
-        table = self._tracks(name := self._one(species), start=start, stop=stop)
+        table = self._tracks(name := self._mover(species), start=start, stop=stop)
         confined: dict[str, Any] = (
             {"world": self._run, "swims": self._swims(name)} if method == "kernel" else {}
         )
         by = "group" if "group" in table else "id"
         ranges = analysis.home_ranges(table, method, level=level, by=by, **confined)
-        ax = tracks.plot_home_ranges(ranges, self._run, ax=ax)
+        ax = tracks.plot_home_ranges(ranges, self._run, style=style, ax=ax)
         return self._titled(
             ax, table, f"; {level * 100:g} % {'kernel' if method == 'kernel' else 'polygons'}"
         )
@@ -85,7 +90,7 @@ class MovementPlots(PlotsOfRun):
         ax: Axes | None = None,
     ) -> Axes:
         """Use against availability, for a layer, "ground", "elevation" or a formula."""
-        table = self._tracks(name := self._one(species), start=start, stop=stop)
+        table = self._tracks(name := self._mover(species), start=start, stop=stop)
         ratios = analysis.selection_ratios(table, self._run, of, bins=bins, swims=self._swims(name))
         return self._titled(tracks.plot_selection_ratios(ratios, ax=ax), table)
 
@@ -96,24 +101,35 @@ class MovementPlots(PlotsOfRun):
         start: Instant | None = None,
         stop: Instant | None = None,
         cell: Quantity | None = None,
+        style: Look = None,
         ax: Axes | None = None,
     ) -> Axes:
         """The share of all of a species' fixes in each square; by default there are 60 along the map."""
-        name, side = self._one(species), max(self._run.terrain.size) / _SQUARES if cell is None else cell
+        name, side = self._mover(species), max(self._run.terrain.size) / _SQUARES if cell is None else cell
         use = analysis.use_map(self._run, species=name, start=start, stop=stop, cell=side)
-        ax = tracks.plot_map(use, self._run, ax=ax)
-        axes.title(ax, f"{name}; {use.attrs['fixes']:,} fixes in squares of {use.attrs['cell_size']:g} m")
+        ax = tracks.plot_map(use, self._run, style=style, ax=ax)
+        metres = float(f"{use.attrs['cell_size']:.4g}")
+        axes.title(ax, f"{name}; {use.attrs['fixes']:,} fixes in squares of {metres:,g} m")
         return ax
 
-    def forage(self, kind: str | None = None, *, time: Instant | None = None, ax: Axes | None = None) -> Axes:
+    def forage(
+        self,
+        kind: str | None = None,
+        *,
+        time: Instant | None = None,
+        style: Look = None,
+        ax: Axes | None = None,
+    ) -> Axes:
         """A map of the wildlife model's forage, by default of the first kind and at the end."""
         forage = analysis.forage_map(self._run, kind, time=time)
-        ax = tracks.plot_map(forage, self._run, ax=ax)
+        ax = tracks.plot_map(forage, self._run, style=style, ax=ax)
+        lay_water_over(ax, self._run.terrain)
         axes.title(ax, f"{forage.name} at {clock.moment_text(self._run.scenario, forage.attrs['time'])}")
         return ax
 
     def _swims(self, species: str) -> bool:
-        return getattr(getattr(self._run.scenario.species[species], "movement", None), "swims", False)
+        own = self._run.scenario.species.get(species)  # None for bees, which fly
+        return own is None or getattr(getattr(own, "movement", None), "swims", False)
 
     def _titled(self, ax: Axes, table: pd.DataFrame, more: str = "") -> Axes:
         if len(table):

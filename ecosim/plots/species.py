@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING
 
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis.choices import known_name, listed
+from ecosim.analysis.tracks import BEES, has_bees
+from ecosim.render.coloring import BEE_COLOR
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
 
 Names = str | Iterable[str] | None
+BEE_HEX = "#" + bytes(BEE_COLOR).hex()
 
 
 def present_species(run: "Run") -> list[str]:
@@ -38,6 +41,21 @@ class PlotsOfRun:
             raise ScenarioError("no animal lived in this run")
         return present[0]
 
+    def _movers(self, species: Names) -> list[str]:
+        """As `_chosen`, where "bees" counts as a species."""
+        bees = [BEES] * has_bees(self._run)
+        if species is None:
+            return [*present_species(self._run), *bees]
+        return listed("species", species, [*self._run.scenario.species, *bees])
+
+    def _mover(self, species: str | None) -> str:
+        """As `_one`, where "bees" counts as a species."""
+        are_bees = species == BEES or (species is None and not present_species(self._run))
+        return BEES if are_bees and has_bees(self._run) else self._one(species)
+
+    def _palette(self) -> dict[str, str]:
+        return {BEES: BEE_HEX} | self._run.scenario.palette()
+
     def _colors(self, names: Iterable[str]) -> list[str]:
-        palette = self._run.scenario.palette()
+        palette = self._palette()
         return [palette[name] for name in names]

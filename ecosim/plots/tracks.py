@@ -1,6 +1,7 @@
 """Plots of tracks and of what is made of them, for simulated and real animals alike."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,11 @@ from ecosim._base.errors import ScenarioError, brief, figure
 from ecosim.analysis.geotiffs import grid_of, labels_of
 from ecosim.analysis.landscape import World, terrain_in
 from ecosim.analysis.steps import independent, require_columns
+from ecosim.analysis.tracks import BEES
 from ecosim.plots import axes, layers
+from ecosim.plots.basemap import halo, map_axes, placed
+from ecosim.plots.map_style import Look, as_map_style, colored, is_see_through
+from ecosim.plots.species import BEE_HEX
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -23,44 +28,79 @@ Colors = Mapping[str, str] | None
 _MOST_NAMED, _MOST_NAMED_BY_STRIP = 12, 6  # entries of a legend: one a colour, or what fits beside a long map
 _MOST_VECTOR_POINTS = 5000
 _TURN_BINS = 18
+# All are darker than faded land cover.
+_LINE_COLORS = (
+    *("#332288", "#d55e00", "#0077bb", "#aa4499", "#222222", "#cc3311"),
+    *("#117733", "#882255", "#8a6a00", "#008c8c", "#ee3377", "#666666"),
+)
 
 
-def _draw_lines(paths: Mapping[Any, list[Any]], world: World | None, ax: Axes | None, heading: str) -> Axes:
+def _draw_lines(
+    paths: Mapping[Any, list[Any]],
+    world: World | None,
+    ax: Axes | None,
+    heading: str,
+    style: Look,
+    palette: Sequence[str],
+) -> Axes:
     """Lines on a map, in a colour for each key."""
-    ax = axes.axes_or_new(ax, axes.MAP_SIZE) if world is None else axes.map_axes(ax, terrain_in(world))
-    colors = axes.category_colors(paths)
+    style = as_map_style(style)
+    ax = axes.axes_or_new(ax, axes.MAP_SIZE) if world is None else map_axes(ax, world, style)
+    colors = dict(zip(paths, itertools.cycle(palette)))
     every = [(line, colors[key]) for key, own in paths.items() for line in own]
     drawn = LineCollection([line for line, _ in every], colors=[color for _, color in every], linewidths=0.9)
-    drawn.set_rasterized(sum(len(line) for line, _ in every) > _MOST_VECTOR_POINTS)
+    drawn.set_rasterized(is_dense := sum(len(line) for line, _ in every) > _MOST_VECTOR_POINTS)
+    drawn.set(**({"linewidth": 0.5, "alpha": 0.7} if is_dense else {"path_effects": halo(1.8)}))
     ax.add_collection(drawn, autolim=world is None)
     if world is None:
         ax.set_aspect("equal", "datalim")
         ax.autoscale()
         axes.label(ax, "East (m)", "North (m)", grid=False)
-    if len(paths) <= (_MOST_NAMED if ax.get_data_ratio() > 0.4 else _MOST_NAMED_BY_STRIP):
+    if (
+        len(set(colors.values()))
+        == len(paths)
+        <= (_MOST_NAMED if ax.get_data_ratio() > 0.4 else _MOST_NAMED_BY_STRIP)
+    ):
         axes.legend(
             ax, [Line2D([], [], color=one) for one in colors.values()], list(map(str, paths)), heading
         )
     return ax
 
 
-def plot_tracks(tracks: pd.DataFrame, world: World | None = None, *, ax: Axes | None = None) -> Axes:
-    """Each animal's path, with gaps between its bursts."""
-    fixes = require_columns(tracks, "id", "burst", "time", "x", "y").sort_values("time")
-    paths: dict[Any, list[Any]] = {}
-    for (animal, _), burst in fixes.groupby(["id", "burst"], observed=True)[["x", "y"]]:
-        paths.setdefault(animal, []).append(burst.to_numpy())
-    return _draw_lines(paths, world, ax, "id")
+def plot_tracks(
+    tracks: pd.DataFrame,
+    world: World | None = None,
+    *,
+    by: str = "id",
+    style: Look = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each animal's path, with gaps between its bursts. Each value of the column `by` has a colour."""
+    fixes = require_columns(tracks, by, "id", "burst", "time", "x", "y").sort_values(["id", "burst", "time"])
+    points, marks = fixes[["x", "y"]].to_numpy(), fixes[["id", "burst"]].to_numpy()
+    goes_on = np.append((marks[1:] == marks[:-1]).all(axis=1), False)
+    codes, names = pd.factorize(fixes[by], sort=True, use_na_sentinel=False)
+    starts = np.flatnonzero(np.append(True, ~goes_on[:-1] | (codes[1:] != codes[:-1]))[: len(points)])
+    paths: dict[Any, list[Any]] = {name: [] for name in names}
+    for start, end in itertools.pairwise([*starts, len(points)]):
+        paths[names[codes[start]]].append(points[start : end + goes_on[end - 1]])  # with the step that leaves
+    are_bees = "species" in fixes and set(fixes["species"].unique()) == {BEES}
+    palette = [BEE_HEX] if are_bees and len(paths) > _MOST_NAMED else _LINE_COLORS
+    return _draw_lines(paths, world, ax, by, style, palette)
 
 
-def plot_home_ranges(ranges: pd.DataFrame, world: World | None = None, *, ax: Axes | None = None) -> Axes:
+def plot_home_ranges(
+    ranges: pd.DataFrame, world: World | None = None, *, style: Look = None, ax: Axes | None = None
+) -> Axes:
     """The outlines that `analysis.home_ranges` gives, with their areas."""
     if not isinstance(ranges, pd.DataFrame) or not {"area", "outline"} <= set(ranges):
         raise ScenarioError(f"ranges must be a table from analysis.home_ranges, not {brief(ranges)}")
     known = ranges.dropna(subset="area")
+    colors = list(itertools.compress(itertools.cycle(_LINE_COLORS), ranges["area"].notna()))  # as its tracks
     size, unit = (1e6, "km²") if known["area"].max() >= 1e6 else (1e4, "ha")
     names = (f"{name}: {figure(float(f'{area / size:.3g}'))} {unit}" for name, area in known["area"].items())
-    return _draw_lines(dict(zip(names, known["outline"], strict=True)), world, ax, str(ranges.index.name))
+    outlines = dict(zip(names, known["outline"], strict=True))
+    return _draw_lines(outlines, world, ax, str(ranges.index.name), style, colors)
 
 
 def _samples(tracks: Tracks, column: str) -> dict[str, Any]:
@@ -127,17 +167,17 @@ def plot_selection_ratios(ratios: pd.DataFrame, *, ax: Axes | None = None) -> Ax
     return ax
 
 
-def plot_map(map: "xr.DataArray", world: World, *, ax: Axes | None = None) -> Axes:
+def plot_map(map: "xr.DataArray", world: World, *, style: Look = None, ax: Axes | None = None) -> Axes:
     """Any map of a world. In one of use or deaths, the landscape shows through the empty squares."""
-    terrain = terrain_in(world)
-    values, extent = grid_of(map, terrain)
+    (values, extent), style = grid_of(map, terrain_in(world)), as_map_style(style)
     is_tally = map.name in ("use", "deaths")
-    ax = axes.map_axes(ax, terrain, backdrop=is_tally)
-    place: dict[str, Any] = {"origin": "lower", "extent": extent}
+    classes = layers.class_colors(world, str(map.name), labels_of(map), style)
+    ax = map_axes(ax, world, style, backdrop=is_tally or is_see_through(style))
+    place = placed(extent)
     text = axes.with_unit(str(map.name or ""), map.attrs.get("units", ""))
     if is_tally:
-        look: dict[str, Any] = {"cmap": "magma_r", "alpha": 0.85, "vmin": 0, "vmax": values.max() or 1}
-        axes.color_bar(ax, ax.imshow(np.ma.masked_equal(values, 0), **look | place), text)
+        used, look = colored(values, style, is_heat=True)
+        axes.color_bar(ax, ax.imshow(used, **look | place), text)
     else:
-        layers.draw_values(ax, values, labels_of(map), text, place)
+        layers.draw_values(ax, values, classes, text, place, style)
     return ax

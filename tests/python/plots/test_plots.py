@@ -52,7 +52,7 @@ def test_every_plot_is_labelled_and_saves_as_vectors(forest, odd, kind, options,
         assert "(" in ax.get_xlabel()
         assert ax.get_ylabel()
         ax.figure.savefig(tmp_path / "plot.svg")
-        assert (tmp_path / "plot.svg").read_text().count("<image") <= 2  # a landscape and a colour bar
+        assert (tmp_path / "plot.svg").read_text().count("<image") <= 3  # cover, shading and a colour bar
 
 
 def test_populations_show_the_counts_in_each_species_colour(forest, odd):

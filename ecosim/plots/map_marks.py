@@ -1,0 +1,169 @@
+"""What places a map: its axes in metres or degrees, a north arrow and a scale bar."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.offsetbox import AnchoredOffsetbox, AuxTransformBox, DrawingArea, TextArea, VPacker
+from matplotlib.patches import Polygon
+from matplotlib.ticker import Formatter, FuncFormatter, Locator, MaxNLocator
+from matplotlib.transforms import Affine2D
+from numpy.typing import NDArray
+
+from ecosim._base.errors import ScenarioError
+from ecosim.plots import axes
+from ecosim.plots.map_style import MapStyle
+from ecosim.terrain import Terrain
+from ecosim.terrain.coordinates import LON_LAT
+
+_KM_FROM = 5000  # m along a map's longer side
+_EDGE_SAMPLES = 65
+_INK = "0.15"
+_ARROW = np.array([(0, 1), (-0.5, -1), (0, -0.55), (0.5, -1)])
+
+
+class _Edge:
+    """The longitudes along the south edge of what the axes show, or the latitudes along its west edge."""
+
+    def __init__(self, ax: Axes, terrain: Terrain, *, is_x: bool) -> None:
+        self._ax, self._terrain, self.is_x = ax, terrain, is_x
+        self._known: dict[Any, tuple[NDArray[Any], NDArray[Any]]] = {}
+
+    def samples(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Metres and degrees. A layout asks for them many times."""
+        if (limits := (self._ax.get_xlim(), self._ax.get_ylim())) not in self._known:
+            along, across = limits if self.is_x else limits[::-1]
+            metres = np.linspace(min(along), max(along), _EDGE_SAMPLES)
+            x, y = (metres, across[0]) if self.is_x else (across[0], metres)
+            degrees = self._terrain.to_map(x, y, crs=LON_LAT)[0 if self.is_x else 1]
+            self._known = {limits: (metres, np.unwrap(degrees, period=360))}
+        return self._known[limits]
+
+
+class _RoundDegrees(Locator):
+    """Where round meridians or parallels meet the edge."""
+
+    def __init__(self, edge: _Edge) -> None:
+        self._edge = edge
+
+    def __call__(self) -> Sequence[float]:
+        metres, degrees = self._edge.samples()
+        axis: Any = self.axis
+        spaces = int(np.clip(axis.get_tick_space() // 2.2, 2, 6))
+        values = MaxNLocator(spaces, steps=[1, 2, 5, 10]).tick_values(degrees.min(), degrees.max())
+        past = degrees - np.asarray(values)[:, None]
+        rows, places = np.nonzero(np.diff(past >= 0))  # near a pole, an edge meets a parallel twice
+        before, after = past[rows, places], past[rows, places + 1]
+        return sorted((metres[places] + (metres[1] - metres[0]) * before / (before - after)).tolist())
+
+
+class _DegreeLabels(Formatter):
+    def __init__(self, edge: _Edge) -> None:
+        self._edge = edge
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        metres, degrees = self._edge.samples()
+        digits = max(0, 3 - math.floor(math.log10(np.ptp(degrees) or 1)))
+        value = round((float(np.interp(x, metres, degrees)) + 180) % 360 - 180, digits)
+        side = ("WE" if self._edge.is_x else "SN")[value > 0] if abs(value) not in (0, 180) else ""
+        return f"{abs(value):.10g}°{side}"
+
+
+def check_units(terrain: Terrain, style: MapStyle) -> None:
+    if style.units == "degrees" and not (terrain.transform and terrain.crs):
+        raise ScenarioError("axes in degrees need a world from a raster that names its coordinate system")
+
+
+def label_axes(ax: Axes, terrain: Terrain, style: MapStyle) -> None:
+    """Only the labels change: what is drawn on the axes is always in metres."""
+    unit = style.units if style.units != "auto" else "km" if max(terrain.size) >= _KM_FROM else "m"
+    for axis in (ax.xaxis, ax.yaxis):
+        if unit == "km":
+            axis.set_major_formatter(FuncFormatter(lambda metres, _: f"{metres / 1000:.10g}"))
+        elif unit == "degrees":
+            axis.set_major_locator(_RoundDegrees(edge := _Edge(ax, terrain, is_x=axis is ax.xaxis)))
+            axis.set_major_formatter(_DegreeLabels(edge))
+        elif unit == "none":
+            axis.set_ticks([])
+    if unit in ("m", "km"):
+        axes.label(ax, f"East ({unit})", f"North ({unit})", grid=False)
+    ax.spines[:].set_visible(True)
+
+
+def add_marks(ax: Axes, terrain: Terrain, style: MapStyle) -> None:
+    """The north arrow and the scale bar, if the style has them."""
+    if style.north_arrow:
+        north_arrow(ax, true_north(terrain))
+    elif style.north_arrow is None and terrain.transform and terrain.crs:
+        with suppress(ScenarioError):  # without rasterio, or on a local grid, north is unknown
+            north_arrow(ax, true_north(terrain))
+    if style.units in ("degrees", "none") if style.scale_bar is None else style.scale_bar:
+        _map_scale(ax)
+
+
+def true_north(terrain: Terrain) -> float:
+    """Degrees clockwise from the top of the map, at its centre; 0 if it names no coordinate system."""
+    if not (terrain.transform and terrain.crs):
+        return 0
+    lon, lat = terrain.to_map(*(side / 2 for side in terrain.size), crs=LON_LAT)
+    east, north = terrain.from_map(lon, np.clip([lat - 0.001, lat + 0.001], -90, 90), crs=LON_LAT)
+    return math.degrees(math.atan2(east[1] - east[0], north[1] - north[0]))
+
+
+def _small() -> FontProperties:
+    return FontProperties(size="small")
+
+
+def _on_card(ax: Axes, box: AnchoredOffsetbox) -> None:
+    box.patch.set(facecolor="white", alpha=0.8, edgecolor="none")
+    box.set(zorder=6, in_layout=False)
+    ax.add_artist(box)
+
+
+def north_arrow(ax: Axes, bearing: float) -> None:
+    """In the top right corner, turned clockwise by `bearing` degrees."""
+    radius = 0.8 * _small().get_size_in_points()
+    corners = Affine2D().rotate_deg(-bearing).scale(radius).translate(radius, radius).transform(_ARROW)
+    drawing = DrawingArea(2 * radius, 2 * radius)
+    drawing.add_artist(Polygon(corners, facecolor=_INK, linewidth=0, gid="north"))
+    letter = TextArea("N", textprops={"fontproperties": _small(), "color": _INK})
+    child = VPacker(children=[letter, drawing], align="center", pad=0, sep=0.2 * radius)
+    _on_card(ax, AnchoredOffsetbox("upper right", child=child, pad=0.25, borderpad=0.4, prop=_small()))
+
+
+def length_text(metres: float) -> str:
+    return f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
+
+
+def scale_bar(ax: Axes, length: float, text: str) -> tuple[Line2D, TextArea]:
+    """In the bottom left corner. `length` is in the axes' own coordinates."""
+    bar, holder = (
+        Line2D([0, length], [0, 0], color=_INK, linewidth=2, gid="scale"),
+        AuxTransformBox(ax.transData),
+    )
+    bar.set_solid_capstyle("butt")
+    holder.add_artist(bar)
+    words = TextArea(text, textprops={"fontproperties": _small(), "color": _INK})
+    child = VPacker(children=[words, holder], align="center", pad=0, sep=3)
+    _on_card(ax, AnchoredOffsetbox("lower left", child=child, pad=0.45, borderpad=0.4, prop=_small()))
+    return bar, words
+
+
+def _fit_scale(ax: Axes, bar: Line2D, words: TextArea) -> None:
+    longest = 0.3 * abs(np.subtract(*ax.get_xlim()))
+    decade = 10 ** math.floor(math.log10(longest))
+    metres = max(step * decade for step in (1, 2, 5) if step * decade <= longest)
+    bar.set_xdata([0, metres])
+    words.set_text(length_text(metres))
+
+
+def _map_scale(ax: Axes) -> None:
+    """It keeps a round length that fits when the map is zoomed."""
+    parts = scale_bar(ax, 1, "")
+    _fit_scale(ax, *parts)
+    ax.callbacks.connect("xlim_changed", lambda _: _fit_scale(ax, *parts))
