@@ -21,6 +21,7 @@ from ecosim.plots.layers import LayerPlots
 from ecosim.plots.maps import MapPlots
 from ecosim.plots.movement import MovementPlots
 from ecosim.plots.populations import PopulationAxes
+from ecosim.plots.scenes import ScenePlots
 from ecosim.plots.series import SeriesPlots
 from ecosim.plots.species import Names, present_species
 from ecosim.runs.run import Run
@@ -33,6 +34,7 @@ class RunPlots(
     GenomePlots,
     MapPlots,
     MovementPlots,
+    ScenePlots,
     LayerPlots,
     FamilyPlots,
     BeePlots,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import RenderError, ScenarioError
 from ecosim.analysis import Estimate, extinction_risk, mean_of
 from ecosim.plots.axes import new_axes
 from ecosim.plots.bands import SPREAD
@@ -27,6 +27,7 @@ from ecosim.sweeps.results import Sweep
 
 _Plots = dict[str, Callable[..., Any]]
 _MOST_ROWS, _MOST_PLOTS = 200, 24
+_PICTURE_SIZE = (760, 480)
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _drawable(heading: str, plots: _Plots) -> Iterator[Section]:
     for caption, draw in list(plots.items())[:_MOST_PLOTS]:
         try:
             shown[caption] = partial(_drawn, draw(ax=new_axes()))
-        except ScenarioError as error:
+        except (ScenarioError, RenderError) as error:
             reasons[f"A plot is left out: {error}."] = None
     if plots:
         yield Section(heading, shown, (" ".join(reasons) + _first(len(plots), _MOST_PLOTS, "plots")).strip())
@@ -177,6 +178,9 @@ def _own(run: Run) -> Iterator[Section]:
 
 
 def run_sections(run: Run) -> Iterator[Section]:
+    if run.record.frames and len(run.frame_times):
+        picture = partial(run.plot.scene, size=_PICTURE_SIZE, style={"supersample": 1, "antialias": "fxaa"})
+        yield from _drawable("The world", {"The last frame, in 3D.": picture})
     yield from _standard(run)
     yield from _own(run)
 

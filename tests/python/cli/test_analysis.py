@@ -41,7 +41,7 @@ def test_a_run_of_bees_alone_is_plotted_reported_and_exported(tmp_path):
         assert pd.read_csv(tmp_path / "visits.csv")["visits"].sum() == run.visits["visits"].sum() > 0
         assert "id" in pd.read_csv(tmp_path / "visits.csv")
         run.report(tmp_path / "bees.html")
-    assert Page((tmp_path / "bees.html").read_text()).tags.count("img") == 6
+    assert Page((tmp_path / "bees.html").read_text()).tags.count("img") == 7
     assert command("plot", tmp_path / "bees.h5", "-o", tmp_path / "bees.svg") == 0
     assert "Population (animals)" not in (tmp_path / "bees.svg").read_text()
 

@@ -1,0 +1,68 @@
+"""A rendering within a figure."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.text import Text
+from output_tools import Page
+
+import ecosim
+from ecosim import Camera, Renderer, Style
+from ecosim.plots.axes import new_axes
+from ecosim.render.coloring import state_colors
+
+SIZE = (120, 80)
+QUICK = Style.preset("fast")
+
+
+def named(ax, gid):
+    return [one for one in ax.figure.findobj() if one.get_gid() == gid]
+
+
+def colors_of(legend):
+    pairs = zip(legend.get_texts(), legend.legend_handles, strict=True)
+    return {text.get_text(): to_hex(key.get_color()) for text, key in pairs}
+
+
+def test_the_picture_is_the_renderers_with_no_lettering_in_it(forest):
+    style = QUICK.replace(color_by="state")
+    ax = forest.plot.scene(time=100, style=style, size=SIZE)
+    with Renderer(*SIZE) as renderer:
+        bare = renderer.render(
+            forest, time=100, style=style.replace(panel=False, legend=False, scale_bar=False)
+        )
+    assert np.array_equal(ax.images[0].get_array(), bare)
+    assert colors_of(ax.get_legend()) == state_colors(forest.frame(time=100).animals.labels("state"))
+    assert ax.get_title("left") == "100 s"
+
+
+def test_the_marks_agree_with_the_camera(forest):
+    ax = forest.plot.scene(camera=Camera.top_down(width=150), style=QUICK, size=SIZE)
+    assert np.ptp(named(ax, "scale")[0].get_xdata()) / SIZE[0] * 150 == pytest.approx(20)
+    assert "20 m" in [text.get_text() for text in ax.findobj(Text)]
+    assert colors_of(ax.get_legend()).items() <= forest.scenario.palette().items()
+    facing_east = forest.plot.scene(camera=Camera.orbit(azimuth=90), style=QUICK, size=SIZE)
+    tip, _, notch = named(facing_east, "north")[0].get_xy()[:3]
+    assert np.degrees(np.arctan2(*(tip - notch))) == pytest.approx(-90)
+
+
+def test_a_picture_fills_its_axes_at_300_dpi(forest):
+    ax = new_axes((1, 1)).figure.add_axes((0, 0, 0.4, 0.2))
+    assert forest.plot.scene(style=QUICK, ax=ax).images[0].get_array().shape == (60, 120, 3)
+    with pytest.raises(ecosim.ScenarioError, match="a width and a height"):
+        forest.plot.scene(size=800)
+
+
+def test_a_report_has_a_picture_or_says_why_not(tmp_path, monkeypatch):
+    record = ecosim.Record(counts=None, frames=1, genes=None, events=None, pedigree=False)
+    run = ecosim.Simulation("testing-ground", seed=1).run(seconds=1, record=record, out=tmp_path / "run.h5")
+    run.report(tmp_path / "with.html")
+    monkeypatch.setenv("ECOSIM_EGL_LIBRARY", "libEGL-absent.so")
+    subprocess.run([sys.executable, "-m", "ecosim", "report", run.path], check=True, capture_output=True)
+    whole, without = (Page((tmp_path / name).read_text()) for name in ("with.html", "run.html"))
+    assert "in 3D" in whole.text
+    assert whole.tags.count("img") == without.tags.count("img") + 1 > 1
+    assert "install libegl1" in without.text
