@@ -20,8 +20,8 @@ RunOrSweep = Annotated[Path, typer.Argument(metavar="RUN", help="A run file, or 
 
 _KINDS = (
     "For a run: populations, deaths, food, states, series, drivers, phase, gene_mean, gene_boxes,"
-    " gene_carriers, map, heatmap, layer, family_tree, descendants, colony, forage_map, visits_by_distance,"
-    " inbreeding, heterozygosity, fst, isolation_by_distance, effective_size,"
+    " gene_carriers, map, heatmap, layer, scene, family_tree, descendants, colony, forage_map,"
+    " visits_by_distance, inbreeding, heterozygosity, fst, isolation_by_distance, effective_size,"
     " age_pyramid, age_structure, life_table, kill_rates, group_sizes, group_counts or territories."
     " Of its movement: tracks, step_lengths, turns, home_ranges, selection_ratios, use or forage."
     " For a sweep: populations, deaths, series, bands, response, heatmap, extinction_risk or facets."
@@ -78,11 +78,14 @@ def _plot_options(options: list[str], where: list[str], *, log: bool) -> dict[st
             points |= _where(text)
         else:
             others.append(option)
-    return (
-        parse_settings(others, "--with")
-        | ({"where": points} if points else {})
-        | ({"log": True} if log else {})
-    )
+    chosen = parse_settings(others, "--with")
+    if style := {
+        key.removeprefix("style."): chosen.pop(key) for key in list(chosen) if key.startswith("style.")
+    }:
+        if "style" in chosen:
+            raise ecosim.ScenarioError("give either style=... or its parts, as in style.units=km")
+        chosen["style"] = style
+    return chosen | ({"where": points} if points else {}) | ({"log": True} if log else {})
 
 
 def _as_flags(message: str) -> str:
@@ -94,12 +97,16 @@ def _as_flags(message: str) -> str:
 def plot(
     path: RunOrSweep,
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", help="PNG, PDF or SVG; by default RUN.png.")
+        Path | None, typer.Option("--out", "-o", help="PNG, TIFF, JPEG, PDF or SVG; by default RUN.png.")
     ] = None,
     kind: Annotated[str | None, typer.Option(help=_KINDS)] = None,
     options: Annotated[
         list[str] | None,
-        typer.Option("--with", metavar="OPTION=VALUE", help="An option of the plot, as in gene=speed."),
+        typer.Option(
+            "--with",
+            metavar="OPTION=VALUE",
+            help="An option of the plot, as in gene=speed or style.units=km.",
+        ),
     ] = None,
     where: Annotated[
         list[str] | None,
@@ -109,6 +116,10 @@ def plot(
     ] = None,
     log: Annotated[bool, typer.Option("--log", help="Use a logarithmic axis.")] = False,
     force: Force = False,
+    width: Annotated[float, typer.Option(metavar="MM", min=30, max=1000, help="In millimetres.")] = 177.8,
+    height: Annotated[float, typer.Option(metavar="MM", min=30, max=1000, help="In millimetres.")] = 101.6,
+    dpi: Annotated[float, typer.Option(help="Pixels an inch, also of the maps within a PDF.")] = 200,
+    transparent: Annotated[bool, typer.Option("--transparent", help="Leave the background clear.")] = False,
 ) -> None:
     """Plot a run or a sweep; by default its populations, or with only bees its colonies."""
     from ecosim.analysis.exports import files_of
@@ -118,16 +129,16 @@ def plot(
     with ecosim.open(path) as source:
         out = out or beside(path, ".png")
         check_output(out, overwrite=force, inputs=files_of(source))
-        axes.check_figure_path(out, overwrite=force)
+        axes.check_figure_path(out, overwrite=force, transparent=transparent)
         only_bees = isinstance(source, ecosim.Run) and source.scenario.hives and not source.scenario.species
         usual = "posterior" if isinstance(source, ecosim.Calibration) else "populations"
         draw = _method(source.plot, kind or ("colony" if only_bees else usual), chosen)
-        figure = (ax := axes.new_axes()).figure
+        figure: Any = (ax := axes.new_axes((width / 25.4, height / 25.4))).figure
         try:
             draw(ax=ax, **chosen)
         except ecosim.ScenarioError as error:
             raise ecosim.ScenarioError(_as_flags(str(error))) from None
-        axes.save_figure(figure, out, overwrite=force)
+        axes.save_figure(figure, out, dpi=dpi, transparent=transparent, overwrite=force)
     print(out)
 
 
