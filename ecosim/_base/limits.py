@@ -12,7 +12,7 @@ MOST_VALUES = 10_000_000
 MOST_BASES = 100
 MOST_TOML_BYTES = 32_000_000
 TOO_DEEP = f"is nested more than {MOST_LEVELS} levels deep"
-_RASTERS = ("elevation", "ground")
+WORLD_RASTERS = ("elevation", "ground")
 
 
 def check_size(values: Mapping[str, object]) -> None:
@@ -61,7 +61,7 @@ def _count_within(
 
 def is_raster(path: tuple[str, ...], value: object) -> bool:
     """Whether it is a map of the world or of a layer, which has limits of its own and stays an array."""
-    of_world = path[-2:-1] == ("world",) and path[-1] in _RASTERS
+    of_world = path[-2:-1] == ("world",) and path[-1] in WORLD_RASTERS
     of_layer = ("layers", "source") in zip(path, path[2:], strict=False)
     return (of_world or of_layer) and not isinstance(value, Mapping)
 

@@ -3,23 +3,24 @@
 import os
 import re
 import tomllib
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ecosim._base.errors import ScenarioError, ScenarioWarning, brief, shortened, suggest
+from ecosim._base.errors import ScenarioError, brief, shortened, suggest
 from ecosim._base.limits import MOST_BASES
 from ecosim._base.text_files import read_toml
-from ecosim.scenarios.advice import warn_of_heavy_loads, warn_of_idle_changes
+from ecosim.scenarios.advice import warn, warn_of_heavy_loads, warn_of_idle_changes
+from ecosim.scenarios.bases import SCALE, merge, preset_scales, warn_of_dropped_scale
 from ecosim.scenarios.driver_files import with_driver_files
 from ecosim.scenarios.formulas import grid_giver
 from ecosim.scenarios.founder_files import with_founder_files, without_old_calls
 from ecosim.scenarios.founder_tables import with_founder_tables
 from ecosim.scenarios.midway import check_settings_to_come
 from ecosim.scenarios.model import Scenario, validate
-from ecosim.scenarios.overlays import PRESETS, SCALE, merge, nest, preset_scales, warn_of_dropped_scale
+from ecosim.scenarios.overlays import nest
+from ecosim.scenarios.species_templates import PRESETS
 from ecosim.scenarios.world import ArrayRaster
 
 ScenarioSource = Scenario | str | os.PathLike[str] | Mapping[str, Any]
@@ -105,11 +106,10 @@ def _warn_of_hidden_kinds(scenario: Scenario) -> None:
         return
     for name in ("bushes", "carrots", *(("bees",) if scenario.hives else ())):
         if name in scenario.species:
-            message = (
+            warn(
                 f"species.{name}: `spawn` and `kill` will take this name for the animals, and cannot reach"
                 f" the real {name} by it; give the species another name"
             )
-            warnings.warn(message, ScenarioWarning, stacklevel=4)
 
 
 def _read(source: Any, folder: Path, within: tuple[Path, ...], depth: int) -> _Source:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ecosim._base.errors import ScenarioError, brief, shortened, suggest
+from ecosim.scenarios.bases import merge
 from ecosim.scenarios.fields import declared_of
 from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.model import Scenario, validate
-from ecosim.scenarios.overlays import merge, nest
+from ecosim.scenarios.overlays import nest
 from ecosim.scenarios.reference import fields_along
 from ecosim.scenarios.schedule import rehearsal
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ecosim._base._native import lib
 from ecosim._base.errors import FileError, ScenarioError, shortened
+from ecosim._base.limits import WORLD_RASTERS
 from ecosim._base.outputs import atomic_output
 from ecosim.engine.footprint import require_memory
 from ecosim.engine.interventions import check_places
@@ -37,7 +38,6 @@ from ecosim.terrain.builder import BuiltWorld
 LANDSCAPE, CHECKPOINT = "landscape.npz", "start.h5"
 _forking = threading.Lock()  # a simulation serves one thread at a time, and a Dask worker may have several
 _GIVEN_ARRAY = re.compile(r"world_.+|source_.+_\d+")
-_RASTERS = ("elevation", "ground")
 
 
 def _check_seconds(seconds: float | None, scenario: Scenario, first_step: int = 0) -> None:
@@ -102,7 +102,7 @@ class Start:
     def identity(self) -> dict[str, Any]:
         values = self.scenario.model_dump(mode="json", exclude_none=True, exclude={"description"})
         world = values["world"]
-        world |= {name: raster_identity(world[name]) for name in _RASTERS if name in world}
+        world |= {name: raster_identity(world[name]) for name in WORLD_RASTERS if name in world}
         for layer in (layer for layer in values["layers"].values() if "source" in layer):
             layer["source"] = raster_identity(layer["source"])
         drop_read_files(values)
@@ -114,7 +114,7 @@ class Start:
     def save(self, folder: Path) -> None:
         """Keep what the manifest's copy of the scenario only names, unless another call has."""
         world = self.scenario.world
-        sources = {f"world_{name}": getattr(world, name) for name in _RASTERS}
+        sources = {f"world_{name}": getattr(world, name) for name in WORLD_RASTERS}
         for name, layer in self.scenario.layers.items():
             sources |= {_source_name(name, place): one for place, one in enumerate(layer.sources().values())}
         arrays: dict[str, Any] = {
@@ -131,7 +131,7 @@ class Start:
     def load(cls, folder: Path, manifest: dict[str, Any]) -> Self:
         values = manifest["scenario"]
         arrays, terrain = read_landscape(folder)
-        rasters = {name: arrays[f"world_{name}"] for name in _RASTERS if f"world_{name}" in arrays}
+        rasters = {name: arrays[f"world_{name}"] for name in WORLD_RASTERS if f"world_{name}" in arrays}
         layers = {name: _with_arrays(name, keys, arrays) for name, keys in values.get("layers", {}).items()}
         scenario = validate(values | {"world": values["world"] | rasters, "layers": layers})
         return cls(with_terrain(scenario, terrain) if terrain else scenario)
