@@ -1,10 +1,12 @@
 """The `[bees]`, `[hives.NAME]` and `[plants.NAME]` tables."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from ecosim._base._native import lib
+from ecosim._base.errors import suggest
 from ecosim.scenarios.fields import (
     BY_SPAWN,
     Area,
@@ -122,3 +124,21 @@ class Bees(Numbers):
         if len(self.hazards) > lib.ES_MAX_HAZARDS:
             raise problem("hazards", f"there can be {lib.ES_MAX_HAZARDS} at most")
         return self
+
+
+def check_kinds(plants: Mapping[str, Plant], hives: Mapping[str, Hive], species: Iterable[str]) -> None:
+    """Within a scenario's validator, refuse too many plants or hives, and names that are unknown or taken."""
+    taken = {*species, "bushes", "carrots", "bees", BUSH}
+    limits = {"plants": lib.ES_MAX_PLANTS - 1, "hives": lib.ES_MAX_HIVE_KINDS}
+    for table, names in (("plants", plants), ("hives", hives)):
+        if len(names) > (most := limits[table]):
+            raise problem(table, f"there can be {most} kinds at most")
+        for name in names:
+            if name in taken or "." in name or not name.strip() or not name.isprintable():
+                raise problem(f"{table}.{name}", "the name must be printable, have no dot, and be its own")
+            taken.add(name)
+    for name, plant in plants.items():
+        if plant.like is None and name not in PLANTS:
+            raise problem(
+                f"plants.{name}", f"unknown plant (a new one needs `like`); {suggest(name, PLANTS)}"
+            )

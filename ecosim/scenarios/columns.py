@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, StrictBool, model_validator
 
+from ecosim._base._native import lib
 from ecosim.scenarios.fields import Amount, Number, Section, Several, Share, Span, key, problem
-from ecosim.tables.declarations import TABLES
+from ecosim.tables.declarations import TABLES, is_reserved
 
 if TYPE_CHECKING:
     TableName = str
 else:
     TableName = Literal[tuple(TABLES)]
+_RESERVED = ("mother", "father", "died", "cause", "deaths", "time", "offsets")  # beside columns, in run files
+_RESERVED_BY_DATES = ("date", "birth_date", "death_date", "arrived")
 _INHERITANCE = ("values", "mutation", "mutation_rate", "mutation_sd")
 
 
@@ -101,3 +104,17 @@ class OwnColumn(Section):
             if not limits[0] <= self.range[0] <= self.range[1] <= limits[1]:
                 raise problem("range", f"must lie within that of {self.dtype}")
         return self
+
+
+def check_column_name(model: str, where: str, table: str, name: str) -> None:
+    """Within a validator, refuse at the key `where` a name that no new column can have."""
+    fits = name.isidentifier() and len(name.encode()) < lib.ES_NAME_BYTES
+    taken = name in _RESERVED or (table, name) == ("flowers", "distance")  # as in Run.visits
+    taken |= model != "thesis" and name in _RESERVED_BY_DATES
+    if not fits:
+        raise problem(
+            where,
+            f"must be a short identifier: up to {lib.ES_NAME_BYTES - 1} letters, digits and _",
+        )
+    if taken or is_reserved(model, table, name):
+        raise problem(where, "is a built-in column's name; choose another")

@@ -1,6 +1,5 @@
 """The scenario as a whole, and the checks that span its tables."""
 
-import colorsys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -11,8 +10,8 @@ from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.validation import explain
 from ecosim.expressions.dates import DEFAULT_START, dates_after, seconds_after
 from ecosim.expressions.syntax import FormulaError
-from ecosim.scenarios.bees import BUSH, PLANTS, Bees, Hive, Plant
-from ecosim.scenarios.columns import OwnColumn
+from ecosim.scenarios.bees import BUSH, Bees, Hive, Plant, check_kinds
+from ecosim.scenarios.columns import OwnColumn, check_column_name
 from ecosim.scenarios.fields import (
     BY_EDIT,
     Amount,
@@ -27,31 +26,16 @@ from ecosim.scenarios.formulas import AllSeries, Date, Drivers, Layers, Paramete
 from ecosim.scenarios.genomes import genome_columns
 from ecosim.scenarios.intervention_checks import check_interventions, with_victim_formulas
 from ecosim.scenarios.interventions import Intervention, with_numbers
+from ecosim.scenarios.palette import usual_colors
 from ecosim.scenarios.parameters import Numbers, with_parameters
 from ecosim.scenarios.plan import Plan, has_formulas
 from ecosim.scenarios.rules import DEFAULTS, Food, Rules
 from ecosim.scenarios.schedule import turns_until
-from ecosim.scenarios.species import STILL_FOODS, Founders, Genes, Species
+from ecosim.scenarios.species import STILL_FOODS, Founders, Genes, Species, check_diet, check_gene_ranges
 from ecosim.scenarios.toml_text import commented_toml
 from ecosim.scenarios.world import World
-from ecosim.tables.declarations import TABLES, is_reserved, suits
+from ecosim.tables.declarations import TABLES, suits
 
-# Okabe and Ito's colours, then Tol's muted ones: both sets suit colour-blind readers.
-_OWN_COLORS = {"rabbit": "#e69f00", "deer": "#009e73", "wolf": "#0072b2", "bear": "#d55e00"}
-_WILD_COLORS = {"moose": "#a6611a", "hare": "#ddaa33", "lynx": "#bb2255"}
-_MORE_COLORS = (
-    "#cc79a7",
-    "#56b4e9",
-    "#332288",
-    "#999933",
-    "#882255",
-    "#44aa99",
-    "#aa4499",
-    "#117733",
-    "#777777",
-)
-_RESERVED = ("mother", "father", "died", "cause", "deaths", "time", "offsets")  # beside columns, in run files
-_RESERVED_BY_DATES = ("date", "birth_date", "death_date", "arrived")
 _MOST_OWN_COLUMNS = 64
 _BY_PARAMETER = "use one of `parameters` in its formulas, and set that"
 
@@ -62,14 +46,6 @@ if TYPE_CHECKING:
     ModelName = Literal["thesis", "wildlife"]
 else:
     ModelName = Literal["thesis"]  # a subclass has the other
-
-
-def _spare_color(index: int) -> str:
-    """Past the listed ones, hues a golden angle apart, in three shades."""
-    if index < len(_MORE_COLORS):
-        return _MORE_COLORS[index]
-    channels = colorsys.hls_to_rgb(index * 0.382 % 1, (0.3, 0.5, 0.7)[index % 3], 0.65)
-    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
 @with_parameters("", first=("description", "model", "duration", "dt", "founders", "mutation_rate"))
@@ -128,10 +104,8 @@ class Scenario(Numbers):
 
     def palette(self) -> dict[str, str]:
         """The colour of each species in plots and legends, as "#rrggbb"."""
-        own = _OWN_COLORS if self.model == "thesis" else _OWN_COLORS | _WILD_COLORS
-        others = [name for name in self.species if name not in own]
-        spare = {name: _spare_color(i) for i, name in enumerate(others)}
-        return {name: species.color or (own | spare)[name] for name, species in self.species.items()}
+        usual = usual_colors(self.model, self.species)
+        return {name: species.color or usual[name] for name, species in self.species.items()}
 
     def gene_names(self) -> list[str]:
         """The model's eight genes, any that a species has besides, markers, heritable columns and traits."""
@@ -228,64 +202,16 @@ class Scenario(Numbers):
         return self
 
     def _check_one_species(self, name: str, species: Species) -> None:
-        self._check_diet(name, species)
-        self._check_gene_ranges(name, species)
-        self._check_marker_names(name, species)
-
-    def _check_diet(self, name: str, species: Species) -> None:
-        for part, known in (("eats", [*self.species, *STILL_FOODS]), ("scavenges", [*self.species])):
-            for food in getattr(species, part) or ():
-                if food not in known:
-                    raise problem(
-                        f"species.{name}.{part}",
-                        f"unknown species or food {brief(food)}; {suggest(food, known)}",
-                    )
-        if species.scavenges and "carcass" not in species.eats:
-            raise problem(f"species.{name}.scavenges", "has no effect unless `eats` lists 'carcass'")
-        if (
-            "carcass" in species.eats
-            and species.scavenges is None
-            and not set(species.eats) & set(self.species)
-        ):
-            raise problem(
-                f"species.{name}.scavenges", "must say whose carcasses it eats, since it hunts nothing"
-            )
-
-    def _check_gene_ranges(self, name: str, species: Species) -> None:
-        founders = species.founders or self.founders
-        for gene_name, gene in species.all_genes().items():
-            values, (low, high) = gene.pool(founders)
-            if not low <= min(values) <= max(values) <= high:
-                table = "markers" if gene_name in species.markers else "genes"
-                part, span = ("values", "range") if founders == "sets" else ("single", "single_range")
-                raise problem(
-                    f"species.{name}.{table}.{gene_name}.{part}",
-                    f"{brief(list(values))} must lie within [{low:g}, {high:g}]; set `{span}` to widen it",
-                )
-
-    def _check_marker_names(self, name: str, species: Species) -> None:
+        check_diet(name, species, self.species)
+        check_gene_ranges(name, species, species.founders or self.founders)
         for marker in species.markers:
-            _check_column_name(self.model, f"species.{name}.markers.{marker}", "animals", marker)
+            check_column_name(self.model, f"species.{name}.markers.{marker}", "animals", marker)
             if marker in self.columns:
                 raise problem(f"columns.{marker}", f"is also a marker of {name}")
 
     @model_validator(mode="after")
     def _check_bees(self) -> Self:
-        taken = {*self.species, "bushes", "carrots", "bees", BUSH}
-        for table, most in (("plants", lib.ES_MAX_PLANTS - 1), ("hives", lib.ES_MAX_HIVE_KINDS)):
-            if len(getattr(self, table)) > most:
-                raise problem(table, f"there can be {most} kinds at most")
-            for name in getattr(self, table):
-                if name in taken or "." in name or not name.strip() or not name.isprintable():
-                    raise problem(
-                        f"{table}.{name}", "the name must be printable, have no dot, and be its own"
-                    )
-                taken.add(name)
-        for name, plant in self.plants.items():
-            if plant.like is None and name not in PLANTS:
-                raise problem(
-                    f"plants.{name}", f"unknown plant (a new one needs `like`); {suggest(name, PLANTS)}"
-                )
+        check_kinds(self.plants, self.hives, self.species)
         return self
 
     @model_validator(mode="after")
@@ -293,7 +219,7 @@ class Scenario(Numbers):
         for name, column in self.columns.items():
             if not suits(TABLES[column.table].only, self.model):
                 raise problem(f"columns.{name}.table", f"the {self.model} model has no {column.table}")
-            _check_column_name(self.model, f"columns.{name}", column.table, name)
+            check_column_name(self.model, f"columns.{name}", column.table, name)
         if len(self.columns) > _MOST_OWN_COLUMNS:
             raise problem("columns", f"there can be {_MOST_OWN_COLUMNS} at most")
         return self
@@ -305,7 +231,7 @@ class Scenario(Numbers):
             if name in markers or name in self.columns:
                 raise problem(where, f"fills the column {name}, which is also a marker or one of `columns`")
             if self.model != "thesis" or name not in Genes.model_fields:
-                _check_column_name(self.model, where, "animals", name)
+                check_column_name(self.model, where, "animals", name)
         return self
 
     @model_validator(mode="after")
@@ -353,19 +279,6 @@ def orders(scenario: Scenario) -> dict[str, list[str]]:
         for name, species in scenario.species.items():
             found[f"species.{name}"] = [*species.eats, *species.mortality]
     return found
-
-
-def _check_column_name(model: str, where: str, table: str, name: str) -> None:
-    fits = name.isidentifier() and len(name.encode()) < lib.ES_NAME_BYTES
-    taken = name in _RESERVED or (table, name) == ("flowers", "distance")  # as in Run.visits
-    taken |= model != "thesis" and name in _RESERVED_BY_DATES
-    if not fits:
-        raise problem(
-            where,
-            f"must be a short identifier: up to {lib.ES_NAME_BYTES - 1} letters, digits and _",
-        )
-    if taken or is_reserved(model, table, name):
-        raise problem(where, "is a built-in column's name; choose another")
 
 
 def validate(values: Mapping[str, Any]) -> Scenario:

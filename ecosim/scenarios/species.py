@@ -1,13 +1,14 @@
 """The `[species.NAME]` tables."""
 
 import statistics
+from collections.abc import Collection
 from typing import Any, Literal, Self, get_args
 
 from pydantic import model_validator
 
 from ecosim._base import _native
 from ecosim._base._native import lib
-from ecosim._base.errors import figure
+from ecosim._base.errors import brief, figure, suggest
 from ecosim.scenarios.fields import (
     BY_EDIT,
     Named,
@@ -130,3 +131,31 @@ class Species(Numbers):
     def all_genes(self) -> dict[str, Gene]:
         """The genes that it has, then its markers."""
         return {name: gene for name, gene in vars(self.genes).items() if gene is not None} | self.markers
+
+
+def check_diet(name: str, species: Species, all_species: Collection[str]) -> None:
+    """Within a scenario's validator, refuse a food that does not exist."""
+    for part, known in (("eats", [*all_species, *STILL_FOODS]), ("scavenges", [*all_species])):
+        for food in getattr(species, part) or ():
+            if food not in known:
+                raise problem(
+                    f"species.{name}.{part}",
+                    f"unknown species or food {brief(food)}; {suggest(food, known)}",
+                )
+    if species.scavenges and "carcass" not in species.eats:
+        raise problem(f"species.{name}.scavenges", "has no effect unless `eats` lists 'carcass'")
+    if "carcass" in species.eats and species.scavenges is None and not set(species.eats) & set(all_species):
+        raise problem(f"species.{name}.scavenges", "must say whose carcasses it eats, since it hunts nothing")
+
+
+def check_gene_ranges(name: str, species: Species, founders: Founders) -> None:
+    """Within a scenario's validator, refuse founders' values outside their gene's range."""
+    for gene_name, gene in species.all_genes().items():
+        values, (low, high) = gene.pool(founders)
+        if not low <= min(values) <= max(values) <= high:
+            table = "markers" if gene_name in species.markers else "genes"
+            part, span = ("values", "range") if founders == "sets" else ("single", "single_range")
+            raise problem(
+                f"species.{name}.{table}.{gene_name}.{part}",
+                f"{brief(list(values))} must lie within [{low:g}, {high:g}]; set `{span}` to widen it",
+            )
