@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.errors import ScenarioError, brief, no_file
+from ecosim._base.limits import MOST_TOML_BYTES
 from ecosim._base.outputs import protect
 from ecosim._base.text_files import UNICODE_OR_WINDOWS, text_of
 
@@ -38,6 +39,20 @@ def read_text(path: Path, what: str) -> str:
     if (text := text_of(data, UNICODE_OR_WINDOWS)) is None:
         raise ScenarioError(f"{path} is not text that can be read; save it as UTF-8")
     return text.removesuffix("\x1a")
+
+
+def read_small_text(path: Path, what: str) -> str:
+    """As `read_text`, for a file whose values a scenario keeps, so that it has a scenario's limit of size."""
+    if not path.is_file():
+        raise ScenarioError(no_file(path))
+    if path.stat().st_size > MOST_TOML_BYTES:
+        raise ScenarioError(f"{path}: {what} can have {MOST_TOML_BYTES // 10**6} MB at most")
+    return read_text(path, "the file")
+
+
+def folded(name: str) -> str:
+    """A name for comparing, whatever its letter case and however its accents are encoded."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def split(path: Path, text: str, delimiter: str) -> list[Row]:

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,9 +12,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ecosim._base import csv_cells, units
-from ecosim._base.csv_cells import Row
-from ecosim._base.errors import ScenarioError, brief, no_file, suggest
-from ecosim._base.limits import MOST_TOML_BYTES
+from ecosim._base.csv_cells import Row, folded
+from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.validation import checked
 from ecosim.expressions import dates
 from ecosim.scenarios.advice import NO_DATA_MARKS, warn
@@ -93,23 +91,15 @@ def _ordered_points(path: Path, driver: Driver) -> list[_Point]:
     return points
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold().strip()
-
-
 def _place(header: Row, name: str) -> list[int]:
     """The columns of exactly that name, or else those of it in another letter case."""
     exact = [place for place, cell in enumerate(header.cells) if cell == name]
-    return exact or [place for place, cell in enumerate(header.cells) if _folded(cell) == _folded(name)]
+    return exact or [place for place, cell in enumerate(header.cells) if folded(cell) == folded(name.strip())]
 
 
 def _table(path: Path, names: tuple[str, str]) -> tuple[list[Row], str]:
     """From the first row that has both names on, and the delimiter."""
-    if not path.is_file():
-        raise ScenarioError(no_file(path))
-    if path.stat().st_size > MOST_TOML_BYTES:
-        raise ScenarioError(f"{path}: a driver's file can have {MOST_TOML_BYTES // 10**6} MB at most")
-    text, seen = csv_cells.read_text(path, "the file"), []
+    text, seen = csv_cells.read_small_text(path, "a driver's file"), []
     for version in (text, re.sub(r"(?m)^#[ \t]*", "", text)):  # NumPy puts the header behind a #
         for delimiter in csv_cells.DELIMITERS:
             rows = csv_cells.split(path, version, delimiter)

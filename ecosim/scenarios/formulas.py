@@ -25,7 +25,14 @@ from ecosim._base.outputs import protect
 from ecosim.expressions import dates
 from ecosim.scenarios.columns import TableName
 from ecosim.scenarios.fields import FrozenDict, Named, Real, Section, Several, Whole, key, problem
-from ecosim.scenarios.world import World, code_or_colour, codes_by_class, is_colour, raster_source
+from ecosim.scenarios.world import (
+    World,
+    check_codes_differ,
+    code_or_colour,
+    codes_by_class,
+    is_colour,
+    raster_source,
+)
 from ecosim.tables.codes import check_cause
 
 UNLISTED = "other"  # the label of a layer's codes that are in no class
@@ -222,11 +229,7 @@ class Layer(Section):
             raise problem("classes", f"there must be from 1 to {_MOST_CLASSES}, not {len(self.classes)}")
         if self.resampling not in (None, "nearest"):
             raise problem("resampling", "codes with `classes` always take the nearest cell's")
-        seen: dict[int | str, str] = {}
-        for name, codes in self.classes.items():
-            for code in codes:
-                if seen.setdefault(code, name) != name:
-                    raise problem("classes", f"the code {code} is both {seen[code]} and {name}")
+        check_codes_differ(self.classes)
         return self
 
 

@@ -9,8 +9,7 @@ from pydantic import TypeAdapter
 
 from ecosim._base import csv_cells
 from ecosim._base.csv_cells import Row
-from ecosim._base.errors import ScenarioError, brief, listed, no_file
-from ecosim._base.limits import MOST_TOML_BYTES
+from ecosim._base.errors import ScenarioError, brief, listed
 from ecosim._base.validation import checked
 from ecosim.scenarios.advice import warn
 from ecosim.scenarios.wildlife.founders import Founder
@@ -36,18 +35,11 @@ def with_founder_tables(values: dict[str, Any]) -> dict[str, Any]:
 def _rows(key: str, table: Any) -> list[dict[str, Any]]:
     path = Path(table if isinstance(table, str) else "the DataFrame")
     try:
-        text = _text_of(path) if isinstance(table, str) else table.to_csv(index=False, float_format="%.17e")
-        return _founders(key, path, text)
+        if isinstance(table, str):
+            return _founders(key, path, csv_cells.read_small_text(path, "a table of founders"))
+        return _founders(key, path, table.to_csv(index=False, float_format="%.17e"))
     except ScenarioError as error:
         raise ScenarioError(f"{key}: {error}") from None
-
-
-def _text_of(path: Path) -> str:
-    if not path.is_file():
-        raise ScenarioError(no_file(path))
-    if path.stat().st_size > MOST_TOML_BYTES:
-        raise ScenarioError(f"{path}: a table of founders can have {MOST_TOML_BYTES // 10**6} MB at most")
-    return csv_cells.read_text(path, "the file")
 
 
 def _columns(header: Row) -> list[tuple[int, str, str]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -95,6 +96,15 @@ def codes_by_class(classes: Any) -> Any:
     for code, name in classes.items():
         by_class.setdefault(str(name), []).append(code if str(code).startswith("#") else int(code))
     return by_class
+
+
+def check_codes_differ(classes: Mapping[str, tuple[int | str, ...]]) -> None:
+    """Within a validator, refuse a code that is in two classes."""
+    seen: dict[int | str, str] = {}
+    for name, codes in classes.items():
+        for code in codes:
+            if seen.setdefault(code, name) != name:
+                raise problem("classes", f"the code {code} is both {seen[code]} and {name}")
 
 
 Code = Annotated[int | str, PlainValidator(code_or_colour), PlainSerializer(lambda code: code)]
@@ -199,13 +209,11 @@ class World(Section):
 
     @model_validator(mode="after")
     def _check_classes(self) -> Self:
-        seen: dict[int | str, str] = {}
-        for name, codes in (self.classes or {}).items():
+        classes = self.classes or {}
+        for name in classes:
             if name not in GROUND_CLASSES:
                 raise problem(f"classes.{name}", f"unknown kind of ground; {suggest(name, GROUND_CLASSES)}")
-            for code in codes:
-                if seen.setdefault(code, name) != name:
-                    raise problem("classes", f"the code {code} is both {seen[code]} and {name}")
-        if self.by_colour and not all(map(is_colour, seen)):
+        check_codes_differ(classes)
+        if self.by_colour and not all(is_colour(code) for codes in classes.values() for code in codes):
             raise problem("classes", "must name either codes or colours, not both")
         return self

@@ -3,12 +3,11 @@
 import json
 import math
 import re
-import unicodedata
 from itertools import accumulate, takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
-from ecosim._base.csv_cells import MISSING, NUMBER, Row, decimal_mark, number_in
+from ecosim._base.csv_cells import MISSING, NUMBER, Row, decimal_mark, folded, number_in
 from ecosim._base.errors import ScenarioError, brief, shortened
 from ecosim._base.limits import TOO_DEEP, check_size
 from ecosim.scenarios import Scenario
@@ -48,16 +47,12 @@ def read_csv(path: Path, scenario: Scenario) -> tuple[dict[str, list[Any]], list
     return values, [row.line for row in table.rows]
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def _spelt_as_in(known: Any, key: str) -> str:
     """A key with the scenario's own letter case and accents, as far as the scenario has it."""
     parts = []
     for part in (part.strip() for part in key.split(".")):
         known = known if isinstance(known, dict) else {}
-        alike = [name for name in known if _folded(name) == _folded(part)]
+        alike = [name for name in known if folded(name) == folded(part)]
         parts.append(alike[0] if len(alike) == 1 else part)
         known = known.get(parts[-1])
     return ".".join(parts)
