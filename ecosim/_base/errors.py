@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
 
@@ -94,6 +94,11 @@ def listed(names: Iterable[object], most: int = 10) -> str:
     every = list(names)
     shown = ", ".join(shortened(name) if isinstance(name, str) else _unquoted(name) for name in every[:most])
     return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+def first_clauses(clauses: Sequence[str]) -> str:
+    """The first three, whole and with semicolons between them, and how many more there are."""
+    return "; ".join(clauses[:3]) + f"; and {len(clauses) - 3:,} more" * (len(clauses) > 3)
 
 
 def _unquoted(value: object) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from ecosim._base.errors import listed
+from ecosim._base.errors import first_clauses, listed
 from ecosim.calibration.inference import Evidence
 from ecosim.calibration.priors import Prior
 from ecosim.calibration.samples import Sample
@@ -75,12 +75,11 @@ def _far_from_data(names: Sequence[str], evidence: Evidence) -> Iterator[Diagnos
     misses = [
         f"{names[place]} is {evidence.observed[place]:.4g}, and {kept[:, place].min():.4g} to"
         f" {kept[:, place].max():.4g} in the nearest runs"
-        for place in places[:3]
+        for place in places
     ]
-    more = f"; and {len(places) - 3:,} more" * (len(places) > 3)
     text = (
         f"no run comes near the data{' in these statistics together' * (len(places) > 1)}:"
-        f" {'; '.join(misses)}{more}. The posterior only shows where the misfit is least; widen the priors,"
+        f" {first_clauses(misses)}. The posterior only shows where the misfit is least; widen the priors,"
         " allow for observation error, or change the model"
     )
     yield Diagnosis(FAR_FROM_DATA, tuple(names[place] for place in places), text)

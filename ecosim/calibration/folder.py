@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ecosim._base.claims import Claim
-from ecosim._base.errors import FileError, OutputExistsError
+from ecosim._base.errors import FileError
 from ecosim._base.version import __version__
 from ecosim.calibration.inference import Evidence, Settings
 from ecosim.calibration.outcomes import Outcomes
@@ -64,15 +64,8 @@ class Folder:
 
     @classmethod
     def existing(cls, path: Path) -> Self | None:
-        """None where a new calibration can go. A hidden file may be from a shard that is starting."""
-        if path.exists() and not path.is_dir():
-            raise OutputExistsError(f"{path} is a file, and a calibration needs a folder")
-        names = {one.name for one in path.glob("[!.]*")}
-        if names and MANIFEST not in names:
-            raise OutputExistsError(
-                f"{path} holds other files and no calibration; choose a new or an empty folder"
-            )
-        return cls.read(path) if names else None
+        """None where a new calibration can go."""
+        return cls.read(path) if sweep_folders.holds_results(path, MANIFEST, "calibration") else None
 
     def identity(self) -> dict[str, Any]:
         priors = {key: asdict(prior) for key, prior in self.priors.items()}

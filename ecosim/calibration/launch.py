@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ecosim._base import arguments
-from ecosim._base.errors import OutputExistsError, ScenarioError, StateError
+from ecosim._base.errors import OutputExistsError, ScenarioError, StateError, first_clauses
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import is_watched
 from ecosim._base.units import Quantity
@@ -32,7 +32,8 @@ from ecosim.simulation import Simulation
 from ecosim.simulation.hooks import Hook
 from ecosim.storage.record import Record
 from ecosim.sweeps import folder as sweep_folders
-from ecosim.sweeps.launch import share_of, sweep, writing
+from ecosim.sweeps.folder import DISCARD_ADVICE
+from ecosim.sweeps.launch import share_of, sweep
 from ecosim.sweeps.plan import derived_seed
 from ecosim.sweeps.rows import COMPLETE, LOST, PENDING
 
@@ -136,7 +137,7 @@ def calibrate(
         folder = replace(folder, path=Path(tempfile.mkdtemp(prefix="ecosim-calibration-")))
     try:
         sweep_folders.make(folder.path)
-        with writing(folder.path):
+        with sweep_folders.writing(folder.path):
             folder = _created(folder, any_seed=seed is None)
             show = is_watched() if progress is None else progress
             _advance(folder, start, options | {"shard": shard}, deadline, show)
@@ -193,10 +194,8 @@ def _created(folder: Folder, *, any_seed: bool) -> Folder:
     if any_seed:  # another shard may have chosen first
         folder = replace(folder, settings=replace(folder.settings, seed=stored.settings.seed))
     if differences := stored.differences(folder):
-        more = f"; and {len(differences) - 3:,} more" * (len(differences) > 3)
         raise OutputExistsError(
-            f"{folder.path} holds another calibration: {'; '.join(differences[:3])}{more}; choose another"
-            " folder, or pass overwrite=True (--force) to discard its results"
+            f"{folder.path} holds another calibration: {first_clauses(differences)}; {DISCARD_ADVICE}"
         )
     return stored
 

@@ -1,6 +1,5 @@
 """The results of a calibration."""
 
-import shutil
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ecosim._base import arguments
-from ecosim._base.claims import claims_folder
-from ecosim._base.errors import OutputExistsError, ScenarioError, StateError, brief
-from ecosim._base.outputs import PathLike, real_file, write_csv
+from ecosim._base.errors import ScenarioError, StateError, brief
+from ecosim._base.outputs import PathLike, write_csv
 from ecosim.calibration.diagnoses import FAR_FROM_DATA, UNUSABLE_RUNS, Diagnosis, diagnose
 from ecosim.calibration.folder import CHECK, Folder
 from ecosim.calibration.inference import Evidence
@@ -23,6 +21,7 @@ from ecosim.scenarios import Scenario
 from ecosim.storage.record import Record
 from ecosim.sweeps.arrays import apart
 from ecosim.sweeps.design import MOST_RUNS, dotted
+from ecosim.sweeps.folder import copy_folder
 from ecosim.sweeps.launch import sweep
 from ecosim.sweeps.plan import derived_seed
 from ecosim.sweeps.results import Sweep
@@ -291,10 +290,7 @@ class Calibration:
 
     def save(self, folder: PathLike) -> None:
         """Copy the calibration to a new folder."""
-        if (target := Path(folder).expanduser()).exists():
-            raise OutputExistsError(f"{target} exists; choose a new folder")
-        writers = claims_folder(self.folder.path).name
-        shutil.copytree(self.folder.path, real_file(target), ignore=shutil.ignore_patterns(writers))
+        copy_folder(self.folder.path, folder)
 
     def __enter__(self) -> Self:
         return self

@@ -7,9 +7,15 @@ from typing import Annotated, Any
 import typer
 
 import ecosim
-from ecosim.cli.sweep import Discard, MaxWall, OutFolder, TrustFunctions, Workers, write_script
-
-_SOME_RUNS_FAILED = 1
+from ecosim.cli.sweep import (
+    Discard,
+    MaxWall,
+    OutFolder,
+    TrustFunctions,
+    Workers,
+    exit_if_runs_failed,
+    write_script,
+)
 
 
 def calibrate(
@@ -53,5 +59,4 @@ def calibrate(
         if not (report := fit.folder.path / REPORT).exists():
             fit.report(report)
         print(f"\nreport    {report}")
-    if any(fit.counts()[status] for status in ("failed", "lost")):
-        raise typer.Exit(_SOME_RUNS_FAILED)
+    exit_if_runs_failed(fit.counts())

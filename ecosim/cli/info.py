@@ -93,7 +93,7 @@ def info(
         is_run = isinstance(opened, ecosim.Run)
         if csv is not None:
             if is_run:
-                raise ecosim.ScenarioError(f"--csv is for a sweep's folder, and {path} is a run file")
+                raise ecosim.ScenarioError(f"--csv is for a sweep or a calibration, and {path} is a run file")
             opened.to_csv(csv, overwrite=force)
         is_sweep = isinstance(opened, ecosim.Sweep)
         print(summary(opened) if is_run else sweep_summary(opened) if is_sweep else fit_summary(opened))

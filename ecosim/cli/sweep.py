@@ -1,4 +1,4 @@
-"""`ecosim sweep`."""
+"""`ecosim sweep`, and the options and the SLURM script that `ecosim calibrate` shares with it."""
 
 import shlex
 from pathlib import Path
@@ -22,6 +22,11 @@ TrustFunctions = Annotated[
     bool, typer.Option("--trust-functions", help="Go on although a function has changed.")
 ]
 Discard = Annotated[bool, typer.Option("--force", help="Discard the folder's results.")]
+
+
+def exit_if_runs_failed(counts: dict[str, int]) -> None:
+    if counts["failed"] or counts["lost"]:
+        raise typer.Exit(_SOME_RUNS_FAILED)
 
 
 def write_script(
@@ -92,5 +97,4 @@ def sweep(
         print(f"shard {shard} has ended; see ecosim info {shlex.quote(str(results.path))}")
         return
     print(summary(results))
-    if any(results.counts()[status] for status in ("failed", "lost")):
-        raise typer.Exit(_SOME_RUNS_FAILED)
+    exit_if_runs_failed(results.counts())

@@ -1,21 +1,24 @@
-"""A sweep's folder."""
+"""The files in a sweep's folder, and the guards that a calibration's folder shares with it."""
 
 import json
 import os
+import shutil
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ecosim._base.claims import Claim, claims_folder
 from ecosim._base.errors import FileError, OutputExistsError
-from ecosim._base.outputs import Scratch, make_folder, real_file
+from ecosim._base.outputs import PathLike, Scratch, make_folder, real_file
 from ecosim.sweeps.manifest import FORMAT, FORMAT_VERSION, Manifest, maps_digest
 from ecosim.sweeps.rows import STATUSES, Row, read_rows
 from ecosim.sweeps.start import CHECKPOINT, LANDSCAPE
 
 MANIFEST, ROWS, RUNS, LOGS = "manifest.json", "rows", "runs", "logs"
 NAMES = (MANIFEST, ROWS, RUNS, LOGS, LANDSCAPE, CHECKPOINT)
+DISCARD_ADVICE = "choose another folder, or pass overwrite=True (--force) to discard its results"
 _ROW_FILES = f"{ROWS}/[!.]*.jsonl"
 _CONTENTS = (_ROW_FILES, f"{RUNS}/point-*-replicate-*.h5", LANDSCAPE, CHECKPOINT)
 
@@ -37,16 +40,40 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
-def existing_manifest(folder: Path) -> Manifest | None:
-    """None where a new sweep can go. A hidden file may be from a shard that is starting."""
+def holds_results(folder: Path, manifest: str, kind: str) -> bool:
+    """Whether a folder has a manifest of that name. It raises unless it is otherwise free for new results.
+
+    Hidden files do not count, since they may be from a shard that is starting.
+    """
     if folder.exists() and not folder.is_dir():
-        raise OutputExistsError(f"{folder} is a file, and a sweep needs a folder")
+        raise OutputExistsError(f"{folder} is a file, and a {kind} needs a folder")
     names = {path.name for path in folder.glob("[!.]*")}
-    if MANIFEST in names:
-        return read_manifest(folder)
-    if names:
-        raise OutputExistsError(f"{folder} holds other files and no sweep; choose a new or an empty folder")
-    return None
+    if names and manifest not in names:
+        raise OutputExistsError(f"{folder} holds other files and no {kind}; choose a new or an empty folder")
+    return bool(names)
+
+
+def existing_manifest(folder: Path) -> Manifest | None:
+    """None where a new sweep can go."""
+    return read_manifest(folder) if holds_results(folder, MANIFEST, "sweep") else None
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Shards write side by side, and nothing may discard the sweep until the last has ended."""
+    if not os.access(folder, os.W_OK):  # a finished sweep can be read all the same
+        yield
+        return
+    with Claim(folder, shared=True) as claim:
+        yield
+        claim.confirm()
+
+
+def copy_folder(folder: Path, to: PathLike) -> None:
+    """Copy the results to a new folder, without the marks of the jobs that are writing them."""
+    if (target := Path(to).expanduser()).exists():
+        raise OutputExistsError(f"{target} exists; choose a new folder")
+    shutil.copytree(folder, real_file(target), ignore=shutil.ignore_patterns(claims_folder(folder).name))
 
 
 def make(folder: Path) -> None:

@@ -1,6 +1,5 @@
 """`ecosim.sweep`: from its arguments to a folder that agrees with them, and the runs that it lacks."""
 
-import os
 import re
 import secrets
 import shutil
@@ -8,14 +7,13 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecosim._base import arguments, machine
 from ecosim._base.claims import Claim
-from ecosim._base.errors import OutputExistsError, ScenarioError, brief
+from ecosim._base.errors import OutputExistsError, ScenarioError, brief, first_clauses
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import progress_bar
 from ecosim._base.units import Quantity
@@ -29,7 +27,7 @@ from ecosim.sweeps import folder as folders
 from ecosim.sweeps import manifest as manifests
 from ecosim.sweeps.coordinator import Coordinator, Halt
 from ecosim.sweeps.design import MOST_RUNS, Design, make_design
-from ecosim.sweeps.folder import ROWS, RUNS, statuses_of
+from ecosim.sweeps.folder import DISCARD_ADVICE, ROWS, RUNS, statuses_of
 from ecosim.sweeps.job import Job, given_functions, pack_functions
 from ecosim.sweeps.manifest import Manifest, describe
 from ecosim.sweeps.maps import map_differences, map_identity
@@ -126,7 +124,7 @@ def sweep(
     try:
         show = None if progress is None else bool(progress)
         _prepare(folder, start, plan, functions, overwrite=overwrite, progress=show)
-        with writing(folder):
+        with folders.writing(folder):
             manifest = folders.existing_manifest(folder) or folders.create(
                 folder, describe(start, plan, functions)
             )
@@ -262,17 +260,6 @@ def _prepare(
             folders.create(folder, manifest)
 
 
-@contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    """Shards write side by side, and nothing may discard the sweep until the last has ended."""
-    if not os.access(folder, os.W_OK):  # a finished sweep can be read all the same
-        yield
-        return
-    with Claim(folder, shared=True) as claim:
-        yield
-        claim.confirm()
-
-
 def _map_differences(folder: Path, found: Manifest, start: Start, design: Design) -> list[str]:
     """Of the first release's folders, only one that keeps its landscape can tell."""
     if "maps" in found:
@@ -292,13 +279,13 @@ def _require_same(
     *,
     trust_functions: bool,
 ) -> None:
-    advice = "choose another folder, or pass overwrite=True (--force) to discard its results"
     differences = manifests.differences(found, describe(start, plan, functions))
     if differences := differences or _map_differences(folder, found, start, plan.design):
-        more = f"; and {len(differences) - 3:,} more" * (len(differences) > 3)
-        raise OutputExistsError(f"{folder} holds another sweep: {'; '.join(differences[:3])}{more}; {advice}")
+        raise OutputExistsError(
+            f"{folder} holds another sweep: {first_clauses(differences)}; {DISCARD_ADVICE}"
+        )
     if not trust_functions and (change := manifests.function_change(found, functions)):
         raise OutputExistsError(
-            f"{folder} holds a sweep with {change}; {advice}. If the finished runs"
+            f"{folder} holds a sweep with {change}; {DISCARD_ADVICE}. If the finished runs"
             " are still valid, pass trust_functions=True (--trust-functions)"
         )

@@ -1,6 +1,5 @@
 """The results of a sweep."""
 
-import shutil
 import warnings
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
@@ -10,9 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from ecosim._base import arguments
-from ecosim._base.claims import claims_folder
-from ecosim._base.errors import OutputExistsError, ScenarioError
-from ecosim._base.outputs import PathLike, check_output, real_file, write_csv
+from ecosim._base.errors import ScenarioError
+from ecosim._base.outputs import PathLike, check_output, write_csv
 from ecosim.runs.run import Run, open_run
 from ecosim.scenarios import Scenario
 from ecosim.simulation import Simulation
@@ -22,7 +20,7 @@ from ecosim.storage.store import model_version
 from ecosim.sweeps import arrays, netcdf
 from ecosim.sweeps.arrays import is_series
 from ecosim.sweeps.contents import Contents
-from ecosim.sweeps.folder import own_files, statuses_of
+from ecosim.sweeps.folder import copy_folder, own_files, statuses_of
 from ecosim.sweeps.job import given_functions, hooks_of
 from ecosim.sweeps.plan import Plan
 from ecosim.sweeps.rows import STATUSES, Row
@@ -233,11 +231,7 @@ class Sweep:
 
     def save(self, folder: PathLike) -> None:
         """Copy the sweep to a new folder."""
-        target = Path(folder).expanduser()
-        if target.exists():
-            raise OutputExistsError(f"{target} exists; choose a new folder")
-        writers = claims_folder(self.contents.folder).name
-        shutil.copytree(self.contents.folder, real_file(target), ignore=shutil.ignore_patterns(writers))
+        copy_folder(self.contents.folder, folder)
 
     def __enter__(self) -> Self:
         return self
