@@ -62,11 +62,18 @@ def _names(names: str | Iterable[str]) -> tuple[str, ...]:
 
 
 class Census:
-    """Field counts, as the `observed` of a calibration. It is also their `measure`, which counts a run alike.
+    """Counts of animals in the field, to pass to `ecosim.calibrate` as `observed`.
 
-    `counts` has a column a species, and an index of dates or of times since the start; NaN is a gap.
-    `statistics` are any of "mean", "sd", "autocorrelation", "log_autocorrelation" and "counts", which is each
-    count itself. A run's counts get the errors `detection` and `noise` of `ecosim.analysis.observe_counts`.
+    A census is also the calibration's `measure`: it counts each run at the same times, and gives the same
+    statistics.
+
+    Args:
+        counts: A DataFrame with a column for each species, and an index of dates or of times since the start.
+            NaN is a gap.
+        statistics: What to compare, of "mean", "sd", "autocorrelation", "log_autocorrelation" and "counts".
+            The last stands for each count itself.
+        detection: The chance that an animal of a run is seen, as for `ecosim.analysis.observe_counts`.
+        noise: The SD of a log-normal error that multiplies each count of a run, likewise.
     """
 
     def __init__(
@@ -104,7 +111,10 @@ class Census:
         detection: BySpecies = 1,
         noise: BySpecies = 0,
     ) -> "Census":
-        """Only the measure, for when you have the statistics but not the counts."""
+        """A census with times but no counts, for when you know only the statistics.
+
+        Pass it to `ecosim.calibrate` as `measure`, and the statistics as `observed`.
+        """
         blank = pd.DataFrame(0, pd.Index(list(_names(times))), list(_names(species)))
         census = cls(blank, statistics, detection=detection, noise=noise)
         census._has_data = False

@@ -22,11 +22,17 @@ def read_counts(
     time_unit: str | None = None,
     day: str | None = None,
 ) -> pd.DataFrame:
-    """Counts from a CSV file: an index of dates or of seconds, a column a species, and NaN for a gap.
+    """Read field counts from a CSV file, as a DataFrame that `Census` takes.
 
-    `columns` are the species, or a dict from each to its name in the file. `time` names the column of dates.
-    If that holds years, `day` says when in each the animals were counted, as in "02-01". If it holds other
-    numbers, `time_unit` says what they are.
+    Args:
+        path: The file.
+        columns: The names of the species, or a dict from each species to the name of its column in the file.
+        time: The name of the file's column of dates or times.
+        time_unit: What that column's numbers mean, such as "day", if they are times since the start.
+        day: When in each year the animals were counted, as in "02-01", if that column holds years.
+
+    Returns:
+        A table with a column for each species, an index of dates or of seconds, and NaN for a gap.
     """
     if not isinstance(columns, Mapping):
         columns = {name: name for name in ([columns] if isinstance(columns, str) else columns)}

@@ -92,22 +92,25 @@ def calibrate(
 ) -> Calibration:
     """Fit some keys of a scenario to observations, by approximate Bayesian computation.
 
-    The posterior does not depend on where it runs. The arguments that are not listed are those of `sweep`.
+    It draws values for the keys, does a run with each draw, and keeps the draws whose runs come nearest to
+    the data. The posterior is the same wherever the runs are done. The arguments that are not listed here are
+    those of `sweep`.
 
     Args:
-        priors: For each key, a distribution of `scipy.stats`; `(distribution, unit)`; or a table such as
-            `{"distribution": "loguniform", "low": 1, "high": 20, "unit": "km"}`.
-        observed: Numbers, Series or DataFrames by name, in which NaN is a gap; or a `Census`.
-        measure: Takes a finished `Run` and gives the same names. Without it, they are those of a sweep's
-            own measures, such as "final_population.wolf".
-        runs: How many to do in all. Each has its own draw and its own seed.
-        method: "sequential" draws each round near the best runs so far. "rejection" only from the priors.
-        rounds: Of the sequential method; by default 5.
-        keep: How many of the nearest runs make the posterior; by default about a tenth.
-        checks: How many of the runs are done last, from the posterior, for `plot.predictive`; by default a
-            tenth, and at most 200.
-        adjust: Correct each kept draw, by a regression, for how far its run was from the data.
-        shard: "I/N": do the I-th of N shares of the first batch that is unfinished, and return.
+        priors: For each key to fit, a distribution of `scipy.stats`, a pair of that and a unit, or a dict
+            such as `{"distribution": "loguniform", "low": 1, "high": 20, "unit": "km"}`.
+        observed: A `Census`, or a dict of numbers, Series or DataFrames by name. NaN is a gap in the data.
+        measure: A function that takes a finished `Run`, and returns values under the names in `observed`.
+            Without it, the names are those of a sweep's default measures, such as "final_population.wolf".
+        runs: The number of runs in all. Each has its own draw and its own seed.
+        method: With "sequential", each round draws near the best runs so far. With "rejection", all draws
+            come from the priors.
+        rounds: The number of rounds of the sequential method, by default 5.
+        keep: How many of the nearest runs make up the posterior, by default about a tenth.
+        checks: How many of the runs are done last, with draws from the posterior, for `predictive`. By
+            default a tenth, and at most 200.
+        adjust: Whether a regression corrects each kept draw for how far its run was from the data.
+        shard: "I/N", to do the I-th of N shares of the first batch that is unfinished, and then return.
     """
     max_wall = None if max_wall is None else arguments.number("max_wall", max_wall, unit="s")
     deadline = None if max_wall is None else time.monotonic() + max_wall

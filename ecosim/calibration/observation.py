@@ -25,11 +25,14 @@ def by_species(name: str, value: BySpecies, species: Sequence[str], unset: float
 
 
 def observe_counts(counts: Counts, *, seed: int, detection: BySpecies = 1, noise: BySpecies = 0) -> Counts:
-    """True counts, such as `run.populations`, with the errors of a survey.
+    """Add the errors of a field survey to true counts.
 
-    Each animal is seen with the chance `detection`. The count is then multiplied by a log-normal number with
-    the mean 1 and the SD `noise`, and rounded. Both can be dicts by species. Gaps stay gaps. Within a
-    `measure`, pass `seed=run.seed`.
+    Args:
+        counts: Whole numbers of animals, such as `run.populations`. NaN is a gap, and stays one.
+        seed: The seed of the errors. Within a `measure`, pass `run.seed`.
+        detection: The chance that each animal is seen, as one number or a dict by species.
+        noise: The count of those seen is multiplied by a log-normal number with the mean 1 and this SD, and
+            then rounded. It can be a dict by species too.
     """
     if not isinstance(counts, pd.DataFrame | pd.Series):
         raise ScenarioError(f"counts must be a DataFrame or a Series, not {brief(counts)}")

@@ -40,7 +40,10 @@ def _ends(level: float) -> list[float]:
 
 
 class Calibration:
-    """The results of `ecosim.calibrate`. Until it is finished, each call reads its folder afresh."""
+    """The results of `ecosim.calibrate`, or of a calibration's folder that `ecosim.open` has opened.
+
+    Until the calibration is finished, each call reads the folder afresh.
+    """
 
     def __init__(
         self, folder: PathLike, *, temporary: bool = False, functions: Mapping[str, Any] | None = None
@@ -54,7 +57,7 @@ class Calibration:
 
     @property
     def path(self) -> Path | None:
-        """Its folder; None for a calibration without `out`, which lasts as long as this object."""
+        """The folder of the results, or None without `out`, when they last as long as this object."""
         return None if self._temporary else self.folder.path
 
     @property
@@ -69,12 +72,12 @@ class Calibration:
 
     @property
     def priors(self) -> dict[str, Any]:
-        """The distribution of each key."""
+        """The prior of each fitted key, as a distribution of `scipy.stats`."""
         return {key: prior.distribution for key, prior in self.folder.priors.items()}
 
     @property
     def observed(self) -> "pd.Series[float]":
-        """The values that were fitted, without the gaps."""
+        """The observed values that the runs were compared with, without the gaps."""
         return pd.Series(self.folder.observed, name="observed").rename_axis("statistic")
 
     def sweep(self, batch: str) -> Sweep:
@@ -119,7 +122,11 @@ class Calibration:
 
     @property
     def posterior(self) -> pd.DataFrame:
-        """A row a draw: a column a key, in its prior's unit, and `weight`. The index is the row in `runs`."""
+        """A table with a row for each kept draw, a column for each fitted key, and the draws' `weight`.
+
+        Values are in the units of their priors. Use the weights in any statistic of them. The index is the
+        draw's row in `runs`.
+        """
         sample = self.evidence.posterior
         return (
             self._values(sample.scores)
@@ -134,7 +141,10 @@ class Calibration:
 
     @property
     def runs(self) -> pd.DataFrame:
-        """A row a run so far: batch, point, seed, status, reason, died_out, kept, draw and statistics."""
+        """A table with a row for each run so far, with its draw and its statistics.
+
+        Its first columns are `batch`, `point`, `seed`, `status`, `reason`, `died_out` and `kept`.
+        """
         parts = []
         for stage, outcomes in self._outcomes().items():
             labels = pd.DataFrame({"batch": stage, "point": outcomes.runs.index})
@@ -165,7 +175,10 @@ class Calibration:
 
     @property
     def diagnoses(self) -> list[Diagnosis]:
-        """What to beware of. Each has a `kind`, the `names` that it is about, and a `text`."""
+        """The reasons to distrust the posterior, such as a key that the data do not identify.
+
+        Each has a `kind`, the `names` of the keys or statistics that it is about, and a `text`.
+        """
         names = list(self.folder.observed)
         found = diagnose(self.folder.priors, names, self.evidence)
         fitted = Outcomes.joined([self._finished[stage] for stage in self.folder.rounds])
@@ -178,7 +191,11 @@ class Calibration:
         return found
 
     def summary(self, level: float = 0.9) -> pd.DataFrame:
-        """A row a key: the posterior's mean, SD, median and central interval, its unit, and any diagnosis."""
+        """A table of each fitted key's posterior mean, SD, median and central interval, and any diagnosis.
+
+        Args:
+            level: The share of the posterior that lies between the columns `low` and `high`.
+        """
         posterior, (low, high), rows = self.posterior, _ends(level), {}
         weights, diagnoses = posterior["weight"].to_numpy(), self.diagnoses
         for key, prior in self.folder.priors.items():
@@ -191,9 +208,13 @@ class Calibration:
         return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="key"), columns)
 
     def predictive(self, level: float = 0.9) -> pd.DataFrame:
-        """A row a statistic: the observed value, and the median and central interval of the checks.
+        """A table that compares each observed value with the checks, which are fresh runs from the posterior.
 
-        The checks are fresh runs from the posterior. `runs` says how many of them gave that statistic.
+        It has the median and the central interval of the checks, and in `runs` how many of them gave that
+        statistic.
+
+        Args:
+            level: The share of the checks that lies between the columns `low` and `high`.
         """
         if not self.folder.settings.checks:
             raise ScenarioError("this calibration has no checks; use predict() for runs from its posterior")
@@ -210,10 +231,15 @@ class Calibration:
         )
 
     def coverage(self, level: float = 0.9, sets: int = 100) -> pd.DataFrame:
-        """A row a key: how often its interval covers the truth, when `sets` kept runs in turn play the data.
+        """Test how often each key's interval covers the truth, with no new simulation.
 
-        It simulates nothing. `covered` should lie near `level`; `low` and `high` are as far as chance
-        alone would take it in 19 of 20 such tests.
+        Kept runs, whose true values are known, take turns to stand in for the data. The column `covered`
+        should then lie near `level`. By chance alone, it lies between `low` and `high` in 19 of 20 such
+        tests.
+
+        Args:
+            level: The share of the posterior that an interval holds.
+            sets: How many of the kept runs stand in for the data.
         """
         from scipy import stats
 
@@ -235,11 +261,16 @@ class Calibration:
     def predict(
         self, changes: Mapping[str, Any] | None = None, *, replicates: int = 200, **options: Any
     ) -> Sweep:
-        """A sweep of `replicates` runs, each with its own draw from the posterior and its own seed.
+        """Do a sweep in which each run has its own draw from the posterior and its own seed.
 
-        `changes` apply to every run, and overrule a fitted key. Two predictions of one size have the same
-        draws and seeds, so their runs can be compared in pairs. The options are those of `ecosim.sweep`. By
-        default it has the calibration's `measure`, `setup`, `hooks`, `record` and length, but not its `stop`.
+        Two predictions of the same size have the same draws and seeds, so their runs can be compared in
+        pairs.
+
+        Args:
+            changes: New values of scenario keys for every run. They overrule a fitted key.
+            replicates: The number of runs.
+            **options: Those of `ecosim.sweep`. By default it has the calibration's `measure`, `setup`,
+                `hooks`, `record` and length, but not its `stop`.
         """
         if not isinstance(changes := {} if changes is None else changes, Mapping):
             raise ScenarioError(f"changes must be a dict of scenario keys, not {brief(changes)}")
@@ -279,11 +310,11 @@ class Calibration:
         return CalibrationPlots(self)
 
     def to_csv(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write the posterior."""
+        """Write the table `posterior` as a CSV file."""
         write_csv(self.posterior, path, overwrite=overwrite, inputs=self.folder.own_files())
 
     def report(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write one self-contained HTML page."""
+        """Write a report on the calibration, as one HTML file that holds its own pictures."""
         from ecosim.report import write_report
 
         write_report(self, path, overwrite=overwrite)

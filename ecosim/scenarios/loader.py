@@ -30,12 +30,20 @@ _FILE_KEY = re.compile(
 
 
 def presets() -> list[str]:
-    """The names of the built-in scenarios."""
+    """The names of the built-in scenarios, which `scenario` and `Simulation` take."""
     return sorted(path.stem for path in PRESETS.glob("[!_]*.toml"))
 
 
 def scenario(source: ScenarioSource) -> Scenario:
-    """Make a scenario from a preset's name, the path of a TOML file, or a dict of the same shape."""
+    """Load and check a scenario of either model.
+
+    Args:
+        source: The name of a preset, the path of a TOML file, or a dict with the same keys as such a file. A
+            `Scenario` is returned as it is.
+
+    Raises:
+        ScenarioError: If a key is unknown or its value cannot be used. The message names the key.
+    """
     if isinstance(source, Scenario):
         return source
     if not isinstance(source, str | os.PathLike | Mapping):

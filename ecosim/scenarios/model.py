@@ -1,4 +1,7 @@
-"""The scenario as a whole, and the checks that span its tables."""
+"""The scenario as a whole, and the checks that span its tables.
+
+`Scenario` has the keys of the thesis model. `wildlife/model.py` derives that of the wildlife model from it.
+"""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -50,7 +53,11 @@ else:
 
 @with_parameters("", first=("description", "model", "duration", "dt", "founders", "mutation_rate"))
 class Scenario(Numbers):
-    """Every number of a simulation. Make one with `ecosim.scenario`, and a changed copy with `replace`."""
+    """All the settings of a simulation, in either model. A scenario has been checked, and cannot change.
+
+    Make one with `ecosim.scenario`, and a changed copy with `replace`. Its keys are attributes, as in
+    `scenario.species["wolf"].count`.
+    """
 
     if TYPE_CHECKING:
         dt: float
@@ -83,21 +90,29 @@ class Scenario(Numbers):
     interventions: Several[Intervention] = key((), "changes at set times", start_only="")
 
     def replace(self, changes: Mapping[str, Any]) -> "Scenario":
-        """Return a copy with some keys changed, as in `{"species.wolf.count": 50}`. None unsets a key."""
+        """Return a copy with some keys changed.
+
+        Args:
+            changes: New values by dotted key, as in `{"species.wolf.count": 50}`, or as nested dicts. None
+                unsets a key, or removes a species.
+        """
         from ecosim.scenarios.loader import apply_changes
 
         return apply_changes(self, changes)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every key that is set, as nested dicts."""
+        """Every key that is set, as nested dicts that `ecosim.scenario` takes."""
         return self.model_dump(exclude_none=True)
 
     def to_toml(self) -> str:
-        """The whole scenario as a TOML file, with units and meanings as comments."""
+        """The text of a TOML file that holds the whole scenario, with units and meanings as comments."""
         return commented_toml(self)
 
     def describe(self) -> "pd.DataFrame":
-        """A methods table, with a row for each key that has an effect: section, key, value, unit, meaning."""
+        """A table for the methods of a paper, with a row for each key that has an effect.
+
+        Its columns are `section`, `key`, `value`, `unit` and `meaning`.
+        """
         from ecosim.scenarios.description import methods_table
 
         return methods_table(self)
@@ -108,7 +123,11 @@ class Scenario(Numbers):
         return {name: species.color or usual[name] for name, species in self.species.items()}
 
     def gene_names(self) -> list[str]:
-        """The model's eight genes, any that a species has besides, markers, heritable columns and traits."""
+        """The names of the animals' columns that are inherited or come from a genome.
+
+        They are the genes and markers of the thesis model, the heritable columns, and the columns that
+        genomes fill.
+        """
         markers = {name: None for species in self.species.values() for name in species.markers}
         held = {name for species in self.species.values() for name in species.all_genes()}
         traits = dict(genome_columns(self.species))
@@ -117,7 +136,10 @@ class Scenario(Numbers):
         return list(dict.fromkeys([*built_in, *markers, *heritable, *traits]))
 
     def kinds(self) -> dict[str, tuple[str, int]]:
-        """What can be spawned and killed by name: its table, and its code there or -1."""
+        """The names that `spawn` and `kill` take, each with its table and its code in that table.
+
+        The code is -1 where a table holds only one kind, as that of the bushes does.
+        """
         food = {name: (name, -1) for name in ("bushes", "carrots")}
         named: dict[str, Mapping[str, Section]] = {
             "flowers": self.plants,
@@ -128,20 +150,35 @@ class Scenario(Numbers):
         return food | ({"bees": ("bees", -1)} if self.hives else {}) | coded
 
     def labels(self) -> dict[str, tuple[str, ...]]:
-        """The names of the codes of animal species, plant species and hives. With hives, bushes blossom."""
+        """The names of the codes of "species", "plants", "hives" and "forage", in the order of the codes.
+
+        In a scenario with hives, berry bushes blossom, and are the last of the plants.
+        """
         plants = (*self.plants, *((BUSH,) if self.hives else ()))
         return {"species": tuple(self.species), "plants": plants, "hives": tuple(self.hives), "forage": ()}
 
     def dates(self, seconds: Any) -> Any:
-        """The date of a time in seconds, or those of several, as `datetime64` values. NaN gives NaT."""
+        """Turn seconds since the start into dates, as `numpy.datetime64` values.
+
+        Args:
+            seconds: One number, or an array of them. NaN gives NaT.
+        """
         return dates_after(self.start or DEFAULT_START, seconds)
 
     def seconds(self, dates: Any) -> Any:
-        """The time in seconds of a date or a text such as "3 years", or of several. Numbers pass."""
+        """Turn dates into seconds since the start.
+
+        Args:
+            dates: A date, a time since the start such as "3 years", or a list or array of them. A number is
+                taken to be seconds already.
+        """
         return seconds_after(self.start or DEFAULT_START, dates)
 
     def schedule(self) -> list[tuple[int, int]]:
-        """The step and the index of each intervention, in their order, with repeats up to `duration`."""
+        """When the interventions happen, as pairs of a step and an index in `interventions`, in their order.
+
+        An intervention that repeats is listed each time, up to `duration`.
+        """
         return turns_until(self, round(self.duration / self.dt))
 
     def _plan(self) -> Plan:

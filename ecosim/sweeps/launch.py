@@ -69,31 +69,46 @@ def sweep(
     overwrite: bool = False,
     progress: bool | str | None = None,
 ) -> Sweep:
-    """Run each point of a design `replicates` times. The results do not depend on where it runs.
+    """Run a scenario many times, with other values of some keys and other seeds.
+
+    Each combination of values is a *point* of the design, and is run `replicates` times. The results are the
+    same whether the runs are done in this process, in several, or on a cluster.
 
     Args:
-        scenario: What the points change; or a simulation, from whose present state each run branches.
-        design: A grid, as `{key: values}`; or a DataFrame, a list of dicts or a CSV file with a point a row.
-        seed: With the replicate's number it gives a run's seed. By default the folder's, or a new one.
-        independent_seeds: Give each point seeds of its own. By default all points share theirs.
-        seconds: Simulated in each run; by default until the scenario's duration.
+        scenario: The scenario that the points change. Given a `Simulation`, every run starts from its present
+            state instead.
+        design: A dict with a list of values for each key, of which every combination is run. Or a DataFrame,
+            a list of dicts or a CSV file, with one row for each point. By default, the scenario is the only
+            point.
+        replicates: The number of runs of each point, each with another seed.
+        seed: The seed from which those of the runs follow. By default, that of the sweep in `out`, or else a
+            new one.
+        independent_seeds: Whether each point gets seeds of its own. By default, all points have the same
+            seeds, so that they can be compared in pairs.
+        seconds: The simulated length of each run. By default, a run ends at the scenario's `duration`.
         duration: Another name for `seconds`, which reads better with a quantity such as "2 hours".
-        out: A folder for the results. Calling again does only the runs that it lacks.
-        measure: Takes the finished `Run` and returns a dict of numbers, text, arrays, Series or DataFrames.
-        setup: Takes the `Simulation` before it runs.
-        stop: Takes the `Simulation` every `stop_every` simulated seconds; True, or a reason, ends the run.
-        hooks: As for `Simulation.run`.
-        record: What each run records. By default counts and genes; with `measure`, also events and pedigree.
-        keep_runs: Also write each run's file, by default with frames.
-        workers: Local processes, by default one a core; 0 runs in this process.
-        executor: A `dask.distributed.Client` to use instead.
-        shard: "I/N" or (I, N): do only the I-th of N shares of the runs.
-        max_wall: Wall-clock seconds after which to stop, giving up the runs that are under way.
-            0 only checks the points and makes the folder.
-        retry_failed: Also do the runs again that raised an exception.
-        trust_functions: Go on although the code of a function has changed since the sweep began.
-        overwrite: Discard the sweep that is in `out`, unless it is still running.
-        progress: Whether to show a bar, or a label to show it with. By default, not in a log.
+        out: A folder for the results. The same call again does only the runs that the folder lacks.
+        measure: A function that takes the finished `Run`, and returns a dict of numbers, text, arrays, Series
+            or DataFrames to keep.
+        setup: A function that takes the `Simulation` before it runs.
+        stop: A function that takes the running `Simulation`, and ends the run by returning True or a reason.
+        stop_every: The simulated time between two calls of `stop`.
+        hooks: Functions to call during each run, as for `Simulation.run`.
+        record: What each run records. By default that is counts and genes, and with `measure` also events and
+            the pedigree.
+        keep_runs: Whether to write the file of each run too, by default with frames. It needs `out`.
+        workers: The number of local processes, by default one for each core. With 0, the runs are done in
+            this process.
+        executor: A `dask.distributed.Client` to use instead of local processes.
+        shard: "I/N" or (I, N), to do only the I-th of N shares of the runs. It needs `out`.
+        max_wall: The wall-clock time after which to stop, giving up the runs that are under way. 0 only
+            checks the points and makes the folder.
+        retry_failed: Whether to do the runs again that raised an exception.
+        trust_functions: Whether to go on although the code of a function has changed since the sweep began.
+        overwrite: Whether to discard the sweep that is in `out`. One that is still running is never
+            discarded.
+        progress: Whether to show a progress bar, or a label to show it with. By default it is shown in a
+            terminal or a notebook.
     """
     max_wall = None if max_wall is None else arguments.number("max_wall", max_wall, unit="s")
     halt = Halt(max_wall)

@@ -36,7 +36,11 @@ _WHILE_RUNNING = ("hooks", "stop")
 
 
 class Sweep:
-    """The results of a sweep. Each call reads its folder afresh, so it follows one that is still running."""
+    """The results of `ecosim.sweep`, or of a sweep's folder that `ecosim.open` has opened.
+
+    Each call reads the folder afresh, so it can follow a sweep that is still running. Its `len` is the number
+    of runs.
+    """
 
     def __init__(self, folder: PathLike, *, temporary: bool = False) -> None:
         self.contents, self._temporary = Contents.read(Path(folder).expanduser().absolute()), temporary
@@ -55,7 +59,7 @@ class Sweep:
 
     @property
     def path(self) -> Path | None:
-        """Its folder; None for a sweep without `out`, which lasts as long as this object."""
+        """The folder of the results, or None without `out`, when they last as long as this object."""
         return None if self._temporary else self.contents.folder
 
     @cached_property
@@ -74,22 +78,22 @@ class Sweep:
 
     @property
     def design(self) -> pd.DataFrame:
-        """A row a point, and a column a parameter."""
+        """A table with a row for each point, and a column for each key that varies."""
         return arrays.points_table(self._plan.design)
 
     @property
     def replicates(self) -> int:
-        """The runs of each point."""
+        """The number of runs of each point."""
         return self._plan.replicates
 
     @property
     def seed(self) -> int:
-        """The seed of the sweep, from which each replicate's follows."""
+        """The seed of the sweep, from which those of the runs follow."""
         return self._plan.seed
 
     @property
     def seconds(self) -> float | None:
-        """Simulated in each run; None if they went on until the scenario's duration."""
+        """The simulated length of each run, or None if the runs ended at the scenario's `duration`."""
         return self._plan.seconds
 
     @property
@@ -99,7 +103,7 @@ class Sweep:
 
     @property
     def model_version(self) -> int:
-        """The version of the rules that made it."""
+        """The version of the model that did the runs."""
         return int(self.contents.manifest["model_version"])
 
     @property
@@ -113,17 +117,29 @@ class Sweep:
         return {status: statuses.count(STATUSES.index(status)) for status in reversed(STATUSES)}
 
     def to_pandas(self, measure: str | None = None) -> pd.DataFrame:
-        """A row a run, in the design's order: its labels, status, and every measure that is no series.
+        """The results as a DataFrame, by default with one row for each run, in the order of the design.
 
-        With a measure's name, such as "population", a long table of it: a row a run, time (s) and species.
-        In the wildlife model each time also has its date.
+        Its columns are the point, replicate and seed, the keys that vary, the status, and every measure that
+        is not a series over time.
+
+        Args:
+            measure: The name of one measure, such as "population", for a long table of it instead. That has a
+                row for each run, time and species. Times are in seconds, and in the wildlife model also
+                dates.
         """
         if measure is None:
             return arrays.wide_table(self._plan, self.contents.gather(lambda _, value: not is_series(value)))
         return arrays.long_table(self._plan, self.contents.gather_named((measure,)), measure)
 
     def to_xarray(self, *measures: str) -> "xr.Dataset":
-        """All measures, or those named, by parameter (or point), replicate, time (s), species and so on."""
+        """The results as an xarray Dataset, with a variable for each measure.
+
+        A grid has a dimension for each key that varies, and any other design has the dimension `point`. Then
+        come `replicate` and the measure's own, such as `time` (in seconds) and `species`.
+
+        Args:
+            *measures: The names of the measures to include. By default, all.
+        """
         labelled = arrays.dataset(self._plan, self.contents.gather_named(measures))
         if not measures:  # with only bees there are no species, and SciPy garbles a file with empty axes
             labelled = labelled.drop_dims([name for name, size in labelled.sizes.items() if not size])
@@ -133,7 +149,10 @@ class Sweep:
         )
 
     def to_csv(self, path: PathLike, measure: str | None = None, *, overwrite: bool = False) -> None:
-        """Write the table of `to_pandas`. Text that a spreadsheet would run gets a leading apostrophe."""
+        """Write the table of `to_pandas` as a CSV file.
+
+        Text that a spreadsheet would take for a formula gets an apostrophe before it.
+        """
         write_csv(self.to_pandas(measure), path, overwrite=overwrite, inputs=own_files(self.contents.folder))
 
     def _number(self, point: int, replicate: int) -> int:
@@ -148,9 +167,16 @@ class Sweep:
         setup: Callable[[Simulation], object] | None = None,
         threads: int | None = None,
     ) -> Simulation:
-        """One run at its start, to step or view; its duration is where the sweep's `seconds` ended it.
+        """The `Simulation` of one run, at its start, to step through or to view.
 
-        Pass the sweep's `setup` if it had one. It warns if the sweep had `hooks` or `stop`: see `repeat`.
+        Its `duration` is the time at which the sweep ended the run. It warns if the sweep had `hooks` or
+        `stop`, since only `repeat` takes those.
+
+        Args:
+            point: The number of the point, from 0.
+            replicate: The number of the replicate, from 0.
+            setup: The sweep's `setup`, which must be passed again if it had one.
+            threads: As for `Simulation`.
         """
         sim = self._simulation(point, replicate, setup, threads)
         _warn_of_hooks(self.contents.manifest["functions"])
@@ -171,9 +197,10 @@ class Sweep:
         out: PathLike | None = None,
         overwrite: bool = False,
     ) -> Run:
-        """Do one run again, by default with frames. It warns unless the run ends as it did in the sweep.
+        """Do one run of the sweep again, by default with frames, and return its `Run`.
 
-        Pass the sweep's `setup`, `stop` and `hooks` if it had them. The rest is as for `Simulation.run`.
+        Functions are not stored, so pass the sweep's `setup`, `stop` and `hooks` if it had them. The other
+        options are those of `Simulation.run`. It warns if the run does not end as it did in the sweep.
         """
         functions = given_functions(hooks, setup=setup, stop=stop)
         missing = [name for name in _WHILE_RUNNING if name not in functions]
@@ -205,14 +232,14 @@ class Sweep:
         return sim
 
     def run(self, point: int, replicate: int = 0) -> Run:
-        """Open the file of one run of a sweep with `keep_runs`."""
+        """Open the file of one run. Only a sweep with `keep_runs` has such files."""
         if not self._plan.keep_runs:
             raise ScenarioError("this sweep kept no run files; repeat a run with repeat(point, replicate)")
         return open_run(self.contents.folder / self._plan.run_file(self._number(point, replicate)))
 
     @property
     def plot(self) -> "SweepPlots":
-        """Plots of the results."""
+        """Plots of the results, as in `results.plot.populations()`."""
         from ecosim.plots import SweepPlots
 
         return SweepPlots(self)
@@ -224,7 +251,7 @@ class Sweep:
         return export(self, folder, **options)
 
     def report(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write one self-contained HTML page."""
+        """Write a report on the sweep, as one HTML file that holds its own pictures."""
         from ecosim.report import write_report
 
         write_report(self, path, overwrite=overwrite)

@@ -1,4 +1,4 @@
-"""Tables of entities, live or stored."""
+"""`Table`, which users read, and the description of the columns of a table in C."""
 
 import math
 from abc import ABC, abstractmethod
@@ -124,7 +124,11 @@ def native_tables(
 
 
 class Table(ABC):
-    """Entities of one kind. `table["x"]` is a read-only array with a value for each of `len(table)` rows."""
+    """The animals, or other things of one kind, in a simulation or a frame, with one row for each.
+
+    `table["x"]` is a read-only array with a value for each of the `len(table)` rows. Rows change places
+    between steps, so follow an animal by its `id`.
+    """
 
     def __init__(self, name: str, columns: Mapping[str, Column]) -> None:
         self.name = name
@@ -157,15 +161,18 @@ class Table(ABC):
         return self._columns[name]
 
     def labels(self, name: str) -> tuple[str, ...]:
-        """The names of a coded column's values, by code; empty for any other column."""
+        """The names that the codes 0, 1, 2, ... of a column such as "species" stand for.
+
+        It is empty for a column of plain numbers.
+        """
         return self._column(name).labels or ()
 
     def unit(self, name: str) -> str:
-        """A column's unit; empty if it has none."""
+        """The unit of a column, which is empty if it has none."""
         return self._column(name).unit
 
     def is_(self, name: str, *labels: str) -> NDArray[np.bool_]:
-        """Which rows of a coded column have one of these names, as in `is_("species", "wolf")`."""
+        """A mask of the rows in which a column has one of some labels, as in `is_("species", "wolf")`."""
         known = self.labels(name)
         for label in labels:
             if label not in known:
@@ -179,15 +186,26 @@ class Table(ABC):
         return neighbours.find_rows(self["id"], neighbours.as_ids(ids))
 
     def points(self, rows: Any = slice(None)) -> NDArray[np.float32]:
-        """The x and y (m) of every row, or of those that a mask or an index picks, with shape (n, 2)."""
+        """The x and y of the rows in metres, as an array of shape (n, 2).
+
+        Args:
+            rows: A mask or an index that picks some rows. By default, all.
+        """
         return np.column_stack((self["x"][rows], self["y"][rows]))
 
     def within(
         self, points: ArrayLike, radius: ArrayLike, *, among: ArrayLike | None = None
     ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Every pair of a point and a row at most `radius` (m; one, or one a point) from it, as (query, row).
+        """Find every row that lies within a distance of each of some points.
 
-        Pairs are ordered by query, then row. With the mask `among`, only those rows count.
+        Args:
+            points: Their x and y in metres, with shape (n, 2).
+            radius: The distance in metres, as one number for all points or one for each.
+            among: A mask of the rows that can be found. By default, all.
+
+        Returns:
+            Two equally long arrays, with the number of the point and the row of each pair. They are ordered
+            by point, and then by row.
         """
         return neighbours.within(self, points, arguments.in_unit("radius", radius, "m"), among)
 
@@ -199,10 +217,16 @@ class Table(ABC):
         among: ArrayLike | None = None,
         skip: ArrayLike | None = None,
     ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        """For each point the nearest row and its distance (m); -1 and infinity where there is none.
+        """Find the row that is nearest to each of some points. The lowest id wins a tie.
 
-        The lowest id wins a tie. With the mask `among`, only those rows count. `skip` gives each point a row
-        that does not count, such as its own.
+        Args:
+            points: Their x and y in metres, with shape (n, 2).
+            max_distance: Rows that are farther away than this are not found.
+            among: A mask of the rows that can be found. By default, all.
+            skip: For each point a row that cannot be found, such as the animal's own.
+
+        Returns:
+            The rows, and their distances in metres. A point that finds none gets -1 and infinity.
         """
         limit = (
             math.inf if max_distance == math.inf else arguments.number("max_distance", max_distance, unit="m")
@@ -210,7 +234,10 @@ class Table(ABC):
         return neighbours.nearest(self, points, limit, among, skip)
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A copy, with coded columns as categories. Internal and wide columns are left out."""
+        """A copy as a DataFrame, in which columns with labels are categories.
+
+        Internal columns, and those that hold several values in a row, are left out.
+        """
         import pandas as pd
 
         shown = {

@@ -97,17 +97,19 @@ def replicate(
     overwrite: bool = False,
     progress: bool | None = None,
 ) -> pd.DataFrame:
-    """Repeat the thesis's experiments, and return a row for each claim and gene mode.
+    """Repeat the experiments of the thesis, and return a table with a verdict on each of its claims.
 
-    The folder `out` gets `claims.csv`, `claims.md`, each figure as PNG and PDF, and a sweep a preset under
-    `sweeps/`. A call that was interrupted goes on where it stopped. The table has every claim whose sweeps
-    are there, also from earlier calls. `overwrite` draws figures again, and redoes those of their sweeps that
-    had other settings.
+    The table has a row for each claim and each way to give founders their genes. It has every claim whose
+    sweeps are in the folder, also from earlier calls. A call that was interrupted goes on where it stopped.
 
     Args:
-        figures: such as ["4.10", "4.21"]; by default all.
-        replicates: the seeds for each preset and gene mode.
-        workers: local processes, as for `ecosim.sweep`.
+        out: The folder for `claims.csv`, `claims.md`, each figure as PNG and PDF, and the sweeps.
+        figures: The numbers of the figures to repeat, such as `["4.10", "4.21"]`. By default, all.
+        replicates: The number of seeds for each experiment.
+        seed: The seed from which those of the runs follow.
+        workers: The number of local processes, as for `ecosim.sweep`.
+        overwrite: Whether to draw figures again, and to redo those of their sweeps that had other settings.
+        progress: Whether to show a progress bar, as for `ecosim.sweep`.
     """
     chosen = list(FIGURES) if figures is None else listed("figure", figures, FIGURES)
     replicates = arguments.whole("replicates", replicates, low=2)
