@@ -23,14 +23,28 @@ typedef struct {
 
 typedef enum { ES_ANTIALIAS_NONE, ES_ANTIALIAS_FXAA, ES_ANTIALIAS_SMAA, ES_ANTIALIAS_TAA } es_antialias;
 
+enum { ES_DRAPE_LIMIT = 3 };
+
+/* A picture that lies on the terrain. */
+typedef struct {
+    int32_t columns, rows;
+    const uint8_t *texels;             /* RGBA, multiplied by alpha, southern row first */
+    double west, south, width, height; /* of its outer edges, in metres */
+    bool is_ground;                    /* it has the ground's grain, and water that is near lies over it */
+    bool smooth;                       /* whether neighbouring texels run into each other */
+} es_drape;
+
 typedef struct {
     int32_t antialias, supersample;
+    int32_t drapes;      /* how many of the renderer's drapes show; the first is the lowest */
+    float exaggeration;  /* by which the terrain's heights have been multiplied */
     float sun[3];        /* towards it */
     float background[4]; /* alpha 0 for the sky */
     float wind_strength, wind_direction[2], wind_wavelength, wind_speed;
     float outline_pixels, dot_pixels, trail_pixels;
     float occlusion, haze, detail;
     bool toon, shadows, textures, scenery, grass, wildflowers, animate, lod, show_bands;
+    bool transparent; /* there is no sky, and pictures have four channels */
 } es_look;
 
 typedef struct {
@@ -78,9 +92,11 @@ es_status es_renderer_set_texture(es_renderer *renderer, int32_t size, const uin
 es_status es_renderer_set_model(es_renderer *renderer, int32_t slot, const es_render_model *model);
 /* The rasters' arrays must stay alive and unchanged until the next call. */
 es_status es_renderer_set_terrain(es_renderer *renderer, const es_rasters *rasters);
+/* The texels are copied. */
+es_status es_renderer_set_drape(es_renderer *renderer, int32_t slot, const es_drape *drape);
 
 /* Pictures have their top row first. */
-es_status es_renderer_draw(es_renderer *renderer, const es_scene *scene, uint8_t *rgb);
+es_status es_renderer_draw(es_renderer *renderer, const es_scene *scene, uint8_t *pixels);
 /* Two words a pixel: 1 + the row, counted through all crowds, or 0; and the bits of the float depth. */
 es_status es_renderer_draw_ids(es_renderer *renderer, const es_scene *scene, uint32_t *words);
 

@@ -1,14 +1,16 @@
-/* The farthest band: discs of two sizes, with a dark rim that shows on any ground. They are painted into
- * the pixels as read back, which is quicker than a software driver draws points. */
+/* The farthest band: discs of two sizes, light with a dark rim or dark with a white one, so that they show on
+ * any ground. They are painted into the pixels as read back, which is quicker than a software driver draws
+ * points. */
 #include "render/state.h"
 
 #include <string.h>
 
 enum { PHASES = 8 }; /* places within a pixel, across and down, for which a disc is worked out */
+enum { DARK = 112 }; /* the luma below which a dot has a white rim */
 
-/* Of 256: how much of a pixel stays as it was, and how much of the dot's colour it takes. */
+/* Of 256: how much of a pixel stays as it was, and how much it takes of the dot's colour and of its rim's. */
 typedef struct {
-    uint16_t kept, taken;
+    uint16_t kept, taken, rim;
 } blend;
 
 typedef struct {
@@ -20,7 +22,8 @@ typedef struct {
 static stamp make_stamp(float wanted, es_draw_pass pass) {
     float diameter = es_max(wanted, 1.5f),
           opacity = pass == ES_PASS_ID ? 1 : wanted * wanted / (diameter * diameter);
-    float radius = diameter / 2, rim = diameter > 3.5f ? 0.15f * diameter : -1;
+    float radius = diameter / 2, rim = 0.15f * diameter;
+    float strength = 0.85f * es_clamp((diameter - 2.5f) / 3, 0, 1); /* the smallest have no room for a rim */
     stamp made = {.reach = (int32_t)ceilf(radius)};
     made.side = 2 * made.reach + 1;
     blend *next = made.blends = malloc((size_t)PHASES * PHASES * made.side * made.side * sizeof(blend));
@@ -30,20 +33,29 @@ static stamp make_stamp(float wanted, es_draw_pass pass) {
         for (int32_t y = -made.reach; y <= made.reach; y++)
             for (int32_t x = -made.reach; x <= made.reach; x++) {
                 float inside = radius - v3_length((es_v3){(float)x - shift_x, (float)y - shift_y, 0});
-                float cover = 256 * opacity * es_clamp(inside + 0.5f, 0, 1);
-                float brightness = 0.25f + 0.75f * es_clamp(inside - rim + 0.5f, 0, 1);
-                *next++ = (blend){(uint16_t)(256 - (int)cover), (uint16_t)(floorf(cover) * brightness)};
+                int cover = (int)(256 * opacity * es_clamp(inside + 0.5f, 0, 1));
+                int core = (int)((float)cover * (1 - strength * es_clamp(rim + 0.5f - inside, 0, 1)));
+                *next++ = (blend){(uint16_t)(256 - cover), (uint16_t)core, (uint16_t)(cover - core)};
             }
     }
     return made;
 }
 
 /* Two channels at a time, each with 16 bits of room. */
-static inline uint32_t mix_colors(uint32_t below, uint32_t above, blend share) {
+static inline uint32_t mix_colors(uint32_t below, uint32_t above, uint32_t rim, blend share) {
     const uint32_t even = 0x00ff00ff, halves = 0x00800080;
-    uint32_t low = (below & even) * share.kept + (above & even) * share.taken + halves;
-    uint32_t high = (below >> 8 & even) * share.kept + (above >> 8 & even) * share.taken + halves;
+    uint32_t low =
+        (below & even) * share.kept + (above & even) * share.taken + (rim & even) * share.rim + halves;
+    uint32_t high = (below >> 8 & even) * share.kept + (above >> 8 & even) * share.taken +
+                    (rim >> 8 & even) * share.rim + halves;
     return (low >> 8 & even) | (high & ~even);
+}
+
+static uint32_t rim_color(const uint8_t color[4]) {
+    uint8_t level = 30 * color[0] + 59 * color[1] + 11 * color[2] < 100 * DARK ? 255 : 16;
+    uint32_t word;
+    memcpy(&word, (uint8_t[4]){level, level, level, 255}, sizeof word);
+    return word;
 }
 
 static void paint(const es_tile_pixels *tile, const stamp *disc, const es_dot *dot, float x, float y,
@@ -53,14 +65,14 @@ static void paint(const es_tile_pixels *tile, const stamp *disc, const es_dot *d
                 es_min_int((int)((x - (float)column) * PHASES), PHASES - 1);
     int32_t left = column - disc->reach, bottom = row - disc->reach;
     int32_t first = clampi(-left, 0, side), last = clampi(tile->width - left, 0, side);
-    uint32_t color;
+    uint32_t color, rim = rim_color(dot->color);
     memcpy(&color, dot->color, sizeof color);
     for (int32_t j = clampi(-bottom, 0, side); j < clampi(tile->height - bottom, 0, side); j++) {
         const blend *shares = &disc->blends[((size_t)phase * side + j) * side];
         ptrdiff_t start = (ptrdiff_t)(bottom + j) * tile->width + left;
         for (int32_t i = first; i < last; i++)
             if (pass == ES_PASS_COLOR)
-                tile->words[start + i] = mix_colors(tile->words[start + i], color, shares[i]);
+                tile->words[start + i] = mix_colors(tile->words[start + i], color, rim, shares[i]);
             else if (shares[i].kept <= 128)
                 tile->words[2 * (start + i)] = dot->pick; /* a dot has an id, but no depth */
     }

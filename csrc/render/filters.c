@@ -32,7 +32,7 @@ void es_occlusion_apply(es_renderer *renderer, const es_look *look) {
     es_target_bind(&renderer->gpu, &renderer->scene, GL_RGBA8, scene->width, scene->height);
     es_texture_bind(ES_UNIT_SOURCE, blurred->texture);
     glEnable(GL_BLEND);
-    glBlendFunc(GL_ZERO, GL_SRC_COLOR);
+    glBlendFuncSeparate(GL_ZERO, GL_SRC_COLOR, GL_ZERO, GL_ONE);
     run_filter(renderer, ES_SHADER_occlusion, 2, NULL);
     glDisable(GL_BLEND);
 }

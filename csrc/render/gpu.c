@@ -15,9 +15,9 @@ static void attach_stage(es_gpu *gpu, GLuint program, GLenum stage, es_shader sh
     char header[256], log[700];
     (void)snprintf(header, sizeof header,
                    "#version 330 core\n#define %s\n#define PASS %d\n#define STEP %d\n#define SHADOWS %d\n"
-                   "#define TEXTURED %d\n#define MOVING %d\n#define WATER %d\n",
+                   "#define TEXTURED %d\n#define MOVING %d\n#define WATER %d\n#define DRAPES %d\n",
                    stage == GL_VERTEX_SHADER ? "VERTEX" : "FRAGMENT", variant.pass, variant.step,
-                   variant.shadows, variant.textured, variant.moving, variant.water);
+                   variant.shadows, variant.textured, variant.moving, variant.water, variant.drapes);
     const char *parts[] = {header, es_glsl_common, "#line 1\n", sources[shader].text};
     GLuint object = glCreateShader(stage);
     glShaderSource(object, 4, parts, NULL);
@@ -33,8 +33,8 @@ static void attach_stage(es_gpu *gpu, GLuint program, GLenum stage, es_shader sh
 }
 
 static void connect_inputs(es_gl_program *program) {
-    static const char *const samplers[] = {"source",     "second",   "depth_map",
-                                           "detail_map", "fine_map", "shadow_map"};
+    static const char *const samplers[] = {"source",     "second",  "depth_map", "detail_map", "fine_map",
+                                           "shadow_map", "drape_0", "drape_1",   "drape_2"};
     glUseProgram(program->name);
     for (GLint unit = 0; unit < ES_UNIT_SCRATCH; unit++)
         glUniform1i(glGetUniformLocation(program->name, samplers[unit]), unit);
@@ -67,7 +67,7 @@ static void build_program(es_gpu *gpu, es_gl_program *program, es_shader shader,
 
 bool es_gpu_use(es_gpu *gpu, es_shader shader, es_variant variant) {
     int index = variant.pass | variant.step << 2 | variant.shadows << 4 | variant.textured << 5 |
-                variant.moving << 6 | variant.water << 7;
+                variant.moving << 6 | variant.water << 7 | variant.drapes << 8;
     es_gl_program *program = &gpu->programs[shader][index];
     if (!program->name && gpu->status == ES_OK)
         build_program(gpu, program, shader, variant);
@@ -141,6 +141,11 @@ void es_attribute(GLuint location, GLint size, GLenum type, size_t stride, size_
     else
         glVertexAttribPointer(location, size, type, type == GL_UNSIGNED_BYTE, (GLsizei)stride, start);
     glVertexAttribDivisor(location, divisor);
+}
+
+void es_blend_over(void) {
+    glEnable(GL_BLEND);
+    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
 }
 
 void es_attach_depth(GLuint texture) {

@@ -25,6 +25,7 @@ typedef struct {
     unsigned shadows : 1, textured : 1;
     unsigned moving : 1; /* a model has baked poses; water has ripples */
     unsigned water : 1;
+    unsigned drapes : 2;
 } es_variant;
 
 /* Every sampler of one name reads the same unit. */
@@ -35,7 +36,8 @@ typedef enum {
     ES_UNIT_DETAIL,
     ES_UNIT_FINE,
     ES_UNIT_SHADOW,
-    ES_UNIT_SCRATCH,
+    ES_UNIT_DRAPES,
+    ES_UNIT_SCRATCH = ES_UNIT_DRAPES + ES_DRAPE_LIMIT,
 } es_texture_unit;
 
 typedef struct {
@@ -44,7 +46,7 @@ typedef struct {
 } es_gl_program;
 
 typedef struct {
-    es_gl_program programs[ES_SHADER_COUNT][256];
+    es_gl_program programs[ES_SHADER_COUNT][1024];
     const es_gl_program *current;
     GLuint no_attributes;
     es_status status; /* the first failure since the picture began; later draws do nothing */
@@ -69,6 +71,9 @@ es_status es_gpu_take_status(es_gpu *gpu);
 GLuint es_texture_create(GLenum format, int32_t width, int32_t height, GLenum filter, const void *texels);
 void es_texture_bind(es_texture_unit unit, GLuint texture);
 void es_attribute(GLuint location, GLint size, GLenum type, size_t stride, size_t offset, GLuint divisor);
+
+/* Until GL_BLEND is disabled, what is drawn lies over the target by its alpha. */
+void es_blend_over(void);
 
 /* Lends the bound target a depth buffer, or takes it away with 0. */
 void es_attach_depth(GLuint texture);

@@ -46,7 +46,7 @@ static uint64_t mix_in(uint64_t key, const void *bytes, size_t size) {
     return scramble(key + size);
 }
 
-/* A digest of all that the world's pixels depend on. Changing the terrain or a texture clears it. */
+/* A digest of all that the world's pixels depend on. Changing the terrain, a drape or a texture clears it. */
 static uint64_t world_key(const es_renderer *renderer, const es_scene *scene) {
     es_look look;
     memcpy(&look, &scene->look, sizeof look);
@@ -81,8 +81,7 @@ static void draw_veiled(es_renderer *renderer, const es_look *look) {
     es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_COLOR, ES_VEILED, ES_VEILED);
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDepthFunc(GL_LEQUAL);
-    glEnable(GL_BLEND);
-    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+    es_blend_over();
     es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_COLOR, ES_VEILED, ES_VEILED);
     draw_outlines(renderer, look, ES_VEILED, ES_VEILED);
     glDisable(GL_BLEND);
@@ -104,12 +103,15 @@ static void draw_solids(es_renderer *renderer, const es_look *look, es_draw_pass
     glClear(GL_DEPTH_BUFFER_BIT);
     if (pass == ES_PASS_ID)
         glClearBufferuiv(GL_COLOR, 0, (GLuint[4]){0, 0x7f800000}); /* nothing, at infinity */
+    else if (look->transparent)
+        glClearBufferfv(GL_COLOR, 0, (GLfloat[4]){0});
     glEnable(GL_DEPTH_TEST);
     es_instances_draw(&renderer->instances, gpu, look, pass, 0, 2);
     if (pass == ES_PASS_COLOR)
         draw_outlines(renderer, look, 0, 1);
     es_terrain_mesh_draw(&renderer->land, gpu, &renderer->view, look, pass);
-    if (pass == ES_PASS_COLOR && es_gpu_use(gpu, ES_SHADER_sky, (es_variant){.textured = look->textures})) {
+    if (pass == ES_PASS_COLOR && !look->transparent &&
+        es_gpu_use(gpu, ES_SHADER_sky, (es_variant){.textured = look->textures})) {
         glDepthFunc(GL_LEQUAL);
         es_gpu_fill_target(gpu);
         glDepthFunc(GL_LESS);
@@ -166,6 +168,16 @@ static void drop_alpha(uint8_t *restrict rgb, const uint8_t *restrict rgba, size
     memcpy(rgb + 3 * (pixels - 1), rgba + 4 * (pixels - 1), 3);
 }
 
+/* Colours are drawn multiplied by their alpha, so that they blend. Where there is nothing, they are white. */
+static void divide_by_alpha(uint8_t *restrict plain, const uint8_t *restrict drawn, size_t pixels) {
+    for (size_t at = 0; at < 4 * pixels; at += 4) {
+        int alpha = plain[at + 3] = drawn[at + 3];
+        for (size_t channel = at; channel < at + 3; channel++)
+            plain[channel] =
+                (uint8_t)(alpha ? es_min_int(255, (255 * drawn[channel] + alpha / 2) / alpha) : 255);
+    }
+}
+
 /* Room for this many bytes, or NULL. What it held is lost if it has to grow. */
 static void *reserve(es_readback *buffer, size_t bytes) {
     if (buffer->capacity < bytes) {
@@ -212,6 +224,8 @@ static es_status read_tile(es_renderer *renderer, const es_look *look, es_tile t
         size_t start = (size_t)(whole->height - 1 - y - row) * whole->width + x;
         if (ids)
             memcpy(picture + 8 * start, from, row_bytes);
+        else if (look->transparent)
+            divide_by_alpha(picture + 4 * start, from, (size_t)pixels.width);
         else
             drop_alpha(picture + 3 * start, from, (size_t)pixels.width);
     }

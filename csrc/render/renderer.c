@@ -100,6 +100,38 @@ es_status es_renderer_set_terrain(es_renderer *renderer, const es_rasters *raste
     return leave(renderer, es_terrain_mesh_survey(&renderer->land, rasters));
 }
 
+static es_status replace_drape(es_renderer *renderer, int32_t slot, const es_drape *drape) {
+    GLint widest = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &widest);
+    if (drape->columns > widest || drape->rows > widest)
+        return es_fail(ES_ERROR_RENDER, "the driver cannot drape more than %d cells a side", widest);
+    GLuint *texture = &renderer->drapes[slot].texture;
+    glDeleteTextures(1, texture);
+    *texture = es_texture_create(GL_RGBA8, drape->columns, drape->rows, GL_LINEAR, drape->texels);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    es_texture_bind(ES_UNIT_DRAPES + slot, *texture);
+    renderer->drapes[slot].place = *drape;
+    renderer->drapes[slot].place.texels = NULL;
+    renderer->world_key = 0;
+    return ES_OK;
+}
+
+es_status es_renderer_set_drape(es_renderer *renderer, int32_t slot, const es_drape *drape) {
+    if (slot < 0 || slot >= ES_DRAPE_LIMIT || drape->columns < 1 || drape->rows < 1 || !drape->texels ||
+        !(drape->width > 0 && drape->height > 0))
+        return es_fail(ES_ERROR_VALUE, "a drape needs a slot below %d, texels and an extent", ES_DRAPE_LIMIT);
+    ES_TRY(es_gl_context_enter(&renderer->context));
+    return leave(renderer, replace_drape(renderer, slot, drape));
+}
+
+static bool has_drapes(const es_renderer *renderer, int32_t count) {
+    bool has = count >= 0 && count <= ES_DRAPE_LIMIT;
+    for (int32_t slot = 0; has && slot < count; slot++)
+        has = renderer->drapes[slot].texture;
+    return has;
+}
+
 static bool is_valid_camera(const es_camera *camera) {
     bool valid =
         camera->focus > 0 && camera->focus < 1e9 && camera->half_height > 1e-6 && camera->half_height < 1e9;
@@ -113,6 +145,8 @@ static es_status check_scene(const es_renderer *renderer, const es_scene *scene)
     const es_look *look = &scene->look;
     if (!renderer->land.tier_count)
         return es_fail(ES_ERROR_VALUE, "the renderer has no terrain");
+    if (!has_drapes(renderer, look->drapes))
+        return es_fail(ES_ERROR_VALUE, "the renderer does not have %d drapes", look->drapes);
     if (!is_valid_camera(&scene->camera))
         return es_fail(ES_ERROR_VALUE, "the camera must be finite, and within a million kilometres");
     if (!isfinite(scene->time) || scene->trail_count < 0 || scene->trail_count > INT32_MAX)
@@ -129,8 +163,8 @@ static es_status draw(es_renderer *renderer, const es_scene *scene, es_draw_pass
     return leave(renderer, es_picture_draw(renderer, scene, pass, picture));
 }
 
-es_status es_renderer_draw(es_renderer *renderer, const es_scene *scene, uint8_t *rgb) {
-    return draw(renderer, scene, ES_PASS_COLOR, rgb);
+es_status es_renderer_draw(es_renderer *renderer, const es_scene *scene, uint8_t *pixels) {
+    return draw(renderer, scene, ES_PASS_COLOR, pixels);
 }
 
 es_status es_renderer_draw_ids(es_renderer *renderer, const es_scene *scene, uint32_t *words) {

@@ -23,6 +23,7 @@ typedef struct {
     float background[4], cascades[2][4], wind[4];
     float target_size[2], wind_strength, ripple_phase;
     float supersample, outline_pixels, show_bands, shadow_size;
+    float drape_places[ES_DRAPE_LIMIT][4], drape_facts[ES_DRAPE_LIMIT][4];
 } es_frame_uniforms;
 
 /* A square of the sun's view. */
@@ -68,6 +69,10 @@ struct es_renderer {
     GLuint uniform_buffer, detail, fine_detail, trail_array, trail_buffer;
     es_target scene, ids, depth, shadow, occlusion[2], edge_mask, edges, weights, smoothed, sum, resolved,
         marked;
+    struct {
+        es_drape place; /* without its texels */
+        GLuint texture;
+    } drapes[ES_DRAPE_LIMIT];
     es_readback pixels, depths; /* of one tile */
     bool depths_are_read;
 

@@ -93,21 +93,21 @@ static void bind_indices(es_terrain_mesh *land) {
     }
 }
 
-static void set_arguments(const es_terrain_mesh *land, const es_gpu *gpu, const es_frustum *view,
-                          es_chunk chunk) {
+static void set_arguments(const drawing *job, es_chunk chunk) {
+    const es_terrain_mesh *land = job->land;
     const es_chunk_summary *summary = es_terrain_mesh_summary(land, chunk);
     const es_rasters *rasters = &land->rasters;
     int32_t span = es_chunk_span(chunk);
     float texel = (float)es_ground_map_texel(chunk), side = (float)es_ground_map_side(chunk);
     float drop = summary->high - summary->low + (float)es_chunk_stride(chunk) * rasters->cell_size;
-    float eye = (float)view->eye[2], skirt = es_max(land->base, summary->low - drop);
+    float eye = (float)job->view->eye[2], skirt = es_max(land->base, summary->low - drop);
     const float arguments[4][4] = {
         {(float)(chunk.column * span), (float)(chunk.row * span), (float)span, rasters->cell_size},
         {(float)rasters->columns, (float)rasters->rows, 1 / (texel * side), 2 / side},
         {land->low - eye, land->high - land->low, skirt - eye, land->base - eye},
-        {(float)chunk.tier},
+        {(float)chunk.tier, es_max(job->look->exaggeration, 1e-3f)},
     };
-    es_gpu_arguments(gpu, 4, &arguments[0][0]);
+    es_gpu_arguments(job->gpu, 4, &arguments[0][0]);
 }
 
 /* The quad that asks most of the shader. */
@@ -131,6 +131,7 @@ static es_variant variant_for(const drawing *job, const es_chosen_chunk *chosen,
                         .textured =
                             look->textures && chosen->scale > ES_DETAIL_PIXELS && kind != ES_QUAD_WATER,
                         .water = water,
+                        .drapes = (unsigned)look->drapes,
                         .moving = water && look->textures && chosen->scale > ES_RIPPLE_PIXELS};
 }
 
@@ -138,7 +139,7 @@ static es_variant variant_for(const drawing *job, const es_chosen_chunk *chosen,
 static void draw_quads(const drawing *job, const es_chosen_chunk *chosen, es_quad_kind kind, int32_t count) {
     if (!es_gpu_use(job->gpu, ES_SHADER_terrain, variant_for(job, chosen, kind)))
         return;
-    set_arguments(job->land, job->gpu, job->view, chosen->chunk);
+    set_arguments(job, chosen->chunk);
     glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_SHORT, NULL);
     es_gpu_count_draw(job->gpu, count / 3);
 }

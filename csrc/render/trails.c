@@ -14,8 +14,7 @@ void es_trails_draw(es_renderer *renderer, const es_scene *scene) {
     es_attribute(1, 4, GL_UNSIGNED_BYTE, stride, offsetof(es_trail_segment, color), 1);
     es_attribute(2, 3, GL_FLOAT, stride, offsetof(es_trail_segment, to), 1);
     glDisable(GL_CULL_FACE);
-    glEnable(GL_BLEND);
-    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+    es_blend_over();
     glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, (GLsizei)scene->trail_count);
     glDisable(GL_BLEND);
     glEnable(GL_CULL_FACE);

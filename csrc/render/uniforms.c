@@ -24,6 +24,19 @@ static void set_motion(es_frame_uniforms *uniforms, const es_renderer *renderer,
     uniforms->wind_strength = look->wind_strength;
 }
 
+static void place_drapes(es_frame_uniforms *uniforms, const es_renderer *renderer, int32_t count) {
+    const double *eye = renderer->view.eye;
+    for (int32_t slot = 0; slot < count; slot++) {
+        const es_drape *drape = &renderer->drapes[slot].place;
+        double across = drape->columns / drape->width, up = drape->rows / drape->height;
+        const float place[4] = {(float)across, (float)up, (float)((eye[0] - drape->west) * across),
+                                (float)((eye[1] - drape->south) * up)};
+        const float facts[4] = {(float)drape->columns, (float)drape->rows, drape->is_ground, drape->smooth};
+        memcpy(uniforms->drape_places[slot], place, sizeof place);
+        memcpy(uniforms->drape_facts[slot], facts, sizeof facts);
+    }
+}
+
 void es_uniforms_begin(es_renderer *renderer, const es_scene *scene) {
     const es_frustum *view = &renderer->view;
     const es_look *look = &scene->look;
@@ -44,6 +57,7 @@ void es_uniforms_begin(es_renderer *renderer, const es_scene *scene) {
     };
     memcpy(uniforms->background, look->background, sizeof uniforms->background);
     set_motion(uniforms, renderer, scene);
+    place_drapes(uniforms, renderer, look->drapes);
 }
 
 void es_uniforms_aim(es_renderer *renderer, es_tile tile, int32_t supersample, float shift_x, float shift_y) {

@@ -13,6 +13,7 @@ from ecosim._base.errors import ScenarioError, UnknownNameError, brief
 from ecosim._base.units import Quantity
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, surface_heights
+from ecosim.render.relief import raised
 from ecosim.render.view import Floats, View
 from ecosim.scenarios import clock
 
@@ -213,7 +214,7 @@ def _orbit(
     aspect: float,
 ) -> View:
     terrain, points = source.terrain, _landmarks(source.terrain)
-    center = _placed(terrain, points.mean(axis=0).tolist() if target is None else target)
+    center = _placed(terrain, points.mean(axis=0).tolist() if target is None else raised(terrain, target))
     view = View(center, azimuth + (360 * source.time / period if period else 0), elevation, 1, tangent)
     if distance is not None:
         return _above_ground(replace(view, distance=distance), terrain)
@@ -235,8 +236,8 @@ def _top_down(center: Point | None, width: float | None, source: Source, aspect:
 
 
 def _look_at(eye: Point, target: Point, tangent: float, source: Source, aspect: float) -> View:
-    aim = _placed(source.terrain, target)
-    east, north, up = np.subtract(aim, _placed(source.terrain, eye, 1.7))
+    aim = _placed(source.terrain, raised(source.terrain, target))
+    east, north, up = np.subtract(aim, _placed(source.terrain, raised(source.terrain, eye), 1.7))
     if not (east or north or up):
         raise ScenarioError("a camera's eye and target must differ")
     elevation = math.degrees(math.atan2(-up, math.hypot(east, north)))

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,7 @@ from ecosim.render.style import Style
 from ecosim.scenarios import clock
 
 Color = tuple[int, int, int]
+Colormap = str | tuple[str, ...]  # a name of Matplotlib's, or evenly spaced colours
 Paints = dict[str, NDArray[np.uint8]]  # RGBA for each row, by the name of the table
 
 # Okabe and Ito's colour-blind-safe set, then more for the longest lists.
@@ -45,6 +48,7 @@ _STATE_COLORS = {
     "Unloading": "#332288",
     "Dancing": "#ff2ec4",
 }
+FORAGE_COLORS = ("#efe2bb", "#c3d183", "#86b565", "#4f9559")  # pale enough for dots and trails
 MISSING = (150, 150, 150)
 BEE_COLOR = (255, 46, 196)  # of dots and trails; a bee's own yellow is too near the rabbits' orange
 _FULL_RANGES = {"hunger": (0.0, 100.0), "thirst": (0.0, 100.0), "stamina": (0.0, 100.0)}
@@ -52,12 +56,14 @@ _FULL_RANGES = {"hunger": (0.0, 100.0), "thirst": (0.0, 100.0), "stamina": (0.0,
 
 @dataclass(frozen=True)
 class Legend:
-    """Named colours or, with `ends`, a colour map between two labels."""
+    """Named colours or, with `ends`, a colour map between two labels, which stand for the values `limits`."""
 
     title: str
     colors: tuple[Color, ...]
     names: tuple[str, ...] = ()
     ends: tuple[str, str] | None = None
+    limits: tuple[float, float] | None = None
+    mark: Literal["dot", "square", "ring"] = "dot"
 
 
 def species_colors(source: Source) -> dict[str, Color]:
@@ -75,7 +81,8 @@ def _opaque(colors: tuple[Color, ...]) -> NDArray[np.uint8]:
     return np.array([(*color, 255) for color in colors], np.uint8)
 
 
-def _round_range(values: NDArray[np.float64]) -> tuple[float, float]:
+def round_range(values: NDArray[np.float64]) -> tuple[float, float]:
+    """Round numbers between which all finite values lie."""
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0, 1)
     spread = high - low or abs(high) or 1
@@ -84,26 +91,62 @@ def _round_range(values: NDArray[np.float64]) -> tuple[float, float]:
     return (low, high) if high > low else (low - step, high + step)
 
 
-def _by_value(source: Source, table: Table, name: str, style: Style) -> tuple[NDArray[np.uint8], Legend]:
+@lru_cache(maxsize=8)
+def _ramp(colormap: Colormap) -> tuple[Color, ...]:
     from matplotlib import colormaps
+    from matplotlib.colors import LinearSegmentedColormap
 
-    colormap = colormaps[arguments.choice("colormap", style.colormap, list(colormaps))]
-    ramp = tuple((r, g, b) for r, g, b, _ in colormap(np.linspace(0, 1, 256), bytes=True).tolist())
-    values, unit = np.asarray(table[name], np.float64), table.unit(name)
-    full_ranges = _FULL_RANGES
-    if clock.is_dated(source.scenario):
-        full_ranges = {"condition": (0, 1)}
-        values, unit = (values / YEAR, "years") if name == "age" else (values, unit)
-    low, high = style.color_range or full_ranges.get(name) or _round_range(values)
-    places = np.nan_to_num(np.rint(255 * np.clip((values - low) / (high - low), 0, 1)), nan=256)
+    if isinstance(colormap, tuple):
+        colors = LinearSegmentedColormap.from_list("", colormap)(np.linspace(0, 1, 256), bytes=True)
+    else:
+        colors = colormaps[arguments.choice("colormap", colormap, list(colormaps))](
+            np.linspace(0, 1, 256), bytes=True
+        )
+    return tuple((r, g, b) for r, g, b, _ in colors.tolist())
+
+
+def ramp_places(values: NDArray[Any], limits: tuple[float, float]) -> NDArray[np.intp]:
+    """Each value's place among the 256 colours of a ramp, and 256 for NaN."""
+    low, high = limits
+    shares = np.clip((np.asarray(values, np.float64) - low) / (high - low), 0, 1)
+    return np.nan_to_num(np.rint(255 * shares), nan=256).astype(np.intp)
+
+
+def ramp_legend(title: str, colormap: Colormap, limits: tuple[float, float], values: NDArray[Any]) -> Legend:
+    """An end is marked if some of the values lie beyond it."""
+    low, high = limits
     slack = 1e-3 * (high - low)
     digits = max(6, 2 + math.ceil(math.log10(max(abs(low), abs(high)) / abs(high - low))))
     ends = (
         f"{'≤ ' * bool((values < low - slack).any())}{low:.{digits}g}",
         f"{'≥ ' * bool((values > high + slack).any())}{high:.{digits}g}",
     )
-    title = f"{name} ({unit})" if unit and unit != "1" else name
-    return _opaque((*ramp, MISSING))[places.astype(np.intp)], Legend(title, ramp, ends=ends)
+    return Legend(title, _ramp(colormap), ends=ends, limits=limits)
+
+
+def with_unit(name: str, unit: str) -> str:
+    """The title of a ramp."""
+    return f"{name} ({unit})" if unit and unit != "1" else name
+
+
+def shown_values(source: Source, table: Table, name: str) -> tuple[NDArray[np.float64], str]:
+    """A column in the unit of its legend, and that unit."""
+    values = np.asarray(table[name], np.float64)
+    is_years = name == "age" and clock.is_dated(source.scenario)
+    return (values / YEAR, "years") if is_years else (values, table.unit(name))
+
+
+def fitted_range(source: Source, name: str, values: NDArray[np.float64]) -> tuple[float, float]:
+    """The whole range of a column that has one, or else round ends for its values."""
+    full_ranges = {"condition": (0.0, 1.0)} if clock.is_dated(source.scenario) else _FULL_RANGES
+    return full_ranges.get(name) or round_range(values)
+
+
+def _by_value(source: Source, table: Table, name: str, style: Style) -> tuple[NDArray[np.uint8], Legend]:
+    values, unit = shown_values(source, table, name)
+    limits = style.color_range or fitted_range(source, name, values)
+    legend = ramp_legend(with_unit(name, unit), style.colormap, limits, values)
+    return _opaque((*legend.colors, MISSING))[ramp_places(values, limits)], legend
 
 
 def colored_column(source: Source, color_by: str) -> tuple[str, str]:

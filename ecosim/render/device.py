@@ -15,6 +15,7 @@ from ecosim._base import _native, arguments
 from ecosim._base._native import check, lib
 from ecosim._base.errors import RenderError, ScenarioError, StateError, brief
 from ecosim.render import models
+from ecosim.render.drapes import Drape
 from ecosim.render.scene import Scene
 from ecosim.render.textures import detail_texture
 
@@ -101,6 +102,7 @@ class Device:
         self.name = _native.text(lib.es_renderer_device(self._handle))
         self._shape = (height, width)
         self._terrain: Any = None
+        self._drapes: dict[int, Drape] = {}
         self._models: set[str] = set()
         texture = detail_texture()
         check(lib.es_renderer_set_texture(self._handle, len(texture), _native.pointer(texture, "uint8_t")))
@@ -119,6 +121,12 @@ class Device:
             self._terrain = None
             check(lib.es_renderer_set_terrain(self._handle, scene.terrain.rasters))
             self._terrain = scene.terrain
+        for slot, drape in enumerate(scene.drapes):
+            if self._drapes.pop(slot, None) is not drape:
+                check(
+                    lib.es_renderer_set_drape(self._handle, slot, _native.struct("es_drape", drape.fields()))
+                )
+            self._drapes[slot] = drape
         for name in (scene.models() | set(models.SCENERY)) - self._models:
             model = _native.struct("es_render_model", _model_fields(models.build(name)))
             check(lib.es_renderer_set_model(self._handle, list(models.RECIPES).index(name), model))
@@ -126,7 +134,7 @@ class Device:
 
     def draw(self, scene: Scene) -> NDArray[np.uint8]:
         """The colour picture."""
-        image = np.empty((*self._shape, 3), np.uint8)
+        image = np.empty((*self._shape, 4 if scene.native.look.transparent else 3), np.uint8)
         with self._turn():
             self._send(scene)
             check(lib.es_renderer_draw(self._handle, scene.native, _native.pointer(image, "uint8_t")))

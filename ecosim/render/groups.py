@@ -42,7 +42,8 @@ def _mesh_heights(terrain: Any, x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.
 def apart(source: Source, magnify: float, dot_metres: float = 0) -> Source:
     """With each group on a spiral round its first member, and the rarest species last, so that it is on top.
 
-    `dot_metres` is the width on the ground of a dot, if animals are drawn as dots.
+    `dot_metres` is the width on the ground of a dot, if animals are drawn as dots. The columns `spot_x` and
+    `spot_y` keep the true place.
     """
     if not clock.is_dated(source.scenario) or not len(source.animals):
         return source
@@ -55,6 +56,8 @@ def apart(source: Source, magnify: float, dot_metres: float = 0) -> Source:
     turn, (width, height) = _GOLDEN_ANGLE * ranks, state.terrain.size
     x = np.clip(animals["x"] + reach * np.cos(turn), 0, width)
     y = np.clip(animals["y"] + reach * np.sin(turn), 0, height)
-    animals = animals.changed(x=x, y=y, z=_mesh_heights(state.terrain, x, y))
+    animals = animals.changed(
+        x=x, y=y, z=_mesh_heights(state.terrain, x, y), spot_x=animals["x"], spot_y=animals["y"]
+    )
     order = np.lexsort((animals["id"], -np.bincount(animals["species"])[animals["species"]]))
     return replace(state, tables={**state.tables, "animals": animals.take(order)})

@@ -46,6 +46,14 @@ def rounded_box(width: int, height: int, radius: float, fill: Ink, rim: float = 
     return large.reduce(_SMOOTHING)
 
 
+def arrow(side: int, bearing: float) -> Image.Image:
+    """An arrowhead in a square, turned clockwise from straight up by `bearing` degrees."""
+    large = Image.new("RGBA", (side * _SMOOTHING, side * _SMOOTHING), (*INK, 0))
+    outline = np.array([-0.48j, 0.24 + 0.4j, 0.2j, -0.24 + 0.4j]) * np.exp(1j * np.radians(bearing))
+    ImageDraw.Draw(large).polygon([(z.real, z.imag) for z in (outline + 0.5 + 0.5j) * large.width], INK)
+    return large.reduce(_SMOOTHING)
+
+
 def place(card: Image.Image, piece: Image.Image, x: float, middle: float, *, align: float = 0) -> None:
     """Put a piece on a card, centred on the height `middle`; `align` is 0 for left, 1 for right."""
     card.alpha_composite(
@@ -59,5 +67,8 @@ def paste(image: NDArray[np.uint8], card: Image.Image, left: float, top: float) 
     window = image[max(0, y) : max(0, y + card.height), max(0, x) : max(0, x + card.width)]
     if window.size:
         patch = Image.fromarray(window)
-        patch.paste(card, (min(0, x), min(0, y)), card)
+        if patch.mode == "RGBA":
+            patch.alpha_composite(card, source=(max(0, -x), max(0, -y)))
+        else:
+            patch.paste(card, (min(0, x), min(0, y)), card)
         window[:] = np.asarray(patch)

@@ -11,7 +11,7 @@ from ecosim.rays.bodies import Source
 from ecosim.render import bees
 from ecosim.render.coloring import BEE_COLOR, Color, Legend, species_colors
 from ecosim.render.indicators import draw_indicators
-from ecosim.render.lettering import FAINT_INK, INK, PAPER, paste, place, rounded_box, text
+from ecosim.render.lettering import FAINT_INK, INK, PAPER, arrow, paste, place, rounded_box, text
 from ecosim.render.scene import REFERENCE_HEIGHT, Scene
 from ecosim.render.style import Style
 from ecosim.render.view import View
@@ -24,8 +24,18 @@ _BANDS = Legend("level of detail", _BAND_COLORS, ("0: finest", "1", "2", "3: far
 _MOST_LINES = 20  # in one column
 
 
+def _key(mark: str, color: Color, side: int) -> Image.Image:
+    if mark != "ring":
+        return rounded_box(side, side, side / 2 * (mark == "dot"), color, 0.1 * side)
+    ring, inner = rounded_box(side, side, side / 2, color).copy(), side - 2 * max(1, round(side / 7))
+    place(ring, rounded_box(inner, inner, inner / 2, PAPER[:3]), side / 2, side / 2, align=0.5)
+    return ring
+
+
 @lru_cache(maxsize=8)
-def _list_card(title: str, lines: tuple[Line, ...], notes: tuple[Line, ...], em: float) -> Image.Image:
+def _list_card(
+    title: str, lines: tuple[Line, ...], notes: tuple[Line, ...], em: float, mark: str = "dot"
+) -> Image.Image:
     """A title over lines, and fainter notes under a rule; a long list runs on in further columns."""
     pad, pitch, dot = 0.9 * em, 1.42 * em, round(0.8 * em)
     entries = [(line, INK) for line in lines] + [(line, FAINT_INK) for line in notes]
@@ -56,7 +66,7 @@ def _list_card(title: str, lines: tuple[Line, ...], notes: tuple[Line, ...], em:
                 middle - (pitch + gap) / 2,
             )
         if color is not None:
-            place(card, rounded_box(dot, dot, dot / 2, color, 0.08 * em), left, middle)
+            place(card, _key(mark, color, dot), left, middle)
         place(card, text(name, em, ink), left + 1.3 * em * (color is not None), middle)
         place(card, text(value, em, ink), left + column - pad, middle, align=1)
     return card
@@ -89,7 +99,7 @@ def _panel(source: Source, style: Style, scene: Scene, em: float) -> Image.Image
 def _legend(legend: Legend, em: float) -> Image.Image:
     if legend.ends is None:
         lines = tuple((color, name, "") for color, name in zip(legend.colors, legend.names, strict=True))
-        return _list_card(legend.title, lines, (), em)
+        return _list_card(legend.title, lines, (), em, legend.mark)
     heading, pad = text(legend.title, 1.1 * em, bold=True), 0.9 * em
     width = max(round(11 * em), heading.width)
     card = rounded_box(round(width + 2 * pad), round(5.3 * em), 0.6 * em, PAPER).copy()
@@ -126,6 +136,50 @@ def _scale_bar(view: View, width: int, height: int, em: float) -> Image.Image:
     return card
 
 
+def _worded_card(words: str, em: float) -> Image.Image:
+    label = text(words, 0.9 * em)
+    card = rounded_box(round(label.width + 1.6 * em), round(2.6 * em), 0.6 * em, PAPER).copy()
+    place(card, label, card.width / 2, card.height / 2, align=0.5)
+    return card
+
+
+def _north_arrow(view: View, em: float) -> Image.Image:
+    """It points as a line due north does on level ground in the middle of the picture."""
+    right, up, _ = view.axes[:, 1]
+    label, pointer = (
+        text("N", 0.9 * em, bold=True),
+        arrow(round(1.9 * em), math.degrees(math.atan2(right, up))),
+    )
+    card = rounded_box(round(label.width + pointer.width + 1.1 * em), round(2.6 * em), 0.6 * em, PAPER).copy()
+    place(card, pointer, 0.4 * em, card.height / 2)
+    place(card, label, 0.5 * em + pointer.width, card.height / 2)
+    return card
+
+
+def _bearings(style: Style, scene: Scene, width: int, height: int, em: float) -> list[Image.Image]:
+    """The cards along the bottom, from the right."""
+    view, cards = scene.view, []
+    has_scale = style.scale_bar and view.hidden_id < 0  # through an animal's eyes there is no one scale
+    is_map = scene.terrain.transform is not None or style.drape is not None
+    if has_scale:
+        cards.append(_scale_bar(view, width, height, em))
+    if has_scale and is_map and view.elevation > 0 if style.north_arrow is None else style.north_arrow:
+        cards.append(_north_arrow(view, em))
+    if style.panel or style.legend or style.scale_bar:
+        cards += [_worded_card(note, em) for note in scene.notes]
+    return cards
+
+
+def _paste_legends(image: NDArray[np.uint8], legends: list[Legend], em: float) -> None:
+    """Down the right side, and on in another column before they would reach the scale bar."""
+    right, top, widest = image.shape[1] - em, em, 0
+    for card in (_legend(legend, em) for legend in legends):
+        if widest and top + card.height > image.shape[0] - 4 * em:
+            right, top, widest = right - widest - 0.5 * em, em, 0
+        paste(image, card, right - card.width, top)
+        top, widest = top + card.height + 0.5 * em, max(widest, card.width)
+
+
 def annotate(image: NDArray[np.uint8], source: Source, style: Style, scene: Scene) -> None:
     """Draw onto a finished picture all that the style asks for."""
     height, width = image.shape[:2]
@@ -135,9 +189,10 @@ def annotate(image: NDArray[np.uint8], source: Source, style: Style, scene: Scen
     if style.panel:
         paste(image, _panel(source, style, scene, em), em, em)
     legend = _BANDS if style.show_bands else scene.legend
-    if legend and style.legend and not (style.panel and legend.title == "species"):
-        card = _legend(legend, em)
-        paste(image, card, width - em - card.width, em)
-    if style.scale_bar and scene.view.hidden_id < 0:  # through an animal's eyes there is no one scale
-        card = _scale_bar(scene.view, width, height, em)
-        paste(image, card, width - em - card.width, height - em - card.height)
+    if style.legend:
+        of_animals = [legend] if legend and not (style.panel and legend.title == "species") else []
+        _paste_legends(image, of_animals + scene.legends, em)
+    right = width - em
+    for card in _bearings(style, scene, width, height, em):
+        paste(image, card, right - card.width, height - em - card.height)
+        right -= card.width + 0.5 * em

@@ -13,7 +13,7 @@ from ecosim.rays.bodies import Source, maturities, tables_of
 from ecosim.render.camera import locate
 from ecosim.render.crowds import BODY_SECONDS
 from ecosim.render.snapshot import Columns, Snapshot, between, match_rows
-from ecosim.render.style import Style
+from ecosim.render.style import Style, map_names
 from ecosim.runs.frame import Frame
 from ecosim.runs.recording import recording_of
 from ecosim.scenarios import clock
@@ -25,7 +25,7 @@ _DEFAULT_LOOKS = {"heading_x": 0, "heading_y": 0, "age": np.inf, "maturity": 1, 
 _DRAWN = (
     *("id", "species", "state", "x", "y", "z", "pace", *_DEFAULT_LOOKS),
     *("pregnant", "hunger", "thirst", "stamina", "berries", "value", "died", "dusting"),
-    *("mass", "condition", "breeder"),
+    *("mass", "condition", "breeder", "group", "home_x", "home_y"),
     *("hive", "nectar", "pollen", "patch_x", "patch_y", "trips", "dances"),
 )
 
@@ -94,6 +94,7 @@ class Playback:
         self._frames = _Stored(source) if is_run(source) else _Live(source)
         self._trails, self._color_by, self._subjects = style.trails, style.color_by, subjects
         self._visiting, self._scenario = visiting, source.scenario
+        self._wanted = {*_DRAWN, *map_names(style, source.scenario)}
         self.interval = self._frames.interval
         self._held: dict[int, Snapshot] = {}
         self._last_seen: dict[int, Any] = {}
@@ -149,7 +150,7 @@ class Playback:
             # With a column to colour by that is not there, all are kept, so that the error can list them.
             colored = (self._color_by or "id").removeprefix("bees.")
             known = colored in source.animals or colored in getattr(source, "bees", ())
-            held = Snapshot.of(source, columns={*_DRAWN, colored} if known else None)
+            held = Snapshot.of(source, columns={*self._wanted, colored} if known else None)
             if known and isinstance(source, Frame) and not clock.is_dated(self._scenario):
                 held = _completed(held, source, self._frames.interval)
             self._held[index] = held

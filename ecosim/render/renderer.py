@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecosim._base import arguments, machine
 from ecosim._base.errors import RenderError, ScenarioError, StateError
 from ecosim._base.units import Instant
-from ecosim.rays.bodies import Source, surface_heights
+from ecosim.rays.bodies import Source
 from ecosim.render.camera import Camera, as_camera
 from ecosim.render.device import Device, Stats
 from ecosim.render.playback import Playback, is_run
@@ -111,7 +111,7 @@ class Renderer:
         time: Instant | None = None,
         history: Sequence[Source] | None = None,
     ) -> NDArray[np.uint8]:
-        """Return a picture as (height, width, 3) bytes, top row first.
+        """Return a picture as (height, width, 3) bytes, top row first; with 4 on a transparent background.
 
         Args:
             source: a simulation, a frame, or a run.
@@ -177,9 +177,7 @@ class Renderer:
         of the pixel `image[row, column]` is at (column + 0.5, row + 0.5).
         """
         scene, places = self.last_scene(), arguments.points("points", points, unit="m")
-        if places.shape[1] == 2:
-            places = np.column_stack([places, surface_heights(scene.terrain, *places.T)])
-        pixels = scene.view.project(places, *self._size)[:, :2]
+        pixels = scene.view.project(scene.drawn_places(places), *self._size)[:, :2]
         return pixels[0] if np.ndim(points) == 1 else pixels
 
     def last_scene(self) -> Scene:

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base import _native, arguments
-from ecosim.rays.bodies import Source
-from ecosim.render import coloring
+from ecosim.rays.bodies import Source, surface_heights
+from ecosim.render import coloring, relief
 from ecosim.render.bees import at_their_hives
 from ecosim.render.camera import Camera
 from ecosim.render.crowds import crowds_of, small_dots
+from ecosim.render.drapes import drapes_of
 from ecosim.render.groups import apart
-from ecosim.render.style import ANTIALIASING, Style
+from ecosim.render.style import ANTIALIASING, Style, is_transparent
+from ecosim.render.territories import rings
 from ecosim.render.trails import trail_segments
 from ecosim.scenarios import clock
 
@@ -27,11 +29,11 @@ def _bearing(degrees: float) -> tuple[float, float]:
     return math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
 
 
-def _dot_pixels(source: Source, style: Style, zoom: float) -> float:
+def dot_pixels(source: Source, style: Style, zoom: float, count: int | None = None) -> float:
     """The more dots, the smaller, so that together they never hide the land."""
     if style.dot_size is not None:
         return style.dot_size * zoom
-    count = max(1, len(source.animals) + len(getattr(source, "bees", None) or ()))
+    count = max(1, count or len(source.animals) + len(getattr(source, "bees", None) or ()))
     legible = max(2.0, zoom * min(7.0, 6 * (1000 / count) ** 0.28))
     pixels = float(min(legible, zoom * math.sqrt(_DOT_INK / count)))
     return pixels * 100 / _native.lib.ES_SMALL_DOT_PERCENT if small_dots(source.scenario) else pixels
@@ -41,8 +43,12 @@ def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
     """The members of es_look."""
     zoom = height / REFERENCE_HEIGHT
     up, level = _bearing(style.sun_elevation)
-    background = (0, 0, 0, 0) if style.background is None else (*arguments.color("", style.background), 255)
-    same = ("supersample", "occlusion", "haze", "detail", "wind_wavelength", "wind_speed")
+    background = (
+        (0, 0, 0, 0)
+        if style.background is None or is_transparent(style)
+        else (*arguments.color("", style.background), 255)
+    )
+    same = ("supersample", "occlusion", "haze", "detail", "wind_wavelength", "wind_speed", "exaggeration")
     switches = ("shadows", "textures", "scenery", "grass", "animate", "lod", "show_bands")
     return {
         **{name: getattr(style, name) for name in same},
@@ -50,11 +56,12 @@ def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
         "antialias": ANTIALIASING.index(style.antialias),
         "sun": (*(level * part for part in _bearing(style.sun_azimuth)), up),
         "background": [part / 255 for part in background],
+        "transparent": is_transparent(style),
         "wind_strength": style.wind,
         "wind_direction": _bearing(style.wind_direction),
         "toon": style.shading == "toon",
         "outline_pixels": style.outlines * max(zoom, 0.7) * (style.shading == "toon"),
-        "dot_pixels": _dot_pixels(source, style, zoom),
+        "dot_pixels": dot_pixels(source, style, zoom),
         "trail_pixels": max(1.5, 2 * zoom),
         # Where flowers are simulated, none may be mere decoration.
         "wildflowers": not getattr(source, "flowers", None),
@@ -62,23 +69,35 @@ def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
 
 
 class Scene:
-    """An es_scene in `native`, and the memory that it points at."""
+    """An es_scene in `native`, and the memory that it points at.
+
+    For lettering: `legend` is that of `color_by`, `legends` are those of the ground and the territories,
+    and `notes` say how the picture departs from the truth.
+    """
 
     def __init__(
         self, source: Source, camera: Camera, style: Style, size: tuple[int, int], history: Sequence[Source]
     ) -> None:
         width, height = size
+        self.drapes = drapes_of(source, style)
+        self.notes = [f"heights × {style.exaggeration:g}"] * (style.exaggeration != 1)
+        source = relief.exaggerated(at_their_hives(source, camera.subjects), style.exaggeration)
         self.terrain = source.terrain
-        source = at_their_hives(source, camera.subjects)
         self.view = camera.view(apart(source, style.magnify), width / height)
         pixel_metres = 1 / self.view.pixels_a_metre(self.view.distance, height)
         dots = height * pixel_metres > _WIDE_VIEW_METRES if style.far == "auto" else style.far == "dots"
-        look = _look(source, style, height)
+        look = _look(source, style, height) | {"drapes": len(self.drapes)}
+        look["grass"] &= style.drape is None and not any(drape.smooth for drape in self.drapes)
         self.shown = source = apart(source, style.magnify, dots * look["dot_pixels"] * pixel_metres)
         self.paints, self.legend = coloring.paint(source, style)
         self.crowds = list(crowds_of(source, style, self.paints, dots=dots))
         self._crowds = _native.new("es_crowd[]", [crowd.fields() for crowd in self.crowds])
-        self._trails = trail_segments(source, history, style, self.paints) if style.trails else None
+        self.legends = [drape.legend for drape in self.drapes[::-1] if drape.legend]
+        lines = [trail_segments(source, history, style, self.paints)] if style.trails else []
+        if style.territories:
+            segments, legend = rings(source, self.paints)
+            lines, self.legends = [*lines, segments], self.legends + [legend] * bool(legend.names)
+        self._trails = np.concatenate(lines) if lines else None
         fields = {
             "time": 0 if clock.is_dated(source.scenario) else source.time,  # days apart, gaits would flicker
             "camera": self.view.fields(),
@@ -90,6 +109,12 @@ class Scene:
             "trail_count": 0 if self._trails is None else len(self._trails),
         }
         self.native = _native.struct("es_scene", fields)
+
+    def drawn_places(self, places: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Where rows of x, y and z are drawn; rows of x and y lie on the ground."""
+        x, y, *z = places.T
+        heights = z[0] + relief.rise(self.terrain, x, y) if z else surface_heights(self.terrain, x, y)
+        return np.column_stack([x, y, heights])
 
     def models(self) -> set[str]:
         """The names of the models that its tables need."""

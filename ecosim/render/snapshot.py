@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim.rays.bodies import BORN_MATURITY, Source, Table, pedigree_maturities, tables_of
+from ecosim.render.maps import Held, held_by
 
 Rows = NDArray[np.intp]
 
@@ -75,6 +76,7 @@ class Snapshot:
     totalled: Mapping[str, int]
     counted_at: float  # between two frames, the counts are the earlier one's
     last_seen: Mapping[int, Any] = field(default_factory=dict)  # where a camera's lost subjects were
+    held: Held = field(default_factory=Held)
 
     @classmethod
     def of(cls, source: Source, *, columns: Container[str] | None = None) -> "Snapshot":
@@ -83,7 +85,8 @@ class Snapshot:
         if columns is None and (born := pedigree_maturities(source, source.animals)) is not None:
             tables["animals"] = tables["animals"].changed(**{BORN_MATURITY: born})
         time = float(source.time)
-        return cls(time, source.terrain, source.scenario, tables, source.counts(), source.totals(), time)
+        counts, held = (source.counts(), source.totals(), time), held_by(source, columns)
+        return cls(time, source.terrain, source.scenario, tables, *counts, held=held)
 
     def __getattr__(self, name: str) -> Columns:
         if name != "tables" and name in self.tables:

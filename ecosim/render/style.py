@@ -8,7 +8,10 @@ from typing import Any, Literal
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, brief
+from ecosim.expressions.dates import month_day
+from ecosim.render import maps
 
+TRANSPARENT = "transparent"
 ANTIALIASING = ("none", "fxaa", "smaa", "taa")  # in the order of es_antialias
 
 _PRESETS: dict[str, dict[str, Any]] = {
@@ -37,6 +40,8 @@ _RANGES = {
     "detail": (0.05, 16),
     "magnify": (0.01, 1000),
     "trails": (0, math.inf),
+    "drape_opacity": (0, 1),
+    "exaggeration": (0.01, 1000),
 }
 _UNITS = {"wind_speed": "m/s", "wind_wavelength": "m", "trails": "s"}
 
@@ -57,7 +62,7 @@ class Style:
         supersample: draw this many times wider and higher (1 to 4), then average.
         sun_azimuth, sun_elevation: where the sun stands, in degrees.
         haze: the thickness of the air; 0 for none.
-        background: a "#rrggbb" colour in place of the sky.
+        background: a "#rrggbb" colour in place of the sky, or "transparent".
         textures: whether ground, water, fur and sky have fine detail.
         scenery, grass: whether to draw trees and boulders; tufts and wildflowers.
         animate: False holds creatures, plants and water still.
@@ -74,10 +79,22 @@ class Style:
         scale_bar: show a scale bar.
         legend: show what the colours mean.
         color_by: a column to colour the animals by, or the bees, as in "bees.state"; with a legend.
-        color_range: the values at the ends of the colour map; None fits them to each picture.
+        color_range: the values at the ends of the colour map; None fits them to a picture or a whole video.
         colormap: the name of a Matplotlib colour map.
         trails: the seconds of path to draw behind each animal and bee.
         trail_ids: draw trails only behind these ids.
+        trail_species: draw trails only behind these species.
+        territories: draw a ring round the home of each wildlife group that has one.
+        cover: colour the ground by its classes of land cover: True, False, or the name of a layer with
+            `classes`. None does so where the world has a map of them.
+        drape: values to lay on the ground: the name of a layer or a kind of forage, "forage", "elevation",
+            a map from `ecosim.analysis`, or an array indexed [y, x] from the south-west.
+        drape_range, drape_colormap: as `color_range` and `colormap`; None suits them to the values.
+        drape_opacity: from 0 to 1.
+        snow: the name of a layer or a driver with its depth in metres. As decoration, its first and last
+            day, such as ("06-01", "09-15"); True is from 15 November to 15 April.
+        exaggeration: draw the terrain this many times as high.
+        north_arrow: None shows one with the scale bar, on a real map or a drape.
     """
 
     shading: Literal["toon", "smooth"] = "toon"
@@ -113,6 +130,16 @@ class Style:
     colormap: str = "viridis"
     trails: float = 0
     trail_ids: Iterable[int] | None = None
+    trail_species: str | Iterable[str] | None = None
+    territories: bool = False
+    cover: bool | str | None = None
+    drape: Any = None
+    drape_range: tuple[float, float] | None = None
+    drape_colormap: str | None = None
+    drape_opacity: float = 1
+    snow: bool | str | tuple[str, str] = False
+    exaggeration: float = 1
+    north_arrow: bool | None = None
 
     def __post_init__(self) -> None:
         arguments.choice("shading", self.shading, ("toon", "smooth"))
@@ -130,26 +157,45 @@ class Style:
                 raise ScenarioError(
                     f"{field.name} must be True or False, not {brief(getattr(self, field.name))}"
                 )
-        if self.background is not None:
+        if not (self.background is None or is_transparent(self)):
             arguments.color("background", self.background)
         if self.dot_size is not None:
             arguments.number("dot_size", self.dot_size, low=0.5, high=40)
         self._check_coloring()
+        self._check_ground()
         if not isinstance(self.indicators, bool):
             object.__setattr__(self, "indicators", _ids("indicators", self.indicators))
         if self.trail_ids is not None:
             object.__setattr__(self, "trail_ids", _ids("trail_ids", self.trail_ids))
+        if self.trail_species is not None:
+            object.__setattr__(self, "trail_species", _names("trail_species", self.trail_species))
 
     def _check_coloring(self) -> None:
         if not isinstance(self.color_by, str | None):
             raise ScenarioError(f"color_by must be the name of a column, not {brief(self.color_by)}")
-        if self.color_range is not None:
-            ends = arguments.points("color_range", self.color_range, (2,)).ravel().tolist()
-            if len(ends) != 2 or ends[0] >= ends[1]:
+        for name in ("color_range", "drape_range"):
+            if (given := getattr(self, name)) is not None:
+                ends = arguments.points(name, given, (2,)).ravel().tolist()
+                if len(ends) != 2 or ends[0] >= ends[1]:
+                    raise ScenarioError(f"{name} must be a low and a higher value, not {brief(given)}")
+                object.__setattr__(self, name, tuple(ends))
+        for name in ("colormap", "drape_colormap"):
+            if not isinstance(given := getattr(self, name), str | None):
+                raise ScenarioError(f"{name} must be the name of a colour map, not {brief(given)}")
+
+    def _check_ground(self) -> None:
+        if not isinstance(self.cover, bool | str | None):
+            raise ScenarioError(f"cover must be True, False or the name of a layer, not {brief(self.cover)}")
+        if not isinstance(self.north_arrow, bool | None):
+            raise ScenarioError(f"north_arrow must be True, False or None, not {brief(self.north_arrow)}")
+        if not isinstance(self.drape, str | None):
+            object.__setattr__(self, "drape", maps.as_map(self.drape))
+        if not isinstance(days := self.snow, bool | str):
+            if not _is_season(days):
                 raise ScenarioError(
-                    f"color_range must be a low and a higher value, not {brief(self.color_range)}"
+                    f'snow must be True, a name, or two days such as ("11-15", "04-15"), not {brief(days)}'
                 )
-            object.__setattr__(self, "color_range", tuple(ends))
+            object.__setattr__(self, "snow", tuple(days))
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Style":
@@ -167,6 +213,30 @@ def _ids(name: str, values: object) -> tuple[int, ...]:
     if not isinstance(values, Iterable) or isinstance(values, str):
         raise ScenarioError(f"{name} must be a list of ids, not {brief(values)}")
     return tuple(arguments.whole(f"an id in {name}", value) for value in values)
+
+
+def _is_season(days: Any) -> bool:
+    try:
+        return isinstance(days, tuple | list) and len(days) == len(set(map(month_day, days))) == 2
+    except ScenarioError:
+        return False
+
+
+def _names(name: str, values: object) -> tuple[str, ...]:
+    names = tuple(values) if isinstance(values, Iterable) and not isinstance(values, str) else (values,)
+    if not all(isinstance(one, str) for one in names):
+        raise ScenarioError(f"{name} must be a name or a list of names, not {brief(values)}")
+    return tuple(map(str, names))
+
+
+def is_transparent(style: Style) -> bool:
+    """Whether its pictures have an alpha channel."""
+    return isinstance(style.background, str) and style.background == TRANSPARENT
+
+
+def map_names(style: Style, scenario: Any) -> set[str]:
+    """The layers, kinds of forage and drivers that it shows."""
+    return {maps.full_name(scenario, name) for name in (style.drape, style.snow) if isinstance(name, str)}
 
 
 def as_style(style: Style | str | None) -> Style:

@@ -18,7 +18,8 @@ from ecosim.render.camera import Camera, as_camera
 from ecosim.render.pictures import Picture, save_picture, writing
 from ecosim.render.playback import Playback
 from ecosim.render.renderer import LONGEST_SIDE, Renderer
-from ecosim.render.style import Style, as_style
+from ecosim.render.steady import steady_style
+from ecosim.render.style import Style, as_style, is_transparent
 from ecosim.scenarios import clock
 
 AUTOMATIC_SECONDS = 30  # the longest that a video lasts with speed=None
@@ -71,7 +72,9 @@ class _Film:
         with bar, Renderer(self.width, self.height) as renderer:
             for index in range(self.count):
                 state, history = self.playback.at(min(self.stop, self.start + index * self.interval))
-                yield renderer.render(state, camera=self.camera, style=self.style, history=history)
+                if index == 0:
+                    style = steady_style(self.style, self.source, state, self.stop, self.height)
+                yield renderer.render(state, camera=self.camera, style=style, history=history)
                 bar.update()
 
 
@@ -150,6 +153,10 @@ def save_video(
     )
     if suffix == ".mp4" and (width % 2 or height % 2):
         raise ScenarioError(f"an MP4 needs an even width and height, not {width} × {height}")
+    if is_transparent(film.style):
+        raise ScenarioError(
+            "an MP4 or a GIF cannot be transparent: give it a background, or save a folder of PNGs"
+        )
     if suffix == ".gif" and film.fps > 50:
         raise ScenarioError(f"a GIF plays at 50 fps at most, not {film.fps:g}")
     target = Path(path).expanduser()

@@ -93,6 +93,12 @@ def land_cover(
     return LandCover(places[codes], names, tuple(palette[name] for name in names), mapped)
 
 
+def class_colors(terrain: Terrain, layer: str, names: Sequence[str]) -> list[str]:
+    """The colours of a layer's classes: those of its source's own table, or ones that suit their names."""
+    palette = _palette(names, json.loads(terrain.legends or "{}").get(f"layers.{layer}", {}))
+    return [palette[name] for name in names]
+
+
 def _cover_layer(terrain: Terrain, scenario: Scenario | None, wanted: str | None) -> str | None:
     layers = {
         name: layer

@@ -1,4 +1,5 @@
-// Precedes every shader. Positions are in metres from the eye; colours are as displayed.
+// Precedes every shader. Positions are in metres from the eye; colours are as displayed, and a finished
+// picture's are multiplied by their alpha.
 #define COLOR_PASS 0
 #define OUTLINE_PASS 1
 #define SHADOW_PASS 2
@@ -30,6 +31,8 @@ layout(std140) uniform Frame {
     vec2 target_size; // in pixels of the picture
     float wind_strength, ripple_phase;
     float supersample, outline_pixels, show_bands, shadow_size;
+    vec4 drape_places[3]; // texels a metre; the texel under the eye
+    vec4 drape_facts[3];  // texels a side, whether it is ground, whether it is smooth
 };
 
 uniform sampler2D source, second, depth_map, detail_map;
@@ -40,13 +43,14 @@ const float TAU = 6.2831853;
 const float LEAST_CONTRAST = 0.08; // of an edge that anti-aliasing smooths
 const vec3 HORIZON = vec3(0.85, 0.91, 0.95);
 
-float luma(vec3 color) {
-    return dot(color, vec3(0.3, 0.59, 0.11));
+// From 1 to 2, and 0 for a transparent background, against which black too has an edge.
+float luma(vec4 color) {
+    return dot(color, vec4(0.3, 0.59, 0.11, 1.0));
 }
 
-float contrast(vec3 a, vec3 b) {
-    vec3 gap = abs(a - b);
-    return max(gap.r, max(gap.g, gap.b));
+float contrast(vec4 a, vec4 b) {
+    vec4 gap = abs(a - b);
+    return max(max(gap.r, gap.g), max(gap.b, gap.a));
 }
 
 // Unlike smoothstep, it may run downhill.

@@ -11,8 +11,8 @@ void main() {
     result = texelFetch(source, pixel, 0);
     float gap = 0.0;
     for (int side = -1; side <= 1; side += 2) {
-        gap = max(gap, contrast(result.rgb, fetch(source, pixel + ivec2(side, 0)).rgb));
-        gap = max(gap, contrast(result.rgb, fetch(source, pixel + ivec2(0, side)).rgb));
+        gap = max(gap, contrast(result, fetch(source, pixel + ivec2(side, 0))));
+        gap = max(gap, contrast(result, fetch(source, pixel + ivec2(0, side))));
     }
     gl_FragDepth = step(LEAST_CONTRAST, gap);
 }

@@ -6,12 +6,12 @@ void main() {
 }
 
 #else
-vec3 color_at(vec2 pixel) {
-    return textureLod(source, pixel / vec2(textureSize(source, 0)), 0.0).rgb;
+vec4 color_at(vec2 pixel) {
+    return textureLod(source, pixel / vec2(textureSize(source, 0)), 0.0);
 }
 
 float luma_beside(int x, int y) {
-    return luma(fetch(source, ivec2(gl_FragCoord.xy) + ivec2(x, y)).rgb);
+    return luma(fetch(source, ivec2(gl_FragCoord.xy) + ivec2(x, y)));
 }
 
 // Pixels to the end of the edge, and how the luma on the border departs from `level` there.
@@ -24,7 +24,7 @@ vec2 follow(vec2 start, vec2 along, float level, float tolerance) {
     return vec2(travelled - 0.5, change);
 }
 
-vec3 smooth_edge(vec3 color, vec4 sides, float range) {
+vec4 smooth_edge(vec4 color, vec4 sides, float range) {
     float middle = luma(color);
     vec4 corners = vec4(luma_beside(-1, -1), luma_beside(1, -1), luma_beside(-1, 1), luma_beside(1, 1));
     vec3 bend_x = vec3(corners.x + corners.y, sides.x + sides.y, corners.z + corners.w);
@@ -48,10 +48,10 @@ vec3 smooth_edge(vec3 color, vec4 sides, float range) {
 }
 
 void main() {
-    vec3 color = texelFetch(source, ivec2(gl_FragCoord.xy), 0).rgb;
+    vec4 color = texelFetch(source, ivec2(gl_FragCoord.xy), 0);
     vec4 sides = vec4(luma_beside(-1, 0), luma_beside(1, 0), luma_beside(0, -1), luma_beside(0, 1));
     vec2 high = max(sides.xy, sides.zw), low = min(sides.xy, sides.zw);
     float range = max(luma(color), max(high.x, high.y)) - min(luma(color), min(low.x, low.y));
-    result = vec4(smooth_edge(color, sides, max(range, 0.5 * LEAST_CONTRAST)), 1.0);
+    result = smooth_edge(color, sides, max(range, 0.5 * LEAST_CONTRAST));
 }
 #endif

@@ -6,13 +6,13 @@ void main() {
 }
 
 #elif STEP == 0
-vec3 color_beside(int x, int y) {
-    return fetch(source, ivec2(gl_FragCoord.xy) + ivec2(x, y)).rgb;
+vec4 color_beside(int x, int y) {
+    return fetch(source, ivec2(gl_FragCoord.xy) + ivec2(x, y));
 }
 
 // Red: an edge on the left. Green: an edge below. One beside a much stronger edge is dropped.
 void main() {
-    vec3 own = color_beside(0, 0), left = color_beside(-1, 0), below = color_beside(0, -1);
+    vec4 own = color_beside(0, 0), left = color_beside(-1, 0), below = color_beside(0, -1);
     vec2 gaps = vec2(contrast(own, left), contrast(own, below));
     vec2 edges = step(LEAST_CONTRAST, gaps);
     if (edges != vec2(0.0)) {
@@ -75,14 +75,14 @@ void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec4 own = texelFetch(second, pixel, 0);
     vec4 takes = vec4(own.r, fetch(second, pixel + ivec2(1, 0)).g, own.b, fetch(second, pixel + ivec2(0, 1)).a);
-    vec3 color = texelFetch(source, pixel, 0).rgb;
+    vec4 color = texelFetch(source, pixel, 0);
     if (takes != vec4(0.0)) {
         bool sideways = max(takes.x, takes.y) > max(takes.z, takes.w);
         ivec2 across = sideways ? ivec2(1, 0) : ivec2(0, 1);
         vec2 weights = sideways ? takes.xy : takes.zw;
-        color += weights.x * (fetch(source, pixel - across).rgb - color) +
-                 weights.y * (fetch(source, pixel + across).rgb - color);
+        color += weights.x * (fetch(source, pixel - across) - color) +
+                 weights.y * (fetch(source, pixel + across) - color);
     }
-    result = vec4(color, 1.0);
+    result = color;
 }
 #endif

@@ -1,6 +1,6 @@
 // Ground and water. `source` is the chunk's ground map. All light is worked out per vertex, and STEP says
 // what a chunk needs per pixel: 0 grass alone, 1 also sand and rock, 2 also the sides of the world,
-// 3 water alone.
+// 3 water alone. DRAPES pictures lie over all that.
 VARYING vec3 position;
 #if PASS == COLOR_PASS
 VARYING vec4 coordinates;        // in the ground map; in the detail texture
@@ -65,7 +65,8 @@ void main() {
     vec3 normal = unpack_normal();
     coordinates = vec4((cell - first) * arguments[1].z + arguments[1].w, cell * cell_size / DETAIL_METRES);
     float dryness = (top - heights.x - 0.3 * heights.y) / max(heights.y, 120.0); // uplands are paler
-    facts = vec4(pixels_a_metre(length(position)), normal.z, is_side ? 1.0 : 0.0, dryness);
+    float true_z = normalize(vec3(normal.xy, normal.z * arguments[3].y) + 1e-6).z; // exaggeration makes no cliffs
+    facts = vec4(pixels_a_metre(length(position)), true_z, is_side ? 1.0 : 0.0, dryness);
     light(normal, arguments[3].x > 0.0 ? 3 : lod);
 #endif
 }
@@ -116,6 +117,37 @@ vec3 water_color(float wet) {
 }
 #endif
 
+#if DRAPES > 0
+uniform sampler2D drape_0, drape_1, drape_2;
+
+// Texels that are larger than a pixel keep their square edges, which are blended over one pixel.
+vec4 read_drape(sampler2D drape, int slot) {
+    vec2 texel = position.xy * drape_places[slot].xy + drape_places[slot].zw, size = drape_facts[slot].xy;
+    vec2 pixel = max(fwidth(texel), 1e-5), seam = round(texel);
+    vec2 sharp = seam + clamp((texel - seam) / clamp(pixel, drape_facts[slot].w, 1.0), -0.5, 0.5);
+    vec2 inside = step(abs(texel - 0.5 * size), 0.5 * size + 0.002 + 0.01 * pixel);
+    return textureLod(drape, sharp / size, log2(max(pixel.x, pixel.y)) - 0.7) * inside.x * inside.y;
+}
+
+vec3 under_drape(vec3 color, sampler2D drape, int slot, float grain, float near_water) {
+    float is_ground = drape_facts[slot].z;
+    vec4 paint = read_drape(drape, slot) * (1.0 - is_ground * near_water);
+    return color * (1.0 - paint.a) + paint.rgb * (1.0 + is_ground * grain);
+}
+
+vec3 draped(vec3 color, vec4 detail, float water) {
+    float grain = 0.18 * detail.r + 0.12 * detail.b, near_water = water * ramp(0.5, DETAIL_PIXELS, facts.x);
+    color = under_drape(color, drape_0, 0, grain, near_water);
+#if DRAPES > 1
+    color = under_drape(color, drape_1, 1, grain, near_water);
+#endif
+#if DRAPES > 2
+    color = under_drape(color, drape_2, 2, grain, near_water);
+#endif
+    return color;
+}
+#endif
+
 vec3 side_color(vec3 top) {
     vec3 soil = mix(vec3(0.47, 0.36, 0.26), vec3(0.58, 0.49, 0.39), ramp(0.3, 0.36, facts.z));
     soil = mix(soil, vec3(0.50, 0.47, 0.44), ramp(0.68, 0.74, facts.z));
@@ -130,21 +162,28 @@ void main() {
 #endif
 #if STEP == 3
     vec3 color = water_color(ground.r), light = on_water.rgb;
+    float water = 1.0;
 #else
     vec3 color = grass_color(ground.a, detail), light = in_sun;
+    float water = 0.0;
 #if STEP > 0
     color = with_sand_and_rock(color, ground, detail);
-    // Where there are no data the heights are made up, so they get no shading.
-    float unknown = ramp(0.5, 0.52 + fwidth(ground.g), min(ground.g, ground.b));
-    color = mix(color, vec3(0.83, 0.82, 0.80), unknown);
-    light = mix(light, vec3(1.45 * in_shade.g), unknown);
 #endif
 #if WATER
     float wet = ground.r + 0.03 * detail.g * min(1.0, 8.0 * ground.r);
-    float water = beyond(SHORE, wet, clamp(0.6 * fwidth(ground.r), 1e-3, SHORE));
+    water = beyond(SHORE, wet, clamp(0.6 * fwidth(ground.r), 1e-3, SHORE));
     color = mix(color * (1.0 - 0.14 * ramp(SHORE - 0.07, SHORE, wet)), water_color(wet), water);
     light = mix(light, on_water.rgb, water);
 #endif
+#endif
+#if DRAPES > 0
+    color = draped(color, detail, water);
+#endif
+#if STEP == 1 || STEP == 2
+    // Where there are no data the heights are made up, so they get no shading.
+    float unknown = ramp(0.5, 0.52 + fwidth(ground.g), min(ground.g, ground.b)) * (1.0 - water);
+    color = mix(color, vec3(0.83, 0.82, 0.80), unknown);
+    light = mix(light, vec3(1.45 * in_shade.g), unknown);
 #endif
 #if SHADOWS
     light = mix(in_shade, light, sunlit(in_light, 0.7));

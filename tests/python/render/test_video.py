@@ -198,7 +198,7 @@ def test_the_command_writes_each_kind_of_output(run, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("-o a.jpg", "cannot tell the format"),
+        ("-o a.pdf", "cannot tell the format"),
         ("-o a.mp4 --time 2", "--time is for a .png"),
         ("-o a.png --time 20", "time must be from 0"),
         ("-o a.mp4 --camera eyes", "--follow ID goes with"),

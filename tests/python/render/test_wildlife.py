@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 import small_island
-from render.stage import PLAIN
+from render.stage import PLAIN, changed
 
 import ecosim
 from ecosim.rays import bodies, raycast
 from ecosim.render import Camera, Style, save_images
 from ecosim.render.groups import apart
 from ecosim.render.playback import Playback
+from ecosim.render.trails import trail_segments
 from ecosim.render.video import _Film
 from ecosim.viewer import Viewer
 
@@ -96,3 +97,27 @@ def test_the_viewer_shows_dates_and_years(run):
     assert "condition" in details
     assert [viewer.readout["speed"], "90 days/s"] in viewer.readout["speeds"]
     viewer.close()
+
+
+def test_a_pack_leaves_one_trail_and_its_prey_faint_ones_below(run):
+    state, history = Playback(run, Style(trails="1 year")).at(run.frame_times[1])
+    trails = trail_segments(apart(state, 1, 500), history, Style(trails="1 year"), {})
+    of_wolves = (trails["color"][:, :3] == (0, 114, 178)).all(axis=1)
+    assert np.flatnonzero(of_wolves).min() > np.flatnonzero(~of_wolves).max()
+    assert trails["color"][of_wolves, 3].min() > 2 * trails["color"][~of_wolves, 3].max()
+    chosen = trail_segments(apart(state, 1, 500), history, Style(trails="1 year", trail_species="wolf"), {})
+    assert np.array_equal(chosen, trails[of_wolves])
+    packs = np.unique(state.animals["group"][state.animals["species"] == 1])
+    assert len(chosen) == 8 * len(packs) < 8 * len(wolves(state))
+
+
+def test_a_territory_is_a_ring_as_wide_as_the_spacing(run, renderer):
+    frame, camera = run.frame(index=3), Camera.top_down(width="40 km")
+    style = PLAIN.replace(far="hidden", legend=False)
+    bare = renderer.render(run, time=frame.time, camera=camera, style=style)
+    ringed = renderer.render(run, time=frame.time, camera=camera, style=style.replace(territories=True))
+    homes = frame.animals.to_pandas()[["home_x", "home_y"]].dropna().drop_duplicates().to_numpy()
+    pixels = np.argwhere(changed(bare, ringed, 40))[:, ::-1] + 0.5
+    metres = np.linalg.norm(pixels[:, None] - renderer.project(homes), axis=2) * 40000 / 320
+    assert len(pixels) > 50
+    assert np.abs(metres - run.scenario.species["wolf"].groups.spacing / 2).min(axis=1).max() < 170
