@@ -32,7 +32,7 @@ class Text:
             raise FormulaError(key, f"has {len(text):,} characters; a formula can have {MOST_CHARACTERS:,}")
         # A comment must end with its line, before line breaks become spaces.
         uncommented = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text)
-        self.key, self.line = key, re.sub(r"\s*[\r\n]\s*|\s", " ", uncommented).strip()
+        self.key, self.line = key, re.sub(r"(?<!\s)\s*[\r\n]\s*|\s", " ", uncommented).strip()
 
     def error(self, reason: str, place: ast.expr | None = None) -> FormulaError:
         """With the text below it, and a mark under the place or else under all of it."""
