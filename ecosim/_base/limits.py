@@ -1,4 +1,4 @@
-"""The limits of size and nesting of what users give, as docs/scenarios.md states them."""
+"""The limits of size and nesting of what users give, as docs/limits.md states them."""
 
 import sys
 from collections.abc import Mapping
