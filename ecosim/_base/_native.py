@@ -118,7 +118,7 @@ def new(ctype: str, value: Any = None) -> Any:
 
 
 def field_names(name: str) -> list[str]:
-    """Of a struct."""
+    """The names of the members of a C struct."""
     return [field for field, _ in _ffi.typeof(name).fields or ()]
 
 

@@ -89,7 +89,7 @@ def _is_numeric(value: Any) -> bool:
 
 
 def in_unit(name: str, value: Any, unit: str) -> Any:
-    """With each quantity as a number in `unit`, if there is a unit. It checks nothing else."""
+    """The value with each quantity as a number in `unit`, if there is a unit. It checks nothing else."""
     if not unit or _is_numeric(value):
         return value
     if getattr(getattr(value, "dtype", None), "kind", None) in ("U", "O"):
@@ -101,7 +101,7 @@ def in_unit(name: str, value: Any, unit: str) -> Any:
 
 
 def run_length(seconds: object, duration: object) -> float | None:
-    """In seconds, from either name of the argument."""
+    """The length of a run in seconds, from whichever of its two arguments was given."""
     if seconds is not None and duration is not None:
         raise ScenarioError("give seconds or duration, which are two names for one thing, not both")
     name, value = ("seconds", seconds) if duration is None else ("duration", duration)

@@ -1,4 +1,4 @@
-"""What must be made once, however many threads ask for it.
+"""A lock for what must be made only once, however many threads ask for it.
 
 `functools.cache`, and `cached_property` from Python 3.12 on, let two threads each make a value and keep only
 the later. If C holds a pointer into the earlier one, it then reads freed memory.

@@ -138,7 +138,7 @@ def _as_text(value: Any) -> Any:
 
 
 def write_csv(table: "pd.DataFrame", path: PathLike, *, overwrite: bool, inputs: Inputs = ()) -> None:
-    """In UTF-8, with the byte-order mark by which Excel knows it."""
+    """Write a table as UTF-8, with the byte-order mark by which Excel recognises that."""
     safe = table.rename(columns=_as_text).apply(
         lambda column: column if column.dtype.kind in "biufM" else column.map(_as_text)
     )

@@ -11,7 +11,7 @@ _FAR_TOGETHER, _FAR_ALONE = 1.5, 5.0
 
 
 def adjusted(kept: Sample, misses: Floats) -> Sample:
-    """`misses` are the statistics less the observed ones, a row a draw.
+    """`misses` are the statistics less the observed ones, with one row for each draw.
 
     A fit to many statistics passes too near its own draws, and would give too narrow a posterior. So a draw
     keeps its residual from the fit to the others, and each key takes the ridge that makes those smallest.

@@ -186,7 +186,7 @@ class Census:
 
 
 def time_label(time: Any) -> str:
-    """The same for 3 and 3.0."""
+    """A time as it stands in a statistic's name, which is the same for 3 and 3.0."""
     return time if isinstance(time, str) else f"{time:.12g}"
 
 

@@ -22,6 +22,8 @@ _USUAL_ROUNDS, _SMALLEST_BATCH, _MOST_CENTRES = 5, 2 * FEWEST_KEPT, 500
 
 @dataclass(frozen=True)
 class Settings:
+    """How a calibration spends its runs. See `ecosim.calibrate` for each."""
+
     seed: int
     runs: int
     """In all, with the checks."""
@@ -93,7 +95,7 @@ class Evidence:
     observed: Floats
     batches: list[Batch] = field(repr=False)
     statistics: Floats = field(repr=False)
-    """A row a run. One that lacks a number is never kept."""
+    """One row for each run. A run that lacks a number is never kept."""
 
     @cached_property
     def scores(self) -> Floats:
@@ -172,7 +174,10 @@ class Evidence:
 def infer(
     simulate: Callable[[Floats, np.random.Generator], Floats], keys: int, observed: Floats, settings: Settings
 ) -> Evidence:
-    """Fit a plain function, which takes a row of scores for each run and gives a row of statistics."""
+    """Fit a plain function, which takes a row of scores for each run and gives a row of statistics.
+
+    It does the rounds of `ecosim.calibrate` without sweeps, for trying the method on known posteriors.
+    """
     batches, statistics = [settings.first_batch(keys)], []
     while True:
         statistics.append(simulate(batches[-1].scores, settings.random("runs", len(batches))))

@@ -26,7 +26,7 @@ _TROUBLES = {FAILED: "failed", LIMIT: "reached a limit"}
 
 
 def _elements(measures: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each element of an array is named by its labels, so that arrays are matched by those."""
+    """Each number in some measures. One in an array is named by its labels, and so matched by those."""
     for name, value in measures.items():
         if isinstance(value, dict):
             axes = [
@@ -39,7 +39,7 @@ def _elements(measures: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def flat_observations(observed: Any, scenario: Scenario) -> dict[str, float]:
-    """Without the gaps."""
+    """The observed numbers by name, without the gaps."""
     if not isinstance(observed, Mapping):
         raise ScenarioError(
             f'observed must be a dict such as {{"wolves": 23.3}} or a Census, not a {type(observed).__name__}'

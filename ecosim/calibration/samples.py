@@ -1,4 +1,4 @@
-"""Weighted draws of normal scores."""
+"""Weighted draws of scores, which stand for the values of keys as `priors.py` explains."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ class Sample:
     rows: Rows
     """The run that each draw comes from."""
     scores: Floats
-    """A row a draw, and a column a key."""
+    """One row for each draw, and one column for each key."""
     weights: Floats
     """They sum to 1."""
 
@@ -27,7 +27,7 @@ class Sample:
         return covariance(self.scores, self.weights)
 
     def quantiles(self, shares: list[float]) -> Floats:
-        """A row a share, and a column a key."""
+        """One row for each share, and one column for each key."""
         return np.column_stack([quantiles(column, self.weights, shares) for column in self.scores.T])
 
     def resampled(self, count: int, random: np.random.Generator) -> Rows:

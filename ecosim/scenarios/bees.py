@@ -1,4 +1,4 @@
-"""The `[bees]`, `[hives.NAME]` and `[plants.NAME]` tables."""
+"""The `[bees]`, `[hives.NAME]` and `[plants.NAME]` tables of the thesis model."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self

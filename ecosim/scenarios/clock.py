@@ -1,4 +1,4 @@
-"""A scenario's times as people give and read them: seconds in the thesis model, and dates in the other."""
+"""A scenario's times as people give and read them: seconds in the thesis model, and dates for wildlife."""
 
 import math
 from collections.abc import Mapping
@@ -40,7 +40,10 @@ def stored_start(keys: Mapping[str, Any]) -> str | None:
 
 
 def time_after(steps: int, dt: float) -> float:
-    """As C has it. Dividing makes three steps of 0.1 s exactly 0.3 s, but is a hair off for days."""
+    """The time after some steps, computed as in C.
+
+    Dividing makes three steps of 0.1 s exactly 0.3 s, but would be slightly off for steps of days.
+    """
     return steps * dt if dt > _LONGEST_SHORT_STEP else steps / (1 / dt)
 
 
@@ -59,7 +62,7 @@ def seconds_of(scenario: HasClock, name: str, value: object) -> float:
 
 
 def moment(scenario: HasClock, name: str, value: object, *, low: float = 0, high: float = math.inf) -> float:
-    """Likewise within bounds."""
+    """As `seconds_of`, but it refuses a time outside the bounds, which are in seconds."""
     seconds = seconds_of(scenario, name, value)
     if not (is_dated(scenario) or dates.is_date(value)):
         return arguments.number(name, seconds, low=low, high=high)

@@ -1,4 +1,7 @@
-"""Reads a driver's `times` and `values` from a text file of columns. It guesses at no time and no number."""
+"""Reads a driver's `times` and `values`, or any column over time, from a text file of columns.
+
+A time or a number that can be read in two ways is refused.
+"""
 
 import math
 import re

@@ -46,7 +46,7 @@ def _no_text_or_flag(value: Any) -> Any:
 
 
 def within(low: float, high: float) -> AfterValidator:
-    """Not `Field(ge=, le=)`, which would take the place of a key's own, narrower bounds."""
+    """Bounds for a type. `Field(ge=, le=)` would take the place of a key's own, narrower bounds."""
 
     def check(value: float) -> float:
         if not low <= value <= high:

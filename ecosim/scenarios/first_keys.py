@@ -1,4 +1,7 @@
-"""The keys of the first release, by their section's class and in their order. This list never changes."""
+"""The keys of the first release, by their section's class and in their order. This list never changes.
+
+Only these keys take a bare number where they have a unit, and that release's fingerprints hold them.
+"""
 
 from pydantic import BaseModel
 

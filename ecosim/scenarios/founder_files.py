@@ -1,4 +1,4 @@
-"""Brings the file that a genome's `founders` names into the scenario, as the key `calls`."""
+"""Brings the VCF file that a genome's `founders` names into the scenario, as the key `calls`."""
 
 from collections.abc import Iterator
 from pathlib import Path

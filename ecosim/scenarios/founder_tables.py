@@ -1,4 +1,4 @@
-"""Reads a species' `table` of founders from a text file of columns, or from a DataFrame."""
+"""Reads a wild species' `table` of founders from a text file of columns, or from a DataFrame."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Replicates follow each other, so what follows from a scenario alone is worked out once for them all."""
+"""A cache of one answer. Replicates follow each other, and share all that their scenario decides."""
 
 import functools
 import weakref

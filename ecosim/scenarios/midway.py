@@ -14,7 +14,7 @@ from ecosim.scenarios.schedule import rehearsal
 
 _NOT_IN_FORMULAS: dict[str, Any] = {"interventions": (), "processes": {}, "series": {}}
 _FIXED: dict[str, Any] = _NOT_IN_FORMULAS | {"layers": {}, "drivers": {}}
-_CAST = {
+_PARTS_ARE_FIXED = {
     "thesis": "species, plants, hives and genes cannot be added or removed after the start;"
     " declare one with count = 0, and spawn it",
     "wildlife": "species, forage, prey, causes of death, mass, energy and breeding cannot be added or removed"
@@ -31,7 +31,7 @@ def _refuse_start_only(key: str) -> None:
             raise ScenarioError(f"{shortened(key)}: only matters at the start{advice and '; '}{advice}")
 
 
-def _cast(scenario: Scenario) -> list[Any]:
+def _parts(scenario: Scenario) -> list[Any]:
     """What the tables and the run's columns are made for."""
     return [scenario.labels(), *(species.outline() for species in scenario.species.values())]
 
@@ -40,7 +40,7 @@ def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """The scenario with the changes, if a running simulation can take them."""
     if not isinstance(changes, Mapping):
         raise ScenarioError(
-            f'changes must be a dict such as {{"food.bushes.capacity": 10}}, not {brief(changes)}'
+            f'changes must be a dict such as {{"parameters.risk": 0.1}}, not {brief(changes)}'
         )
     nested = nest(changes)
     for key in flatten(nested):
@@ -57,8 +57,8 @@ def changed_midway(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
                 f"parameters.{shortened(name)}: cannot be added or removed after the start{hint}"
             )
     changed = validate(merged)
-    if _cast(changed) != _cast(scenario):
-        raise ScenarioError(_CAST[scenario.model])
+    if _parts(changed) != _parts(scenario):
+        raise ScenarioError(_PARTS_ARE_FIXED[scenario.model])
     after = flatten(changed.to_dict())
     for key in sorted(before.keys() | after.keys()):
         if before.get(key) != after.get(key):

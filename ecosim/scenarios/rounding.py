@@ -1,4 +1,4 @@
-"""Changes that are too small for the 32-bit floats to which they are added."""
+"""Changes that are too small for the 32-bit floats to which the thesis model or a rule adds them."""
 
 import math
 from collections.abc import Collection, Iterator

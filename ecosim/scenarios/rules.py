@@ -1,4 +1,4 @@
-"""The `[rules]` and `[food]` tables: the numbers that all species share."""
+"""The `[rules]` and `[food]` tables of the thesis model: the numbers that all species share."""
 
 from typing import Any
 

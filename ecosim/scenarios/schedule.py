@@ -1,4 +1,7 @@
-"""When a scenario's interventions happen. One that repeats does so for as long as a simulation goes on."""
+"""When a scenario's interventions happen.
+
+Each time that one happens is a *turn*. One that repeats has turns for as long as a simulation goes on.
+"""
 
 import heapq
 import itertools

@@ -1,4 +1,4 @@
-"""The `[species.NAME]` tables."""
+"""The `[species.NAME]` tables of the thesis model."""
 
 import statistics
 from collections.abc import Collection
@@ -52,7 +52,7 @@ class Gene(Section):
     single_range: Span[Number] | None = key(None, 'the range with founders = "single"; unset, `range`')
 
     def pool(self, founders: Founders) -> tuple[tuple[float, ...], tuple[float, float]]:
-        """The founders' values and the gene's range, under sets or single."""
+        """The founders' values and the gene's range, for one value of the key `founders`."""
         span = self.range or (min(self.values), max(self.values))
         if founders == "sets":
             return self.values, span
@@ -70,7 +70,7 @@ def _gene_field(name: str, info: Any) -> tuple[Any, Any]:
 
 @with_fields({name: _gene_field(name, info) for name, info in GENE_COLUMNS.items()})
 class Genes(Numbers):
-    """The model's eight genes, and three that a species may have besides."""
+    """The eight genes of every species, and three that a species may have besides."""
 
     @model_validator(mode="after")
     def _check_bounds(self) -> Self:

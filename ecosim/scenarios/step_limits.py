@@ -1,4 +1,7 @@
-"""How long a step may be before the rules break down. `scripts/step_lengths.py` measures the effects."""
+"""How long a step may be before the rules of the thesis model break down.
+
+`scripts/step_lengths.py` measures the effects.
+"""
 
 import math
 from collections.abc import Collection, Iterator

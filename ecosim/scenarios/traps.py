@@ -1,4 +1,7 @@
-"""Numbers that are legal, but with which a rule of the model breaks down. docs/pitfalls.md explains each."""
+"""Numbers that are legal, but with which a rule of the thesis model breaks down.
+
+docs/pitfalls.md explains each. Those of the wildlife model need a simulation, and are in `engine`.
+"""
 
 import statistics
 from collections.abc import Collection, Iterator

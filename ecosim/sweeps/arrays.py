@@ -28,6 +28,8 @@ _UNITS = dict.fromkeys(("time", "gene_time", "end_time", "extinction_time"), "s"
 
 @dataclass(frozen=True)
 class Gathered:
+    """The measures of all runs, each as one array whose first axis is the run."""
+
     axes: dict[str, "pd.Index[Any]"]
     values: dict[str, NDArray[Any]]
     dimensions: dict[str, tuple[str, ...]]
@@ -211,7 +213,7 @@ def _runs_table(plan: Plan) -> pd.DataFrame:
 
 
 def wide_table(plan: Plan, gathered: Gathered) -> pd.DataFrame:
-    """A row a run, and a column for each element of each measure."""
+    """One row for each run, and a column for each element of each measure."""
     runs, columns = _runs_table(plan), dict[str, NDArray[Any]]()
     for name, values in gathered.values.items():
         elements = itertools.product(*(gathered.axes[axis] for axis in gathered.dimensions[name]))

@@ -170,7 +170,10 @@ def _columns(table: Any) -> list[tuple[Any, Any]]:
 
 
 def dotted(grid: Mapping[Any, Any], prefix: str = "", whole: Container[str] = ()) -> list[tuple[Any, Any]]:
-    """TOML reads an unquoted dotted key as nested tables. The value of a key in `whole` stays a table."""
+    """The pairs of a dotted key and its value, from nested dicts.
+
+    TOML reads an unquoted dotted key as nested tables. The value of a key in `whole` stays a table.
+    """
     if prefix.count(".") > MOST_LEVELS:
         raise ScenarioError(f"the grid {TOO_DEEP}")
     pairs: list[tuple[Any, Any]] = []
@@ -222,7 +225,7 @@ def _axis(key: str, values: list[Any]) -> list[Any]:
 
 
 def plain(key: str, values: list[Any]) -> Any:
-    """The values as they will come back from the manifest."""
+    """The values of a key as plain JSON data, which is how they come back from the manifest."""
 
     def convert(value: Any) -> Any:
         if isinstance(value, date | np.datetime64):

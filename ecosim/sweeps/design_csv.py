@@ -1,4 +1,4 @@
-"""Reads a design from a text file of columns. It guesses at no number."""
+"""Reads a design from a text file of columns. A number that can be read in two ways is refused."""
 
 import json
 import math

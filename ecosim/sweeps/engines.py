@@ -1,4 +1,7 @@
-"""Where runs are done. An engine turns the numbers of runs into a future of their rows."""
+"""Where a sweep's runs are done: in this process, in local ones, or on a Dask cluster.
+
+An `Engine` here turns the numbers of runs into a future of their rows. It is no part of `ecosim.engine`.
+"""
 
 import gc
 import math

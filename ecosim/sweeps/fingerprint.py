@@ -45,7 +45,7 @@ def fingerprint(function: Any) -> str:
 
 
 def matches_method_2(function: Any, stored: str) -> bool | None:
-    """Compare with a fingerprint of ecosim 0.1.0. None if a difference may not be the user's."""
+    """Compare with a fingerprint of the first release. None if a difference may not be the user's."""
     hasher = _Method2Hasher()
     if hasher.digest(function) == stored:
         return True
@@ -82,7 +82,10 @@ class _Hasher:
 
 
 class _Method2Hasher(_Hasher):
-    """It took in ecosim's own code and fields. Those of hooks, scenarios and records can be had again."""
+    """The first release's method, which also hashed ecosim's own code and fields.
+
+    It can be repeated for hooks, scenarios and records. Any other part of ecosim makes it `unsure`.
+    """
 
     unsure = False
 

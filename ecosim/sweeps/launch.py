@@ -171,7 +171,7 @@ def _engine(workers: int | None, executor: Any) -> Callable[[Job], engines.Engin
 
 
 def share_of(shard: Any, overwrite: bool) -> tuple[int, int]:
-    """I and N, with I from 1. Shard 0 is shard N, so that job arrays can count from either."""
+    """The I and N of a shard, with I from 1. Shard 0 is shard N, so job arrays can count from 0 or 1."""
     if shard is None:
         return 1, 1
     text = "/".join(map(str, shard)) if isinstance(shard, tuple | list) else str(shard)

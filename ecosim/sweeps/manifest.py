@@ -26,7 +26,7 @@ def _hash(value: Any) -> str:
 
 
 def _points(plan: Plan) -> str:
-    """A count is the same whether it is written 400 or 400.0."""
+    """A hash of the design, in which 400 and 400.0 are the same, and a file counts by its contents."""
     design, columns = plan.design, []
     for key, values in design.values.items():
         if names_files(key):

@@ -26,7 +26,7 @@ def stored_array(values: Any, axes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def rounded(times: NDArray[Any]) -> NDArray[Any]:
-    """So that runs with different steps agree on what 0.3 s is."""
+    """Times without their rounding errors, so that runs with different steps agree on what 0.3 s is."""
     return times.round(9)
 
 

@@ -15,7 +15,7 @@ _LARGEST_INT, _LARGEST_EXACT_FLOAT = 2**31 - 1, 2**53
 
 
 def exact_attribute(number: int) -> int | float | str:
-    """An attribute has no encoding, so it must itself be of a type that can be written."""
+    """A whole number in a type that can be written exactly, since an attribute has no encoding."""
     if abs(number) <= _LARGEST_INT:
         return number
     return float(number) if abs(number) <= _LARGEST_EXACT_FLOAT else str(number)

@@ -43,7 +43,7 @@ class Plan:
         design = {"grid": self.design.grid, "values": self.design.values, "folder": self.design.folder}
         record = json.loads(json.dumps(stored_fields(self.record), default=lambda value: value.item()))
         values = vars(self) | {"design": design, "record": record}
-        if not self.independent_seeds:  # so that a sweep keeps the `id` that it had before there was a choice
+        if not self.independent_seeds:  # so that a folder of the first release keeps its `id`
             values.pop("independent_seeds", None)
         return values
 

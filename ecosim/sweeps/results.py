@@ -46,7 +46,7 @@ class Sweep:
         self.contents, self._temporary = Contents.read(Path(folder).expanduser().absolute()), temporary
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "contents" not in state:  # pickled by ecosim 0.1.0
+        if "contents" not in state:  # pickled by the first release
             state["contents"] = Contents(state.pop("_folder"), state.pop("_manifest"), state.pop("_plan"))
         vars(self).update(state)
 

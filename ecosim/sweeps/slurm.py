@@ -59,7 +59,7 @@ def allowed_shards(shards: int, options: Mapping[str, Any]) -> int:
 
 
 def is_same_script(found: bytes, script: str) -> bool:
-    """Also true of the script that ecosim 0.1.0 wrote, which lacks one line."""
+    """Also true of the script that the first release wrote, which lacks one line."""
     return found in (script.encode(), script.replace("#SBATCH --open-mode=append\n", "").encode())
 
 

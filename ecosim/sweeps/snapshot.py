@@ -1,4 +1,4 @@
-"""A sweep for the time of one report, whose many plots ask for the same few tables."""
+"""A sweep that keeps the tables that it has read, for a report, whose plots ask for the same few."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -10,7 +10,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def _kept(method: Method) -> Method:
-    """The answers go with their object. `functools.cache` would keep them for good."""
+    """A method that keeps its answers in its object. `functools.cache` would keep the object alive."""
 
     def answer(self: object, *arguments: Any, **keywords: Any) -> Any:
         answers = vars(self).setdefault("_answers", {})

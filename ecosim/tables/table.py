@@ -40,7 +40,7 @@ class Column:
 
     dtype: np.dtype[Any]
     shape: tuple[int, ...] = ()
-    """Of one row."""
+    """That of the values in one row, which is empty for a single value."""
     unit: str = ""
     meaning: str = ""
     labels: tuple[str, ...] | None = None
@@ -98,20 +98,23 @@ class NativeTable:
         return _native.view(data, lib.es_view_release, column.dtype, (len(self), *column.shape))
 
 
+def _labels(info: Any, names: Names) -> tuple[str, ...] | None:
+    """A built-in column can name a list of the scenario's, as in "*species", in place of its labels."""
+    labels = _native.text(info.labels)
+    if labels.startswith("*") and not info.own:
+        return names[labels[1:]]
+    return tuple(labels.split(",")) if labels else None
+
+
 def describe_column(info: Any, names: Names) -> Column:
     """Translate an `es_column_info`."""
-    labels = _native.text(info.labels)
     mark = "" if info.own else "gene: " * info.gene + _INTERNAL * info.internal
     return Column(
         DTYPES[info.type],
         (info.width,) if info.width > 1 else (),
         _native.text(info.unit),
         mark + _native.text(info.meaning),
-        names[labels[1:]]
-        if labels.startswith("*") and not info.own
-        else tuple(labels.split(","))
-        if labels
-        else None,
+        _labels(info, names),
     )
 
 

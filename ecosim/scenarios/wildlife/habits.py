@@ -1,4 +1,7 @@
-"""The formulas of a wildlife scenario's species and forage, checked and grouped as C takes them."""
+"""The formulas of a wildlife scenario's species and forage, checked and grouped as C takes them.
+
+A species' *habits* are its formulas, as opposed to its plain numbers.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -53,7 +56,7 @@ class WildPlan(Plan):
         self.habits = {name: self._habits(f"species.{name}", one) for name, one in scenario.species.items()}
 
     def _amount(self, scope: Scope, key: str, source: str | float | None, wanted: Dimension) -> Outputs:
-        """One that cannot be negative."""
+        """A formula that cannot be negative, or none if its key is unset."""
         if source is None:
             return ()
         formula = check(self.graph, scope, key, source, wanted)
@@ -158,6 +161,7 @@ class WildPlan(Plan):
         return outputs
 
     def _is_calm(self, body: Outputs) -> bool:
+        """Whether mass, need and store read nothing that can change within a step, and draw no chance."""
         parameters = range(lib.ES_CLOCK_INPUTS, lib.ES_CLOCK_INPUTS + len(self._scenario.parameters))
         nodes = (self.graph.nodes[number] for number in self.graph.reach(formula.node for formula in body))
         return not any(
