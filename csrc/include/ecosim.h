@@ -215,6 +215,7 @@ int32_t es_terrain_count_far_from_water(const es_terrain *terrain, const es_plac
 enum { ES_MAX_SPECIES = 64, ES_MAX_GENES = 48, ES_MAX_GENE_VALUES = 64, ES_MAX_MEMORY = 16 };
 enum { ES_MAX_ROWS = 1000000000, ES_MAX_STEPS = 1000000000, ES_MAX_THREADS = 256, ES_NAME_BYTES = 64 };
 enum { ES_MAX_PLANTS = 32, ES_MAX_HIVE_KINDS = 32, ES_MAX_HAZARDS = 16, ES_MAX_BROOD_DAYS = 32 };
+enum { ES_PERCH_CENTIMETRES = 42 }; /* a bee's height on a flower, or at the hive's door */
 enum { ES_MAX_CAUSES = 255, ES_MAX_PARAMETER = 1000000000 };
 
 /* A span is a low and a high value; an area is a west, south, east and north edge. */

@@ -5,8 +5,8 @@
 #include "sim/state.h"
 
 #define ES_DAY 86400.0
-#define ES_PERCH 0.42f /* m above the ground: on a flower, or at the hive's door */
-#define ES_GLIDE 0.5f  /* metres up or down for each metre flown */
+#define ES_GLIDE 0.5f                           /* metres up or down for each metre flown */
+#define ES_PERCH (ES_PERCH_CENTIMETRES / 100.f) /* m */
 
 static inline es_vec es_bee_place(const es_bees *bees, int32_t row) {
     return (es_vec){bees->x[row], bees->y[row]};
