@@ -17,6 +17,7 @@ typedef enum {
     ES_CLIP_ATTACK,
     ES_CLIP_DIE,
     ES_CLIP_FLY,
+    ES_CLIP_POUNCE,
     ES_CLIP_COUNT,
 } es_clip;
 
@@ -66,14 +67,24 @@ typedef struct {
     bool on_ground; /* it leans with the slope even if its crowd has z */
 } es_crowd_kind;
 
+/* Two clips, and how far a row has got in each. */
+typedef struct {
+    int64_t row;
+    int32_t clips[2];
+    float phases[2]; /* in cycles, or from 0 to 1 in a clip that plays once; NaN goes by the scene's time */
+    float share;     /* of the second */
+} es_stance;
+
 /* The rows of one table. Every column but id, x and y may be NULL. */
 typedef struct {
     int64_t count;
     const int64_t *id;
     const float *x, *y, *z, *heading_x, *heading_y, *scale, *stock;
-    const float *clip_time; /* seconds into a clip that plays once */
+    const float *clip_time; /* seconds into the clip */
     const uint8_t *kind, *clip;
-    const uint8_t *paint; /* RGBA a row: covers the body and the dot */
+    const uint8_t *paint;     /* RGBA a row: covers the body and the dot */
+    const es_stance *stances; /* in order of row; they overrule `clip` */
+    int64_t stance_count;
     const es_crowd_kind *kinds;
     int32_t kind_count;
     bool dots; /* whether the farthest band is drawn as dots */

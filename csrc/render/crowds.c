@@ -39,25 +39,40 @@ static float climb_at(const es_rasters *rasters, const es_instance *instance, fl
     return es_clamp((float)rise / (2 * reach), -1, 1);
 }
 
-/* The phase comes from the time and the id, so that no picture depends on an earlier one. */
+/* An unknown phase comes from the time and the id, so that no picture depends on an earlier one. */
+static float keyframe_of(const gathering *job, const es_render_model *shape, int64_t row, int32_t clip,
+                         double phase) {
+    int32_t count = shape->keyframes;
+    if (clip == ES_CLIP_DIE || clip == ES_CLIP_POUNCE)
+        return (float)(clip * count) + (isnan(phase) ? 1 : es_clamp((float)phase, 0, 1)) * (float)(count - 1);
+    if (!isfinite(phase)) {
+        uint64_t bits = ~(uint64_t)job->crowd->id[row];
+        phase = job->scene->time / shape->clip_seconds[clip] + next_unit(&bits);
+    }
+    return (float)(clip * count) + es_min((float)((phase - floor(phase)) * count), (float)count - 1e-3f);
+}
+
+static int compare_rows(const void *row, const void *stance) {
+    int64_t wanted = *(const int64_t *)row, own = ((const es_stance *)stance)->row;
+    return (wanted > own) - (wanted < own);
+}
+
 static void set_keyframes(es_instance *instance, const gathering *job, const es_render_model *shape,
                           int64_t row) {
     const es_crowd *crowd = job->crowd;
-    int32_t clip = crowd->clip ? crowd->clip[row] : ES_CLIP_IDLE, count = shape->keyframes;
-    double seconds = shape->clip_seconds[clip];
-    float position;
-    if (clip == ES_CLIP_DIE) {
-        position =
-            es_clamp(crowd->clip_time ? (float)(crowd->clip_time[row] / seconds) : 1, 0, 1) * (count - 1);
-    } else {
-        uint64_t bits = ~(uint64_t)crowd->id[row];
-        double cycles = job->scene->time / seconds + next_unit(&bits);
-        position = (float)((cycles - floor(cycles)) * count);
+    const es_stance *stance = crowd->stance_count ? bsearch(&row, crowd->stances, (size_t)crowd->stance_count,
+                                                            sizeof *stance, compare_rows)
+                                                  : NULL;
+    if (stance) {
+        for (int which = 0; which < 2; which++)
+            instance->keyframes[which] =
+                keyframe_of(job, shape, row, stance->clips[which], stance->phases[which]);
+        instance->share = stance->share;
+        return;
     }
-    int32_t keyframe = es_min_int((int32_t)position, count - 1);
-    instance->keyframe = (float)(clip * count + keyframe);
-    instance->next_keyframe = (float)(clip * count + (keyframe + 1) % count);
-    instance->blend = position - (float)keyframe;
+    int32_t clip = crowd->clip ? crowd->clip[row] : ES_CLIP_IDLE;
+    double phase = crowd->clip_time ? (double)crowd->clip_time[row] / shape->clip_seconds[clip] : NAN;
+    instance->keyframes[0] = instance->keyframes[1] = keyframe_of(job, shape, row, clip, phase);
 }
 
 static void add_mesh(const gathering *job, int64_t row, const es_crowd_kind *kind, int band, es_v3 position) {
@@ -122,11 +137,19 @@ static uint8_t largest_code(const uint8_t *codes, int64_t count) {
     return largest;
 }
 
+static bool stances_are_known(const es_crowd *crowd) {
+    bool known = crowd->stance_count == 0 || (crowd->stance_count > 0 && crowd->stances);
+    for (int64_t index = 0; known && index < crowd->stance_count; index++)
+        known = (uint32_t)crowd->stances[index].clips[0] < ES_CLIP_COUNT &&
+                (uint32_t)crowd->stances[index].clips[1] < ES_CLIP_COUNT;
+    return known;
+}
+
 static es_status check_crowd(const es_instances *all, const es_crowd *crowd) {
     if (crowd->count < 0 || (crowd->count && !(crowd->id && crowd->x && crowd->y)))
         return es_fail(ES_ERROR_VALUE, "a table to draw needs the columns id, x and y");
     if (largest_code(crowd->kind, crowd->count) >= crowd->kind_count ||
-        largest_code(crowd->clip, crowd->count) >= ES_CLIP_COUNT)
+        largest_code(crowd->clip, crowd->count) >= ES_CLIP_COUNT || !stances_are_known(crowd))
         return es_fail(ES_ERROR_VALUE, "a table to draw holds an unknown species or animation");
     for (int32_t kind = 0; kind < crowd->kind_count; kind++) {
         int32_t slot = crowd->kinds[kind].model;

@@ -101,7 +101,7 @@ static void bind_instances(GLuint buffer) {
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
     es_attribute(4, 4, GL_FLOAT, stride, offsetof(es_instance, position), 1);
     es_attribute(5, 4, GL_FLOAT, stride, offsetof(es_instance, heading_x), 1);
-    es_attribute(6, 4, GL_FLOAT, stride, offsetof(es_instance, keyframe), 1);
+    es_attribute(6, 4, GL_FLOAT, stride, offsetof(es_instance, keyframes), 1);
     es_attribute(7, 4, GL_UNSIGNED_BYTE, stride, offsetof(es_instance, color), 1);
     es_attribute(8, 1, GL_UNSIGNED_INT, stride, offsetof(es_instance, pick), 1);
 }
@@ -117,7 +117,8 @@ static void draw_pile(const es_batch *batch, es_gpu *gpu, const es_look *look, e
                           .moving = look->animate && mesh->poses && band < 2};
     if (!es_gpu_use(gpu, ES_SHADER_model, variant))
         return;
-    es_gpu_arguments(gpu, 1, (float[4]){batch->shape.size, batch->shape.grain});
+    es_gpu_arguments(gpu, 1,
+                     (float[4]){batch->shape.size, batch->shape.grain, (float)batch->shape.keyframes});
     es_texture_bind(ES_UNIT_SOURCE, mesh->poses);
     if (batch->shape.two_sided)
         glDisable(GL_CULL_FACE);

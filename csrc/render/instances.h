@@ -12,10 +12,10 @@ typedef struct {
     es_v3 position;
     float scale;
     float heading_x, heading_y, climb, stock; /* climb: rise over run */
-    float keyframe, next_keyframe, blend;     /* rows of the pose texture */
-    float veil;                               /* from 0 for solid to 1 for unseen */
-    uint8_t color[4];                         /* alpha: how far it covers the model's own markings */
-    uint32_t pick;                            /* 1 + its row, or 0 for scenery */
+    float keyframes[2], share; /* places among the pose texture's rows, and how much the second counts */
+    float veil;                /* from 0 for solid to 1 for unseen */
+    uint8_t color[4];          /* alpha: how far it covers the model's own markings */
+    uint32_t pick;             /* 1 + its row, or 0 for scenery */
 } es_instance;
 
 typedef ES_LIST(es_instance) es_pile;

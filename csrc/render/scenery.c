@@ -9,6 +9,9 @@ enum { FOR_COVER = 11, FOR_STANDS, FOR_TUFTS, FOR_MEADOWS, FOR_PETALS };
 static const float TUFT_SPACING = 0.42f;    /* metres */
 static const float PIXELS_A_TREE = 14;      /* a denser forest is thinned: more would only hide each other */
 static const float MOST_TUFTS_ACROSS = 400; /* bounds the work in a very large picture */
+static const float VEIL_METRES = 3.5f;      /* a tree that is this near the line of sight begins to fade */
+static const float HANDOVER = 1.35f;  /* times a band's least size: where the next begins to take over */
+static const float HIDDEN_BY = 0.45f; /* a mesh that is this much smaller lies within another */
 
 typedef struct {
     es_instances *all;
@@ -23,8 +26,8 @@ static void set_color(es_instance *instance, const float from[3], const float to
         instance->color[channel] = (uint8_t)(from[channel] + (to[channel] - from[channel]) * share);
 }
 
-/* How far a tree fades: most when its crown stands over the line from the eye to what it looks at. */
-static float veil_of(const es_frustum *view, es_v3 root, float height) {
+/* The metres by which a tree's crown is clear of the line from the eye to what it looks at. */
+static float clearance_of(const es_frustum *view, es_v3 root, float height) {
     es_v3 sight = v3_scale(view->forward, view->focus);
     float length = es_max(hypotf(sight.x, sight.y), 1e-3f), crown = 0.35f * height;
     float along = (root.x * sight.x + root.y * sight.y) / length;
@@ -32,9 +35,51 @@ static float veil_of(const es_frustum *view, es_v3 root, float height) {
     float below_top = root.z + height - sight.z * es_clamp((along + crown) / length, 0, 1);
     float before =
         length + crown * view->forward.z * view->forward.z - along; /* from above, crowns hide more */
-    float depth =
-        es_min(es_min(crown + 1.5f - aside, below_top + 1), es_min(before + 0.5f, along + crown + 2));
-    return es_clamp(depth / 1.5f, 0, 1);
+    return es_max(es_max(aside - crown, 0.5f - below_top),
+                  es_max(1.4f * (1.2f - before), -along - crown - 0.5f));
+}
+
+static float smooth_ramp(float from, float to, float value) {
+    float share = es_clamp((value - from) / (to - from), 0, 1);
+    return share * share * (3 - 2 * share);
+}
+
+/* Whole until `gone` is 0.4, and then ever faster out of sight. */
+static float inner_share(float gone) {
+    float share = es_max(0, gone - 0.4f) / 0.6f;
+    return 1 - HIDDEN_BY * share * share;
+}
+
+static void push_shrunk(const planting *job, int32_t slot, int band, es_instance instance, float share) {
+    float middle = 0.55f * job->all->batches[slot].shape.size * instance.scale;
+    instance.position.z += (1 - share) * middle;
+    instance.scale *= share;
+    es_instances_push(job->all, slot, band, &instance);
+}
+
+/* Near a change of detail the coarser mesh grows out of the finer, which then shrinks into it. */
+static void push_tree(const planting *job, int32_t slot, es_instance *tree, float size) {
+    const es_batch *batch = &job->all->batches[slot];
+    const es_look *look = job->look;
+    float pixels = size * es_frustum_scale(job->view, tree->position);
+    if (job->view->clear_view) {
+        float clearance = clearance_of(job->view, tree->position, size);
+        /* Only the finest mesh can be see-through, so a tree first changes to that. */
+        float finest = HANDOVER * batch->shape.band_pixels[0] / look->detail;
+        if (pixels < finest)
+            pixels *= powf(finest / pixels, smooth_ramp(2 * VEIL_METRES, VEIL_METRES, clearance));
+        tree->veil = smooth_ramp(VEIL_METRES, 0, clearance);
+    }
+    int band = es_batch_band(batch, look, pixels);
+    float kept = (pixels * look->detail / batch->shape.band_pixels[band] - 1) / (HANDOVER - 1);
+    if (tree->veil > 0 || kept >= 1 || !look->lod) {
+        es_instances_push(job->all, slot, tree->veil > 0 ? ES_VEILED : band, tree);
+    } else if (band + 1 == ES_FAR_BAND) {
+        push_shrunk(job, slot, band, *tree, sqrtf(es_max(kept, 0)));
+    } else {
+        push_shrunk(job, slot, band, *tree, inner_share(1 - kept));
+        push_shrunk(job, slot, band + 1, *tree, inner_share(kept));
+    }
 }
 
 static void plant(const planting *job, int32_t slot, es_instance *instance, double x, double y,
@@ -50,9 +95,10 @@ static void plant(const planting *job, int32_t slot, es_instance *instance, doub
     float angle = 2 * ES_PI * next_unit(&bits);
     instance->heading_x = cosf(angle);
     instance->heading_y = sinf(angle);
-    if (job->view->clear_view && (slot == ES_MODEL_CONIFER || slot == ES_MODEL_BROADLEAF))
-        instance->veil = veil_of(job->view, instance->position, size);
-    es_instances_push(job->all, slot, instance->veil > 0 ? ES_VEILED : band, instance);
+    if (slot == ES_MODEL_CONIFER || slot == ES_MODEL_BROADLEAF)
+        push_tree(job, slot, instance, size);
+    else
+        es_instances_push(job->all, slot, band, instance);
     job->stats->scenery++;
 }
 
@@ -67,7 +113,8 @@ static float boulder_scale(const es_rasters *rasters) {
 
 static void plant_cover(const planting *job, int32_t column, int32_t row, uint8_t cover, float share_kept) {
     uint64_t bits = scramble_cell(column, row, FOR_COVER);
-    if (next_unit(&bits) >= share_kept)
+    float spare = share_kept - next_unit(&bits);
+    if (spare <= 0)
         return;
     float spread = cover == ES_COVER_TREE ? 0.8f : 0.2f;
     double x = (column + 0.5 + spread * (next_unit(&bits) - 0.5)) * job->rasters->cell_size;
@@ -85,6 +132,7 @@ static void plant_cover(const planting *job, int32_t column, int32_t row, uint8_
         slot = ES_MODEL_BROADLEAF;
         set_color(&instance, (float[]){78, 136, 62}, (float[]){156, 172, 66}, hue * hue);
     }
+    instance.scale *= es_min(1, spare / (0.1f * share_kept)); /* one that is thinned out shrinks away */
     plant(job, slot, &instance, x, y, bits);
 }
 

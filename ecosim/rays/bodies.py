@@ -15,6 +15,7 @@ Table = Any
 
 BORN_MATURITY = "maturity_at_birth"  # the column in which a snapshot keeps what the pedigree says
 NEWBORN_SCALE = 0.5
+BODY_SECONDS = 4  # for which the dead lie whole, before they are a carcass
 
 # Metres: the spheres that stand for bodies, resting on the ground.
 MODEL_RADII = {

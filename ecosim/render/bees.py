@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ecosim._base._native import lib
 from ecosim.rays.bodies import Source, Table, surface_heights
-from ecosim.render.models import CLIPS
+from ecosim.render.models import CLIP_CODES
 from ecosim.render.models.props import BOARD_HEIGHT
 from ecosim.render.snapshot import Columns, Snapshot
+from ecosim.render.tracks import STANDING_PACE, Places, places_of, smoothstep
 
-# Places on the map are complex numbers here: east + i north.
-Places = NDArray[np.complex128]
 Mask = NDArray[np.bool_]
 
 DOOR = -1j  # every hive faces south
 AT_HOME = ("Resting", "Unloading", "Dancing")
-_PERCH = 0.42  # m above the ground, as ES_PERCH
+_PERCH = lib.ES_PERCH_CENTIMETRES / 100
 _LINED_UP, _APPROACH = (
     0.55,
     3.0,
@@ -29,6 +29,7 @@ _LINED_UP, _APPROACH = (
 _INSIDE = 0.1  # m from the middle
 _DANCE_FLOOR = np.array([0.66, 0.66 + 0.36j, 0.66 - 0.36j, 0.98 + 0.18j, 0.98 - 0.18j]) * DOOR
 _WAGGLE_RUN, _SHORTEST_CIRCUIT = 0.16, 0.5  # m; s
+_SLOW_CIRCUIT = 1.4  # s of a film in slow motion
 _PUFFS = 4  # of pollen, behind a bee
 
 
@@ -39,14 +40,9 @@ def in_state(bees: Table, *states: str) -> Mask:
     return np.asarray(np.isin(bees.labels("state"), states).take(bees["state"]))
 
 
-def _places(table: Table, prefix: str = "") -> Places:
-    return np.asarray(table[f"{prefix}x"] + 1j * table[f"{prefix}y"].astype(np.float64))
-
-
 def _nearness(offsets: Places, within: float, beyond: float) -> NDArray[np.float64]:
     """From 1 `within` one distance, smoothly to 0 `beyond` another."""
-    near = np.clip((beyond - abs(offsets)) / (beyond - within), 0, 1)
-    return np.asarray(near * near * (3 - 2 * near))
+    return smoothstep((beyond - abs(offsets)) / (beyond - within))
 
 
 def _through_door(offsets: Places) -> Places:
@@ -63,19 +59,26 @@ def _floor_places(bees: Table, dancers: NDArray[np.intp], favourites: Sequence[i
 
 
 def at_their_hives(source: Source, favourites: Sequence[int] = ()) -> Source:
-    """With bees led through the door, dancers before it, and the columns `indoors` and `on_board`."""
+    """With bees led through the door, dancers before it, and the columns `indoors` and `on_board`.
+
+    A third, `freedom`, rises from 0 where a bee is so led to 1 where it is not.
+    """
     bees, hives = getattr(source, "bees", None), getattr(source, "hives", None)
     if not bees or not hives or "hive" not in bees:
         return source
     order = np.argsort(hives["id"])
-    homes = _places(hives)[order.take(np.searchsorted(hives["id"], bees["hive"], sorter=order), mode="clip")]
-    places, headings, z = _places(bees), _places(bees, "heading_"), bees["z"].astype(np.float64)
+    homes = places_of(hives)[
+        order.take(np.searchsorted(hives["id"], bees["hive"], sorter=order), mode="clip")
+    ]
+    places, headings, z = places_of(bees), places_of(bees, "heading_"), bees["z"].astype(np.float64)
     indoors, on_board = abs(places - homes) < _INSIDE, np.zeros(len(bees), bool)
     on_board[_floor_places(bees, np.flatnonzero(indoors & in_state(bees, "Dancing")), favourites)] = True
 
     # A bee that visits a flower beside its hive stays on it.
     rows = np.flatnonzero((abs(places - homes) < _APPROACH) & ~in_state(bees, "Foraging"))
     offsets, ahead = (_through_door(places[rows] + step * headings[rows] - homes[rows]) for step in (0, 0.01))
+    freedom = np.ones(len(bees))
+    freedom[rows] = 1 - _nearness(offsets, _APPROACH - 1, _APPROACH)
     places[rows], headings[rows] = homes[rows] + offsets, np.exp(1j * np.angle(ahead - offsets))
     sills = surface_heights(source.terrain, homes[rows].real, homes[rows].imag) + BOARD_HEIGHT
     z[rows] += _nearness(offsets, 0.3, 1) * (sills - z[rows])
@@ -89,7 +92,7 @@ def at_their_hives(source: Source, favourites: Sequence[int] = ()) -> Source:
         "heading_x": headings.real,
         "heading_y": headings.imag,
     }
-    bees = state.bees.changed(**moved, indoors=indoors & ~on_board, on_board=on_board)
+    bees = state.bees.changed(**moved, indoors=indoors & ~on_board, on_board=on_board, freedom=freedom)
     return replace(state, tables={**state.tables, "bees": bees})
 
 
@@ -112,12 +115,12 @@ def dancing(source: Source, bees: Table) -> Table:
     """With the dancers on their way round. The waggle run points at the patch, if that was recorded."""
     if "on_board" not in bees or not (rows := np.flatnonzero(bees["on_board"])).size:
         return bees
-    places, headings = _places(bees), _places(bees, "heading_")
-    goals = _places(bees, "patch_")[rows] - places[rows] if "patch_x" in bees else DOOR
+    places, headings = places_of(bees), places_of(bees, "heading_")
+    goals = places_of(bees, "patch_")[rows] - places[rows] if "patch_x" in bees else DOOR
     towards = np.exp(1j * np.nan_to_num(np.angle(goals)))
-    steps, turns = _figure_of_eight(
-        source.time / circuit_seconds(source.scenario) + bees["id"][rows] % 16 / 8
-    )
+    clock = getattr(source, "clock", None)
+    circuits = source.time / circuit_seconds(source.scenario) if clock is None else clock / _SLOW_CIRCUIT
+    steps, turns = _figure_of_eight(circuits + bees["id"][rows] % 16 / 8)
     places[rows] += towards * steps
     headings[rows] = towards * turns
     return bees.changed(x=places.real, y=places.imag, heading_x=headings.real, heading_y=headings.imag)
@@ -125,16 +128,16 @@ def dancing(source: Source, bees: Table) -> Table:
 
 def clips(source: Source, bees: Table) -> NDArray[np.uint8]:
     """A bee flies unless it stands on a flower or dances. Foraging includes the hops between flowers."""
-    codes = np.full(len(bees), list(CLIPS).index("fly"), np.uint8)
+    codes = np.full(len(bees), CLIP_CODES["fly"], np.uint8)
     rows = np.flatnonzero(in_state(bees, "Foraging"))
     landed = (
         bees["z"][rows] - surface_heights(source.terrain, bees["x"][rows], bees["y"][rows]) < _PERCH + 0.01
     )
     if "pace" in bees:
-        landed &= bees["pace"][rows] < 0.05
-    codes[rows[landed]] = list(CLIPS).index("eat")
+        landed &= bees["pace"][rows] < STANDING_PACE
+    codes[rows[landed]] = CLIP_CODES["eat"]
     if "on_board" in bees:
-        codes[bees["on_board"]] = list(CLIPS).index("walk")
+        codes[bees["on_board"]] = CLIP_CODES["walk"]
     return codes
 
 
@@ -153,7 +156,7 @@ def pollen_puffs(source: Source, bees: Table, size: float) -> Columns:
     rows = np.repeat(np.flatnonzero(dusty), _PUFFS)
     ids, number = bees["id"][rows], np.arange(len(rows)) % _PUFFS
     age = (source.time + number / _PUFFS + ids % 64 / 64) % 1
-    places = _places(bees)[rows] - (0.07 + 0.3 * age) * size * _places(bees, "heading_")[rows]
+    places = places_of(bees)[rows] - (0.07 + 0.3 * age) * size * places_of(bees, "heading_")[rows]
     turn = ids % 64 + 2.0 * number + 3 * age
     columns = {"id": ids, "x": places.real, "y": places.imag, "z": bees["z"][rows] - 0.12 * size * age**2}
     columns |= {"heading_x": np.cos(turn), "heading_y": np.sin(turn)}

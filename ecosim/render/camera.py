@@ -14,10 +14,16 @@ from ecosim._base.units import Quantity
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.relief import raised
+from ecosim.render.tracks import LONGEST_EASE, Track, bell
 from ecosim.render.view import Floats, View
 from ecosim.scenarios import clock
+from ecosim.tables.declarations import table_of_id
 
 Point = Sequence[float]
+
+_EASE_SECONDS = 0.25  # to either side, for each metre from the middle of the picture to its top
+_STRAY = 0.6  # of that height: the farthest that easing leaves a subject from the middle
+_EYES_EASE_SECONDS = 0.5
 
 
 class Camera:
@@ -108,7 +114,8 @@ class Camera:
         """Keep one animal, bee or other thing in the middle; after its death, its carcass.
 
         `distance` suits the animal's size by default. With `turn`, `azimuth` counts from its heading, so 0
-        looks over its back. With `eyes`, see what it sees. Trees in the way turn see-through.
+        looks over its back. With `eyes`, see what it sees. Trees in the way turn see-through. In a run
+        or a video, the camera eases its starts, stops and turns.
         """
         subject = arguments.whole("id", id)
         tangent = _tangent((70 if eyes else 35) if fov is None else fov)
@@ -124,6 +131,32 @@ class Camera:
             tangent,
         )
         return cls._of(f"follow({id}, {distance=}, {azimuth=}, {elevation=}, {turn=})", aim, (subject,))
+
+    @classmethod
+    def pair(
+        cls,
+        id: int,
+        other: int,
+        *,
+        distance: Quantity | None = None,
+        azimuth: float = 20,
+        elevation: float = 16,
+        fov: float = 35,
+    ) -> "Camera":
+        """Keep two in the picture, such as a hunter and its prey, by drawing back as far as that takes.
+
+        It comes no nearer than `distance`, which suits their size by default. Otherwise it is like `follow`.
+        """
+        subjects = arguments.whole("id", id), arguments.whole("other", other)
+        aim = partial(
+            _pair,
+            subjects,
+            None if distance is None else arguments.positive("distance", distance, unit="m"),
+            arguments.angle("azimuth", azimuth),
+            arguments.number("elevation", elevation, low=-89, high=90),
+            _tangent(fov),
+        )
+        return cls._of(f"pair({id}, {other}, {distance=}, {azimuth=}, {elevation=}, {fov=})", aim, subjects)
 
     @classmethod
     def path(cls, keyframes: Mapping[Any, "Camera"]) -> "Camera":
@@ -262,12 +295,48 @@ def locate(source: Source, subject: int) -> tuple[tuple[float, float, float], fl
     raise UnknownNameError(f"the camera cannot follow id {subject}: nothing has that id at {moment}")
 
 
-def _heading(source: Source, subject: int, bearing: float | None) -> float:
+def _track(source: Source, subject: int) -> Track | None:
+    """Of an animal or a bee, if the seconds before and after are known."""
+    tracks, table = getattr(source, "tracks", None), table_of_id(subject)
+    if tracks is None or table not in ("animals", "bees") or table not in source.tables:
+        return None
+    track: Track = tracks.of(table, np.array([subject]))
+    return None if np.isnan(track.places).any() else track
+
+
+def _heading(source: Source, subject: int, bearing: float | None, seconds: float) -> float:
+    """Eased over so many seconds to either side."""
+    if (track := _track(source, subject)) and not np.isnan(way := track.facing(source.time, seconds)[0]):
+        return math.degrees(math.atan2(way.real, way.imag))
     if bearing is None and "heading_x" not in source.animals:
         raise ScenarioError(
             f"turning with id {subject} needs the columns heading_x and heading_y; record them"
         )
     return bearing or 0
+
+
+def _ease_seconds(half_height: float) -> float:
+    """The tighter the picture, the less a camera may lag."""
+    return min(_EASE_SECONDS * half_height, LONGEST_EASE)
+
+
+def _eased(source: Source, subject: int, point: Point, half_height: float) -> Floats:
+    """A subject's point on its smoothed path, in a picture that is twice so many metres high."""
+    if not (track := _track(source, subject)):
+        return np.array(point)
+    places, now = track.places, np.array([source.time])
+    flies = table_of_id(subject) == "bees"
+    heights = track.heights if flies else surface_heights(source.terrain, places.real, places.imag)
+    level, up = (
+        (track.eased(values, source.time, _ease_seconds(half_height)) - track.at(values, now)).item()
+        for values in (places, heights)
+    )
+    lag = np.array([level.real, level.imag, up])
+    return np.asarray(point + lag / math.hypot(1, math.hypot(*lag) / (_STRAY * half_height)))
+
+
+def _usual_distance(radius: float) -> float:
+    return float(15 * radius**0.7)
 
 
 def _follow(
@@ -280,19 +349,54 @@ def _follow(
     source: Source,
     aspect: float,
 ) -> View:
-    (x, y, z), bearing, radius = locate(source, subject)
-    azimuth += _heading(source, subject, bearing) if turn else 0
-    view = View(
-        (x, y, z + radius), azimuth, elevation, distance or 15 * radius**0.7, tangent, clear_view=True
-    )
+    point, bearing, radius = locate(source, subject)
+    azimuth += _heading(source, subject, bearing, LONGEST_EASE) if turn else 0
+    distance = distance or _usual_distance(radius)
+    x, y, z = _eased(source, subject, point, distance * tangent).tolist()
+    view = View((x, y, z + radius), azimuth, elevation, distance, tangent, clear_view=True)
     return _above_ground(view, source.terrain)
+
+
+def _offsets(source: Source, subjects: tuple[int, int], points: Floats) -> tuple[Floats, Floats]:
+    """From the first of two to the second, in the seconds round now, and the weight of each in a mean."""
+    offset, tracks = points[1] - points[0], [_track(source, subject) for subject in subjects]
+    shifts, weights = bell(LONGEST_EASE, 41)
+    one, other = (
+        track.at(track.places, source.time + shifts)[:, 0] if track else 0 * shifts for track in tracks
+    )
+    change = other - one - (other - one)[len(shifts) // 2]
+    return offset + np.column_stack([change.real, change.imag, 0 * shifts]), weights
+
+
+def _pair(
+    subjects: tuple[int, int],
+    nearest: float | None,
+    azimuth: float,
+    elevation: float,
+    tangent: float,
+    source: Source,
+    aspect: float,
+) -> View:
+    found = [locate(source, subject) for subject in subjects]
+    points, radius = np.array([one[0] for one in found]), max(one[2] for one in found)
+    view = View((0, 0, 0), azimuth, elevation, 1, tangent, clear_view=True)
+    offsets, weights = _offsets(source, subjects, points)
+    across, up, along = abs(view.axes @ offsets.T) / 2
+    needed = along + np.maximum((across + 2 * radius) / aspect, up + 2 * radius) / (0.8 * tangent)
+    # A mean that leans to the largest, so that it draws back in time.
+    distance = float((weights @ np.maximum(needed, nearest or _usual_distance(radius)) ** 4) ** 0.25)
+    eased = [
+        _eased(source, one, point, distance * tangent / 2)
+        for one, point in zip(subjects, points, strict=True)
+    ]
+    x, y, z = np.mean(eased, axis=0).tolist()
+    return _above_ground(replace(view, target=(x, y, z + radius), distance=distance), source.terrain)
 
 
 def _through_eyes(subject: int, tangent: float, source: Source, aspect: float) -> View:
     (x, y, z), bearing, radius = locate(source, subject)
-    view = View(
-        (x, y, z + 1.7 * radius), _heading(source, subject, bearing), 4, 6, tangent, hidden_id=subject
-    )
+    azimuth = _heading(source, subject, bearing, _EYES_EASE_SECONDS)
+    view = View((x, y, z + 1.7 * radius), azimuth, 4, 6, tangent, hidden_id=subject)
     x, y, z = view.target + view.distance * view.axes[2]
     return replace(view, target=(x, y, z))
 

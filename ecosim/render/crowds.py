@@ -9,24 +9,14 @@ from numpy.typing import NDArray
 
 from ecosim._base import _native, arguments
 from ecosim.rays import bodies
-from ecosim.rays.bodies import Source, Table
-from ecosim.render import bees
+from ecosim.rays.bodies import BODY_SECONDS, Source, Table
+from ecosim.render import bees, gaits
 from ecosim.render.coloring import BEE_COLOR, Color, Paints, species_colors
-from ecosim.render.models import CLIPS, RECIPES
+from ecosim.render.models import CLIP_CODES, RECIPES
+from ecosim.render.snapshot import Snapshot
 from ecosim.render.style import Style
 
-BODY_SECONDS = 4  # for which the dead lie whole, before they are a carcass
-
-_CLIP = {name: code for code, name in enumerate(CLIPS)}
-_ANIMAL_CLIPS = {
-    "Fleeing": "run",
-    "ChasingPrey": "run",
-    "Attacking": "attack",
-    "Eating": "eat",
-    "Drinking": "eat",
-}
 _PETALS = ("#f6f3ea", "#f7d433", "#f59a23", "#e58fb8", "#9c86e0", "#6fa8e8", "#e0503c")
-_STANDING_PACE = 0.05  # m/s
 
 _FLOATS = ("x", "y", "z", "heading_x", "heading_y", "scale", "stock", "clip_time")
 _TYPES = {
@@ -62,6 +52,7 @@ class Crowd:
     kinds: list[Kind]
     columns: dict[str, Any]
     dots: bool = False
+    stances: NDArray[np.void] | None = None
     _kinds: Any = field(init=False)
 
     def __post_init__(self) -> None:
@@ -76,6 +67,11 @@ class Crowd:
         """The members of es_crowd."""
         pointers = {name: _native.pointer(values, _TYPES[name]) for name, values in self.columns.items()}
         counts = {"count": len(self.columns["id"]), "kind_count": len(self.kinds)}
+        if self.stances is not None:
+            pointers["stances"], counts["stance_count"] = (
+                _native.pointer(self.stances, "es_stance"),
+                len(self.stances),
+            )
         return {**pointers, **counts, "kinds": self._kinds, "dots": self.dots}
 
 
@@ -83,20 +79,8 @@ def _places(table: Table) -> dict[str, Any]:
     return {name: table[name] for name in ("id", "x", "y", "z", "heading_x", "heading_y") if name in table}
 
 
-def _clips(table: Table, by_state: dict[str, str], otherwise: str) -> NDArray[np.uint8]:
-    if "state" not in table:
-        return np.full(len(table), _CLIP[otherwise], np.uint8)
-    codes = [_CLIP[by_state.get(state, otherwise)] for state in table.labels("state")]
-    return np.asarray(np.array(codes, np.uint8).take(table["state"]))
-
-
-def _animal_clips(table: Table) -> NDArray[np.uint8]:
-    if "pace" not in table:
-        return _clips(table, {**_ANIMAL_CLIPS, "Idle": "idle"}, "walk" if "state" in table else "idle")
-    clips = _clips(table, _ANIMAL_CLIPS, "walk")
-    travels = (clips == _CLIP["walk"]) | (clips == _CLIP["run"])
-    clips[travels & (table["pace"] < _STANDING_PACE)] = _CLIP["idle"]
-    return clips
+def _stances(source: Source, name: str) -> NDArray[np.void] | None:
+    return source.stances.get(name) if isinstance(source, Snapshot) else None
 
 
 def small_dots(scenario: Any) -> list[str]:
@@ -138,8 +122,10 @@ def _carcasses(source: Source, table: Table, style: Style) -> Crowd:
     columns["kind"] = np.where(whole, table["species"] + 1, 0)
     columns["scale"] = columns["scale"] * np.where(whole, 1, bulk)
     columns["stock"] = np.where(whole, columns.get("stock", 0), meat)
-    columns |= {"clip": np.full(len(table), _CLIP["die"]), "clip_time": since}
-    return Crowd([Kind("carcass"), *_species_kinds(source, table)], columns)
+    columns |= {"clip": np.full(len(table), CLIP_CODES["die"]), "clip_time": since}
+    return Crowd(
+        [Kind("carcass"), *_species_kinds(source, table)], columns, stances=_stances(source, "carcasses")
+    )
 
 
 def _crowd_of_table(source: Source, name: str, table: Table) -> Crowd:
@@ -161,6 +147,8 @@ def _bees(source: Source, style: Style, paint: NDArray[np.uint8] | None, dots: b
     outdoors = ~table["indoors"] if "indoors" in table else np.ones(len(table))
     columns = {**_places(table), "scale": style.magnify * outdoors, "paint": paint}
     columns |= {"clip": bees.clips(source, table), "stock": bees.loads(source, table).get("pollen")}
+    if (clock := getattr(source, "clock", None)) is not None:
+        columns["clip_time"] = clock + table["id"] % 61 * 0.013
     yield Crowd([Kind("bee", dot=BEE_COLOR)], columns, dots)
     if "dusting" in table and style.animate and not dots:
         yield Crowd([Kind("pollen")], dict(bees.pollen_puffs(source, table, style.magnify).arrays))
@@ -172,9 +160,9 @@ def crowds_of(source: Source, style: Style, paints: Paints, *, dots: bool) -> It
         if not len(table):
             continue
         if name == "animals":
-            clips = _animal_clips(table) if style.animate else None
+            clips = gaits.clips(source, table) if style.animate else None
             columns = {**_bodies(source, table, style), "clip": clips, "paint": paints.get(name)}
-            yield Crowd(_species_kinds(source, table), columns, dots)
+            yield Crowd(_species_kinds(source, table), columns, dots, _stances(source, name))
         elif name == "carcasses":
             yield _carcasses(source, table, style)
         elif name == "bees":

@@ -1,7 +1,9 @@
 """The state of a stored run or a live simulation at any time, for times that only go forward."""
 
 import math
+import weakref
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +11,11 @@ from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError, UnknownNameError
 from ecosim._base.units import Instant
-from ecosim.rays.bodies import Source, maturities, tables_of
+from ecosim.rays.bodies import BODY_SECONDS, Source, Table, maturities, tables_of
 from ecosim.render.camera import locate
-from ecosim.render.crowds import BODY_SECONDS
 from ecosim.render.snapshot import Columns, Snapshot, between, match_rows
 from ecosim.render.style import Style, map_names
+from ecosim.render.tracks import Roll, Tracks, window
 from ecosim.runs.frame import Frame
 from ecosim.runs.recording import recording_of
 from ecosim.scenarios import clock
@@ -28,6 +30,16 @@ _DRAWN = (
     *("mass", "condition", "breeder", "group", "home_x", "home_y"),
     *("hive", "nectar", "pollen", "patch_x", "patch_y", "trips", "dances"),
 )
+
+
+_TRACK_INTERVALS = (
+    0.1,
+    2.0,
+)  # s: a track needs no finer frames than the first, and says nothing beyond the second
+_MOST_TRACKED_ROWS = 3_000_000  # in all frames of a window
+
+Rolls = dict[tuple[str, int], Roll]  # by table and frame
+_ROLLS: "weakref.WeakKeyDictionary[Any, Rolls]" = weakref.WeakKeyDictionary()  # the last read from each run
 
 
 def is_run(source: object) -> bool:
@@ -50,6 +62,24 @@ class _Stored:
 
     def load(self, index: int) -> Source:
         return self.run.frame(index=index)
+
+    def frames_round(self, start: float, stop: float, stride: int) -> list[int]:
+        """Every `stride`th, from the last one before a span to the first one after it."""
+        last = len(self.times) - 1
+        indices = range(self.index_at(start) // stride * stride, self.index_at(stop) + stride + 1, stride)
+        return sorted({min(index, last) for index in indices})
+
+    def rolls(self, indices: list[int], table: str) -> list[Roll]:
+        """Kept with the run, since a viewer asks for each picture on its own."""
+        known = _ROLLS.get(self.run, {})
+        found = {(table, i): known.get((table, i)) or self._roll(table, i) for i in indices}
+        _ROLLS[self.run] = {key: roll for key, roll in known.items() if key[0] != table} | found
+        return list(found.values())
+
+    def _roll(self, table: str, index: int) -> Roll:
+        frame = self.load(index)
+        eaten = _eaten_whole(frame, self.interval) if isinstance(frame, Frame) and table == "animals" else {}
+        return _roll(frame, table, *([eaten] if eaten else []))
 
     def times_of(self, subject: int) -> Any:
         """Of the frames in its life."""
@@ -99,13 +129,20 @@ class Playback:
         self._held: dict[int, Snapshot] = {}
         self._last_seen: dict[int, Any] = {}
         self._previous: Snapshot | None = None
+        self._live_rolls: Rolls = {}
+        self._last_step: int | None = None
+
+    def look_ahead(self, until: float) -> None:
+        """Let a simulation be stepped ahead of the pictures as far as this time, which gives it tracks."""
+        self._last_step = self._frames.index_at(until)
 
     def span(self, start: Instant | None, stop: Instant | None) -> tuple[float, float]:
-        """Check a span of time; by default all of it or, with a camera's subject, that one's life."""
+        """Check a span of time; by default all of it or, with a camera's subjects, while all live."""
         frames, scenario = self._frames, self._scenario
         first, end = frames.first, frames.end
         if self._subjects and not self._visiting and isinstance(frames, _Stored) and None in (start, stop):
-            first, end = self._lifetime(frames, self._subjects[0])
+            lives = [self._lifetime(frames, subject) for subject in self._subjects]
+            first, end = max(life[0] for life in lives), min(life[1] for life in lives)
         slack = 0 if clock.is_dated(scenario) else 1e-6 * frames.interval
         start = (
             first
@@ -139,10 +176,48 @@ class Playback:
             state = replace(state, time=max(time, state.time))
         elif has_next:
             state = between(state, self._snapshot(index + 1), max(time, state.time))
+        if not clock.is_dated(self._scenario):
+            state = replace(state, tracks=self._tracks(state))
         self._previous = state = self._with_subjects(self._with_looks(state))
         oldest = frames.index_at(time - BODY_SECONDS) if isinstance(frames, _Stored) else index
         self._held = {key: held for key, held in self._held.items() if key >= oldest or key in past}
         return state, [self._held[earlier] for earlier in past]
+
+    def _tracks(self, state: Snapshot) -> Tracks | None:
+        frames, (start, stop) = self._frames, window(state.time)
+        finest, coarsest = _TRACK_INTERVALS
+        rows = 2 ** math.ceil(math.log2(1 + len(state.animals) + len(state.tables.get("bees", ()))))
+        crowding = rows * 5 / frames.interval / _MOST_TRACKED_ROWS  # a window lasts up to 5 s
+        stride = max(1, round(finest / frames.interval), math.ceil(crowding))
+        if stride * frames.interval > coarsest:
+            return None
+        if isinstance(frames, _Stored):
+            indices = frames.frames_round(start, stop, stride)
+            return Tracks(frames.times[indices], partial(frames.rolls, indices)) if len(indices) > 1 else None
+        if self._last_step is None or crowding > 1:  # every step ahead has to be held
+            return None
+        return self._live_tracks(frames, start, stop, stride, self._last_step)
+
+    def _live_tracks(self, frames: _Live, start: float, stop: float, stride: int, last: int) -> Tracks | None:
+        """Of the steps that have been held: a simulation cannot go back."""
+        first = frames.index_at(start) // stride * stride
+        for index in range(frames.steps + 1, min(frames.index_at(stop) + stride, last) + 1):
+            self._snapshot(index)
+        rolls = {key: roll for key, roll in self._live_rolls.items() if key[1] >= first}
+        for index, held in self._held.items():
+            if index >= first and (index % stride == 0 or index == last) and ("animals", index) not in rolls:
+                rolls |= {
+                    (table, index): _roll(held, table)
+                    for table in ("animals", "bees")
+                    if table in held.tables
+                }
+        self._live_rolls, indices = rolls, sorted({index for _, index in rolls})
+        times = frames.first + frames.interval * np.array(indices)
+        return (
+            Tracks(times, lambda table: [rolls[table, index] for index in indices])
+            if len(times) > 1
+            else None
+        )
 
     def _snapshot(self, index: int) -> Snapshot:
         if index not in self._held:
@@ -205,14 +280,28 @@ class Playback:
         return replace(state, last_seen=dict(self._last_seen))
 
 
+def _roll(source: Source, table: str, *others: Table) -> Roll:
+    dead = getattr(source, "carcasses", None) if table == "animals" else None
+    return Roll(getattr(source, table), *([dead] if dead else []), *others)
+
+
+def _eaten_whole(frame: Frame, interval: float) -> dict[str, NDArray[Any]]:
+    """The columns of an empty carcass for each animal that has lately been eaten whole."""
+    deaths = recording_of(frame).deaths_between(frame.time - max(interval, BODY_SECONDS), frame.time)
+    if not deaths:
+        return {}
+    deaths |= {"died": deaths["time"], "value": np.zeros(len(deaths["id"]))}
+    eaten = ~np.isin(deaths["id"], frame.carcasses["id"])
+    return {name: values[eaten] for name, values in deaths.items()}
+
+
 def _completed(held: Snapshot, frame: Frame, interval: float) -> Snapshot:
-    """With each animal's maturity, and an empty carcass for each that has lately been eaten whole."""
+    """With each animal's maturity, and the carcasses of those that were eaten whole."""
     animals, carcasses = held.animals, held.carcasses
-    if deaths := recording_of(frame).deaths_between(frame.time - max(interval, BODY_SECONDS), frame.time):
-        deaths |= {"died": deaths["time"], "value": np.zeros(len(deaths["id"]))}
-        eaten = ~np.isin(deaths["id"], carcasses["id"])
-        joined = {name: np.append(carcasses[name], deaths[name][eaten]) for name in carcasses.columns}
-        carcasses = carcasses.changed(**joined)
+    if eaten := _eaten_whole(frame, interval):
+        carcasses = carcasses.changed(
+            **{name: np.append(carcasses[name], eaten[name]) for name in carcasses.columns}
+        )
     animals = animals.changed(maturity=maturities(frame, animals))
     return replace(held, tables={**held.tables, "animals": animals, "carcasses": carcasses})
 

@@ -15,6 +15,7 @@ from ecosim.render.camera import Camera
 from ecosim.render.crowds import crowds_of, small_dots
 from ecosim.render.drapes import drapes_of
 from ecosim.render.groups import apart
+from ecosim.render.motion import in_motion
 from ecosim.render.style import ANTIALIASING, Style, is_transparent
 from ecosim.render.territories import rings
 from ecosim.render.trails import trail_segments
@@ -84,6 +85,7 @@ class Scene:
         source = relief.exaggerated(at_their_hives(source, camera.subjects), style.exaggeration)
         self.terrain = source.terrain
         self.view = camera.view(apart(source, style.magnify), width / height)
+        source = in_motion(source, self.view, size, style, camera.subjects)
         pixel_metres = 1 / self.view.pixels_a_metre(self.view.distance, height)
         dots = height * pixel_metres > _WIDE_VIEW_METRES if style.far == "auto" else style.far == "dots"
         look = _look(source, style, height) | {"drapes": len(self.drapes)}

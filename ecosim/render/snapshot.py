@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ecosim.rays.bodies import BORN_MATURITY, Source, Table, pedigree_maturities, tables_of
 from ecosim.render.maps import Held, held_by
+from ecosim.render.tracks import Tracks
 
 Rows = NDArray[np.intp]
 
@@ -77,6 +78,9 @@ class Snapshot:
     counted_at: float  # between two frames, the counts are the earlier one's
     last_seen: Mapping[int, Any] = field(default_factory=dict)  # where a camera's lost subjects were
     held: Held = field(default_factory=Held)
+    tracks: Tracks | None = field(default=None, repr=False)  # of the seconds before and after
+    stances: Mapping[str, NDArray[np.void]] = field(default_factory=dict, repr=False)  # es_stance, by table
+    clock: float | None = None  # the seconds that wings and dances go by in slow motion; by default `time`
 
     @classmethod
     def of(cls, source: Source, *, columns: Container[str] | None = None) -> "Snapshot":
@@ -87,6 +91,10 @@ class Snapshot:
         time = float(source.time)
         counts, held = (source.counts(), source.totals(), time), held_by(source, columns)
         return cls(time, source.terrain, source.scenario, tables, *counts, held=held)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from the first release has neither of these."""
+        vars(self).update({"held": Held(), "stances": {}} | state)
 
     def __getattr__(self, name: str) -> Columns:
         if name != "tables" and name in self.tables:

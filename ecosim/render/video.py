@@ -25,6 +25,7 @@ from ecosim.scenarios import clock
 AUTOMATIC_SECONDS = 30  # the longest that a video lasts with speed=None
 _WILDLIFE_SECONDS, _LONGEST_HOLD = 20, 0.25  # of a wildlife video, and of one frame in it
 _MOST_WILDLIFE_PICTURES = 1_000_000
+_LONGEST_EASED_INTERVAL = 0.5  # simulated s between two pictures, beyond which no easing could be seen
 _FRAME_NAME = re.compile(r"frame_\d{6,}\.png")
 
 
@@ -55,6 +56,8 @@ class _Film:
                 f"at that speed, {clock.length_text(self.source.scenario, seconds)} would take {self.count:,}"
                 ' pictures; leave speed unset, or give one such as "1 year/s"'
             )
+        if self.interval <= _LONGEST_EASED_INTERVAL:
+            self.playback.look_ahead(self.start + (self.count - 1) * self.interval)
         return self
 
     def _speed(self, speed: Quantity | None, seconds: float) -> float:

@@ -36,27 +36,32 @@ layout(location = 2) in vec2 sway_and_stock;
 layout(location = 3) in vec4 marking;
 layout(location = 4) in vec4 place;     // position, scale
 layout(location = 5) in vec4 bearing;   // heading, climb, stock
-layout(location = 6) in vec4 keyframes; // this, next, blend; veil
+layout(location = 6) in vec4 keyframes; // of two clips, the share of the second; veil
 layout(location = 7) in vec4 coat;
 layout(location = 8) in uint pick;
-uniform vec4 arguments; // size, repeats of the texture a metre
+uniform vec4 arguments; // size, repeats of the texture a metre, keyframes a clip
 
 // `source` holds a position, and a normal as the three bytes of a whole number.
-void read_pose(float keyframe, out vec3 point, out vec3 facing) {
-    vec4 texel = texelFetch(source, ivec2(gl_VertexID, int(keyframe)), 0);
-    point = texel.xyz;
-    facing = vec3((ivec3(int(texel.w)) >> ivec3(0, 8, 16)) & 255) / 127.0 - 1.0;
+mat2x3 read_row(float row) {
+    vec4 texel = texelFetch(source, ivec2(gl_VertexID, int(row)), 0);
+    return mat2x3(texel.xyz, vec3((ivec3(int(texel.w)) >> ivec3(0, 8, 16)) & 255) / 127.0 - 1.0);
+}
+
+mat2x3 read_pose(float keyframe) {
+    mat2x3 here = read_row(keyframe);
+#if STEP == 0
+    float first = floor(keyframe / arguments.z) * arguments.z, next = floor(keyframe) + 1.0;
+    here += (read_row(next < first + arguments.z ? next : first) - here) * fract(keyframe);
+#endif
+    return here;
 }
 
 void pose(out vec3 point, out vec3 facing) {
 #if MOVING
-    read_pose(keyframes.x, point, facing);
-#if STEP == 0
-    vec3 next_point, next_facing;
-    read_pose(keyframes.y, next_point, next_facing);
-    point = mix(point, next_point, keyframes.z);
-    facing = mix(facing, next_facing, keyframes.z);
-#endif
+    mat2x3 both = read_pose(keyframes.x);
+    both += (read_pose(keyframes.y) - both) * keyframes.z;
+    point = both[0];
+    facing = both[1];
 #else
     point = rest_position;
     facing = rest_normal;

@@ -13,7 +13,9 @@ from ecosim.render.models import creatures, northern, plants, props
 from ecosim.render.models.animation import CLIPS, KEYFRAMES, Rig, bake
 from ecosim.render.models.meshes import Sculpture
 
-__all__ = ["CLIPS", "KEYFRAMES", "RECIPES", "SCENERY", "Mesh", "Model", "build"]
+__all__ = ["CLIPS", "CLIP_CODES", "KEYFRAMES", "RECIPES", "SCENERY", "Mesh", "Model", "build", "rig_of"]
+
+CLIP_CODES = {name: code for code, name in enumerate(CLIPS)}
 
 # es_model_vertex
 _VERTEX = np.dtype(
@@ -105,3 +107,10 @@ def build(name: str) -> Model:
     return Model(
         RECIPES[name], meshes, rigs[0], float(np.ptp(points, axis=0).max()), float(points[:, 2].max())
     )
+
+
+def rig_of(name: str) -> Rig:
+    """Return how one of the creatures moves."""
+    rig = build(name).rig
+    assert rig is not None
+    return rig

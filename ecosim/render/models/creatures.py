@@ -86,6 +86,7 @@ def rabbit(body: Sculpture) -> Rig:
     pivots |= {"tail": (-0.2, 0, 0.14), "ear": (0.142, 0.028, 0.315)}
     pivots |= {"front": (0.085, 0.045, 0.15), "front_low": (0.095, 0.048, 0.07)}
     pivots |= {"hind": (-0.09, 0.08, 0.14), "hind_low": (-0.145, 0.085, 0.035)}
+    pivots |= {"front_foot": (0.12, 0, 0), "hind_foot": (-0.01, 0, 0)}
     return Rig(pivots, flank=0.1, stride_seconds=0.44, stoop=(12, 48, -18), hops=True)
 
 
@@ -170,6 +171,7 @@ def deer(body: Sculpture) -> Rig:
     pivots |= {"tail": (-0.6, 0, 1.05), "ear": (0.69, 0.06, 1.55)}
     pivots |= {"front": (0.33, 0.1, 0.88), "front_low": (0.335, 0.1, 0.43)}
     pivots |= {"hind": (-0.43, 0.1, 0.93), "hind_low": (-0.54, 0.11, 0.5)}
+    pivots |= {"front_foot": (0.355, 0, 0), "hind_foot": (-0.5, 0, 0)}
     return Rig(pivots, flank=0.19, stride_seconds=0.7, stoop=(7, 92, -52))
 
 
@@ -243,6 +245,7 @@ def wolf(body: Sculpture) -> Rig:
     pivots |= {"jaw": (0.67, 0, 0.8), "tail": (-0.48, 0, 0.69), "ear": (0.57, 0.068, 0.925)}
     pivots |= {"front": (0.28, 0.1, 0.6), "front_low": (0.28, 0.1, 0.26)}
     pivots |= {"hind": (-0.36, 0.1, 0.62), "hind_low": (-0.45, 0.1, 0.29)}
+    pivots |= {"front_foot": (0.31, 0, 0), "hind_foot": (-0.43, 0, 0)}
     return Rig(pivots, flank=0.16, stride_seconds=0.6, stoop=(7, 62, -22))
 
 
@@ -301,6 +304,7 @@ def bear(body: Sculpture) -> Rig:
     pivots |= {"jaw": (0.97, 0, 0.8), "tail": (-0.84, 0, 0.82), "ear": (0.82, 0.15, 1.06)}
     pivots |= {"front": (0.32, 0.2, 0.78), "front_low": (0.33, 0.22, 0.33)}
     pivots |= {"hind": (-0.52, 0.2, 0.76), "hind_low": (-0.56, 0.23, 0.31)}
+    pivots |= {"front_foot": (0.4, 0, 0), "hind_foot": (-0.54, 0, 0)}
     return Rig(pivots, flank=0.35, stride_seconds=0.85, stoop=(5, 42, 2))
 
 

@@ -94,6 +94,7 @@ def moose(body: Sculpture) -> Rig:
     pivots |= {"jaw": (1.35, 0, 1.77), "tail": (-1.03, 0, 1.6), "ear": (1.13, 0.09, 2.05)}
     pivots |= {"front": (0.45, 0.18, 1.38), "front_low": (0.46, 0.18, 0.68)}
     pivots |= {"hind": (-0.72, 0.18, 1.42), "hind_low": (-0.9, 0.18, 0.78)}
+    pivots |= {"front_foot": (0.48, 0, 0), "hind_foot": (-0.86, 0, 0)}
     return Rig(pivots, flank=0.33, stride_seconds=1.0, stoop=(7, 66, -30))
 
 
@@ -157,6 +158,7 @@ def hare(body: Sculpture) -> Rig:
     pivots |= {"tail": (-0.27, 0, 0.2), "ear": (0.18, 0.022, 0.445)}
     pivots |= {"front": (0.11, 0.04, 0.26), "front_low": (0.115, 0.044, 0.12)}
     pivots |= {"hind": (-0.15, 0.07, 0.25), "hind_low": (-0.25, 0.08, 0.035)}
+    pivots |= {"front_foot": (0.15, 0, 0), "hind_foot": (-0.045, 0, 0)}
     return Rig(pivots, flank=0.085, stride_seconds=0.5, stoop=(16, 66, -30), hops=True)
 
 
@@ -241,4 +243,5 @@ def lynx(body: Sculpture) -> Rig:
     pivots |= {"jaw": (0.45, 0, 0.59), "tail": (-0.39, 0, 0.565), "ear": (0.395, 0.056, 0.69)}
     pivots |= {"front": (0.2, 0.07, 0.47), "front_low": (0.2, 0.07, 0.2)}
     pivots |= {"hind": (-0.28, 0.07, 0.51), "hind_low": (-0.35, 0.076, 0.23)}
+    pivots |= {"front_foot": (0.228, 0, 0), "hind_foot": (-0.32, 0, 0)}
     return Rig(pivots, flank=0.105, stride_seconds=0.55, stoop=(12, 72, -30))
