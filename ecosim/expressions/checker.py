@@ -272,7 +272,7 @@ class Checker:
     def threshold(self, value: Value, against: Value) -> int:
         """In the precision of what it is compared with, so that a gene of 0.1 equals 0.1, as in NumPy."""
         g = self.graph
-        if against.in_32_bits is None or g.levels[value.node]:
+        if against.in_32_bits is None or g.depends_on[value.node]:
             return value.node
         return g.node("select", against.in_32_bits, g.node("single", value.node), value.node)
 

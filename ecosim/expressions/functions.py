@@ -190,7 +190,7 @@ class _Search:
         g = self._graph
         parts = g.conjuncts(condition)
         self._conditions = tuple(
-            g.all_of(p for p in parts if bool(g.levels[p] & OWN) == own) for own in (False, True)
+            g.all_of(p for p in parts if bool(g.depends_on[p] & OWN) == own) for own in (False, True)
         )
 
     def aggregate(self, op: str, *values: int) -> int:
@@ -204,7 +204,7 @@ class _Search:
 
 def _about_neighbour(checker: Checker, tree: ast.expr, node: int) -> int:
     """`count_near(r, infected)` reads as the infected neighbours, but would ask about the row itself."""
-    if checker.graph.levels[node] == OWN:
+    if checker.graph.depends_on[node] == OWN:
         raise checker.text.error(
             "reads this row, and nothing of the neighbour; write other.NAME, or move it out of the function",
             tree,

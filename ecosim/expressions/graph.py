@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ecosim._base import _native
 from ecosim._base._native import lib
 
-# What a node's value depends on, as bits. With neither it is the same for all rows.
+# Whether a node's value depends on the row, and on its neighbour. With neither it is the same for all rows.
 OWN, OTHER = 1, 2
 _FOLDED = "negate abs floor sqrt exp log sin cos add subtract multiply divide modulo power min max atan2"
 _FOLDABLE = frozenset(f"{_FOLDED} single less at_most equal unequal and or".split())
@@ -37,7 +37,8 @@ class Graph:
 
     def __init__(self) -> None:
         self.nodes: list[Node] = []
-        self.levels: list[int] = []
+        self.depends_on: list[int] = []
+        """For each node, the bits `OWN` and `OTHER`."""
         self.labels: dict[int, str] = {}
         """The names under which a message shows a formula's inputs."""
         self._numbers: dict[Node, int] = {}
@@ -50,8 +51,10 @@ class Graph:
         if (node := Node(op, operands, detail)) not in self._numbers:
             self._numbers[node] = len(self.nodes)
             self.nodes.append(node)
-            inherited = reduce(int.__or__, (self.levels[operand] for operand in operands), _LEAVES.get(op, 0))
-            self.levels.append(OWN if op in AGGREGATES else inherited)
+            inherited = reduce(
+                int.__or__, (self.depends_on[operand] for operand in operands), _LEAVES.get(op, 0)
+            )
+            self.depends_on.append(OWN if op in AGGREGATES else inherited)
         return self._numbers[node]
 
     def constant(self, value: float) -> int:

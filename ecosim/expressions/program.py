@@ -72,7 +72,7 @@ class Program:
 
     def _is_outer(self, number: int) -> bool:
         """Whether the program that searches has it. The row's other values are computed from those."""
-        return self._outer is not None and self._graph.levels[number] == OWN and number in self._outer
+        return self._outer is not None and self._graph.depends_on[number] == OWN and number in self._outer
 
     def _needs(self, number: int) -> Sequence[int]:
         """The nodes that this program must have before that one."""
@@ -81,8 +81,8 @@ class Program:
             return ()
         if node.op not in AGGREGATES:
             return node.operands
-        inner = g.reach(node.operands[3:], lambda n: g.nodes[n].operands if g.levels[n] & OTHER else ())
-        return (*node.operands[:3], *(n for n in inner if g.levels[n] == OWN))
+        inner = g.reach(node.operands[3:], lambda n: g.nodes[n].operands if g.depends_on[n] & OTHER else ())
+        return (*node.operands[:3], *(n for n in inner if g.depends_on[n] == OWN))
 
     def _lay_out(self, roots: list[int]) -> None:
         """In rounds: the searches that need only earlier rounds, and then what follows from those."""

@@ -16,6 +16,7 @@ from ecosim.scenarios.fields import (
     Positive,
     Section,
     Several,
+    check_places,
     key,
     problem,
 )
@@ -77,15 +78,7 @@ class Placed(Section):
 
     @model_validator(mode="after")
     def _check_places(self) -> Self:
-        if (self.x is None) != (self.y is None) or (self.x is not None and self.area):
-            raise problem("x", "give x and y, or area, or none of them")
-        for name in ("x", "y"):
-            if (
-                (values := getattr(self, name)) is not None
-                and self.count
-                and len(values) not in (1, self.count)
-            ):
-                raise problem(name, f"must be one number or count = {self.count} numbers")
+        check_places(self, self.count or None)
         return self
 
 

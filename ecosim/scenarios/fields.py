@@ -1,6 +1,7 @@
 """The building blocks of the scenario schema."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Annotated, Any, NoReturn, TypeVar, get_origin
 
 from pydantic import (
@@ -9,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     SerializerFunctionWrapHandler,
     TypeAdapter,
     model_serializer,
@@ -37,6 +39,15 @@ def key(default: Any, meaning: str, unit: str = "", *, start_only: str | None = 
 def declared_of(field: FieldInfo, name: str) -> Any:
     """The `unit` or `start_only` that a key was declared with."""
     return field.json_schema_extra[name] if isinstance(field.json_schema_extra, dict) else None
+
+
+@contextmanager
+def at_key(name: str = "") -> Iterator[None]:
+    """Within a validator, reports a `ScenarioError` as a fault of that key."""
+    try:
+        yield
+    except ScenarioError as error:
+        raise problem(name, str(error)) from None
 
 
 def _no_text_or_flag(value: Any) -> Any:
@@ -73,6 +84,16 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def check_places(section: Any, count: int | None) -> None:
+    """Within a validator, refuse an `x`, `y` and `area` that do not fit each other or the count."""
+    if (section.x is None) != (section.y is None) or (section.x is not None and section.area):
+        raise problem("x", "give x and y, or area, or none of them")
+    for name in ("x", "y"):
+        values = getattr(section, name)
+        if values is not None and count is not None and len(values) not in (1, count):
+            raise problem(name, f"must be one number or count = {count} numbers")
+
+
 class FrozenDict(dict[str, T]):
     """A dict that refuses changes."""
 
@@ -88,6 +109,8 @@ class FrozenDict(dict[str, T]):
         return FrozenDict, (dict(self),)
 
 
+AS_IS = PlainSerializer(lambda value: value)
+"""For a type with a `PlainValidator`, whose values are written out as they are held."""
 Whole = Annotated[int, BeforeValidator(_no_text_or_flag)]
 Real = Annotated[float, BeforeValidator(_no_text_or_flag)]
 Number = Annotated[Real, within(-1e9, 1e9)]

@@ -2,8 +2,7 @@
 
 import keyword
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +11,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     BeforeValidator,
-    PlainSerializer,
     PlainValidator,
     StrictBool,
     model_validator,
@@ -24,7 +22,18 @@ from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.outputs import protect
 from ecosim.expressions import dates
 from ecosim.scenarios.columns import TableName
-from ecosim.scenarios.fields import FrozenDict, Named, Real, Section, Several, Whole, key, problem
+from ecosim.scenarios.fields import (
+    AS_IS,
+    FrozenDict,
+    Named,
+    Real,
+    Section,
+    Several,
+    Whole,
+    at_key,
+    key,
+    problem,
+)
 from ecosim.scenarios.world import (
     World,
     check_codes_differ,
@@ -41,15 +50,6 @@ FILE_KEYS = ("source", "time", "column", "time_unit", "missing")
 """Those from which a driver's `times` and `values` are read."""
 _VECTOR_FILES = (".gpkg", ".shp", ".geojson", ".json")
 _MOST_CLASSES = 255
-
-
-@contextmanager
-def at_key(name: str = "") -> Iterator[None]:
-    """Within a validator, reports a `ScenarioError` as a fault of that key."""
-    try:
-        yield
-    except ScenarioError as error:
-        raise problem(name, str(error)) from None
 
 
 def _kept_as_written(check: Callable[[Any], object]) -> Any:
@@ -77,14 +77,10 @@ def _check_moment(value: Any) -> None:
     dates.simulated_time(value, dates.DEFAULT_START)
 
 
-def _as_is(value: Any) -> Any:
-    return value
-
-
-FormulaText = Annotated[str | float, _kept_as_written(_check_formula), PlainSerializer(_as_is)]
-Interval = Annotated[str, _kept_as_written(_check_interval), PlainSerializer(_as_is)]
-Moment = Annotated[str | float, _kept_as_written(_check_moment), PlainSerializer(_as_is)]
-Date = Annotated[str, _kept_as_written(dates.seconds_since_1970), PlainSerializer(_as_is)]
+FormulaText = Annotated[str | float, _kept_as_written(_check_formula), AS_IS]
+Interval = Annotated[str, _kept_as_written(_check_interval), AS_IS]
+Moment = Annotated[str | float, _kept_as_written(_check_moment), AS_IS]
+Date = Annotated[str, _kept_as_written(dates.seconds_since_1970), AS_IS]
 
 
 def names(most: int, *, in_formulas: bool = True) -> AfterValidator:
@@ -156,11 +152,11 @@ def _check_gap(value: Any) -> None:
         raise ScenarioError(f'must be a number or "{SKIP}", not {brief(value)}')
 
 
-LayerSource = Annotated[str | dict[str, str], PlainValidator(_layer_source), PlainSerializer(_as_is)]
-ClassMember = Annotated[int | str, PlainValidator(_class_member), PlainSerializer(_as_is)]
-FileName = Annotated[str, PlainValidator(_file_name), PlainSerializer(_as_is)]
-TimeUnit = Annotated[str, _kept_as_written(_check_time_unit), PlainSerializer(_as_is)]
-Gap = Annotated[float | str, _kept_as_written(_check_gap), PlainSerializer(_as_is)]
+LayerSource = Annotated[str | dict[str, str], PlainValidator(_layer_source), AS_IS]
+ClassMember = Annotated[int | str, PlainValidator(_class_member), AS_IS]
+FileName = Annotated[str, PlainValidator(_file_name), AS_IS]
+TimeUnit = Annotated[str, _kept_as_written(_check_time_unit), AS_IS]
+Gap = Annotated[float | str, _kept_as_written(_check_gap), AS_IS]
 
 
 class Layer(Section):

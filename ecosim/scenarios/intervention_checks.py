@@ -7,15 +7,15 @@ from ecosim._base.errors import brief, suggest
 from ecosim.expressions import dates
 from ecosim.expressions.syntax import FormulaError
 from ecosim.scenarios import clock, schedule
-from ecosim.scenarios.fields import problem
-from ecosim.scenarios.formulas import Choice, at_key
+from ecosim.scenarios.fields import at_key, problem
+from ecosim.scenarios.formulas import Choice
 from ecosim.scenarios.interventions import Intervention, Kill
 from ecosim.scenarios.plan import Plan, Query
 from ecosim.scenarios.vocabulary import HasFormulas
 from ecosim.tables.codes import check_cause
 
 
-class Steered(HasFormulas, schedule.HasInterventions, clock.HasClock, Protocol):
+class HasSchedule(HasFormulas, schedule.HasInterventions, clock.HasClock, Protocol):
     """What of a `Scenario` its interventions depend on."""
 
     @property
@@ -23,7 +23,7 @@ class Steered(HasFormulas, schedule.HasInterventions, clock.HasClock, Protocol):
     def kinds(self) -> dict[str, tuple[str, int]]: ...
 
 
-def victim_queries(scenario: Steered, plan: Plan, index: int) -> dict[str, Query]:
+def victim_queries(scenario: HasSchedule, plan: Plan, index: int) -> dict[str, Query]:
     """For each table in which an intervention kills by a formula, the rows for which that holds."""
     kill: Kill | None = scenario.interventions[index].kill
     if kill is None or kill.when is None:
@@ -34,14 +34,14 @@ def victim_queries(scenario: Steered, plan: Plan, index: int) -> dict[str, Query
     return {table: plan.query(f"interventions[{index}].kill", one) for table, one in choices.items()}
 
 
-def with_victim_formulas(scenario: Steered, plan: Plan) -> Plan:
+def with_victim_formulas(scenario: HasSchedule, plan: Plan) -> Plan:
     """The plan, which now also holds the `when` of every kill."""
     for index in range(len(scenario.interventions)):
         victim_queries(scenario, plan, index)
     return plan
 
 
-def _check_names(scenario: Steered, one: Intervention, key: str) -> None:
+def _check_names(scenario: HasSchedule, one: Intervention, key: str) -> None:
     kinds = scenario.kinds()
     named = {"spawn": (one.spawn.species,) if one.spawn else (), "kill": one.kill and one.kill.species}
     for part, names in named.items():
@@ -57,7 +57,7 @@ def _check_names(scenario: Steered, one: Intervention, key: str) -> None:
         check_cause(one.kill.cause if one.kill else "removed")
 
 
-def check_interventions(scenario: Steered) -> None:
+def check_interventions(scenario: HasSchedule) -> None:
     """Within a validator."""
     for index, one in enumerate(scenario.interventions):
         key = f"interventions[{index}]"
@@ -73,7 +73,7 @@ def check_interventions(scenario: Steered) -> None:
         raise problem(error.key, error.reason) from None
 
 
-def late_interventions(scenario: Steered) -> Iterator[tuple[str, str]]:
+def late_interventions(scenario: HasSchedule) -> Iterator[tuple[str, str]]:
     """The key of each that the calendar puts past the duration, and the words for that."""
     for index, one in enumerate(scenario.interventions):
         if isinstance(one.at, str) or clock.is_dated(scenario):

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     Field,
-    PlainSerializer,
     PlainValidator,
     StrictBool,
     TypeAdapter,
@@ -20,6 +19,7 @@ from ecosim._base.errors import ScenarioError, brief, suggest
 from ecosim._base.validation import explain
 from ecosim.expressions import dates
 from ecosim.scenarios.fields import (
+    AS_IS,
     Amount,
     Area,
     Count,
@@ -31,11 +31,13 @@ from ecosim.scenarios.fields import (
     Several,
     Share,
     Whole,
+    at_key,
+    check_places,
     key,
     problem,
     within,
 )
-from ecosim.scenarios.formulas import FormulaText, at_key
+from ecosim.scenarios.formulas import FormulaText
 from ecosim.scenarios.quantities import as_stored
 
 GroundKind = Literal["grass", "bare", "water", "blocked"]
@@ -65,7 +67,7 @@ def _read_by(read: Callable[[Any], Any]) -> tuple[Any, Any]:
         with at_key():
             return read(value)
 
-    return PlainValidator(validate), PlainSerializer(lambda value: value)
+    return PlainValidator(validate), AS_IS
 
 
 def _time(value: Any) -> float | str:
@@ -131,12 +133,7 @@ class Spawn(Section):
 
     @model_validator(mode="after")
     def _check_place(self) -> Self:
-        if (self.x is None) != (self.y is None) or (self.x is not None and self.area):
-            raise problem("x", "give x and y, or area, or none of them")
-        for name in ("x", "y"):
-            values = getattr(self, name)
-            if values is not None and isinstance(self.count, int) and len(values) not in (1, self.count):
-                raise problem(name, f"must be one number or {self.count} numbers")
+        check_places(self, self.count if isinstance(self.count, int) else None)
         return self
 
 

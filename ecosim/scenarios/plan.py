@@ -197,7 +197,7 @@ class Plan:
             # What it asks of the whole world goes first, since that can spare the pass over the rows.
             parts = g.conjuncts(when.node)
             of_world, of_row = (
-                g.all_of(part for part in parts if bool(g.levels[part]) == own) for own in (False, True)
+                g.all_of(part for part in parts if bool(g.depends_on[part]) == own) for own in (False, True)
             )
             conditions = [replace(when, node=of_world), *conditions, replace(when, node=of_row)]
         return Query(choice.table, tuple(one for one in conditions if one.node != g.one))

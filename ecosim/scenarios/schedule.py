@@ -16,7 +16,7 @@ import numpy as np
 from ecosim._base import units
 from ecosim._base.errors import ScenarioError
 from ecosim.expressions import dates
-from ecosim.scenarios.formulas import at_key
+from ecosim.scenarios.fields import at_key
 from ecosim.scenarios.interventions import Intervention
 
 _LEAP_YEAR = 2000

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import (
     BeforeValidator,
-    PlainSerializer,
     PlainValidator,
     StrictBool,
     TypeAdapter,
@@ -20,6 +19,7 @@ from pydantic import (
 from ecosim._base.errors import suggest
 from ecosim._base.outputs import protect
 from ecosim.scenarios.fields import (
+    AS_IS,
     Amount,
     Named,
     Number,
@@ -107,8 +107,8 @@ def check_codes_differ(classes: Mapping[str, tuple[int | str, ...]]) -> None:
                 raise problem("classes", f"the code {code} is both {seen[code]} and {name}")
 
 
-Code = Annotated[int | str, PlainValidator(code_or_colour), PlainSerializer(lambda code: code)]
-RasterSource = Annotated[str, PlainValidator(raster_source), PlainSerializer(lambda source: source)]
+Code = Annotated[int | str, PlainValidator(code_or_colour), AS_IS]
+RasterSource = Annotated[str, PlainValidator(raster_source), AS_IS]
 
 
 class World(Section):

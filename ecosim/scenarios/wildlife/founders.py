@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from ecosim._base import units
-from ecosim.scenarios.fields import Number, Real, Section, Whole, key, problem, within
-from ecosim.scenarios.formulas import at_key
+from ecosim.scenarios.fields import Number, Real, Section, Whole, at_key, key, problem, within
 
 
 def _in_metres(value: Any) -> Any:

@@ -74,7 +74,7 @@ class WildPlan(Plan):
         """A product's factor that differs between cells, and the one that is the same for all."""
         g = self.graph
         op, operands, _ = g.nodes[node]
-        if not g.levels[node]:
+        if not g.depends_on[node]:
             return g.one, node
         if op not in ("multiply", "divide"):
             return node, g.one

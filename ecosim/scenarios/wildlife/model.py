@@ -9,8 +9,8 @@ from ecosim._base import units
 from ecosim._base._native import lib
 from ecosim._base.errors import brief, suggest
 from ecosim.scenarios import clock
-from ecosim.scenarios.fields import FrozenDict, Named, Real, key, problem, within
-from ecosim.scenarios.formulas import at_key, names
+from ecosim.scenarios.fields import FrozenDict, Named, Real, at_key, key, problem, within
+from ecosim.scenarios.formulas import names
 from ecosim.scenarios.genomes import genome_columns
 from ecosim.scenarios.model import MODELS, Scenario
 from ecosim.scenarios.parameters import fields_of

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from ecosim._base._native import lib
 from ecosim.expressions import dates
-from ecosim.scenarios.fields import BY_SPAWN, Named, Positive, Section, key, problem
-from ecosim.scenarios.formulas import FormulaText, at_key, names
+from ecosim.scenarios.fields import BY_SPAWN, Named, Positive, Section, at_key, key, problem
+from ecosim.scenarios.formulas import FormulaText, names
 from ecosim.scenarios.genomes import GENOME, Genome
 from ecosim.scenarios.parameters import Numbers, with_parameters
 from ecosim.scenarios.rules import DEFAULTS
