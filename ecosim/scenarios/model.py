@@ -308,13 +308,22 @@ def plan_of(scenario: Scenario) -> Plan:
     return with_victim_formulas(scenario, scenario._plan())  # noqa: SLF001
 
 
-def orders(scenario: Scenario) -> dict[str, list[str]]:
-    """The names in each table whose order changes results."""
+def main_orders(scenario: Scenario) -> dict[str, list[str]]:
+    """Those of `orders` that go into a sweep's `id`. Adding one would change the `id` of stored sweeps."""
     found = {table: list(getattr(scenario, table)) for table in ("species", "layers", "drivers", "processes")}
     if scenario.model != "thesis":
         found["forage"] = list(scenario.labels()["forage"])
         for name, species in scenario.species.items():
             found[f"species.{name}"] = [*species.eats, *species.mortality]
+    return found
+
+
+def orders(scenario: Scenario) -> dict[str, list[str]]:
+    """The names in each table whose order changes results."""
+    found = main_orders(scenario) | {"hives": list(scenario.hives), "plants": list(scenario.plants)}
+    found["columns"] = [name for name, column in scenario.columns.items() if column.heritable]
+    if scenario.model == "thesis":
+        found |= {f"markers of {name}": list(species.markers) for name, species in scenario.species.items()}
     return found
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ecosim._base.version import __version__
 from ecosim.scenarios.loader import names_files
-from ecosim.scenarios.model import validate
+from ecosim.scenarios.model import orders, validate
 from ecosim.scenarios.overlays import overlay
 from ecosim.storage.store import model_version
 from ecosim.sweeps.fingerprint import METHOD, PYTHON, fingerprint, matches_method_2
@@ -74,11 +74,15 @@ def changed_values(old: Any, new: Any, key: str = "") -> Iterator[str]:
 def differences(old: Manifest, new: Manifest) -> list[str]:
     """In words, whatever could make the results of the two differ, but for the code of users' functions."""
     # Keys that were added since the sweep began count as having had their defaults.
-    today = validate(old["scenario"]).model_dump(mode="json", exclude_none=True, exclude={"description"})
+    earlier = validate(old["scenario"])
+    today = earlier.model_dump(mode="json", exclude_none=True, exclude={"description"})
     drop_read_files(today)
     identity = old["identity"] | {"scenario": overlay(today, old["identity"]["scenario"])}
     unsaid = {"independent_seeds": False}
-    return list(changed_values(unsaid | identity, unsaid | new["identity"]))
+    if found := list(changed_values(unsaid | identity, unsaid | new["identity"])):
+        return found
+    was, now = orders(earlier), orders(validate(new["scenario"]))
+    return [f"the order of the {table} differs" for table in was if was[table] != now[table]]
 
 
 def function_change(old: Manifest, functions: Mapping[str, Any]) -> str:

@@ -17,7 +17,7 @@ from ecosim._base.outputs import atomic_output
 from ecosim.engine.footprint import require_memory
 from ecosim.engine.interventions import check_places
 from ecosim.scenarios import Scenario, clock
-from ecosim.scenarios.model import orders, validate
+from ecosim.scenarios.model import main_orders, validate
 from ecosim.scenarios.world import ArrayRaster
 from ecosim.simulation import Simulation
 from ecosim.sweeps.design import Design
@@ -107,7 +107,7 @@ class Start:
             layer["source"] = raster_identity(layer["source"])
         drop_read_files(values)
         ordered = {
-            table: names for table, names in orders(self.scenario).items() if names or table == "species"
+            table: names for table, names in main_orders(self.scenario).items() if names or table == "species"
         }
         return {"scenario": values} | {f"order of {table}": names for table, names in ordered.items()}
 
