@@ -7,8 +7,7 @@ import statistics
 import time
 
 import ecosim
-from benchmarks.recording import warmed_up
-from benchmarks.workloads import figure_4_16
+from benchmarks.workloads import figure_4_16, warmed_up
 
 SIZES = (100, 10_000, 100_000)
 WORK, ROUNDS = 2_000_000, 7  # entity-steps in a round

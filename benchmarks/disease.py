@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 
 import ecosim
-from benchmarks.recording import costs, warmed_up
-from benchmarks.workloads import figure_4_16
+from benchmarks.timing import costs
+from benchmarks.workloads import figure_4_16, warmed_up
 
 PAGE, SECONDS = Path(__file__).parents[1] / "docs" / "steering.md", 30
 

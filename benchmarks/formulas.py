@@ -17,7 +17,7 @@ import numpy as np
 
 import ecosim
 from benchmarks.timing import Timer, side_by_side
-from benchmarks.workloads import WARM_UP, figure_4_16
+from benchmarks.workloads import WARM_UP, figure_4_16, warmed_up
 from ecosim._base import _native
 from ecosim._base._native import lib
 from ecosim.engine.formulas import Compiler
@@ -32,16 +32,14 @@ HAZARD = (
 )
 
 
-def warmed_up(animals: int, keys: dict[str, Any] | None = None) -> ecosim.Simulation:
-    """With its rules held back until now, so that all contenders start from the same animals."""
+def with_rules(animals: int, keys: dict[str, Any] | None = None) -> ecosim.Simulation:
+    """Warmed up with its rules held back, so that all contenders start from the same animals."""
     scenario = figure_4_16(animals).replace(keys or {})
     held = {
         f"processes.{name}.when": f"time > {WARM_UP} * second and ({one.when or 1})"
         for name, one in scenario.processes.items()
     }
-    sim = ecosim.Simulation(scenario.replace(held), seed=1, threads=1)
-    sim.step(round(WARM_UP / scenario.dt))
-    return sim
+    return warmed_up(scenario.replace(held))
 
 
 def run_cost(sim: ecosim.Simulation, seconds: float, *, threads: int = 1, hooks: Any = None) -> Timer:
@@ -61,7 +59,7 @@ def diseased(animals: int, more: dict[str, Any] | None = None) -> ecosim.Simulat
     """With the disease of the manual, and a fifth of the animals infected."""
     documented = tomllib.loads(re.findall(r"```toml\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[0])
     keys = {key: documented[key] for key in ("parameters", "columns", "processes", "series")}
-    sim = warmed_up(animals, keys | (more or {}))
+    sim = with_rules(animals, keys | (more or {}))
     with sim.animals.edit("infected") as infected:
         infected[:] = sim.random("first cases", sim.animals["id"]) < 0.2
     return sim
@@ -140,15 +138,15 @@ def hazard_as_formula(sim: ecosim.Simulation) -> Timer:
 
 
 def comparisons() -> Iterator[tuple[str, Timer, Timer]]:
-    bare = warmed_up(100_000, {"layers.danger.value": "logistic(elevation / m)"})
+    bare = with_rules(100_000, {"layers.danger.value": "logistic(elevation / m)"})
     yield "disease / no disease, 1e5", run_cost(diseased(100_000), 12.8), run_cost(bare, 12.8)
-    small = warmed_up(10_000)
+    small = with_rules(10_000)
     for sight in SIGHTS:
         hooked = run_cost(small, 3, hooks=ecosim.every(partial(boid_hook, sight=sight), steps=1))
         yield (
             f"boids at {sight:g} m: hook / rules, 1e4",
             hooked,
-            run_cost(warmed_up(10_000, boid_rules(sight)), 3),
+            run_cost(with_rules(10_000, boid_rules(sight)), 3),
         )
         yield f"boids at {sight:g} m: hook / no boids, 1e4", hooked, run_cost(small, 3)
     formula = hazard_as_formula(bare)

@@ -6,35 +6,13 @@ import json
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import ecosim
-from benchmarks.workloads import WARM_UP, figure_4_16
+from benchmarks.timing import costs
+from benchmarks.workloads import figure_4_16, warmed_up
 
 SECONDS = {1_000: 880, 10_000: 200, 100_000: 40}  # the smallest runs to the end of the thesis's 1000 s
-
-
-def costs(
-    sim: ecosim.Simulation, ways: dict[str, Callable[[ecosim.Simulation], object]], repeats: int
-) -> dict:
-    """The median wall-clock and processor seconds of each way, taken in turn on forks of `sim`."""
-    taken: dict[str, list[tuple[float, float]]] = {name: [] for name in ways}
-    for _ in range(repeats):
-        for name, way in ways.items():
-            with sim.fork() as fork:
-                wall, processor = time.perf_counter(), time.process_time()
-                way(fork)
-                taken[name].append((time.perf_counter() - wall, time.process_time() - processor))
-    return {
-        name: [statistics.median(part) for part in zip(*pairs, strict=True)] for name, pairs in taken.items()
-    }
-
-
-def warmed_up(scenario: ecosim.Scenario) -> ecosim.Simulation:
-    sim = ecosim.Simulation(scenario, seed=1, threads=1)
-    sim.step(round(WARM_UP / scenario.dt))
-    return sim
 
 
 def write_plainly(path: Path, size: int) -> None:

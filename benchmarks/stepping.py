@@ -1,19 +1,17 @@
-"""The step: against Mesa and Numba, over sizes and threads, and in a crowd."""
+"""The thesis model's step: against Mesa and Numba, over sizes and threads, and in a crowd."""
 
 import argparse
 import functools
-import json
 import statistics
 import time
 from collections.abc import Iterator
-from typing import Any
 
 import ecosim
 from benchmarks.memory import bytes_an_animal
+from benchmarks.ratios import Row, printed, ratio
 from benchmarks.timing import Timer, side_by_side, step_cost
 from benchmarks.workloads import BUSHES, MIX, WARM_UP, figure_4_16
 
-Row = dict[str, Any]
 WINDOW = 128  # steps; a multiple of the time between sorts of the rows, so each window pays its share
 SIZES = (100, 1_000, 10_000, 100_000, 1_000_000)
 THESIS_OBJECTS = (500, 2_000, 7_000)  # animals and bushes together
@@ -45,11 +43,6 @@ def baseline(name: str, animals: int, steps: int) -> Timer:
     model = {"Mesa": in_mesa, "Numba": in_numba}[name].Model.from_simulation(warmed_up(animals))
     model.step(2)  # Numba compiles and sorts here
     return lambda: step_cost(model, steps)
-
-
-def ratio(name: str, first: Timer, second: Timer, rounds: int, **target: float) -> Row:
-    value, *costs = side_by_side(first, second, rounds)
-    return {"name": name, "value": value, "nanoseconds": costs} | target
 
 
 def build_time_in_steps(step_nanoseconds: float) -> Row:
@@ -97,16 +90,6 @@ def throughput(largest: bool) -> Iterator[Row]:
         }
 
 
-def line(row: Row) -> str:
-    costs = "{:,.1f} / {:,.1f} ns".format(*row["nanoseconds"]) if "nanoseconds" in row else ""
-    verdict = ""
-    if "at_least" in row or "at_most" in row:
-        met = row.get("at_least", 0) <= row["value"] <= row.get("at_most", row["value"])
-        bound = f"at least {row['at_least']}" if "at_least" in row else f"at most {row['at_most']}"
-        verdict = f"{bound}: {'met' if met else 'MISSED'}"
-    return f"{row['name']:<44}{row['value']:>10,.2f}  {costs:<24}{verdict}".rstrip()
-
-
 def plot(rows: list[Row], path: str) -> None:
     from matplotlib.figure import Figure
 
@@ -138,14 +121,8 @@ def main() -> None:
     parser.add_argument("--small", action="store_true", help="leave out the million animals")
     parser.add_argument("--plot", metavar="PNG", help="draw speed against size")
     options = parser.parse_args()
-    rows = []
-    for measurements in (targets(options.rounds, not options.small), throughput(not options.small)):
-        for row in measurements:
-            rows.append(row)
-            if not options.json:
-                print(line(row), flush=True)
-    if options.json:
-        print(json.dumps(rows, indent=1))
+    largest = not options.small
+    rows = printed(targets(options.rounds, largest), throughput(largest), as_json=options.json)
     if options.plot:
         plot(rows, options.plot)
 

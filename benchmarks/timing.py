@@ -42,3 +42,17 @@ def side_by_side(first: Timer, second: Timer, rounds: int) -> tuple[float, float
     pairs = [(first(), second()) for _ in range(rounds)]
     ratios = [a / b for a, b in pairs]
     return statistics.median(ratios), *map(statistics.median, zip(*pairs, strict=True))
+
+
+def costs(sim: Any, ways: dict[str, Callable[[Any], object]], repeats: int) -> dict:
+    """The median wall-clock and processor seconds of each way, taken in turn on forks of `sim`."""
+    taken: dict[str, list[tuple[float, float]]] = {name: [] for name in ways}
+    for _ in range(repeats):
+        for name, way in ways.items():
+            with sim.fork() as fork:
+                wall, processor = time.perf_counter(), time.process_time()
+                way(fork)
+                taken[name].append((time.perf_counter() - wall, time.process_time() - processor))
+    return {
+        name: [statistics.median(part) for part in zip(*pairs, strict=True)] for name, pairs in taken.items()
+    }

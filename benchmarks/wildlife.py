@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-import json
 import sys
 import time
 from collections.abc import Iterator
@@ -10,7 +9,8 @@ from collections.abc import Iterator
 import ecosim
 from benchmarks.baselines import in_slim
 from benchmarks.memory import bytes_an_animal
-from benchmarks.stepping import WINDOW, Row, core, line, ratio
+from benchmarks.ratios import Row, printed, ratio
+from benchmarks.stepping import WINDOW, core
 from benchmarks.timing import Timer, step_cost
 from benchmarks.workloads import island
 
@@ -99,14 +99,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--small", action="store_true", help="leave out the million animals")
     options = parser.parse_args()
-    rows = []
-    for measurements in (targets(options.rounds), sizes(options.rounds, not options.small)):
-        for row in measurements:
-            rows.append(row)
-            if not options.json:
-                print(line(row), flush=True)
-    if options.json:
-        print(json.dumps(rows, indent=1))
+    printed(targets(options.rounds), sizes(options.rounds, not options.small), as_json=options.json)
 
 
 if __name__ == "__main__":

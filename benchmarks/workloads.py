@@ -32,3 +32,10 @@ def island(*, animals: int = 1, area: int = 1) -> ecosim.Scenario:
         | {"world.size": [68_000, 8_000 * area]}
         | {"forage.browse.capacity": f"{800 * max(animals / area, 1)} * MJ / ha"}
     )
+
+
+def warmed_up(scenario: ecosim.Scenario) -> ecosim.Simulation:
+    """A thesis scenario on one thread, stepped past its warm-up."""
+    sim = ecosim.Simulation(scenario, seed=1, threads=1)
+    sim.step(round(WARM_UP / scenario.dt))
+    return sim

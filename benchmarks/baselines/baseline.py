@@ -1,4 +1,4 @@
-"""What the baselines share: their interface, and the state that they start from."""
+"""What the thesis model's baselines share: their interface, and the state that they start from."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -141,11 +141,22 @@ _EXTENSIONS = (
     "sense_every",
     "food_memory",
     "newborn_carcass_share",
+    "newborn_hunger",
+    "newborn_thirst",
+    "flees_own_kind",
+    "genome",
 )
 
 
 def _refuse_extensions(scenario: ecosim.Scenario) -> None:
-    used = [] if scenario.food.grass.capacity is None else ["food.grass.capacity"]
+    if scenario.model != "thesis":
+        raise ScenarioError("model: these baselines have only the rules of the thesis model")
+    limits = {
+        "food.grass.capacity": scenario.food.grass.capacity,
+        "rules.shortest_leg": scenario.rules.shortest_leg,
+    }
+    used = [key for key, value in limits.items() if value is not None]
+    used += [table for table in ("hives", "processes", "interventions") if getattr(scenario, table)]
     for name, species in scenario.species.items():
         keys = [key for key in _EXTENSIONS if getattr(species, key) != Species.model_fields[key].default]
         keys += [f"genes.{key}" for key, gene in species.genes if gene and key not in Genes._fields]

@@ -162,3 +162,13 @@ def test_numba_grows_its_tables_and_stops_at_max_animals():
 def test_rules_beyond_the_paper_are_refused(model):
     with pytest.raises(ScenarioError, match=r"species\.wolf\.lifespan"):
         model(WORLD.replace({"species.wolf.lifespan": 100}), seed=1)
+    for key, value in {
+        "species.wolf.newborn_hunger": 0,
+        "rules.shortest_leg": "1 m",
+        "processes": {"plague": {"kill": "plague"}},
+        "interventions": [{"at": 1, "kill": {"count": 1}}],
+    }.items():
+        with pytest.raises(ScenarioError, match=f"^{key}: the baselines"):
+            model(WORLD.replace({key: value}), seed=1)
+    with pytest.raises(ScenarioError, match="only the rules of the thesis model"):
+        model(ecosim.scenario("island"), seed=1)
