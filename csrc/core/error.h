@@ -1,3 +1,4 @@
+/* How a function fails: it returns a status, and leaves a message for its thread. */
 #ifndef ES_ERROR_H
 #define ES_ERROR_H
 

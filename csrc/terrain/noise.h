@@ -1,3 +1,4 @@
+/* Smooth noise, from which landscapes are generated. */
 #ifndef ES_NOISE_H
 #define ES_NOISE_H
 

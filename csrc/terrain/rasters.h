@@ -1,3 +1,4 @@
+/* Checks of a terrain's rasters, and of what can be walked on. */
 #ifndef ES_RASTERS_H
 #define ES_RASTERS_H
 

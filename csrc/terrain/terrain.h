@@ -56,7 +56,7 @@ ES_INLINE float es_gap_metres(const es_terrain *terrain, int gap, float deductio
     return es_select(gap > 0, (float)gap * terrain->rasters.cell_size - deduction, -INFINITY);
 }
 
-/* Looks at one raster of gaps, for some of a block's points. */
+/* A sounding is one point's look at a raster of gaps. These are those of some of a block's points. */
 typedef struct {
     const uint8_t *gaps;
     int32_t cell[ES_BLOCK];

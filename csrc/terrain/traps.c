@@ -1,4 +1,4 @@
-/* Counts the places at which an animal would be in trouble, so that Python can warn of it. */
+/* Counts the places at which an animal would be in trouble, for the warnings of engine/terrain_traps.py. */
 #include "terrain/terrain.h"
 
 enum { DIRECTIONS = 64, STRIDE = 25 }; /* with no common factor, so each try is far from the last */
