@@ -7,7 +7,7 @@ from scipy import stats
 
 import ecosim
 
-HOUR, DAY, YEAR = 3600, 86_400, 365.25 * 86_400
+DAY, YEAR = 86_400, 365.25 * 86_400
 ERRORS = 4  # a right answer lies further off once in 16,000 trials
 LEAST_P = 1e-4
 

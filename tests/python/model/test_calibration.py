@@ -1,3 +1,5 @@
+"""The thesis model's deaths in its calibration run. `ecosim.calibrate` has a folder of its own."""
+
 import numpy as np
 import pytest
 
