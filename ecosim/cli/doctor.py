@@ -4,12 +4,14 @@ import importlib.util
 import platform
 import sys
 import tempfile
+from collections.abc import Callable
 
 import typer
 
 import ecosim
 from ecosim._base import machine
 from ecosim.cli import self_checks
+from ecosim.storage.store import model_version
 
 _WRONG_RESULTS = (
     "error: this installation does not compute what ecosim computes elsewhere, so do not use its results."
@@ -31,15 +33,23 @@ def _egl_devices() -> str:
         return f"none, so only rendering will not work: {error}"
 
 
-def _wrong_digests() -> list[str]:
-    """The ways of stepping that miss the pinned digest."""
+def _misses(stepped: Callable[..., "ecosim.Simulation"], pinned: str) -> str:
+    """Which ways of stepping miss a pinned digest; empty if none does."""
     ways = {(1, False), (1, machine.vector_path()), (self_checks.THREADS, machine.vector_path())}
-    return [
+    wrong = [
         f"{digest} with threads={threads} on the {'AVX2' if vector else 'plain'} path"
         for threads, vector in sorted(ways)
-        if (digest := self_checks.stepped(threads=threads, vector=vector).digest())
-        != self_checks.DIGESTS[ecosim.model_version]
+        if (digest := stepped(threads=threads, vector=vector).digest()) != pinned
     ]
+    return f"not {pinned}, but {'; '.join(wrong)}" if wrong else ""
+
+
+def _wrong_results() -> str:
+    """Of the first model that has any."""
+    if wrong := _misses(self_checks.stepped, self_checks.DIGESTS[model_version("thesis")]):
+        return wrong
+    wrong = _misses(self_checks.stepped_wildlife, self_checks.WILDLIFE_DIGESTS[model_version("wildlife")])
+    return wrong and f"for wildlife {wrong}"
 
 
 def _picture() -> str:
@@ -74,8 +84,8 @@ def doctor() -> None:
         ("GIS vectors", ["rasterio", "pyogrio", "shapely"]),
     ):
         _say(what, "yes" if all(map(importlib.util.find_spec, packages)) else "no: pip install 'ecosim[gis]'")
-    pinned, wrong = self_checks.DIGESTS[ecosim.model_version], _wrong_digests()
-    _say("results", f"WRONG: not {pinned}, but {'; '.join(wrong)}" if wrong else f"right (digest {pinned})")
+    pinned, wrong = self_checks.DIGESTS[ecosim.model_version], _wrong_results()
+    _say("results", f"WRONG: {wrong}" if wrong else f"right (digest {pinned})")
     _say("EGL devices", _egl_devices())
     _say("picture", _picture())
     if wrong:

@@ -1,4 +1,4 @@
-"""A small simulation and a small picture whose right results are known, for `ecosim doctor`."""
+"""Small simulations of both models and a small picture, with their right results, for `ecosim doctor`."""
 
 from pathlib import Path
 
@@ -9,7 +9,9 @@ import ecosim
 from ecosim.simulation.context import Context
 from ecosim.simulation.simulation import simulation_of
 
-DIGESTS = {1: "00e905cf8ce2f7a7"}  # by model version
+# Each by its model's version.
+DIGESTS = {1: "00e905cf8ce2f7a7"}
+WILDLIFE_DIGESTS = {1: "c7ac4ec690200b20"}
 REFERENCE = Path(__file__).with_name("reference.png")  # `python -m scripts.reference_picture` draws it
 THREADS = 2
 # Drivers differ at edges and in fine texture, so a pixel of the reference is the mean of a block of pixels.
@@ -25,16 +27,24 @@ _BUSY = {
     "species.wolf.count": 300,
     "food.bushes.count": 2000,
 }
-_STEPS = 600
+
+
+def _after(steps: int, scenario: "ecosim.Scenario", threads: int, vector: bool) -> "ecosim.Simulation":
+    context = Context.at_start(scenario, 1, threads)
+    context.engine.execute_with(threads=threads, vector=vector)
+    sim = simulation_of(context)
+    sim.step(steps)
+    return sim
 
 
 def stepped(*, threads: int, vector: bool) -> "ecosim.Simulation":
-    """The simulation whose digest is pinned."""
-    context = Context.at_start(ecosim.scenario("pollination").replace(_BUSY), 1, threads)
-    context.engine.execute_with(threads=threads, vector=vector)
-    sim = simulation_of(context)
-    sim.step(_STEPS)
-    return sim
+    """The thesis model's simulation whose digest is pinned."""
+    return _after(600, ecosim.scenario("pollination").replace(_BUSY), threads, vector)
+
+
+def stepped_wildlife(*, threads: int, vector: bool) -> "ecosim.Simulation":
+    """The wildlife model's. It evaluates formulas, which the other does not."""
+    return _after(100, ecosim.scenario("reintroduction"), threads, vector)
 
 
 def picture(**style_changes: object) -> NDArray[np.uint8]:

@@ -54,6 +54,20 @@ def test_one_wrong_bit_on_one_path_is_a_failure(doctor, monkeypatch):
     assert re.fullmatch(r"WRONG: not \w+, but \w+ with threads=2 on the \w+ path", findings["results"])
 
 
+def test_so_is_one_in_the_wildlife_model_alone(doctor, monkeypatch):
+    def stepped(**way):
+        sim = sound(**way)
+        with sim.animals.edit("reserve") as reserve:
+            reserve[0] = np.nextafter(reserve[0], 0)
+        return sim
+
+    sound = self_checks.stepped_wildlife
+    monkeypatch.setattr(self_checks, "stepped_wildlife", stepped)
+    status, findings, errors = doctor()
+    assert (status, "do not use its results" in errors) == (1, True)
+    assert findings["results"].startswith(f"WRONG: for wildlife not {self_checks.WILDLIFE_DIGESTS[1]}, but")
+
+
 def test_a_wrong_picture_is_reported_and_kept(doctor, monkeypatch, tmp_path):
     upside_down = self_checks.picture()[::-1]
     monkeypatch.setattr(self_checks, "picture", lambda: upside_down)
