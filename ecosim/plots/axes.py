@@ -78,9 +78,9 @@ def new_axes(size: tuple[float, float] = FIGURE_SIZE) -> Axes:
     return Figure(figsize=size, layout=_LAYOUT).subplots()
 
 
-def inches_of(ax: Axes) -> tuple[float, float]:
-    """The width and height that the axes have for now; a layout may still change them."""
-    width, height = np.multiply(ax.get_position().size, ax.figure.bbox.size) / ax.figure.dpi
+def inches_of(ax: Axes, *, original: bool = False) -> tuple[float, float]:
+    """The width and height that the axes have for now; if `original`, before a map's shape narrows them."""
+    width, height = np.multiply(ax.get_position(original).size, ax.figure.bbox.size) / ax.figure.dpi
     return float(width), float(height)
 
 

@@ -1,6 +1,7 @@
 """What lies under and over the data of every map: land cover, hill shading and the frame."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,6 +27,8 @@ _MOST_PIXELS = 2000  # along a side of the background
 _PLAIN = {"land": "#d6d6d6", "water": "#5b93c4", NO_DATA: "#ffffff"}
 _SHADE_ORDER = 1.5  # above images and heat maps, below lines and dots
 _MOST_CLASSES_NAMED = 30
+_PANEL_INCHES = 3.5  # axes that are narrower are one panel of several
+_LETTER = 0.55  # the mean width of a letter, in ems
 _OPEN_WATER = "#adc9e2"  # paler than any colour of the usual colour map
 _WATER, _NO_DATA = Terrain.GROUND.index("water"), Terrain.COVER.index("nodata")
 
@@ -80,6 +83,15 @@ def map_axes(
     map_marks.label_axes(ax, terrain, style)
     map_marks.add_marks(ax, terrain, style)
     return ax
+
+
+def map_title(ax: Axes, text: str, aside: str = "") -> None:
+    """Under that of an earlier map on these axes. In a narrow panel it is wrapped, and has no `aside`."""
+    room = axes.inches_of(ax, original=True)[0]
+    if room < _PANEL_INCHES:
+        letters = int(72 * room / (_LETTER * FontProperties(size="medium").get_size_in_points()))
+        text, aside = textwrap.fill(text, max(letters, 20), break_on_hyphens=False), ""
+    axes.title(ax, f"{ax.get_title('left')}\n{text}{aside}".removeprefix("\n"))
 
 
 def lay_water_over(ax: Axes, terrain: Terrain) -> None:
@@ -139,7 +151,7 @@ def cover_legend(ax: Axes, names: Sequence[str], colors: Any) -> None:
     """Below the axes, so that the plot's own legend keeps its place."""
     em = FontProperties(size="small").get_size_in_points()
     room = 72 * axes.inches_of(ax)[0]
-    columns = max(1, int(room // (em * (0.55 * max(map(len, names)) + 2.4))))
+    columns = max(1, int(room // (em * (_LETTER * max(map(len, names)) + 2.4))))
     box = _LegendBelow(
         ax,
         [Patch(facecolor=color, edgecolor="0.5", linewidth=0.4) for color in colors],

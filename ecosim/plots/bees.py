@@ -59,7 +59,8 @@ class BeePlots(PlotsOfRun):
                 rasterized=True,
                 **size,
             )
-            axes.color_bar(ax, dots, "Visits to the plant")
+            if style.color_bar:
+                axes.color_bar(ax, dots, "Visits to the plant")
         homes = hive_marks(ax, hives["x"], hives["y"])
         ax.legend(
             [homes, unvisited],

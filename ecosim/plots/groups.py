@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
-from matplotlib.colors import to_rgba
 from matplotlib.dates import date2num
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
@@ -14,7 +13,7 @@ from ecosim import analysis
 from ecosim._base.units import Instant
 from ecosim.analysis.choices import time_span
 from ecosim.plots import axes
-from ecosim.plots.basemap import halo, map_axes
+from ecosim.plots.basemap import halo, map_axes, map_title
 from ecosim.plots.map_style import Look, MapStyle, as_map_style
 from ecosim.plots.species import PlotsOfRun
 from ecosim.scenarios import clock
@@ -25,6 +24,13 @@ _COUNTS = {
     "mean_size": "mean size of a group",
     "typical_size": "size for the average animal",
 }
+
+
+def _outlines(ax: Axes, circles: list[Circle], colors: Any) -> None:
+    """Not filled, which would change the colours of a map below."""
+    rings = PatchCollection(circles, facecolor="none", edgecolor=colors, linewidth=1.2, zorder=2)
+    rings.set_path_effects(halo(2.4))
+    ax.add_collection(rings, autolim=False)
 
 
 class GroupPlots(PlotsOfRun):
@@ -92,12 +98,10 @@ class GroupPlots(PlotsOfRun):
         if moment is None:
             self._homes_by_date(ax, homes, circles, style)
         else:
-            (color,) = self._colors([name])
-            discs = PatchCollection(circles, facecolor=to_rgba(color, 0.15), edgecolor=color, zorder=2)
-            ax.add_collection(discs, autolim=False)
+            _outlines(ax, circles, self._colors([name]))
             for x, y, size in homes[["home_x", "home_y", "mean_size"]].to_numpy():
                 ax.text(x, y, f"{size:.0f}", ha="center", va="center", path_effects=halo(2.5), clip_on=True)
-        axes.title(
+        map_title(
             ax,
             f"Homes: {name}" + ("" if moment is None else f" at {clock.moment_text(run.scenario, moment)}"),
         )
@@ -111,9 +115,7 @@ class GroupPlots(PlotsOfRun):
         dots = ax.scatter(
             homes["home_x"], homes["home_y"], area, held, vmin=first, vmax=last, zorder=3, **look
         )
-        colors = dots.to_rgba(held)
-        ax.add_collection(
-            PatchCollection(circles, facecolor="none", edgecolor=colors, alpha=0.8, zorder=2), autolim=False
-        )
-        bar = axes.color_bar(ax, dots, "First held")
-        axes.date_ticks(bar.ax.xaxis if bar.orientation == "horizontal" else bar.ax.yaxis)
+        _outlines(ax, circles, dots.to_rgba(held))
+        if style.color_bar:
+            bar = axes.color_bar(ax, dots, "First held")
+            axes.date_ticks(bar.ax.xaxis if bar.orientation == "horizontal" else bar.ax.yaxis)

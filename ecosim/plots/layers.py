@@ -17,7 +17,7 @@ from ecosim._base.units import Instant
 from ecosim.analysis.choices import known_name
 from ecosim.analysis.landscape import World, scenario_in, terrain_in
 from ecosim.plots import axes
-from ecosim.plots.basemap import map_axes, placed
+from ecosim.plots.basemap import map_axes, map_title, placed
 from ecosim.plots.map_style import Look, MapStyle, as_map_style, colored, is_see_through
 from ecosim.plots.species import PlotsOfRun
 from ecosim.runs.layers import RecordedLayers
@@ -76,7 +76,7 @@ def _numbers(
     """Returns the legend's entries: the values that no colour bar can show."""
     numbers, look = colored(values, style, is_heat=False)
     image = ax.imshow(numbers, **look, **place)
-    if numbers.count() or style.color_range:
+    if style.color_bar and (numbers.count() or style.color_range):
         axes.color_bar(ax, image, text)
     entries = []
     for name, infinity, color in (("infinite", np.inf, "#bbbbbb"), ("minus infinity", -np.inf, "#cc6677")):
@@ -135,22 +135,23 @@ class LayerPlots(PlotsOfRun):
         if not layers:
             raise ScenarioError("this run has no layers; declare one under [layers]")
         name = next(iter(layers)) if name is None else known_name("layer", name, layers)
-        index, when = self._sample(name, layers.times(name), time)
+        index, when, aside = self._sample(name, layers.times(name), time)
         layer = layers.samples(name, slice(index, index + 1))
         values, terrain = layer.to_numpy()[0], self._run.terrain
         if (block := 1 if "labels" in layer.attrs else _block_size(values)) > 1:
             values = _highest(values, block)
-            when += f"\neach square shows the highest of {block} × {block} cells"
         height, width = (squares * block * terrain.cell_size for squares in values.shape)
         classes = class_colors(self._run, name, layer.attrs.get("labels", ()), style)
         ax = map_axes(ax, self._run, style, backdrop=is_see_through(style))
         place = placed((0, width, 0, height))
         draw_values(ax, values, classes, axes.with_unit(name, layer.attrs["units"]), place, style)
-        axes.title(ax, f"{name} {when}")
+        map_title(ax, f"{name} {when}", aside)
+        if block > 1:
+            map_title(ax, f"each square shows the highest of {block} × {block} cells")
         return ax
 
-    def _sample(self, name: str, times: NDArray[np.float64], time: Instant | None) -> tuple[int, str]:
-        """The index of the sample to show, and its time in words."""
+    def _sample(self, name: str, times: NDArray[np.float64], time: Instant | None) -> tuple[int, str, str]:
+        """The index of the sample to show, its time in words, and a note if another was asked for."""
         if not len(times):
             raise ScenarioError("this run has no samples yet")
         scenario = self._run.scenario
@@ -162,7 +163,7 @@ class LayerPlots(PlotsOfRun):
             first, given = (words(one).removesuffix(" s") for one in (times[0], wanted))
             raise ScenarioError(f"time must be from {first} to {words(last)}, not {given}")
         if not changes:
-            return 0, "throughout the run"
+            return 0, "throughout the run", ""
         index = int(np.abs(times - wanted).argmin())
         aside = f", the recorded time nearest to {words(wanted)}" * bool(abs(times[index] - wanted) > 1e-6)
-        return index, f"at {words(times[index])}{aside}"
+        return index, f"at {words(times[index])}", aside

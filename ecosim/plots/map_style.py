@@ -23,7 +23,7 @@ _RANGES: dict[str, tuple[float, float]] = {
 }
 _OPTIONAL_RANGES = {"dot_size": (0.1, 40), "opacity": (0, 1), "threshold": (-math.inf, math.inf)}
 _HEAT_OPACITY = 0.85
-_SWITCHES = ("cover_legend", "north_arrow", "scale_bar", "log")
+_SWITCHES = ("cover_legend", "color_bar", "north_arrow", "scale_bar", "log")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +44,7 @@ class MapStyle:
         scale_bar: by default there is one if the axes show no lengths.
         dot_size: the diameter of one animal's dot in points; None suits it to the number of dots.
         colormap: the name of a Matplotlib colour map, for numbers.
+        color_bar: whether the map has one. Panels with the same `color_range` can share one.
         color_range: the values at its ends; None fits them to the map.
         log: whether its scale is logarithmic.
         threshold: the background shows where a value is no higher. For a heat map it is 0 by default.
@@ -64,6 +65,7 @@ class MapStyle:
     scale_bar: bool | None = None
     dot_size: float | None = None
     colormap: str | None = None
+    color_bar: bool = True
     color_range: tuple[float, float] | None = None
     log: bool = False
     threshold: float | None = None

@@ -14,7 +14,7 @@ from ecosim._base.units import Instant, Quantity
 from ecosim.analysis.choices import chosen_span, known_name
 from ecosim.analysis.tracks import BEES, has_bees
 from ecosim.plots import axes, dots
-from ecosim.plots.basemap import halo, map_axes
+from ecosim.plots.basemap import halo, map_axes, map_title
 from ecosim.plots.map_style import Look, as_map_style, colored
 from ecosim.plots.populations import scarce
 from ecosim.plots.species import BEE_HEX, Names, PlotsOfRun
@@ -110,8 +110,9 @@ class MapPlots(PlotsOfRun):
         ax = map_axes(ax, self._run, style)
         mesh = ax.pcolormesh(east, north, density, rasterized=density.size > dots.MOST_VECTOR_DOTS, **look)
         what = "Mean density" if of == "activity" else of.capitalize()
-        axes.color_bar(ax, mesh, f"{what} (animals/{unit})")
-        axes.title(ax, f"{', '.join(names)}; {clock.span_text(self._run.scenario, *span)}")
+        if style.color_bar:
+            axes.color_bar(ax, mesh, f"{what} (animals/{unit})")
+        map_title(ax, f"{', '.join(names)}; {clock.span_text(self._run.scenario, *span)}")
         return ax
 
     def _active(self, species: Names) -> list[str]:

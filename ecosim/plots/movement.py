@@ -10,7 +10,7 @@ from ecosim import analysis
 from ecosim._base.units import Instant, Quantity
 from ecosim.analysis.habitat_use import Bins
 from ecosim.plots import axes, tracks
-from ecosim.plots.basemap import lay_water_over
+from ecosim.plots.basemap import lay_water_over, map_title
 from ecosim.plots.map_style import Look
 from ecosim.plots.species import Names, PlotsOfRun
 from ecosim.scenarios import clock
@@ -40,7 +40,11 @@ class MovementPlots(PlotsOfRun):
         else:
             table = analysis.tracks_of(self._run, species=species, ids=ids, start=start, stop=stop)
         by = "group" if ids is None and "group" in table else "id"
-        return self._titled(tracks.plot_tracks(table, self._run, by=by, style=style, ax=ax), table)
+        ax = self._titled(tracks.plot_tracks(table, self._run, by=by, style=style, ax=ax), table)
+        if clock.is_dated(self._run.scenario) and table["duration"].count():
+            gap = clock.length_text(self._run.scenario, table["duration"].median())
+            map_title(ax, f"straight lines join fixes {gap} apart")
+        return ax
 
     def step_lengths(
         self, *, species: Names = None, interval: Quantity | None = None, ax: Axes | None = None
@@ -109,7 +113,7 @@ class MovementPlots(PlotsOfRun):
         use = analysis.use_map(self._run, species=name, start=start, stop=stop, cell=side)
         ax = tracks.plot_map(use, self._run, style=style, ax=ax)
         metres = float(f"{use.attrs['cell_size']:.4g}")
-        axes.title(ax, f"{name}; {use.attrs['fixes']:,} fixes in squares of {metres:,g} m")
+        map_title(ax, f"{name}; {use.attrs['fixes']:,} fixes in squares of {metres:,g} m")
         return ax
 
     def forage(
@@ -124,7 +128,7 @@ class MovementPlots(PlotsOfRun):
         forage = analysis.forage_map(self._run, kind, time=time)
         ax = tracks.plot_map(forage, self._run, style=style, ax=ax)
         lay_water_over(ax, self._run.terrain)
-        axes.title(ax, f"{forage.name} at {clock.moment_text(self._run.scenario, forage.attrs['time'])}")
+        map_title(ax, f"{forage.name} at {clock.moment_text(self._run.scenario, forage.attrs['time'])}")
         return ax
 
     def _swims(self, species: str) -> bool:
@@ -134,7 +138,7 @@ class MovementPlots(PlotsOfRun):
     def _titled(self, ax: Axes, table: pd.DataFrame, more: str = "") -> Axes:
         if len(table):
             span = clock.span_text(self._run.scenario, float(table["time"].min()), float(table["time"].max()))
-            axes.title(ax, f"{', '.join(table['species'].unique())}; {span}{more}")
+            map_title(ax, f"{', '.join(table['species'].unique())}; {span}{more}")
         return ax
 
     def _timed(self, ax: Axes, table: pd.DataFrame) -> Axes:

@@ -177,7 +177,9 @@ def plot_map(map: "xr.DataArray", world: World, *, style: Look = None, ax: Axes 
     text = axes.with_unit(str(map.name or ""), map.attrs.get("units", ""))
     if is_tally:
         used, look = colored(values, style, is_heat=True)
-        axes.color_bar(ax, ax.imshow(used, **look | place), text)
+        image = ax.imshow(used, **look | place)
+        if style.color_bar:
+            axes.color_bar(ax, image, text)
     else:
         layers.draw_values(ax, values, classes, text, place, style)
     return ax

@@ -107,6 +107,13 @@ def test_a_colour_bar_is_pointed_where_values_lie_beyond_it(quarters):
         assert quarters.plot.layer("snow", style={"color_range": ends}).images[0].colorbar.extend == pointed
 
 
+@pytest.mark.parametrize("kind", ["heatmap", "use", "layer", "forage"])
+def test_a_panel_can_go_without_its_colour_bar(quarters, kind):
+    for wanted in (True, False):
+        ax = getattr(quarters.plot, kind)(style={"color_bar": wanted}, ax=new_axes())
+        assert len(ax.figure.axes) == 1 + wanted
+
+
 def test_forage_ends_at_the_shore(quarters):
     land, other_land, lake = seen(quarters.plot.forage(), SOUTH_WEST, SOUTH_EAST, NORTH_EAST)
     assert to_hex(land) == to_hex(other_land) != to_hex(lake)
@@ -169,8 +176,19 @@ def test_a_second_plot_lies_over_the_first(quarters):
     quarters.plot.map(species=[], ax=ax)
     assert seen(ax, SOUTH_WEST, SOUTH_EAST).tolist() == [[1, 1, 1], [0, 0, 0]]
     assert len(named(ax, "scale")) == 1
+    assert quarters.plot.use(ax=ax).get_title("left").startswith("snow throughout the run\ndeer; ")
     ax.clear()
     assert named(quarters.plot.map(ax=ax), "cover")
+
+
+def test_titles_keep_within_narrow_panels():
+    run, panels = wildlife_runs.whole_run(), new_axes((7, 3)).figure.subplots(1, 3)
+    run.plot.layer("snow", time="1960-02-01", ax=panels[0])
+    run.plot.tracks(species="moose", stop="1960-06-01", ax=panels[1])
+    run.plot.use(species="moose", ax=panels[2])
+    assert panels[0].get_title("left") == "snow at 1960-01-01"
+    assert max(len(line) for ax in panels for line in ax.get_title("left").splitlines()) <= 24
+    assert "fixes 30 days apart" in panels[1].get_title("left").replace("\n", " ")
 
 
 def test_a_group_is_one_dot_whose_area_goes_by_its_number():
