@@ -22,6 +22,7 @@ from PIL import Image
 from ecosim._base import arguments, machine
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output
+from ecosim.render import pictures
 from ecosim.scenarios.clock import is_dated as is_dated
 from ecosim.scenarios.reference import unit_of_gene, unit_of_key
 from ecosim.terrain import Terrain
@@ -32,11 +33,8 @@ if TYPE_CHECKING:
 LegendParts = Mapping[str, tuple[Sequence[Artist], Sequence[str]]]  # keys and their names, by heading
 FIGURE_SIZE = (7.0, 4.0)
 MAP_SIZE = (6.5, 5.2)
-_TIFF, _JPEG = {"compression": "tiff_lzw"}, {"quality": 95, "subsampling": 0}
-_SAVING: dict[str, Any] = {  # Pillow's options, where Matplotlib's own file would not do
-    **dict.fromkeys((".png", ".pdf", ".svg")),
-    **{".tif": _TIFF, ".tiff": _TIFF, ".jpg": _JPEG, ".jpeg": _JPEG},
-}
+_VECTOR_FORMATS = (".pdf", ".svg")
+FORMATS = (*pictures.FORMATS, *_VECTOR_FORMATS)
 _BYTES_A_PIXEL = 16
 TIME = "Time (s)"
 POPULATION = "Population (animals)"
@@ -86,10 +84,10 @@ def inches_of(ax: Axes, *, original: bool = False) -> tuple[float, float]:
 
 def check_figure_path(path: PathLike, *, overwrite: bool, transparent: bool = False) -> None:
     check_output(path, overwrite=overwrite)
-    if (suffix := Path(path).suffix.lower()) not in _SAVING:
-        raise ScenarioError(f"{path}: a plot's name must end in one of {', '.join(_SAVING)}")
-    if transparent and suffix in (".jpg", ".jpeg"):
-        raise ScenarioError(f"{path}: a JPEG cannot be transparent; use PNG, TIFF, PDF or SVG")
+    if (suffix := Path(path).suffix.lower()) not in FORMATS:
+        raise ScenarioError(f"{path}: a plot's name must end in one of {', '.join(FORMATS)}")
+    if suffix not in _VECTOR_FORMATS:
+        pictures.file_options(path, None, transparent=transparent)
 
 
 def save_figure(
@@ -112,13 +110,13 @@ def save_figure(
     dpi = arguments.number("dpi", dpi, low=20, high=2400)
     machine.require_memory({"dpi": _BYTES_A_PIXEL * dpi**2 * whole.get_size_inches().prod()})
     options: dict[str, Any] = {"dpi": dpi, "transparent": transparent}
-    with atomic_output(path, overwrite=overwrite) as scratch, rc_context({"pdf.fonttype": 42}):
-        if (encoding := _SAVING[Path(path).suffix.lower()]) is None:
+    if Path(path).suffix.lower() in _VECTOR_FORMATS:
+        with atomic_output(path, overwrite=overwrite) as scratch, rc_context({"pdf.fonttype": 42}):
             whole.savefig(scratch, **options)
-        else:
-            whole.savefig(plain := io.BytesIO(), format="png", pil_kwargs={"compress_level": 0}, **options)
-            picture = Image.open(plain).convert("RGBA" if transparent else "RGB")
-            picture.save(scratch, dpi=(dpi, dpi), **encoding)
+    else:  # Matplotlib's own TIFF would have an alpha channel, and no compression
+        whole.savefig(plain := io.BytesIO(), format="png", pil_kwargs={"compress_level": 0}, **options)
+        pixels = np.asarray(Image.open(plain).convert("RGBA" if transparent else "RGB"))
+        pictures.save_picture(pixels, path, dpi=dpi, overwrite=overwrite)
 
 
 def with_unit(name: str, unit: str) -> str:
@@ -190,6 +188,11 @@ def _is_strip(ax: Axes) -> bool:
     return ax.get_aspect() == 1 and ax.get_data_ratio() < 1 / _STRIP
 
 
+def pointed_ends(*, under: bool, over: bool) -> str:
+    """Matplotlib's `extend`."""
+    return ("neither", "max", "min", "both")[2 * under + over]
+
+
 def color_bar(ax: Axes, image: Any, text: str) -> Colorbar:
     """An end is pointed if some values lie beyond it."""
     image.autoscale_None()
@@ -197,8 +200,7 @@ def color_bar(ax: Axes, image: Any, text: str) -> Colorbar:
     place: dict[str, Any] = {"location": "bottom", "shrink": 0.5, "aspect": 30} if is_strip else {}
     values = np.ma.masked_invalid(image.get_array()).compressed()
     under, over = bool((values < (image.norm.vmin or 0)).any()), bool((values > (image.norm.vmax or 0)).any())
-    extend = ("neither", "max", "min", "both")[2 * under + over]
-    bar = ax.figure.colorbar(image, ax=ax, extend=extend, **place)
+    bar = ax.figure.colorbar(image, ax=ax, extend=pointed_ends(under=under, over=over), **place)
     bar.set_label(text, parse_math=False)
     if is_strip and isinstance(bar.locator, MaxNLocator):
         bar.locator.set_params(nbins=4)  # long numbers would run together

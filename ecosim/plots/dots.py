@@ -9,13 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
-from ecosim.plots.axes import LegendParts
+from ecosim.plots.axes import LegendParts, inches_of
 from ecosim.plots.basemap import halo
 
 MOST_VECTOR_DOTS = 5000
 _RIMMED_FROM = 2.5  # points; a smaller dot would be all rim
 _RIM_COLOR, _RIM = "0.1", 0.4
 _LARGEST = 5  # points across one animal's dot
+_FULL_MAP_INCHES = 4
 _WIDEST_GROUP = 1.8  # times the diameter that suits the number of dots
 _SCARCE = {"marker": "D", "zorder": 2.5}
 
@@ -32,9 +33,10 @@ def key_of_species(color: str, *, is_scarce: bool) -> Line2D:
     return key_dot(color, 5, "D") if is_scarce else key_dot(color)
 
 
-def _diameter(count: int) -> float:
-    """In points. The more dots, the smaller."""
-    return float(np.clip(120 / math.sqrt(count + 1), 0.5, _LARGEST))
+def _diameter(ax: Axes, count: int) -> float:
+    """In points. The more dots and the smaller the map, the smaller."""
+    room = min(1, math.sqrt(math.prod(inches_of(ax))) / _FULL_MAP_INCHES)
+    return float(np.clip(120 * room / math.sqrt(count + 1), 0.5, _LARGEST * max(room, 0.7)))
 
 
 def single_dots(
@@ -42,7 +44,7 @@ def single_dots(
 ) -> None:
     """A dot an animal. A dark rim within a white one sets it off from any ground, even of its own colour."""
     count = sum(len(x) for x, _ in places.values())
-    size = size or _diameter(count)
+    size = size or _diameter(ax, count)
     look: dict[str, Any] = {"markersize": size, "markeredgewidth": 0, "rasterized": count > MOST_VECTOR_DOTS}
     if size >= _RIMMED_FROM:
         look |= {"markeredgewidth": _RIM, "markeredgecolor": _RIM_COLOR, "path_effects": halo(3 * _RIM)}
@@ -57,7 +59,7 @@ def _groups(
     spots = {name: np.unique(np.column_stack(xy), axis=0, return_counts=True) for name, xy in places.items()}
     count = sum(len(members) for _, members in spots.values())
     largest = int(max((members.max(initial=1) for _, members in spots.values()), default=1))
-    one = size or _diameter(count) * min(0.8, _WIDEST_GROUP / math.sqrt(largest))
+    one = size or _diameter(ax, count) * min(0.8, _WIDEST_GROUP / math.sqrt(largest))
     look |= {"edgecolors": _RIM_COLOR, "rasterized": count > MOST_VECTOR_DOTS}
     for name in sorted(spots, key=lambda name: -len(places[name][0])):
         order = np.argsort(-spots[name][1], kind="stable")  # so that no large dot hides a small one

@@ -24,8 +24,7 @@ from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import recording_of
 from ecosim.scenarios import clock
 from ecosim.scenarios.plan import Plan
-from ecosim.terrain import Terrain
-from ecosim.terrain.cover import land_cover
+from ecosim.terrain import cover
 
 _MISSING = "white"
 _SPARSE = 0.05  # share of cells
@@ -43,16 +42,12 @@ def _distinct_colors(labels: Sequence[str]) -> list[Any]:
 
 
 def class_colors(world: World, name: str, labels: Sequence[str], style: MapStyle) -> dict[str, Any]:
-    """The classes of the ground, or of a layer from one raster, have the colours of land cover."""
+    """The classes of the ground, or of a layer with `classes`, have the colours of land cover."""
     terrain, given = terrain_in(world), style.cover_colors or {}
     colors = dict(zip(labels, _distinct_colors(labels), strict=True))
     layer = None if world is terrain else scenario_in(world).layers.get(name)
-    if layer and layer.classes and len(terrain.layers.get(name, ())) == 1:
-        cover = land_cover(terrain, scenario_in(world), layer=name, colors=given)
-        colors |= zip(cover.names, cover.colors, strict=True)
-    elif name == "ground" and not layer:
-        kinds: Any = np.arange(len(Terrain.GROUND))[None]  # a world with a cell of each
-        colors |= zip(Terrain.GROUND, land_cover(Terrain(0 * kinds, kinds, 0 * kinds, 1)).colors, strict=True)
+    if layer.classes if layer else name == "ground":
+        colors |= zip(labels, cover.class_colors(terrain, name, labels), strict=True)
     return {label: given.get(label, colors[label]) for label in labels}
 
 

@@ -95,15 +95,19 @@ def label_axes(ax: Axes, terrain: Terrain, style: MapStyle) -> None:
     ax.spines[:].set_visible(True)
 
 
+def _corner(wanted: bool | str | None, usual: str) -> str:
+    return wanted if isinstance(wanted, str) else usual
+
+
 def add_marks(ax: Axes, terrain: Terrain, style: MapStyle) -> None:
     """The north arrow and the scale bar, if the style has them."""
     if style.north_arrow:
-        north_arrow(ax, true_north(terrain))
+        north_arrow(ax, true_north(terrain), _corner(style.north_arrow, "upper right"))
     elif style.north_arrow is None and terrain.transform and terrain.crs:
         with suppress(ScenarioError):  # without rasterio, or on a local grid, north is unknown
             north_arrow(ax, true_north(terrain))
     if style.units in ("degrees", "none") if style.scale_bar is None else style.scale_bar:
-        _map_scale(ax)
+        _map_scale(ax, _corner(style.scale_bar, "lower left"))
 
 
 def true_north(terrain: Terrain) -> float:
@@ -125,23 +129,29 @@ def _on_card(ax: Axes, box: AnchoredOffsetbox) -> None:
     ax.add_artist(box)
 
 
-def north_arrow(ax: Axes, bearing: float) -> None:
-    """In the top right corner, turned clockwise by `bearing` degrees."""
+def north_arrow(ax: Axes, bearing: float, corner: str = "upper right") -> None:
+    """Turned clockwise by `bearing` degrees."""
     radius = 0.8 * _small().get_size_in_points()
     corners = Affine2D().rotate_deg(-bearing).scale(radius).translate(radius, radius).transform(_ARROW)
     drawing = DrawingArea(2 * radius, 2 * radius)
     drawing.add_artist(Polygon(corners, facecolor=_INK, linewidth=0, gid="north"))
     letter = TextArea("N", textprops={"fontproperties": _small(), "color": _INK})
     child = VPacker(children=[letter, drawing], align="center", pad=0, sep=0.2 * radius)
-    _on_card(ax, AnchoredOffsetbox("upper right", child=child, pad=0.25, borderpad=0.4, prop=_small()))
+    _on_card(ax, AnchoredOffsetbox(corner, child=child, pad=0.25, borderpad=0.4, prop=_small()))
+
+
+def note(ax: Axes, text: str) -> None:
+    """In the bottom right corner."""
+    words = TextArea(text, textprops={"fontproperties": _small(), "color": _INK})
+    _on_card(ax, AnchoredOffsetbox("lower right", child=words, pad=0.45, borderpad=0.4, prop=_small()))
 
 
 def length_text(metres: float) -> str:
     return f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
 
 
-def scale_bar(ax: Axes, length: float, text: str) -> tuple[Line2D, TextArea]:
-    """In the bottom left corner. `length` is in the axes' own coordinates."""
+def scale_bar(ax: Axes, length: float, text: str, corner: str = "lower left") -> tuple[Line2D, TextArea]:
+    """`length` is in the axes' own coordinates."""
     bar, holder = (
         Line2D([0, length], [0, 0], color=_INK, linewidth=2, gid="scale"),
         AuxTransformBox(ax.transData),
@@ -150,7 +160,7 @@ def scale_bar(ax: Axes, length: float, text: str) -> tuple[Line2D, TextArea]:
     holder.add_artist(bar)
     words = TextArea(text, textprops={"fontproperties": _small(), "color": _INK})
     child = VPacker(children=[words, holder], align="center", pad=0, sep=3)
-    _on_card(ax, AnchoredOffsetbox("lower left", child=child, pad=0.45, borderpad=0.4, prop=_small()))
+    _on_card(ax, AnchoredOffsetbox(corner, child=child, pad=0.45, borderpad=0.4, prop=_small()))
     return bar, words
 
 
@@ -162,8 +172,8 @@ def _fit_scale(ax: Axes, bar: Line2D, words: TextArea) -> None:
     words.set_text(length_text(metres))
 
 
-def _map_scale(ax: Axes) -> None:
+def _map_scale(ax: Axes, corner: str) -> None:
     """It keeps a round length that fits when the map is zoomed."""
-    parts = scale_bar(ax, 1, "")
+    parts = scale_bar(ax, 1, "", corner)
     _fit_scale(ax, *parts)
     ax.callbacks.connect("xlim_changed", lambda _: _fit_scale(ax, *parts))

@@ -23,7 +23,8 @@ _RANGES: dict[str, tuple[float, float]] = {
 }
 _OPTIONAL_RANGES = {"dot_size": (0.1, 40), "opacity": (0, 1), "threshold": (-math.inf, math.inf)}
 _HEAT_OPACITY = 0.85
-_SWITCHES = ("cover_legend", "color_bar", "north_arrow", "scale_bar", "log")
+_SWITCHES = ("cover_legend", "color_bar", "log")
+_CORNERS = ("upper left", "upper right", "lower left", "lower right")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,8 +41,9 @@ class MapStyle:
         exaggeration: shade the hills as if they were this many times as high.
         sun_azimuth, sun_elevation: where the light comes from, in degrees.
         units: of the axes: "m", "km", "degrees" or "none". "auto" is km for a world of 5 km or more.
-        north_arrow: it points to true north. By default there is one if the world lies on a real map.
-        scale_bar: by default there is one if the axes show no lengths.
+        north_arrow: True, False, or a corner such as "upper left". It points to true north. By default
+            there is one if the world has a coordinate system.
+        scale_bar: True, False or a corner. By default there is one if the axes show no lengths.
         dot_size: the diameter of one animal's dot in points; None suits it to the number of dots.
         colormap: the name of a Matplotlib colour map, for numbers.
         color_bar: whether the map has one. Panels with the same `color_range` can share one.
@@ -61,8 +63,8 @@ class MapStyle:
     sun_azimuth: float = 315
     sun_elevation: float = 45
     units: Literal["auto", "m", "km", "degrees", "none"] = "auto"
-    north_arrow: bool | None = None
-    scale_bar: bool | None = None
+    north_arrow: bool | str | None = None
+    scale_bar: bool | str | None = None
     dot_size: float | None = None
     colormap: str | None = None
     color_bar: bool = True
@@ -73,15 +75,23 @@ class MapStyle:
 
     def __post_init__(self) -> None:
         arguments.choice("background", self.background, ("cover", "plain"))
+        if vars(self)["units"] is None:  # as the command line reads "none"
+            object.__setattr__(self, "units", "none")
         arguments.choice("units", self.units, ("auto", "m", "km", "degrees", "none"))
         for name, (low, high) in _RANGES.items():
             arguments.number(name, getattr(self, name), low=low, high=high)
         for name in _SWITCHES:
             if not isinstance(getattr(self, name), bool | np.bool_ | None):
                 raise ScenarioError(f"{name} must be True or False, not {brief(getattr(self, name))}")
+        for name in ("north_arrow", "scale_bar"):
+            if not isinstance(corner := getattr(self, name), bool | np.bool_ | None):
+                arguments.choice(f"the corner of {name}", corner, _CORNERS)
         for name, (low, high) in _OPTIONAL_RANGES.items():
             if getattr(self, name) is not None:
                 arguments.number(name, getattr(self, name), low=low, high=high)
+        self._check_colors()
+
+    def _check_colors(self) -> None:
         if self.colormap is not None:
             arguments.choice("colormap", self.colormap, list(colormaps))
         if self.color_range is not None:

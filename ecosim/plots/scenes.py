@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, brief
@@ -25,7 +27,7 @@ from ecosim.scenarios import clock
 from ecosim.terrain import Terrain
 
 _DPI, _MOST_PIXELS = 300, 3000
-_ON_PAPER = Style(background="#ffffff", haze=0, supersample=2, antialias="none")
+_ON_PAPER = Style(background="transparent", haze=0, supersample=2, antialias="none")
 
 
 def _style(style: Style | str | dict[str, Any] | None) -> Style:
@@ -58,23 +60,34 @@ def _north(view: View, terrain: Terrain) -> float:
 
 
 def _marks(ax: Axes, scene: Scene, width: int, height: int, style: Style) -> None:
-    if (view := scene.view).hidden_id >= 0:  # through an animal's eyes there is no one scale
-        return
-    if view.elevation > 0:
+    view = scene.view
+    has_scale = style.scale_bar and view.hidden_id < 0  # through an animal's eyes there is no one scale
+    if style.north_arrow:
+        map_marks.north_arrow(ax, _north(view, scene.terrain))
+    elif style.north_arrow is None and has_scale and view.elevation > 0:
         with suppress(ScenarioError):  # without rasterio, north is unknown
             map_marks.north_arrow(ax, _north(view, scene.terrain))
-    if style.scale_bar:
+    if has_scale:
         metres, pixels = scale_bar_length(view, width, height)
-        map_marks.scale_bar(
-            ax, pixels, map_marks.length_text(metres) + " at centre" * (not view.orthographic)
-        )
+        words = map_marks.length_text(metres) + " at centre" * (not view.orthographic)
+        map_marks.scale_bar(ax, pixels, words)
+    if scene.notes:
+        map_marks.note(ax, "\n".join(scene.notes))
 
 
-def _ramp(ax: Axes, legend: Legend, ends: tuple[str, str]) -> None:
-    ramp = ScalarMappable(Normalize(0, 1), ListedColormap(np.divide(legend.colors, 255)))
-    bar = ax.figure.colorbar(ramp, ax=ax, shrink=0.6)
-    bar.set_ticks([0, 1], labels=ends)
+def _ramp(ax: Axes, legend: Legend, ends: tuple[str, str], limits: tuple[float, float]) -> None:
+    ramp = ScalarMappable(Normalize(*limits), ListedColormap(np.divide(legend.colors, 255)))
+    extend = axes.pointed_ends(under=ends[0].startswith("≤"), over=ends[1].startswith("≥"))
+    place: dict[str, Any] = {"location": "bottom", "shrink": 0.5, "aspect": 25, "pad": 0.02}
+    bar = ax.figure.colorbar(ramp, ax=ax, extend=extend, ticks=MaxNLocator(4, steps=[1, 2, 5, 10]), **place)
     bar.set_label(legend.title, parse_math=False)
+
+
+def _key(mark: str, color: Any) -> Line2D:
+    key = key_dot(color, 7, "s") if mark == "square" else key_dot(color)
+    if mark == "ring":
+        key.set(markerfacecolor="none", markeredgecolor=color, markeredgewidth=1, markersize=8)
+    return key
 
 
 def _living(scene: Scene) -> dict[str, str]:
@@ -90,10 +103,11 @@ def _legends(ax: Axes, scene: Scene) -> None:
     parts: dict[str, Any] = {}
     if living := _living(scene):
         parts[""] = [key_dot(color) for color in living.values()], list(living)
-    if (legend := scene.legend) and legend.ends:
-        _ramp(ax, legend, legend.ends)
-    elif legend:
-        parts[legend.title] = [key_dot(np.divide(color, 255)) for color in legend.colors], legend.names
+    for legend in filter(None, (scene.legend, *scene.legends)):
+        if legend.ends and legend.limits:
+            _ramp(ax, legend, legend.ends, legend.limits)
+        else:
+            parts[legend.title] = [_key(legend.mark, np.divide(c, 255)) for c in legend.colors], legend.names
     axes.legend_in_parts(ax, parts)
 
 
@@ -111,13 +125,13 @@ class ScenePlots(PlotsOfRun):
     ) -> Axes:
         """A 3D picture, whose legends, scale bar and north arrow are vectors and so stay sharp in print.
 
-        By default it shows the whole world at the end, on white; a dict as `style` changes that look.
+        By default it shows the whole world at the end, with no sky; a dict as `style` changes that look.
         `size` is in pixels, and by default fills the axes at 300 dpi. The axes count those pixels.
         """
         style, inches = _style(style), _inches(ax, self._run.terrain, camera)
         width, height = _pixels(size, inches)
         with Renderer(width, height) as renderer:
-            bare = style.replace(panel=False, scale_bar=False, legend=False)
+            bare = style.replace(panel=False, scale_bar=False, legend=False, north_arrow=False)
             picture = renderer.render(self._run, camera=camera, style=bare, time=time)
             scene = renderer.last_scene()
         ax = axes.axes_or_new(ax, (inches[0] + 1.5, min(inches[0] * height / width, 8) + 0.8))

@@ -171,6 +171,14 @@ def test_the_scale_bar_is_as_long_as_it_says_at_any_zoom(arctic):
         assert any(getattr(one, "get_text", str)() == words for one in ax.findobj())
 
 
+def test_marks_go_to_the_corners_that_are_named(arctic):
+    ax = arctic.plot.map(style={"north_arrow": "lower left", "scale_bar": "upper right"})
+    ax.figure.draw_without_rendering()
+    to_shares = ax.transAxes.inverted().transform
+    arrow, bar = (to_shares(named(ax, gid)[0].get_window_extent()) for gid in ("north", "scale"))
+    assert arrow.max() < 0.5 < bar.min()
+
+
 def test_a_second_plot_lies_over_the_first(quarters):
     ax = quarters.plot.layer("snow", style={"colormap": "gray", "units": "none"})
     quarters.plot.map(species=[], ax=ax)
@@ -237,7 +245,8 @@ def test_states_have_the_colours_of_the_pictures(forest):
         ({"units": "degrees"}, "names its coordinate system"),
         ({"fade": 2}, "fade"),
         ({"dot_size": 0}, "dot_size"),
-        ({"north_arrow": "no"}, "True or False"),
+        ({"log": "no"}, "True or False"),
+        ({"north_arrow": "top"}, "upper left"),
         ({"colormap": "virdis"}, "viridis"),
         ({"color_range": (1, 0)}, "a low and a higher value"),
         ({"log": True}, "threshold = 0"),

@@ -49,6 +49,18 @@ def test_the_marks_agree_with_the_camera(forest):
     assert np.degrees(np.arctan2(*(tip - notch))) == pytest.approx(-90)
 
 
+def test_cover_a_drape_and_exaggeration_are_lettered(forest):
+    heights = forest.terrain.height
+    limits = (float(heights.min()) - 1, float(heights.mean()))
+    look = {"drape": "elevation", "drape_range": limits, "drape_colormap": "gray", "exaggeration": 3}
+    ax = forest.plot.scene(style=look | {"cover": True, "supersample": 1}, size=SIZE)
+    bar = ax.figure.axes[1]
+    assert (bar.get_xlabel(), bar.get_xlim()) == ("elevation (m)", pytest.approx(limits))
+    assert len(bar.patches) == 1  # the pointed end, for the heights above the range
+    assert {"land cover", "grass", "water", "heights × 3"} <= {t.get_text().strip() for t in ax.findobj(Text)}
+    assert ax.images[0].get_array()[[0, 40], [0, 60], 3].tolist() == [0, 255]
+
+
 def test_a_picture_fills_its_axes_at_300_dpi(forest):
     ax = new_axes((1, 1)).figure.add_axes((0, 0, 0.4, 0.2))
     assert forest.plot.scene(style=QUICK, ax=ax).images[0].get_array().shape == (60, 120, 3)
