@@ -33,8 +33,9 @@ static float clearance_of(const es_frustum *view, es_v3 root, float height) {
     float along = (root.x * sight.x + root.y * sight.y) / length;
     float aside = fabsf(root.x * sight.y - root.y * sight.x) / length;
     float below_top = root.z + height - sight.z * es_clamp((along + crown) / length, 0, 1);
-    float before =
-        length + crown * view->forward.z * view->forward.z - along; /* from above, crowns hide more */
+    /* Crowns behind the subject hide it too if it is seen from above, or if it flies into them. */
+    float behind = es_max(view->forward.z * view->forward.z, es_clamp(sight.z - root.z - 0.9f, 0, 1));
+    float before = length + crown * behind - along;
     return es_max(es_max(aside - crown, 0.5f - below_top),
                   es_max(1.4f * (1.2f - before), -along - crown - 0.5f));
 }

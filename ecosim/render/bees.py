@@ -160,7 +160,8 @@ def pollen_puffs(source: Source, bees: Table, size: float) -> Columns:
     turn = ids % 64 + 2.0 * number + 3 * age
     columns = {"id": ids, "x": places.real, "y": places.imag, "z": bees["z"][rows] - 0.12 * size * age**2}
     columns |= {"heading_x": np.cos(turn), "heading_y": np.sin(turn)}
-    return Columns(columns | {"scale": size * np.sqrt(bees["dusting"][rows] * np.sin(np.pi * age))})
+    shown = bees["puffs"][rows] if "puffs" in bees else 1
+    return Columns(columns | {"scale": shown * size * np.sqrt(bees["dusting"][rows] * np.sin(np.pi * age))})
 
 
 def counters(source: Source) -> dict[str, int]:

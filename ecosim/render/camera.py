@@ -22,7 +22,7 @@ from ecosim.tables.declarations import table_of_id
 Point = Sequence[float]
 
 _EASE_SECONDS = 0.25  # to either side, for each metre from the middle of the picture to its top
-_STRAY = 0.6  # of that height: the farthest that easing leaves a subject from the middle
+_STRAY = 0.7  # of that height: the farthest that easing leaves a subject from the middle
 _EYES_EASE_SECONDS = 0.5
 
 
@@ -332,7 +332,7 @@ def _eased(source: Source, subject: int, point: Point, half_height: float) -> Fl
         for values in (places, heights)
     )
     lag = np.array([level.real, level.imag, up])
-    return np.asarray(point + lag / math.hypot(1, math.hypot(*lag) / (_STRAY * half_height)))
+    return np.asarray(point + lag / (1 + (math.hypot(*lag) / (_STRAY * half_height)) ** 8) ** (1 / 8))
 
 
 def _usual_distance(radius: float) -> float:

@@ -2,28 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecosim.rays import bodies
-from ecosim.rays.bodies import BODY_SECONDS, Source, Table
+from ecosim.rays.bodies import BODY_SECONDS, BORN_MATURITY, Source, Table
 from ecosim.render import gaits, spacing
 from ecosim.render.snapshot import Columns, Rows, Snapshot
 from ecosim.render.style import Style
-from ecosim.render.tracks import Places, bell, places_of, smoothstep
+from ecosim.render.tracks import Places, Track, bell, places_of, smoothstep
 from ecosim.render.view import Floats, View
 from ecosim.scenarios import clock
 
 MOST_NEAR = 200  # of a table; it bounds the work in a crowd
 _LEAST_PIXELS = 2.5  # of a body's radius, below which nothing of this could be seen
 _MARGIN = 4  # m round the picture
-_ROOM = 1.25  # body radii
+_ROOM = 1.45  # body radii
 _TURN_SECONDS, _BEE_TURN_SECONDS, _SHIFT_SECONDS = 0.22, 0.08, 0.3  # to either side
 _BIRTH_SECONDS = 0.8  # in which a newborn comes out from its mother
+_PUFF_METRES = 1.5
 _HUNTER_GIVE = 20
-_CAST = ("id", "species", "x", "y", "heading_x", "heading_y", "age", "maturity", "state")
+_CAST = ("id", "species", "x", "y", "heading_x", "heading_y", "age", "maturity", BORN_MATURITY, "state")
 
 
 def _near(table: Table, radii: Floats, view: View, size: tuple[int, int]) -> tuple[Rows, Floats]:
@@ -71,7 +71,8 @@ def _cast(source: Source, living: Rows, dead: Rows) -> Columns:
     rest = {name: carcasses[name][dead] for name in names if len(dead) and name in carcasses}
     blank = {name: np.full(len(dead), np.inf if name == "age" else 0, animals[name].dtype) for name in names}
     arrays = {name: np.append(animals[name][living], (blank | rest)[name]) for name in names}
-    return Columns(arrays, {name: tuple(animals.labels(name)) for name in names})
+    cast = Columns(arrays, {name: tuple(animals.labels(name)) for name in names})
+    return cast.changed(maturity=bodies.maturities(source, cast))
 
 
 def _bodies(source: Source, cast: Columns, since: Floats, headings: Places, style: Style) -> spacing.Bodies:
@@ -94,14 +95,43 @@ def _lately_dead(source: Source, radii: Floats, view: View, size: tuple[int, int
     if not carcasses or "died" not in carcasses:
         return np.empty(0, np.intp), np.empty(0)
     whole = np.flatnonzero(source.time - carcasses["died"] < BODY_SECONDS)
-    rows = whole[
-        _near({name: carcasses[name][whole] for name in ("x", "y", "species")}, radii, view, size)[0]
-    ]
+    fresh = {name: carcasses[name][whole] for name in ("x", "y", "species")}
+    rows = whole[_near(fresh, radii, view, size)[0]]
     return rows, source.time - carcasses["died"][rows]
 
 
 def _held(source: Source) -> Snapshot:
     return source if isinstance(source, Snapshot) else Snapshot.of(source)
+
+
+def _courses(source: Source, cast: Columns, track: Track | None) -> tuple[Places, Floats, Places]:
+    """Their places at some times round now, the weight of each time, and their headings."""
+    if track:
+        times, weights = bell(_SHIFT_SECONDS, 9)
+        return track.at(track.places, source.time + times), weights, track.facing(source.time, _TURN_SECONDS)
+    has_heading = "heading_x" in cast and "heading_y" in cast
+    headings = places_of(cast, "heading_") if has_heading else np.zeros(len(cast), complex)
+    return places_of(cast)[None], np.ones(1), headings
+
+
+def _restaged(
+    state: Snapshot,
+    rows: dict[str, Rows],
+    shifts: Places,
+    headings: Places | None,
+    stances: NDArray[np.void] | None,
+) -> Snapshot:
+    """The arrays run through the `rows` of one table after another."""
+    tables, by_table, first = dict(state.tables), {}, 0
+    for name, own in rows.items():
+        part, first = slice(first, first + len(own)), first + len(own)
+        if len(own):
+            tables[name] = _placed(
+                tables[name], own, shifts[part], None if headings is None else headings[part]
+            )
+        if len(own) and stances is not None:
+            stances["row"][part], by_table[name] = own, stances[part]
+    return replace(state, tables=tables, stances={**state.stances, **by_table})
 
 
 def _animals(source: Source, view: View, size: tuple[int, int], style: Style) -> Source:
@@ -111,59 +141,40 @@ def _animals(source: Source, view: View, size: tuple[int, int], style: Style) ->
     dead, since = _lately_dead(source, radii, view, size)
     if not len(living) + len(dead):
         return source
-    tracks = getattr(source, "tracks", None)
-    cast = _cast(source, living, dead)
-    if "maturity" not in cast:
-        cast = cast.changed(maturity=bodies.maturities(source, cast))
-    places, shares = places_of(cast)[None], np.ones(1)
-    headings = places_of(cast, "heading_") if "heading_x" in cast and "heading_y" in cast else places[0] * 0
-    if tracks:
-        track, (times, shares) = tracks.of("animals", cast["id"]), bell(_SHIFT_SECONDS, 9)
-        places, headings = (
-            track.at(track.places, source.time + times),
-            track.facing(source.time, _TURN_SECONDS),
-        )
+    cast, rows = _cast(source, living, dead), {"animals": living, "carcasses": dead}
+    track = source.tracks.of("animals", cast["id"]) if getattr(source, "tracks", None) else None
+    places, shares, headings = _courses(source, cast, track)
     crowd = _bodies(source, cast, np.append(np.full(len(living), -1), since), headings, style)
     shifts = spacing.shifts(crowd, places, shares) * np.append(weights, np.ones(len(dead)))
-    if not (tracks or shifts.any()):
-        return source
-    state, parts = (
-        _held(source),
-        {"animals": (living, slice(len(living))), "carcasses": (dead, slice(len(living), None))},
+    if track is None:
+        return _restaged(_held(source), rows, shifts, None, None) if shifts.any() else source
+    return _restaged(
+        source, rows, shifts, headings, gaits.stances(source, cast, track) if style.animate else None
     )
-    tables, stances = dict(state.tables), {}
-    made = gaits.stances(state, cast, track) if tracks and style.animate else None
-    for name, (rows, part) in parts.items():
-        if len(rows):
-            tables[name] = _placed(tables[name], rows, shifts[part], headings[part] if tracks else None)
-            if made is not None:
-                made["row"][part] = rows
-                stances[name] = made[part]
-    return replace(state, tables=tables, stances=stances)
 
 
 def _bees(source: Source, view: View, size: tuple[int, int], style: Style, subjects: Sequence[int]) -> Source:
     """One that a camera follows stays in its true place. At the hive, all keep to the way to its door."""
-    bees, radius = source.bees, style.magnify * bodies.TABLE_RADII["bees"]
-    rows, weights = _near(bees, np.array([radius]), view, size)
-    freedom: NDArray[Any] = bees["freedom"][rows] if "freedom" in bees else np.ones(len(rows))
-    rows, weights, freedom = rows[freedom > 0], weights[freedom > 0], freedom[freedom > 0]
+    radius = style.magnify * bodies.TABLE_RADII["bees"]
+    rows, weights = _near(source.bees, np.array([radius]), view, size)
     if not len(rows):
         return source
     state = _held(source)
-    near = state.bees.take(rows)
-    give = np.isin(near["id"], subjects, invert=True).astype(float)
-    swarm = spacing.Bodies(
-        near["id"], np.full(len(rows), _ROOM * radius), give, freedom, np.zeros(len(rows), complex)
-    )
-    shifts, headings = weights * spacing.shifts(swarm, places_of(near)[None], np.ones(1)), None
+    near, room = state.bees.take(rows), np.full(len(rows), _ROOM * radius)
+    freedom = near["freedom"] if "freedom" in near else np.ones(len(rows))
+    give, headings = np.isin(near["id"], subjects, invert=True).astype(float), None
+    swarm = spacing.Bodies(near["id"], room, give, freedom, np.zeros(len(rows), complex))
+    shifts = weights * spacing.shifts(swarm, places_of(near)[None], np.ones(1))
     if state.tracks:
-        eased, headings = (
-            state.tracks.of("bees", near["id"]).facing(state.time, _BEE_TURN_SECONDS),
-            places_of(near, "heading_"),
-        )
-        headings = headings * np.exp(1j * freedom * np.angle(eased * headings.conj()))
-    return replace(state, tables={**state.tables, "bees": _placed(state.bees, rows, shifts, headings)})
+        eased = state.tracks.of("bees", near["id"]).facing(state.time, _BEE_TURN_SECONDS)
+        headings = places_of(near, "heading_")
+        headings *= np.exp(1j * freedom * np.angle(eased * headings.conj()))
+    # Pollen just before the lens would fill the picture.
+    puffs, lens = np.ones(len(state.bees), np.float32), min(view.distance, _PUFF_METRES * style.magnify)
+    gaps = np.hypot(abs(places_of(near) - complex(*view.eye[:2])), near["z"] - view.eye[2])
+    puffs[rows] = smoothstep(3 * gaps / lens - 1.7)
+    tables = {**state.tables, "bees": state.bees.changed(puffs=puffs)}
+    return _restaged(replace(state, tables=tables), {"bees": rows}, shifts, headings, None)
 
 
 def in_motion(

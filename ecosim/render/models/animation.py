@@ -86,12 +86,16 @@ class Pose:
             _side_view(rig, joint) for joint in ("body", limb, f"{limb}_low", f"{limb}_foot")
         )
         rock = self.turns["body"][0]
-        way = foot - (middle + (hip - middle) * cmath.rect(1, -radians(rock)) + 1j * self.lift)
+        moved_hip = middle + (hip - middle) * cmath.rect(1, -radians(rock)) + 1j * self.lift
+        way = foot - moved_hip
         upper, lower = abs(knee - hip), abs(toe - knee)
         if abs(way) > upper + lower:
             way = complex(way.real, -sqrt(max(0, (upper + lower) ** 2 - way.real**2)))
         bend = acos(min(1, (upper**2 + abs(way) ** 2 - lower**2) / (2 * upper * abs(way))))
         thigh = cmath.rect(upper, cmath.phase(way) + (bend if limb == "front" else -bend))
+        least = knee.imag + 0.6 * foot.imag - moved_hip.imag
+        if rig.hops and limb == "hind" and foot.imag > 0 and thigh.imag < least:  # or the heel would drag
+            thigh = complex(-sqrt(max(0, upper**2 - least**2)), least)
         swing, fold = (
             degrees(cmath.phase(turn)) for turn in ((knee - hip) / thigh, (toe - knee) / (way - thigh))
         )
@@ -135,6 +139,7 @@ def _gallop(rig: Rig, phase: float, clip: str) -> Pose:
     if rig.hops:
         pushed = rig.gait(clip).duty - 1 / KEYFRAMES
         lift = 0.75 * vigour * sin(pi * min(1, max(0, phase - pushed) / (9 / 16 - pushed))) - 0.1
+        lift += 0.16 * sin(pi * max(0, phase - 0.62) / 0.38)
     else:
         lift = 0.04 * _wave(phase + 0.35) - 0.09
     rock = (14 if rig.hops else 6) * vigour * -_wave(phase + 0.1)

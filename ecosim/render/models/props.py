@@ -84,5 +84,5 @@ def pollen(prop: Sculpture) -> None:
         turn, reach = 2.4 * grain, 0.015 + 0.004 * grain
         center = (reach * float(np.cos(turn)), reach * float(np.sin(turn)), 0.015 * (grain * 2 % 5))
         prop.ball(
-            center, (0.006, 0.009, 0.014)[prop.lod], coat(), sides=4, until=2 - (grain > 0) - (grain > 3)
+            center, (0.006, 0.009, 0.014)[prop.lod], coat(), sides=6, until=2 - (grain > 0) - (grain > 3)
         )
