@@ -15,6 +15,7 @@ from ecosim.cli.calibrate import calibrate
 from ecosim.cli.describe import describe
 from ecosim.cli.doctor import doctor
 from ecosim.cli.examples import demo, thesis
+from ecosim.cli.highlights import highlights
 from ecosim.cli.info import info, recover
 from ecosim.cli.render import render
 from ecosim.cli.run import run, scenario
@@ -36,6 +37,7 @@ for command in (
     report,
     export,
     render,
+    highlights,
     scenario,
     describe,
     thesis,

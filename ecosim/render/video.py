@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -29,9 +29,30 @@ _LONGEST_EASED_INTERVAL = 0.5  # simulated s between two pictures, beyond which 
 _FRAME_NAME = re.compile(r"frame_\d{6,}\.png")
 
 
+def _format(width: int, height: int, fps: Quantity) -> tuple[int, int, float]:
+    return (
+        arguments.whole("width", width, low=1, high=LONGEST_SIDE),
+        arguments.whole("height", height, low=1, high=LONGEST_SIDE),
+        arguments.number("fps", fps, low=0.01, high=1000, unit="1/s"),
+    )
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A stretch of a video between two cuts. The title says so if it is in slow motion."""
+
+    source: Any
+    camera: Camera
+    style: Style
+    start: Instant | None = None
+    stop: Instant | None = None
+    speed: Quantity | None = "auto"
+    title: str = ""
+
+
 @dataclass
 class _Film:
-    """The pictures of a video. Making one checks every argument, and draws nothing."""
+    """The pictures of a shot. Making one checks every argument, and draws nothing."""
 
     source: Any
     camera: Camera
@@ -39,13 +60,13 @@ class _Film:
     width: int
     height: int
     progress: bool | None
+    title: str = ""
+    lively_bees: bool = False  # whether wings and dances keep to the seconds of the film
 
     def plan(
         self, start: Instant | None, stop: Instant | None, fps: Quantity, speed: Quantity | None
     ) -> "_Film":
-        self.width = arguments.whole("width", self.width, low=1, high=LONGEST_SIDE)
-        self.height = arguments.whole("height", self.height, low=1, high=LONGEST_SIDE)
-        self.fps = arguments.number("fps", fps, low=0.01, high=1000, unit="1/s")
+        self.width, self.height, self.fps = _format(self.width, self.height, fps)
         self.playback = Playback(self.source, self.style, self.camera.subjects, visiting=self.camera.is_path)
         self.start, self.stop = self.playback.span(start, stop)
         seconds = self.stop - self.start
@@ -67,17 +88,41 @@ class _Film:
             return max(seconds / _WILDLIFE_SECONDS, self.playback.interval / _LONGEST_HOLD)
         return 1 if speed else max(1, seconds / AUTOMATIC_SECONDS)
 
-    def pictures(self) -> closing[Generator[Picture, None, None]]:
-        return closing(self._draw())
+    def pictures(self, renderer: Renderer) -> Generator[Picture, None, None]:
+        slowed = 1 / (self.interval * self.fps)
+        note = f"slowed {slowed:.2g} times" if slowed > 1.05 else ""
+        for index in range(self.count):
+            state, history = self.playback.at(min(self.stop, self.start + index * self.interval))
+            if index == 0:
+                style = steady_style(self.style, self.source, state, self.stop, self.height)
+            if self.lively_bees:
+                state = replace(state, clock=index / self.fps)
+            picture = renderer.render(state, camera=self.camera, style=style, history=history)
+            if self.title:
+                _add_title(picture, self.title, note)
+            yield picture
 
-    def _draw(self) -> Generator[Picture, None, None]:
-        bar = progress_bar(self.count, label="Rendering", unit="frames", show=self.progress)
-        with bar, Renderer(self.width, self.height) as renderer:
-            for index in range(self.count):
-                state, history = self.playback.at(min(self.stop, self.start + index * self.interval))
-                if index == 0:
-                    style = steady_style(self.style, self.source, state, self.stop, self.height)
-                yield renderer.render(state, camera=self.camera, style=style, history=history)
+
+def _add_title(picture: Picture, title: str, note: str) -> None:
+    from ecosim.render.lettering import FAINT_INK, PAPER, paste, place, rounded_box, text
+
+    height, width = picture.shape[:2]
+    em = max(7, min(height / 24, width / 42))
+    words, aside = text(title, em, bold=True), text(note, 0.8 * em, FAINT_INK)
+    length = words.width + bool(note) * (aside.width + 0.7 * em) + 1.4 * em
+    card = rounded_box(round(length), round(1.9 * em), 0.45 * em, PAPER).copy()
+    place(card, words, 0.7 * em, card.height / 2)
+    place(card, aside, card.width - 0.7 * em, card.height / 2 + 0.05 * em, align=1)
+    paste(picture, card, 0.8 * em, height - 0.8 * em - card.height)
+
+
+def _pictures(films: Sequence[_Film]) -> Generator[Picture, None, None]:
+    first, count = films[0], sum(film.count for film in films)
+    bar = progress_bar(count, label="Rendering", unit="frames", show=first.progress)
+    with bar, Renderer(first.width, first.height) as renderer:
+        for film in films:
+            for picture in film.pictures(renderer):
+                yield picture
                 bar.update()
 
 
@@ -118,6 +163,68 @@ def _write_gif(path: Path, pictures: Iterable[Picture], film: _Film, fps: float)
         file.write(b";")
 
 
+def check_video(path: PathLike, *, fps: Quantity, width: int, height: int, overwrite: bool) -> None:
+    """Refuse a video that could not be written."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".mp4", ".gif"):
+        raise ScenarioError(f"cannot tell the format of {path}: a video's name must end in .mp4 or .gif")
+    width, height, rate = _format(width, height, fps)
+    if suffix == ".mp4" and (width % 2 or height % 2):
+        raise ScenarioError(f"an MP4 needs an even width and height, not {width} × {height}")
+    if suffix == ".gif" and rate > 50:
+        raise ScenarioError(f"a GIF plays at 50 fps at most, not {rate:g}")
+    check_output(Path(path).expanduser(), overwrite=overwrite)
+
+
+def _write(films: Sequence[_Film], path: PathLike, overwrite: bool) -> Path:
+    if any(is_transparent(film.style) for film in films):
+        raise ScenarioError(
+            "an MP4 or a GIF cannot be transparent: give it a background, or save a folder of PNGs"
+        )
+    target = Path(path).expanduser()
+    write = _write_mp4 if target.suffix.lower() == ".mp4" else _write_gif
+    with (
+        writing(target),
+        atomic_output(target, overwrite=overwrite) as scratch,
+        closing(_pictures(films)) as pictures,
+    ):
+        write(scratch, pictures, films[0], films[0].fps)
+    return target
+
+
+def _films(
+    shots: Sequence[Shot], fps: Quantity, width: int, height: int, progress: bool | None
+) -> list[_Film]:
+    return [
+        _Film(
+            shot.source, shot.camera, shot.style, width, height, progress, shot.title, lively_bees=True
+        ).plan(shot.start, shot.stop, fps, shot.speed)
+        for shot in shots
+    ]
+
+
+def pictures_of(
+    shots: Sequence[Shot], *, fps: Quantity, width: int, height: int
+) -> Generator[Picture, None, None]:
+    """Draw several shots, one after another."""
+    return _pictures(_films(shots, fps, width, height, None))
+
+
+def save_shots(
+    shots: Sequence[Shot],
+    path: PathLike,
+    *,
+    fps: Quantity,
+    width: int,
+    height: int,
+    overwrite: bool,
+    progress: bool | None = None,
+) -> Path:
+    """Write several shots as one video, with the options of `save_video`."""
+    check_video(path, fps=fps, width=width, height=height, overwrite=overwrite)
+    return _write(_films(shots, fps, width, height, progress), path, overwrite)
+
+
 def save_video(
     source: Any,
     path: PathLike,
@@ -148,24 +255,9 @@ def save_video(
         overwrite: whether an existing file may be replaced.
         progress: whether to show a bar; by default in terminals and notebooks.
     """
-    suffix = Path(path).suffix.lower()
-    if suffix not in (".mp4", ".gif"):
-        raise ScenarioError(f"cannot tell the format of {path}: a video's name must end in .mp4 or .gif")
-    film = _Film(source, as_camera(camera), as_style(style), width, height, progress).plan(
-        start, stop, fps, speed
-    )
-    if suffix == ".mp4" and (width % 2 or height % 2):
-        raise ScenarioError(f"an MP4 needs an even width and height, not {width} × {height}")
-    if is_transparent(film.style):
-        raise ScenarioError(
-            "an MP4 or a GIF cannot be transparent: give it a background, or save a folder of PNGs"
-        )
-    if suffix == ".gif" and film.fps > 50:
-        raise ScenarioError(f"a GIF plays at 50 fps at most, not {film.fps:g}")
-    target = Path(path).expanduser()
-    with writing(target), atomic_output(target, overwrite=overwrite) as scratch, film.pictures() as pictures:
-        (_write_mp4 if suffix == ".mp4" else _write_gif)(scratch, pictures, film, film.fps)
-    return target
+    check_video(path, fps=fps, width=width, height=height, overwrite=overwrite)
+    film = _Film(source, as_camera(camera), as_style(style), width, height, progress)
+    return _write([film.plan(start, stop, fps, speed)], path, overwrite)
 
 
 def save_images(
@@ -201,7 +293,7 @@ def save_images(
         )
     for frame in earlier:
         check_output(frame, overwrite=True, inputs=open_runs.values())
-    with writing(target), film.pictures() as pictures:
+    with writing(target), closing(_pictures([film])) as pictures:
         for index, picture in enumerate(pictures):
             target.mkdir(parents=True, exist_ok=True)
             paths.append(save_picture(picture, target / f"frame_{index:06d}.png", overwrite=overwrite))

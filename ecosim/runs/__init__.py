@@ -4,10 +4,28 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 # These bring pandas, which a run that nobody reads as tables, such as most in a sweep, need not wait for.
-__all__ = ["bee_tables", "dataframes", "dated_tables", "frame", "genealogies", "genotypes", "vcf_export"]
+__all__ = [
+    "bee_tables",
+    "dataframes",
+    "dated_tables",
+    "frame",
+    "genealogies",
+    "genotypes",
+    "highlights",
+    "vcf_export",
+]
 
 if TYPE_CHECKING:
-    from ecosim.runs import bee_tables, dataframes, dated_tables, frame, genealogies, genotypes, vcf_export
+    from ecosim.runs import (
+        bee_tables,
+        dataframes,
+        dated_tables,
+        frame,
+        genealogies,
+        genotypes,
+        highlights,
+        vcf_export,
+    )
 else:
 
     def __getattr__(name: str) -> Any:

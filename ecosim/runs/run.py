@@ -12,7 +12,7 @@ from ecosim import runs
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike
-from ecosim._base.units import Instant
+from ecosim._base.units import Instant, Quantity
 from ecosim.runs.deaths import deaths_by_cause, wildlife_deaths
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import Recording
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from ecosim.plots import RunPlots
+    from ecosim.render import Camera, Style
     from ecosim.runs.frame import Frame
     from ecosim.simulation.hooks import Hook
     from ecosim.viewer import Viewer
@@ -320,6 +321,48 @@ class Run:
         from ecosim.render.video import save_video
 
         save_video(self, path, **options)
+
+    def highlights(self, kind: str | None = None, *, count: int = 10) -> "pd.DataFrame":
+        """The kills, births and dances worth filming, best first: up to `count` of each, or of one `kind`.
+
+        A row has kind, title, time, id, other, x and y (m), the start and stop (s) of its film, and a score.
+        """
+        return self._with_date(runs.highlights.highlights(self._recording, kind, count))
+
+    def save_highlight(
+        self,
+        path: PathLike,
+        highlight: "int | pd.Series[Any]" = 0,
+        *,
+        camera: "Camera | None" = None,
+        style: "Style | str | None" = None,
+        titles: bool = True,
+        fps: Quantity = 30,
+        width: int = 1280,
+        height: int = 720,
+        hooks: "Hook | Iterable[Hook] | None" = None,
+        overwrite: bool = False,
+        progress: bool | None = None,
+    ) -> Path:
+        """Film a row of `highlights()`, or the one of that number, as an MP4 or a GIF.
+
+        It replays that stretch step by step, with the `hooks` that this run had, and chooses its own cameras
+        unless one is given. The other options are those of `save_video`.
+        """
+        from ecosim.render.shots import save_highlight
+
+        video = {"fps": fps, "width": width, "height": height, "overwrite": overwrite}
+        return save_highlight(
+            self,
+            path,
+            highlight,
+            camera=camera,
+            style=style,
+            titles=titles,
+            hooks=hooks,
+            progress=progress,
+            **video,
+        )
 
     def save_images(self, folder: PathLike, **options: Any) -> None:
         """Render a numbered PNG a frame, with the options of `save_video`."""
