@@ -12,41 +12,37 @@ from ecosim.cli.options import Force
 from ecosim.cli.run import run
 
 _SECONDS = 5000
-_BEFORE_KILL, _SWOOP, _AFTER_KILL = 10, 5, 2  # simulated seconds of the video
 
 
-def _film_a_hunt(recorded: "ecosim.Run", video: Path, *, overwrite: bool) -> None:
-    """Swoop from a view of the land down to a wolf, shortly before it brings down a grown deer."""
-    kills = recorded.events.query("cause == 'predation' and species == 'deer' and time > 200")
-    kill = kills[recorded.pedigree.loc[kills["id"], "born"].to_numpy() == 0].iloc[0]
-    start, wolf = kill["time"] - _BEFORE_KILL, int(kill["other"])
-    camera = ecosim.Camera.path(
-        {
-            start: ecosim.Camera.follow(wolf, distance=420, azimuth=-20, elevation=42),
-            start + _SWOOP: ecosim.Camera.follow(wolf, distance=26, azimuth=20, elevation=24),
-            kill["time"]: ecosim.Camera.follow(wolf, distance=15, azimuth=45, elevation=17),
-        }
-    )
-    hunt = recorded.replay(start, kill["time"] + _AFTER_KILL)
-    hunt.save_video(video, camera=camera, speed=2, fps=24, width=960, height=540, overwrite=overwrite)
+def _tell(step: str) -> None:
+    print(step, flush=True)
 
 
 def demo(
     out: Annotated[Path, typer.Option("--out", "-o", help="The folder to write in.")] = Path("demo"),
     force: Force = False,
 ) -> None:
-    """Run the balanced ecosystem, and make a plot and a short video."""
+    """Run both models, and make a plot and a short film of a hunt, a bee's trip and an island."""
+    from ecosim.cli import demo_film
+    from ecosim.render.video import save_shots
+
     out.mkdir(parents=True, exist_ok=True)
     run_file, figure, video = (out / name for name in ("run.h5", "populations.png", "run.mp4"))
     for path in (run_file, figure, video):
         check_output(path, overwrite=force)
+    _tell(f"1/4  Rabbits, deer, wolves and bears live for {_SECONDS:,} s (the thesis model)")
     run("balanced", run_file, seed=1, seconds=_SECONDS, counts=5, frames=10, force=force)
     print()
     plot(run_file, figure, force=force)
     with ecosim.open(run_file) as recorded:
         assert isinstance(recorded, ecosim.Run)
-        _film_a_hunt(recorded, video, overwrite=force)
-    print(video)
+        shots = demo_film.hunt(recorded)
+    _tell("\n2/4  Two hives of bees forage in a meadow")
+    shots += demo_film.bee_trip()
+    _tell("3/4  Wolves and moose live on an island for some years (the wildlife model)")
+    shots += demo_film.island()
+    _tell("4/4  Filming a hunt, a bee's trip and the island, which takes longest")
+    print(save_shots(shots, video, fps=24, width=960, height=540, overwrite=force))
 
 
 def thesis(
