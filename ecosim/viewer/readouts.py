@@ -9,12 +9,14 @@ from ecosim._base.units import DAY, YEAR, readable
 from ecosim.rays.bodies import tables_of
 from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.reference import unit_of_gene
+from ecosim.tables.declarations import is_internal
 
 _BODY = ("species", "sex", "state", "age", "hunger", "thirst", "stamina", "pregnant", "x", "y")
 _WILD_BODY = (
     *("species", "sex", "age", "mass", "condition", "pregnant"),
     *("group", "group_size", "breeder", "settled", "x", "y"),
 )
+_BEE_COLORS = ("state", "task", "nectar", "pollen", "dusting")
 _SPEEDS = (0.25, 0.5, 1, 2, 5, 10, 30, 100)
 _WILD_SPEEDS = (DAY, 7 * DAY, 30 * DAY, 90 * DAY, YEAR, 2 * YEAR)
 
@@ -41,7 +43,9 @@ def counters(state: Any) -> list[list[str]]:
 
 def color_columns(state: Any) -> list[str]:
     """The columns that are worth colouring animals by."""
-    return [name for name in _animal_columns(state) if name in state.animals and name not in ("x", "y")]
+    of_animals = [name for name in _animal_columns(state) if name in state.animals and name not in ("x", "y")]
+    of_bees = [f"bees.{name}" for name in _BEE_COLORS if name in (getattr(state, "bees", None) or ())]
+    return of_animals * bool(state.scenario.species) + of_bees
 
 
 def _animal_columns(state: Any) -> list[str]:
@@ -51,15 +55,23 @@ def _animal_columns(state: Any) -> list[str]:
 
 
 def _text(value: Any, labels: tuple[str, ...], unit: str) -> str:
-    if labels and value < len(labels):
-        return labels[int(value)]
+    if labels:
+        return labels[int(value)] if value < len(labels) else ""
+    if isinstance(value, Integral):
+        return f"{value} {unit}".strip()
     return "" if math.isnan(value) else f"{value:.4g} {unit}".strip()
 
 
 def _wild_text(value: Any, labels: tuple[str, ...], unit: str) -> str:
     if unit in ("s", "m") and not math.isnan(value):
         return readable(value, unit)
-    return str(value) if isinstance(value, Integral) and not labels else _text(value, labels, unit)
+    return _text(value, labels, unit)
+
+
+def _plain_columns(kind: str, table: Any) -> list[str]:
+    """Without the id, and what only the model has a use for."""
+    left_out = ("id", "heading_x", "heading_y")
+    return [name for name in table.columns if name not in left_out and not is_internal(kind, name)]
 
 
 def details(state: Any, id: int, inherited: Mapping[str, Any]) -> list[list[str]]:
@@ -67,7 +79,7 @@ def details(state: Any, id: int, inherited: Mapping[str, Any]) -> list[list[str]
     as_text = _wild_text if clock.is_dated(state.scenario) else _text
     for kind, table in tables_of(state).items():
         for row in (table["id"] == id).nonzero()[0]:
-            shown = _animal_columns(state) if kind == "animals" else table.columns[1:]
+            shown = _animal_columns(state) if kind == "animals" else _plain_columns(kind, table)
             values = {
                 name: as_text(table[name][row], table.labels(name), table.unit(name))
                 for name in shown

@@ -1,7 +1,7 @@
 """What the viewer's slider moves along: a stored run, or the states that a live simulation has shown."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,6 +13,25 @@ from ecosim.simulation import Simulation
 
 _TIME_TOLERANCE = 1e-6  # s
 _MOST_STATES, _MOST_BYTES = 2000, 200e6
+
+
+class Timeline(Protocol):
+    """The times that can be shown, and the world at each."""
+
+    def span(self) -> tuple[float, float]:
+        """The first time and the last."""
+
+    def advance(self, time: float, seconds: float) -> tuple[float, bool]:
+        """The time after playing on, and whether there is more to play."""
+
+    def state(self, time: float) -> Any:
+        """A frame or a snapshot."""
+
+    def drawing(self, time: float, trails: float) -> dict[str, Any]:
+        """Arguments for `Renderer.render`."""
+
+    def inherited(self, id: int) -> dict[str, Any]:
+        """An animal's genes, where its states leave them out."""
 
 
 class StoredTimeline:
@@ -27,7 +46,6 @@ class StoredTimeline:
         return float(self._run.frame_times[0]), float(self._run.frame_times[-1])
 
     def advance(self, time: float, seconds: float) -> tuple[float, bool]:
-        """The time after playing on, and whether there is more to play."""
         last = self.span()[1]
         return min(time + seconds, last), time + seconds < last
 
@@ -38,7 +56,6 @@ class StoredTimeline:
         )
 
     def drawing(self, time: float, trails: float) -> dict[str, Any]:
-        """Arguments for `Renderer.render`."""
         return {"source": self._run, "time": self.state(time).time if is_dated(self._run.scenario) else time}
 
     @cached_property
@@ -90,7 +107,7 @@ class LiveTimeline:
         return {}
 
 
-def timeline_of(source: Run | Simulation) -> StoredTimeline | LiveTimeline:
+def timeline_of(source: Run | Simulation) -> Timeline:
     if isinstance(source, Run):
         return StoredTimeline(source)
     if isinstance(source, Simulation):

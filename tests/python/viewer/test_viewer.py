@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import ecosim
+from ecosim.viewer import screen
 
 SIZE = {"width": 240, "height": 160}
 
@@ -98,3 +99,22 @@ def test_bad_arguments_are_named(forest, viewer):
         forest.view(speed=0)
     with pytest.raises(ecosim.Error, match="frames"):
         ecosim.Simulation("testing-ground").run(seconds=1, record=ecosim.Record(frames=None)).view()
+
+
+@pytest.mark.parametrize(("budget", "width"), [(0, 120), (np.inf, 240)])
+def test_a_moving_view_gets_coarser_if_it_is_slow_and_is_sharp_at_rest(viewer, monkeypatch, budget, width):
+    monkeypatch.setattr(screen, "BUDGET", budget)
+    viewer.select(80, follow=True)
+    viewer.select(None)
+    sharp = viewer.picture
+    for _ in range(12):
+        viewer._serve(viewer, {"page": 1, "actions": [["zoom", 1]], "moving": True}, [])
+    assert (pixels(viewer).shape[1], viewer.readout["coarse"]) == (width, width < 240)
+    assert viewer._stage.screen.pick(0.5, 0.5) == 80
+    assert not ask(viewer, ["settle"])["coarse"]
+    assert viewer.picture == sharp
+
+
+def test_the_next_animal_is_followed_in_the_order_of_ids(viewer):
+    assert [ask(viewer, ["next", places]) and viewer.selected for places in (1, 1, -1, -1)] == [0, 1, 0, 103]
+    assert viewer.readout["following"]
