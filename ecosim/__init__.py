@@ -33,6 +33,7 @@ from ecosim.terrain import Terrain
 if TYPE_CHECKING:
     from ecosim.calibration.launch import calibrate
     from ecosim.calibration.results import Calibration
+    from ecosim.laboratory import Lab, lab
     from ecosim.render import Camera, Renderer, Style
     from ecosim.runs.frame import Frame
     from ecosim.runs.run import Run
@@ -49,6 +50,8 @@ _LAZY = {
     "Calibration": "calibration.results",
     "calibrate": "calibration.launch",
     "Camera": "render",
+    "Lab": "laboratory",
+    "lab": "laboratory",
     "Renderer": "render",
     "Style": "render",
     "Frame": "runs.frame",
@@ -65,6 +68,7 @@ __all__ = [
     "FileError",
     "Frame",
     "Hook",
+    "Lab",
     "LimitError",
     "OutOfMemoryError",
     "OutputExistsError",
@@ -85,6 +89,7 @@ __all__ = [
     "__version__",
     "calibrate",
     "every",
+    "lab",
     "model_version",
     "open",
     "presets",

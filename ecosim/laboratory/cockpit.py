@@ -1,0 +1,83 @@
+"""What the page lays over the picture for whoever is a bee. Points are shares of the picture or the map."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ecosim.laboratory.pilot import Bee, Pilot, blossom_heights, row_of
+from ecosim.render.snapshot import Snapshot
+from ecosim.viewer.screen import Screen
+
+_MAP_CELLS = 100  # a side; plants that share one are one dot
+
+
+def _advice(pilot: Pilot, bee: Bee, state: Snapshot, plant: dict[str, Any] | None) -> str:
+    """What the bee is doing, or what to do next."""
+    rules, task = state.scenario.bees, bee["task"]
+    wait = max(bee["until"] * state.scenario.dt - state.time, 0)
+    if bee["state"] == "Resting":
+        return "You are in the hive. Hold ↑ to fly out."
+    if pilot.is_landing:
+        return "Flying home." if bee["state"] == "Returning" else "Landing."
+    if bee["state"] in ("Unloading", "Dancing") or (bee["state"] == "Foraging" and 1 < wait < 1e7):
+        return f"{bee['state']} for {wait:.0f} s more."
+    if bee[task] >= np.float32(getattr(rules, f"{task}_load")):
+        return f"You are full of {task}. Press H to fly home."
+    if min(bee["x"], bee["y"], *np.subtract(state.terrain.size, (bee["x"], bee["y"]))) < 1:
+        return "The world ends here. Turn round with ← or →."
+    if plant is None:
+        return "Aim the cross at a flower. The map shows where they grow."
+    stock = f"{plant[task]:.0f} {'µl' if task == 'nectar' else 'mg'} of {task}"
+    return f"Press Enter to land on this {plant['species'].replace('_', ' ')}, which holds {stock}."
+
+
+def _gauges(bee: Bee, rules: Any) -> list[list[Any]]:
+    """Rows of name, share, text, and whether the bee is collecting it."""
+    loads = {"nectar": (rules.nectar_load, "µl"), "pollen": (rules.pollen_load, "mg")}
+    rows = [
+        [name, bee[name] / full, f"{bee[name]:.1f} of {full:g} {unit}", name == bee["task"]]
+        for name, (full, unit) in loads.items()
+    ]
+    return [*rows, ["dusting", bee["dusting"], f"{bee['dusting']:.0%}", False]]
+
+
+def _on_screen(screen: Screen, point: Any) -> list[float] | None:
+    shares = screen.project(point)
+    return shares.tolist() if ((shares >= 0) & (shares <= 1)).all() else None
+
+
+def _blossom(state: Snapshot, plant: dict[str, Any]) -> list[float]:
+    return [plant["x"], plant["y"], float(blossom_heights(state, plant["x"], plant["y"]))]
+
+
+def _on_map(state: Snapshot, x: Any, y: Any) -> list[Any]:
+    side = max(state.terrain.size)
+    return [x / side, 1 - y / side]
+
+
+def plant_map(state: Snapshot) -> str:
+    """A dot for each place with plants, as a path in SVG's notation, in hundredths of the map."""
+    right, down = (
+        np.rint(_MAP_CELLS * one) for one in _on_map(state, state.flowers["x"], state.flowers["y"])
+    )
+    return "".join(f"M{x:.0f} {y:.0f}h0" for x, y in sorted(set(zip(right, down, strict=True))))
+
+
+def readout(pilot: Pilot, state: Snapshot, screen: Screen, point: Any, picked: int | None) -> dict[str, Any]:
+    """For the state that the screen has just drawn, and what the pilot's `aim` gives for it."""
+    bee = row_of(state.bees, pilot.id) or {}
+    hive, plant = row_of(state.hives, bee["hive"]) or {}, row_of(state.flowers, picked) if picked else None
+    is_out = bee["state"] in ("Searching", "Foraging", "Returning")
+    distance = math.hypot(hive["x"] - bee["x"], hive["y"] - bee["y"])
+    return {
+        "advice": _advice(pilot, bee, state, plant),
+        "outside": is_out,
+        "gauges": _gauges(bee, state.scenario.bees),
+        "facts": f"{bee['visits']} visits, {bee['altitude']:.1f} m high, {distance:.0f} m from home",
+        "cross": _on_screen(screen, point) if is_out and not pilot.is_landing else None,
+        "ring": _on_screen(screen, _blossom(state, plant)) if plant else None,
+        "place": _on_map(state, bee["x"], bee["y"]),
+        "heading": pilot.heading,
+        "hive": _on_map(state, hive["x"], hive["y"]),
+    }
