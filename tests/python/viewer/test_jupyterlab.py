@@ -1,22 +1,20 @@
-"""The viewer in real JupyterLab, under headless Chromium. Set ECOSIM_SCREENSHOT to keep a picture."""
+"""The viewer and the laboratory in real JupyterLab, under headless Chromium.
 
-import json
+Set ECOSIM_SCREENSHOT to keep a picture of the viewer.
+"""
+
 import os
 import re
-import shutil
-import subprocess
-import sys
-import time
-from pathlib import Path
 
-import nbformat
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-import ecosim
+from scripts.browser import CHROMIUM, jupyterlab, notebook, run_cell
 
-CHROMIUM = shutil.which("chromium")
-PATIENCE = 120  # s; a limit for a hang, not a measure of speed
+pytestmark = [
+    pytest.mark.flaky(reruns=1),  # they can time out on a busy machine
+    pytest.mark.skipif(CHROMIUM is None, reason="chromium is not installed"),
+]
 CELLS = [
     "import ecosim\nsim = ecosim.Simulation('forest', seed=1, threads=1)\nrun = sim.run(seconds=60)\nrun",
     "wolf = run.track(80).iloc[0]\nrun.view(camera=ecosim.Camera.orbit((wolf.x, wolf.y), distance=16))",
@@ -25,58 +23,16 @@ CELLS = [
 ]
 
 
-@pytest.fixture
-def lab(tmp_path):
-    """The address of a notebook in a JupyterLab of its own, which listens on this machine only."""
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
-    cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "viewer.ipynb")
-    folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    environment = os.environ | dict.fromkeys(folders, str(tmp_path / ".jupyter"))
-    environment["PYTHONPATH"] = str(Path(ecosim.__file__).parents[1])
-    options = [
-        "--ip=127.0.0.1",
-        "--port=0",
-        "--no-browser",
-        "--allow-root",
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-    ]
-    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path, env=environment)
-    try:
-        deadline, note = time.monotonic() + PATIENCE, tmp_path / ".jupyter" / f"jpserver-{server.pid}.json"
-        while not (note.exists() and note.read_text().rstrip().endswith("}")):
-            assert server.poll() is None
-            assert time.monotonic() < deadline
-            time.sleep(0.1)
-        started = json.loads(note.read_text())
-        yield f"http://127.0.0.1:{started['port']}/lab/tree/viewer.ipynb?token={started['token']}"
-    finally:
-        server.terminate()
-        server.wait(PATIENCE)
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with jupyterlab(tmp_path_factory.mktemp("notebooks")) as server:
+        yield server
 
 
 @pytest.fixture
-def page(lab):
-    with sync_playwright() as playwright:
-        arguments = [
-            "--no-proxy-server",
-            "--disable-gpu",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        ]
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
-        page = browser.new_page(viewport={"width": 1500, "height": 1800})
-        page.set_default_timeout(1000 * PATIENCE)
-        expect.set_options(timeout=1000 * PATIENCE)
-        page.goto(lab)
+def page(server):
+    with notebook(server, CELLS) as page:
         yield page
-        browser.close()
-
-
-def run_cell(page, index):
-    page.locator(".jp-Cell .cm-content").nth(index).click()
-    page.keyboard.press("Control+Enter")
 
 
 def redraws(viewer, action):
@@ -99,10 +55,7 @@ def play_a_little(viewer):
     expect(viewer.locator(".clock")).not_to_have_text(viewer.locator(".clock").inner_text())
 
 
-@pytest.mark.flaky(reruns=1)  # it can time out on a busy machine
-@pytest.mark.skipif(CHROMIUM is None, reason="chromium is not installed")
 def test_the_viewer_works_in_jupyterlab(page):
-    expect(page.get_by_role("button", name=re.compile(r"\| Idle"))).to_be_visible()  # the kernel is there
     for index, output in enumerate([".ecosim-card", ".ecosim-viewer img", ".ecosim-viewer img"]):
         run_cell(page, index)
         expect(page.locator(".jp-Cell").nth(index).locator(output)).to_be_visible()
@@ -132,3 +85,141 @@ def test_the_viewer_works_in_jupyterlab(page):
     assert page.locator(".ecosim-viewer .error").all_inner_texts() == ["", ""]
     if path := os.environ.get("ECOSIM_SCREENSHOT"):
         page.screenshot(path=path)
+
+
+def tab_to(page, control, key="Tab"):
+    """With the keyboard alone. It fails if the control is not in the order of the Tab key."""
+    for _ in range(60):
+        if control.evaluate("control => control === document.activeElement"):
+            return
+        page.keyboard.press(key)
+    pytest.fail(f"{key} does not reach {control}")
+
+
+def press(page, lab, name, key="Tab"):
+    tab_to(page, lab.get_by_role("button", name=name, exact=True), key)
+    page.keyboard.press("Enter")
+
+
+def open_lab(page):
+    run_cell(page, 0)
+    lab = page.locator(".ecosim-lab")
+    expect(lab.locator("img")).to_have_js_property("naturalWidth", 320)
+    tab_to(page, lab.get_by_label("Preset"))
+    return lab
+
+
+def digest_on_show(page):
+    run_cell(page, 1)
+    return page.locator(".jp-OutputArea-output", has_text="digest").inner_text().split()[1:]
+
+
+def digest_of(program, steps):
+    made = {}
+    exec(program, made)
+    made["sim"].step(int(steps))
+    return made["sim"].digest()
+
+
+def lab_cells(scenario):
+    return [
+        f"import ecosim\nlab = ecosim.lab({scenario}, width=320, height=180, threads=1)\nlab",
+        "print('digest', lab.fork().steps, lab.fork().digest())",
+    ]
+
+
+def test_the_laboratory_works_with_the_keyboard(server):
+    with notebook(server, lab_cells("'forest'")) as page:
+        lab, keys = open_lab(page), page.keyboard
+        counters, screen = lab.locator(".counters"), lab.locator(".screen")
+        tab_to(page, lab.get_by_label("wolf count"))
+        keys.type("x\n")
+        expect(lab.locator(".error")).to_contain_text("species.wolf.count")
+        expect(lab.get_by_label("wolf count")).to_have_value("21")
+        keys.press("Control+a")
+        keys.type("40\n")
+        expect(counters).to_contain_text("wolf40")
+
+        tab_to(page, lab.get_by_label("A click will"), "Shift+Tab")
+        keys.type("add b")  # bushes
+        keys.press("End")  # bear
+        tab_to(page, screen, "Shift+Tab")
+        keys.press("Enter")
+        expect(counters).to_contain_text("bear5")
+        keys.press("n")
+        expect(lab.locator(".details")).to_contain_text("rabbit 0")
+        keys.press("Delete")
+        expect(counters).to_contain_text("rabbit68")
+        keys.press(".")
+        expect(lab.locator(".clock")).to_have_text("0.1 s")
+
+        tab_to(page, lab.get_by_label("Speed", exact=True))
+        keys.press("End")
+        tab_to(page, lab.get_by_label("Kind of event"))
+        keys.type("kills")
+        press(page, lab, "Start", "Shift+Tab")
+        events = lab.get_by_label("Events", exact=True)
+        expect(events).to_contain_text("kills")
+        expect(counters).to_contain_text(re.compile(r"frames a second\d"))
+        press(page, lab, "Pause")
+        expect(lab.get_by_role("button", name="Start", exact=True)).to_be_visible()
+        press(page, lab, "Keep run")
+        expect(lab.locator(".plot path.kept")).to_have_count(4 + 3)  # the species, and the kinds of food
+        tab_to(page, events)
+        keys.press("Home")
+        victim = events.locator("option").first.inner_text().split(" kills ")[1]
+        keys.press("Enter")
+        expect(lab.locator(".details")).to_contain_text(victim)
+
+        press(page, lab, "Copy as Python", "Shift+Tab")
+        text = lab.get_by_label("The set-up as text")
+        expect(text).to_have_value(re.compile("'species.wolf.count': 40"))
+        program, (steps, digest) = text.input_value(), digest_on_show(page)
+        assert digest_of(program, steps) == digest
+
+        lab.get_by_label("Preset").select_option("island")
+        expect(lab).to_contain_text("Restart to run it")
+        lab.get_by_role("button", name="Restart").click()
+        expect(counters).to_contain_text("wolf20")
+        lab.get_by_label("A click will").select_option("add wolf")
+        lab.locator("img").click()
+        expect(counters).to_contain_text("wolf21")
+        expect(lab.locator(".error")).to_have_text("")
+
+
+def test_a_bee_brings_a_load_home_with_the_keyboard(server):
+    """A slow page flies farther before a key takes effect, so the flowers are everywhere."""
+    garden = {
+        "base": "meadow",
+        "world.water": 0,
+        "bees": {"nectar_load": 5, "risk": 0, "scouting": 0},
+        "hives.colony.bees": 5,
+        "plants": {"white_clover.count": 0, "oilseed_rape.count": 0},
+        "plants.dandelion": {"count": 10_000, "area": [100, 130, 200, 230]},
+    }
+    with notebook(server, lab_cells(garden)) as page:
+        lab, keys = open_lab(page), page.keyboard
+        advice = lab.locator(".advice")
+        press(page, lab, "Be a bee")
+        expect(advice).to_contain_text("You are in the hive")
+        keys.down("ArrowDown")
+        expect(lab.locator(".facts")).to_contain_text(re.compile(r"([4-9]|\d\d) m from home"))
+        keys.up("ArrowDown")
+        keys.press("v")
+        keys.press("ArrowLeft")
+        expect(advice).to_contain_text("Press Enter to land on this dandelion")
+        expect(lab.locator(".ring")).to_be_visible()
+        keys.press("Enter")
+        expect(advice).to_contain_text("You are full of nectar")
+        expect(lab.locator(".gauges")).to_contain_text("dusting30%")
+        keys.press("h")
+        expect(lab.locator(".trip")).to_contain_text("You bring home 31 J of sugar")  # 5 µl at 1.07 mol/l
+        keys.press("Escape")
+        expect(lab.locator(".cockpit")).to_be_hidden()
+        keys.press(" ")
+        expect(lab.get_by_role("button", name="Start", exact=True)).to_be_visible()
+        press(page, lab, "Copy as Python")
+        text = lab.get_by_label("The set-up as text")
+        expect(text).to_have_value(re.compile("'release': True"))
+        program, (steps, digest) = text.input_value(), digest_on_show(page)
+        assert digest_of(program, steps) == digest
