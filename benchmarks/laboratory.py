@@ -1,4 +1,4 @@
-"""The frames a second that the laboratory shows at 800 × 450, in JupyterLab under Chromium on this machine."""
+"""The frames a second that the laboratory shows at 800 × 450, in JupyterLab under Chromium."""
 
 import argparse
 import json
@@ -20,7 +20,11 @@ WATCH = """([screen, seconds, key]) => new Promise((done) => {
   const picture = screen.querySelector("img"), widths = [], note = () => widths.push(picture.naturalWidth);
   const keys = key && setInterval(() => screen.dispatchEvent(new KeyboardEvent("keydown", { key })), 33);
   picture.addEventListener("load", note);
-  setTimeout(() => (clearInterval(keys), picture.removeEventListener("load", note), done(widths)), 1000 * seconds);
+  setTimeout(() => {
+    clearInterval(keys);
+    picture.removeEventListener("load", note);
+    done(widths);
+  }, 1000 * seconds);
 })"""
 
 

@@ -49,8 +49,10 @@ function buildMap() {
 
 function buildCockpit() {
   const marks = { cross: block("cross"), ring: block("ring") }, gauges = buildGauges(), map = buildMap();
+  const pointers = block("pointers"), percent = (share) => `${100 * share}%`;
+  const pointer = ([right, down, size]) => element("b", { style: `left: ${percent(right)}; top: ${percent(down)}; scale: ${size}` });
   const facts = block("facts"), trip = block("trip"), advice = element("div", { className: "advice", role: "status" });
-  const root = block("cockpit", marks.cross, marks.ring, block("load", gauges, facts), map, block("words", trip, advice));
+  const root = block("cockpit", pointers, marks.cross, marks.ring, block("load", gauges, facts), map, block("words", trip, advice));
   return {
     root,
     showPlants: map.showPlants,
@@ -59,8 +61,9 @@ function buildCockpit() {
       if (!state) return;
       for (const [name, mark] of Object.entries(marks)) {
         mark.hidden = !state[name];
-        if (state[name]) Object.assign(mark.style, { left: `${100 * state[name][0]}%`, top: `${100 * state[name][1]}%` });
+        if (state[name]) Object.assign(mark.style, { left: percent(state[name][0]), top: percent(state[name][1]) });
       }
+      pointers.replaceChildren(...state.marks.map(pointer));
       gauges.show(state.gauges);
       map.show(state);
       for (const [name, part] of Object.entries({ facts, trip, advice })) setText(part, state[name]);

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from ecosim.laboratory.pilot import Bee, Pilot, blossom_heights, row_of
+from ecosim.render.bees import AT_HOME
 from ecosim.render.snapshot import Snapshot
 from ecosim.viewer.screen import Screen
 
 _MAP_CELLS = 100  # a side; plants that share one are one dot
+_MARKS, _MARKED_RANGE, _MARK_LIFT = 12, 5, 0.5  # how many plants; in bees.sight; m above the blossom
 
 
 def _advice(pilot: Pilot, bee: Bee, state: Snapshot, plant: dict[str, Any] | None) -> str:
@@ -27,7 +29,7 @@ def _advice(pilot: Pilot, bee: Bee, state: Snapshot, plant: dict[str, Any] | Non
     if min(bee["x"], bee["y"], *np.subtract(state.terrain.size, (bee["x"], bee["y"]))) < 1:
         return "The world ends here. Turn round with ← or →."
     if plant is None:
-        return "Aim the cross at a flower. The map shows where they grow."
+        return "Fly towards a marked flower, and aim the cross at it."
     stock = f"{plant[task]:.0f} {'µl' if task == 'nectar' else 'mg'} of {task}"
     return f"Press Enter to land on this {plant['species'].replace('_', ' ')}, which holds {stock}."
 
@@ -51,6 +53,19 @@ def _blossom(state: Snapshot, plant: dict[str, Any]) -> list[float]:
     return [plant["x"], plant["y"], float(blossom_heights(state, plant["x"], plant["y"]))]
 
 
+def _marks(state: Snapshot, screen: Screen, bee: Bee) -> list[list[float]]:
+    """A point and a size for each of the nearest plants in the picture, which are hard to see from afar."""
+    x, y, reach = state.flowers["x"], state.flowers["y"], _MARKED_RANGE * state.scenario.bees.sight
+    distances = np.hypot(x - bee["x"], y - bee["y"])
+    rows = np.argsort(distances)[: np.count_nonzero(distances < reach)]
+    if not len(rows):
+        return []
+    heights = blossom_heights(state, x[rows], y[rows]) + _MARK_LIFT
+    points = screen.project(np.column_stack([x[rows], y[rows], heights]))
+    marks = np.column_stack([points, 1 - 0.6 * distances[rows] / reach])
+    return marks[((points >= 0) & (points <= 1)).all(axis=1)][:_MARKS].round(3).tolist()  # type: ignore[no-any-return]
+
+
 def _on_map(state: Snapshot, x: Any, y: Any) -> list[Any]:
     side = max(state.terrain.size)
     return [x / side, 1 - y / side]
@@ -68,7 +83,7 @@ def readout(pilot: Pilot, state: Snapshot, screen: Screen, point: Any, picked: i
     """For the state that the screen has just drawn, and what the pilot's `aim` gives for it."""
     bee = row_of(state.bees, pilot.id) or {}
     hive, plant = row_of(state.hives, bee["hive"]) or {}, row_of(state.flowers, picked) if picked else None
-    is_out = bee["state"] in ("Searching", "Foraging", "Returning")
+    is_out = bee["state"] not in AT_HOME
     distance = math.hypot(hive["x"] - bee["x"], hive["y"] - bee["y"])
     return {
         "advice": _advice(pilot, bee, state, plant),
@@ -77,6 +92,7 @@ def readout(pilot: Pilot, state: Snapshot, screen: Screen, point: Any, picked: i
         "facts": f"{bee['visits']} visits, {bee['altitude']:.1f} m high, {distance:.0f} m from home",
         "cross": _on_screen(screen, point) if is_out and not pilot.is_landing else None,
         "ring": _on_screen(screen, _blossom(state, plant)) if plant else None,
+        "marks": _marks(state, screen, bee) if is_out else [],
         "place": _on_map(state, bee["x"], bee["y"]),
         "heading": pilot.heading,
         "hive": _on_map(state, hive["x"], hive["y"]),

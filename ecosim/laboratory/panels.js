@@ -55,7 +55,7 @@ function buildEvents(act) {
   let latest = [], playing = false;
   const fill = onChange((events) => {
     const chosen = list.value;
-    list.replaceChildren(...events.map(([number, text]) => new Option(text, number)));
+    list.replaceChildren(...events.map(([number, text]) => Object.assign(new Option(text, number), { title: text })));
     list.value = chosen;
   });
   // While it plays, the list keeps still for whoever is choosing from it.

@@ -12,6 +12,7 @@ from ecosim.laboratory.experiment import Experiment
 from ecosim.rays import raycast
 from ecosim.rays.bodies import TABLE_RADII, surface_heights
 from ecosim.render import Camera
+from ecosim.render.bees import AT_HOME, in_state
 from ecosim.render.snapshot import Snapshot
 
 _TURNING, _NUDGE = 80, 3  # degrees for each second that a key is held, and for pressing it
@@ -22,7 +23,6 @@ _AIM, _AIM_RADIUS = (
     0.5,
     0.1,
 )  # of its sight: how far ahead the ray meets the plants, and how near it must pass
-_AT_HOME = ("Resting", "Unloading", "Dancing")
 _NEVER = np.iinfo(np.int32).max  # the timer of a forager that has yet to land
 
 Bee = dict[str, Any]
@@ -38,14 +38,14 @@ def row_of(table: Any, id: int) -> dict[str, Any] | None:
 
 
 def choose_bee(state: Snapshot, selected: int | None, near: tuple[float, ...]) -> int:
-    """The one that is selected; or else the nearest to a place, of those that rest if any does."""
+    """The one that is selected; or else the nearest to a place, of those at home if any is."""
     bees = state.bees
     if not len(bees):
         raise ScenarioError("there is no bee in this world")
     if selected is not None and selected in bees["id"]:
         return selected
-    is_busy = bees["state"] != bees.labels("state").index("Resting")
-    return int(bees["id"][np.lexsort((np.hypot(bees["x"] - near[0], bees["y"] - near[1]), is_busy))[0]])
+    distances = np.hypot(bees["x"] - near[0], bees["y"] - near[1])
+    return int(bees["id"][np.lexsort((distances, ~in_state(bees, "Resting"), ~in_state(bees, *AT_HOME)))[0]])
 
 
 def blossom_heights(state: Snapshot, x: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
@@ -58,7 +58,7 @@ def _bearing(east: float, north: float) -> float:
 
 def _first_heading(flowers: Any, bee: Bee) -> float:
     """A bee at home faces its patch or else the nearest plant, so that a beginner finds one."""
-    if bee["state"] not in _AT_HOME or not len(flowers):
+    if bee["state"] not in AT_HOME or not len(flowers):
         return _bearing(bee["heading_x"], bee["heading_y"])
     x, y = bee["patch_x"], bee["patch_y"]
     if math.isnan(x + y):
@@ -140,7 +140,7 @@ class Pilot:
         east, north = self._direction()
         x, y = bee["x"] + _AIM * sight * east, bee["y"] + _AIM * sight * north
         point = x, y, float(blossom_heights(state, x, y))
-        if bee["state"] in _AT_HOME:
+        if bee["state"] in AT_HOME:
             return point, None
         origin = bee["x"], bee["y"], bee["z"]
         options: dict[str, Any] = {"max_distance": sight, "radius": _AIM_RADIUS * sight, "mask": "flowers"}
@@ -164,7 +164,7 @@ class Pilot:
 
     def camera(self, state: Snapshot) -> Camera:
         """A bee at home is watched from before the door."""
-        if (row_of(state.bees, self.id) or {})["state"] in _AT_HOME:
+        if (row_of(state.bees, self.id) or {})["state"] in AT_HOME:
             return Camera.follow(self.id, distance=3, azimuth=20, elevation=18, fov=50)
         if self.through_eyes:
             return Camera.follow(self.id, eyes=True, fov=75)

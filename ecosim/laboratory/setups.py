@@ -1,7 +1,9 @@
 """A set-up: where it starts from, the keys that were changed, and the seed. It can write itself out."""
 
 import pprint
+import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -10,6 +12,7 @@ from ecosim._base.errors import ScenarioError, brief
 from ecosim.scenarios import Scenario, ScenarioSource, presets
 from ecosim.scenarios import scenario as load_scenario
 from ecosim.scenarios.interventions import flatten
+from ecosim.scenarios.loader import PRESETS
 from ecosim.scenarios.overlays import nest
 from ecosim.scenarios.toml_text import toml_key, toml_value
 
@@ -58,9 +61,10 @@ class Setup:
     def to_toml(self) -> str:
         """The changes to a preset, or else every key."""
         heading = f"# A seed is no key of a scenario. Run this with --seed {self.seed}.\n"
-        if self.name == OWN or None in self.changes.values():  # TOML cannot unset a key
+        short = self._from_preset()
+        if not short or None in short.changes.values():  # TOML cannot unset a key
             return heading + self.scenario.to_toml()
-        keys = {"base": self.name, **self.changes}
+        keys = {"base": short.name, **short.changes}
         lines = _toml_lines(
             {key: value for key, value in keys.items() if key != "interventions" or not value}
         )
@@ -70,12 +74,31 @@ class Setup:
 
     def to_python(self) -> str:
         """A program that makes `scenario` and `sim`."""
-        if self.name == OWN:
-            made = f"ecosim.scenario({_python_dict(self.scenario.to_dict())})"
+        if short := self._from_preset():
+            changes = f".replace({_python_dict(short.changes)})" if short.changes else ""
+            made = f"ecosim.scenario({short.name!r}){changes}"
         else:
-            changes = f".replace({_python_dict(self.changes)})" if self.changes else ""
-            made = f"ecosim.scenario({self.name!r}){changes}"
+            made = f"ecosim.scenario({_python_dict(self.scenario.to_dict())})"
         return f"import ecosim\n\nscenario = {made}\nsim = ecosim.Simulation(scenario, seed={self.seed})\n"
+
+    def _from_preset(self) -> Self | None:
+        """The same set-up as changes to a preset. A user's scenario tells its preset by its description."""
+        if self.name != OWN:
+            return self
+        wanted, line = (
+            flatten(self.scenario.to_dict()),
+            f"description = {toml_value(self.scenario.description)}",
+        )
+        for name in presets():
+            if line in (PRESETS / f"{name}.toml").read_text(encoding="utf-8").splitlines():
+                preset = self.of(name, self.seed)
+                given = flatten(preset.base.to_dict())
+                with suppress(ScenarioError), warnings.catch_warnings(action="ignore"):
+                    short = preset.with_changes(
+                        {key: wanted.get(key) for key in given | wanted if given.get(key) != wanted.get(key)}
+                    )
+                    return short if short.scenario == self.scenario else None
+        return None
 
 
 def _toml_lines(values: Mapping[str, Any]) -> list[str]:

@@ -110,7 +110,7 @@ class Lab(StageWidget):
             return self._stage.experiment.shown.fork()
 
     def run(self, **options: Any) -> Run:
-        """Simulate the run on show again from its start, and record it. It takes `Simulation.run`'s options."""
+        """Simulate the run on show again from its start, and record it. Options go to `Simulation.run`."""
         with self._lock:
             experiment = self._stage.experiment
             setup, end = experiment.as_setup(), experiment.newest.time

@@ -94,7 +94,7 @@ function keyAction({ key, shiftKey }, readout) {
     "+": ["zoom", 0.8],
     "=": ["zoom", 0.8],
     "-": ["zoom", 1.25],
-    " ": ["play", !readout.playing],
+    " ": ["toggle"],
     Enter: ["pick", 0.5, 0.5],
     Home: ["home"],
     n: ["next", 1],

@@ -88,6 +88,10 @@ class Stage:
             self.time = self.timeline.span()[0]
         self.playing = on
 
+    def on_toggle(self) -> None:
+        """The page may not know yet whether it plays."""
+        self.on_play(not self.playing)
+
     def on_tick(self, seconds: float) -> None:
         if self.playing:
             self.time, self.playing = self.timeline.advance(self.time, seconds * self.speed)

@@ -67,7 +67,7 @@ def test_a_whole_trip_can_be_copied_replayed_and_filmed(lab, tmp_path):
     assert len({picture.read_bytes() for picture in (tmp_path / "film").iterdir()}) == 3
 
     lab.seek(6.6)
-    assert bee(lab)["y"] == pytest.approx(close_up.track(lab.selected).set_index("time")["y"][6.6])
+    assert bee(lab)["y"] == pytest.approx(close_up.track(lab.selected)["y"].loc[6.6])
 
 
 def test_it_lands_on_what_the_cone_picks_and_not_on_the_nearest(lab):
@@ -109,6 +109,8 @@ def test_both_views_have_the_cross_and_the_ring_on_the_flower(lab):
     through_eyes = ask(lab, ["eyes"])["cockpit"]
     for view in (behind, through_eyes):
         assert view["ring"] == pytest.approx(view["cross"], abs=0.02)
+        assert len(view["marks"]) == 3
+        assert view["marks"][0][0] == pytest.approx(view["ring"][0], abs=0.01)
     assert abs(behind["ring"][1] - through_eyes["ring"][1]) > 0.1
 
 

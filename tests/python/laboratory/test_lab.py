@@ -187,6 +187,17 @@ def test_what_is_copied_gives_the_same_run(scenario, changes, species, tmp_path)
         assert lab.scenario.duration >= lab.time
 
 
+def test_a_scenario_that_came_from_a_preset_is_copied_as_its_changes(tmp_path):
+    own = ecosim.scenario("testing-ground").replace({"species.wolf.count": 4, "species.wolf.pause": 2.5})
+    with closing(small_lab(own)) as lab:
+        lines = lab.to_toml().splitlines()[1:]
+        assert lines == ['base = "testing-ground"', "species.wolf.count = 4", "species.wolf.pause = 2.5"]
+        check_copies(lab, tmp_path)
+        lab.set({"description": "a lesson"})
+        assert "base = " not in lab.to_toml()
+        check_copies(lab, tmp_path)
+
+
 def test_a_click_is_copied_in_the_coordinates_of_the_map(tmp_path):
     header = "ncols 40\nnrows 40\nxllcorner 500000\nyllcorner 4000000\ncellsize 3\n"
     (tmp_path / "hill.asc").write_text(header + "5 " * 1600)
