@@ -12,8 +12,8 @@ from ecosim._base.errors import ScenarioError, brief
 from ecosim.scenarios import Scenario, ScenarioSource, presets
 from ecosim.scenarios import scenario as load_scenario
 from ecosim.scenarios.interventions import flatten
-from ecosim.scenarios.loader import PRESETS
 from ecosim.scenarios.overlays import nest
+from ecosim.scenarios.species_templates import PRESETS
 from ecosim.scenarios.toml_text import toml_key, toml_value
 
 OWN = "your scenario"
