@@ -19,11 +19,11 @@ typedef struct {
 } stamp;
 
 /* A dot too small for the pixels is drawn larger and fainter, so that a vast herd shows as its density. */
-static stamp make_stamp(float wanted, es_draw_pass pass) {
+static stamp make_stamp(float wanted, float rim_strength, es_draw_pass pass) {
     float diameter = es_max(wanted, 1.5f),
           opacity = pass == ES_PASS_ID ? 1 : wanted * wanted / (diameter * diameter);
     float radius = diameter / 2, rim = 0.15f * diameter;
-    float strength = 0.85f * es_clamp((diameter - 2.5f) / 3, 0, 1); /* the smallest have no room for a rim */
+    float strength = rim_strength * es_clamp(diameter - 2.5f, 0, 1); /* the smallest have no room for a rim */
     stamp made = {.reach = (int32_t)ceilf(radius)};
     made.side = 2 * made.reach + 1;
     blend *next = made.blends = malloc((size_t)PHASES * PHASES * made.side * made.side * sizeof(blend));
@@ -94,7 +94,8 @@ bool es_dots_paint(const es_renderer *renderer, const es_tile_pixels *tile, floa
     const es_frustum *view = &renderer->view;
     const es_target *depths = &renderer->depth;
     const es_dot *dots = renderer->instances.dots.items;
-    stamp disc = make_stamp(diameter, pass), small = make_stamp(diameter * ES_SMALL_DOT_PERCENT / 100, pass);
+    stamp disc = make_stamp(diameter, 0.85f, pass);
+    stamp small = make_stamp(diameter * ES_SMALL_DOT_PERCENT / 100, 0.4f, pass);
     bool painted = disc.blends && small.blends;
     float texels = (float)depths->width / (float)tile->whole.width, margin = (float)tile->whole.margin;
     float center_x = (float)renderer->options.width / 2 - (float)tile->whole.x;

@@ -1,5 +1,6 @@
 """Joins the earlier positions of each animal and bee into fading line segments."""
 
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -11,13 +12,14 @@ from ecosim.render import relief
 from ecosim.render.bees import at_their_hives
 from ecosim.render.coloring import BEE_COLOR, Paints, species_colors
 from ecosim.render.crowds import small_dots
-from ecosim.render.snapshot import match_rows
+from ecosim.render.snapshot import Snapshot, match_rows
 from ecosim.render.style import Style
+from ecosim.runs.frame import Frame
 from ecosim.scenarios import clock
 
 SEGMENT = np.dtype([("from", "3f4"), ("to", "3f4"), ("color", "4u1")])  # es_trail_segment
 _PARTS = 8  # of a wildlife animal's move
-_OPACITY, _PREY_OPACITY = 240, 90  # of the newest part; the trails of many prey must not hide the land
+_OPACITY, _PREY_OPACITY = 240, 56  # of the newest part; the trails of many prey must not hide the land
 
 
 def on_ground(source: Source, places: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -39,13 +41,24 @@ def _points(table: Table, name: str) -> NDArray[np.float64]:
     return np.column_stack([table[axis] for axis in axes]).astype(np.float64)
 
 
+_flights: dict[int, NDArray[np.float64]] = {}  # by the id of an earlier state, for as long as that lives
+
+
+def _flight_points(past: Source) -> NDArray[np.float64]:
+    """Kept, since each picture of a video would bend the same frames to the hives' doors."""
+    if id(past) not in _flights:
+        _flights[id(past)] = _points(at_their_hives(past).bees, "bees")
+        weakref.finalize(past, _flights.pop, id(past), None)
+    return _flights[id(past)]
+
+
 def _earlier(source: Source, past: Source, name: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """Ids and points, as the present picture would draw them."""
-    table = getattr(at_their_hives(past) if name == "bees" else past, name)
-    points = _points(table, name)
-    if name == "bees":
-        points[:, 2] += relief.rise(source.terrain, table["x"], table["y"])
-    return table["id"], points
+    if name != "bees":
+        return past.animals["id"], _points(past.animals, name)
+    past = past if isinstance(past, Snapshot | Frame) else Snapshot.of(past)  # a simulation may move on
+    x, y, z = _flight_points(past).T
+    return past.bees["id"], np.column_stack([x, y, z + relief.rise(source.terrain, x, y)])
 
 
 def _casts(source: Source, name: str, style: Style) -> list[tuple[NDArray[np.intp], int]]:
