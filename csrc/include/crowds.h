@@ -58,13 +58,11 @@ typedef struct {
 
 /* ---- Crowds ---- */
 
-enum { ES_SMALL_DOT_PERCENT = 60 };
-
 typedef struct {
     int32_t model;
     uint8_t color[4], dot_color[4];
-    bool small_dot; /* ES_SMALL_DOT_PERCENT as wide as the others */
-    bool on_ground; /* it leans with the slope even if its crowd has z */
+    uint8_t dot_percent; /* of the look's dot_pixels */
+    bool on_ground;      /* it leans with the slope even if its crowd has z */
 } es_crowd_kind;
 
 /* Two clips, and how far a row has got in each. */

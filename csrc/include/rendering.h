@@ -44,6 +44,7 @@ typedef struct {
     float outline_pixels, dot_pixels, trail_pixels;
     float occlusion, haze, detail;
     bool toon, shadows, textures, scenery, grass, wildflowers, animate, lod, show_bands;
+    bool covered;     /* the lowest drape hides all the ground */
     bool transparent; /* there is no sky, and pictures have four channels */
 } es_look;
 

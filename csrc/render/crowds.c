@@ -93,7 +93,8 @@ static void add_mesh(const gathering *job, int64_t row, const es_crowd_kind *kin
 }
 
 static void add_dot(const gathering *job, int64_t row, const es_crowd_kind *kind, es_v3 position) {
-    es_dot dot = {.position = position, .pick = job->first_pick + (uint32_t)row, .small = kind->small_dot};
+    es_dot dot = {
+        .position = position, .pick = job->first_pick + (uint32_t)row, .percent = kind->dot_percent};
     static const uint8_t band_color[4] = {204, 120, 166, 255}; /* as in common.glsl */
     const uint8_t *color = job->crowd->paint ? &job->crowd->paint[4 * row] : kind->dot_color;
     memcpy(dot.color, job->scene->look.show_bands ? band_color : color, 4);

@@ -1,4 +1,4 @@
-/* The farthest band: discs of two sizes, light with a dark rim or dark with a white one, so that they show on
+/* The farthest band: discs, light with a dark rim or dark with a white one, so that they show on
  * any ground. They are painted into the pixels as read back, which is quicker than a software driver draws
  * points. */
 #include "render/state.h"
@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { PHASES = 8 }; /* places within a pixel, across and down, for which a disc is worked out */
+enum { PERCENTS = 101 };
 enum { DARK = 112 }; /* the luma below which a dot has a white rim */
 
 /* Of 256: how much of a pixel stays as it was, and how much it takes of the dot's colour and of its rim's. */
@@ -19,11 +20,13 @@ typedef struct {
 } stamp;
 
 /* A dot too small for the pixels is drawn larger and fainter, so that a vast herd shows as its density. */
-static stamp make_stamp(float wanted, float rim_strength, es_draw_pass pass) {
+static stamp make_stamp(float largest, float share, es_draw_pass pass) {
+    float wanted = largest * share;
     float diameter = es_max(wanted, 1.5f),
           opacity = pass == ES_PASS_ID ? 1 : wanted * wanted / (diameter * diameter);
     float radius = diameter / 2, rim = 0.15f * diameter;
-    float strength = rim_strength * es_clamp(diameter - 2.5f, 0, 1); /* the smallest have no room for a rim */
+    /* Lesser dots have a fainter rim, so that the largest stand out, and tiny ones have no room for any. */
+    float strength = 0.85f * es_max(share * share, 0.4f) * es_clamp(diameter - 2.5f, 0, 1);
     stamp made = {.reach = (int32_t)ceilf(radius)};
     made.side = 2 * made.reach + 1;
     blend *next = made.blends = malloc((size_t)PHASES * PHASES * made.side * made.side * sizeof(blend));
@@ -94,9 +97,8 @@ bool es_dots_paint(const es_renderer *renderer, const es_tile_pixels *tile, floa
     const es_frustum *view = &renderer->view;
     const es_target *depths = &renderer->depth;
     const es_dot *dots = renderer->instances.dots.items;
-    stamp disc = make_stamp(diameter, 0.85f, pass);
-    stamp small = make_stamp(diameter * ES_SMALL_DOT_PERCENT / 100, 0.4f, pass);
-    bool painted = disc.blends && small.blends;
+    stamp discs[PERCENTS] = {0};
+    bool painted = true;
     float texels = (float)depths->width / (float)tile->whole.width, margin = (float)tile->whole.margin;
     float center_x = (float)renderer->options.width / 2 - (float)tile->whole.x;
     float center_y = (float)renderer->options.height / 2 - (float)tile->whole.y;
@@ -110,10 +112,16 @@ bool es_dots_paint(const es_renderer *renderer, const es_tile_pixels *tile, floa
             continue;
         size_t texel = (size_t)es_min_int((int32_t)(y * texels), depths->height - 1) * depths->width +
                        (size_t)es_min_int((int32_t)(x * texels), depths->width - 1);
-        if (!is_hidden(view, tile->depths[texel], depth, scale))
-            paint(tile, dots[index].small ? &small : &disc, &dots[index], x - margin, y - margin, pass);
+        if (is_hidden(view, tile->depths[texel], depth, scale))
+            continue;
+        int percent = es_min_int(dots[index].percent, 100);
+        if (!discs[percent].blends)
+            discs[percent] = make_stamp(diameter, (float)percent / 100, pass);
+        painted = discs[percent].blends;
+        if (painted)
+            paint(tile, &discs[percent], &dots[index], x - margin, y - margin, pass);
     }
-    free(small.blends);
-    free(disc.blends);
+    for (int percent = 0; percent < PERCENTS; percent++)
+        free(discs[percent].blends);
     return painted;
 }

@@ -15,9 +15,11 @@ static void attach_stage(es_gpu *gpu, GLuint program, GLenum stage, es_shader sh
     char header[256], log[700];
     (void)snprintf(header, sizeof header,
                    "#version 330 core\n#define %s\n#define PASS %d\n#define STEP %d\n#define SHADOWS %d\n"
-                   "#define TEXTURED %d\n#define MOVING %d\n#define WATER %d\n#define DRAPES %d\n",
+                   "#define TEXTURED %d\n#define MOVING %d\n#define WATER %d\n#define DRAPES %d\n"
+                   "#define COVERED %d\n",
                    stage == GL_VERTEX_SHADER ? "VERTEX" : "FRAGMENT", variant.pass, variant.step,
-                   variant.shadows, variant.textured, variant.moving, variant.water, variant.drapes);
+                   variant.shadows, variant.textured, variant.moving, variant.water, variant.drapes,
+                   variant.covered);
     const char *parts[] = {header, es_glsl_common, "#line 1\n", sources[shader].text};
     GLuint object = glCreateShader(stage);
     glShaderSource(object, 4, parts, NULL);
@@ -67,7 +69,7 @@ static void build_program(es_gpu *gpu, es_gl_program *program, es_shader shader,
 
 bool es_gpu_use(es_gpu *gpu, es_shader shader, es_variant variant) {
     int index = variant.pass | variant.step << 2 | variant.shadows << 4 | variant.textured << 5 |
-                variant.moving << 6 | variant.water << 7 | variant.drapes << 8;
+                variant.moving << 6 | variant.water << 7 | variant.drapes << 8 | variant.covered << 10;
     es_gl_program *program = &gpu->programs[shader][index];
     if (!program->name && gpu->status == ES_OK)
         build_program(gpu, program, shader, variant);

@@ -26,6 +26,7 @@ typedef struct {
     unsigned moving : 1; /* a model has baked poses; water has ripples */
     unsigned water : 1;
     unsigned drapes : 2;
+    unsigned covered : 1; /* nothing shows through the drapes */
 } es_variant;
 
 /* Every sampler of one name reads the same unit. */
@@ -46,7 +47,7 @@ typedef struct {
 } es_gl_program;
 
 typedef struct {
-    es_gl_program programs[ES_SHADER_COUNT][1024];
+    es_gl_program programs[ES_SHADER_COUNT][2048];
     const es_gl_program *current;
     GLuint no_attributes;
     es_status status; /* the first failure since the picture began; later draws do nothing */

@@ -24,7 +24,7 @@ typedef struct {
     es_v3 position;
     uint8_t color[4];
     uint32_t pick;
-    bool small;
+    uint8_t percent; /* of the look's dot_pixels */
 } es_dot;
 
 typedef struct {

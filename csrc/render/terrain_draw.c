@@ -126,7 +126,10 @@ static es_variant variant_for(const drawing *job, const es_chosen_chunk *chosen,
         return (es_variant){.pass = job->pass};
     const es_look *look = job->look;
     bool water = kind >= ES_QUAD_SHORE && es_terrain_mesh_summary(job->land, chosen->chunk)->water;
-    return (es_variant){.step = steps[kind],
+    bool covered = look->covered && kind != ES_QUAD_SIDE && !(water && chosen->scale > ES_WATER_PIXELS);
+    water = water && !covered;
+    return (es_variant){.step = covered ? 0 : steps[kind],
+                        .covered = covered,
                         .shadows = look->shadows,
                         .textured =
                             look->textures && chosen->scale > ES_DETAIL_PIXELS && kind != ES_QUAD_WATER,

@@ -73,5 +73,7 @@ void es_terrain_mesh_draw(es_terrain_mesh *land, es_gpu *gpu, const es_frustum *
 /* Where a metre spans fewer pixels than these, ground is untextured and water still. Also in terrain.glsl. */
 #define ES_DETAIL_PIXELS 2.f
 #define ES_RIPPLE_PIXELS 4.f
+/* Likewise, water is left to the land cover. */
+#define ES_WATER_PIXELS 0.5f
 
 #endif

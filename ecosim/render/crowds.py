@@ -34,7 +34,7 @@ class Kind:
     model: str
     color: str | None = None
     dot: Color | None = None
-    small_dot: bool = False
+    dot_percent: int = 100
     on_ground: bool = False
 
     def fields(self) -> dict[str, Any]:
@@ -42,7 +42,7 @@ class Kind:
         color = arguments.color("color", self.color or RECIPES[self.model].color)
         slot = list(RECIPES).index(self.model)
         colors = {"color": (*color, 0), "dot_color": (*(self.dot or color), 255)}
-        return {"model": slot, **colors, "small_dot": self.small_dot, "on_ground": self.on_ground}
+        return {"model": slot, **colors, "dot_percent": self.dot_percent, "on_ground": self.on_ground}
 
 
 @dataclass
@@ -83,17 +83,11 @@ def _stances(source: Source, name: str) -> NDArray[np.void] | None:
     return source.stances.get(name) if isinstance(source, Snapshot) else None
 
 
-def small_dots(scenario: Any) -> list[str]:
-    """The wildlife species that hunt nothing, if others do: a few hunters must show among many prey."""
-    hunters = [name for name, one in scenario.species.items() if getattr(one, "hunts", None)]
-    return [name for name in scenario.species if hunters and name not in hunters]
-
-
-def _species_kinds(source: Source, table: Table) -> list[Kind]:
-    dots, small = species_colors(source), small_dots(source.scenario)
+def _species_kinds(source: Source, table: Table, percents: dict[str, int]) -> list[Kind]:
+    dots = species_colors(source)
     named = zip(table.labels("species"), bodies.species_of(source, table), strict=True)
     return [
-        Kind(species.model, species.color, dots[name], name in small, on_ground=True)
+        Kind(species.model, species.color, dots[name], percents.get(name, 100), on_ground=True)
         for name, species in named
     ]
 
@@ -124,7 +118,7 @@ def _carcasses(source: Source, table: Table, style: Style) -> Crowd:
     columns["stock"] = np.where(whole, columns.get("stock", 0), meat)
     columns |= {"clip": np.full(len(table), CLIP_CODES["die"]), "clip_time": since}
     return Crowd(
-        [Kind("carcass"), *_species_kinds(source, table)], columns, stances=_stances(source, "carcasses")
+        [Kind("carcass"), *_species_kinds(source, table, {})], columns, stances=_stances(source, "carcasses")
     )
 
 
@@ -141,7 +135,9 @@ def _crowd_of_table(source: Source, name: str, table: Table) -> Crowd:
     return Crowd([Kind("bush" if name == "bushes" else name.removesuffix("s"))], columns)
 
 
-def _bees(source: Source, style: Style, paint: NDArray[np.uint8] | None, dots: bool) -> Iterator[Crowd]:
+def _bees(
+    source: Source, style: Style, paint: NDArray[np.uint8] | None, percent: int, dots: bool
+) -> Iterator[Crowd]:
     """A bee's stock fills its pollen baskets. Those indoors get no size, and so are not drawn."""
     table = bees.dancing(source, source.bees) if style.animate else source.bees
     outdoors = ~table["indoors"] if "indoors" in table else np.ones(len(table))
@@ -149,23 +145,25 @@ def _bees(source: Source, style: Style, paint: NDArray[np.uint8] | None, dots: b
     columns |= {"clip": bees.clips(source, table), "stock": bees.loads(source, table).get("pollen")}
     if (clock := getattr(source, "clock", None)) is not None:
         columns["clip_time"] = clock + table["id"] % 61 * 0.013
-    yield Crowd([Kind("bee", dot=BEE_COLOR)], columns, dots)
+    yield Crowd([Kind("bee", dot=BEE_COLOR, dot_percent=percent)], columns, dots)
     if "dusting" in table and style.animate and not dots:
         yield Crowd([Kind("pollen")], dict(bees.pollen_puffs(source, table, style.magnify).arrays))
 
 
-def crowds_of(source: Source, style: Style, paints: Paints, *, dots: bool) -> Iterator[Crowd]:
-    """A crowd for each table that has rows."""
+def crowds_of(
+    source: Source, style: Style, paints: Paints, percents: dict[str, int], *, dots: bool
+) -> Iterator[Crowd]:
+    """A crowd for each table that has rows. `percents` are the sizes of dots against the largest."""
     for name, table in bodies.tables_of(source).items():
         if not len(table):
             continue
         if name == "animals":
             clips = gaits.clips(source, table) if style.animate else None
             columns = {**_bodies(source, table, style), "clip": clips, "paint": paints.get(name)}
-            yield Crowd(_species_kinds(source, table), columns, dots, _stances(source, name))
+            yield Crowd(_species_kinds(source, table, percents), columns, dots, _stances(source, name))
         elif name == "carcasses":
             yield _carcasses(source, table, style)
         elif name == "bees":
-            yield from _bees(source, style, paints.get(name), dots)
+            yield from _bees(source, style, paints.get(name), percents.get(name, 100), dots)
         else:
             yield _crowd_of_table(source, name, table)

@@ -22,7 +22,7 @@ from ecosim.terrain.cover import NO_DATA, class_colors, land_cover
 MOST_TEXELS = 4096  # along a side; a larger raster is averaged down to this
 _BAND_CELLS = 1 << 20  # that are coloured at once
 _FADE = 0.6  # how far the ground under a map of values is mixed with white
-_PLAIN_LAND = (222, 221, 216)
+_PLAIN_LAND, _PLAIN_WATER = (222, 221, 216), (190, 212, 231)
 _SNOW = (247, 250, 253)
 
 Texels = NDArray[np.uint8]
@@ -37,6 +37,8 @@ class Drape:
     legend: Legend | None = None
     is_ground: bool = False
     smooth: bool = False
+    hides_ground: bool = False  # so wholly that what is under it need not be drawn
+    bears_grass: bool = False
 
     def fields(self) -> dict[str, Any]:
         """The members of es_drape."""
@@ -98,13 +100,19 @@ def _cover(source: Source, wanted: bool | str | None, under_values: bool) -> Dra
     colors = tuple(arguments.color("", color) for color in cover.colors)
     colors = tuple(map(_faded, colors)) if under_values else colors
     legend = Legend(wanted if isinstance(wanted, str) else "land cover", colors, cover.names, mark="square")
-    return Drape(*_painted(cover.codes, maps.whole(terrain), _palette(colors)), legend, is_ground=True)
+    return _ground(terrain, cover.codes, colors, legend)
 
 
 def _plain(terrain: Terrain) -> Drape:
     """Grey land, so that no green can be taken for a value."""
-    colors = tuple((190, 212, 231) if kind == "water" else _PLAIN_LAND for kind in Terrain.GROUND)
-    return Drape(*_painted(terrain.ground, maps.whole(terrain), _palette(colors)), is_ground=True)
+    colors = tuple(_PLAIN_WATER if kind == "water" else _PLAIN_LAND for kind in Terrain.GROUND)
+    return _ground(terrain, terrain.ground, colors, None)
+
+
+def _ground(terrain: Terrain, codes: NDArray[Any], colors: tuple[Color, ...], legend: Legend | None) -> Drape:
+    is_known = not (terrain.cover == _native.lib.ES_COVER_NODATA).any()  # or the shader must find the gaps
+    painted = _painted(codes, maps.whole(terrain), _palette(colors))
+    return Drape(*painted, legend, is_ground=True, hides_ground=is_known, bears_grass=True)
 
 
 _covers: weakref.WeakKeyDictionary[Terrain, tuple[Any, Drape | None]] = weakref.WeakKeyDictionary()

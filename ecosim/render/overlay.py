@@ -1,12 +1,14 @@
 """The panel, the legend and the scale bar."""
 
 import math
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ecosim._base.errors import ScenarioError
 from ecosim.rays.bodies import Source
 from ecosim.render import bees
 from ecosim.render.coloring import BEE_COLOR, Color, Legend, species_colors
@@ -16,6 +18,7 @@ from ecosim.render.scene import REFERENCE_HEIGHT, Scene
 from ecosim.render.style import Style
 from ecosim.render.view import View
 from ecosim.scenarios import clock
+from ecosim.terrain.terrain import true_north
 
 Line = tuple[Color | None, str, str]  # a dot, a name and a number
 
@@ -143,13 +146,15 @@ def _worded_card(words: str, em: float) -> Image.Image:
     return card
 
 
-def _north_arrow(view: View, em: float) -> Image.Image:
-    """It points as a line due north does on level ground in the middle of the picture."""
-    right, up, _ = view.axes[:, 1]
-    label, pointer = (
-        text("N", 0.9 * em, bold=True),
-        arrow(round(1.9 * em), math.degrees(math.atan2(right, up))),
-    )
+def north_bearing(scene: Scene) -> float:
+    """Degrees clockwise from the top of the picture, on level ground at its centre."""
+    bearing = math.radians(true_north(scene.terrain))
+    right, up, _ = scene.view.axes @ (math.sin(bearing), math.cos(bearing), 0)
+    return math.degrees(math.atan2(right, up))
+
+
+def _north_arrow(scene: Scene, em: float) -> Image.Image:
+    label, pointer = text("N", 0.9 * em, bold=True), arrow(round(1.9 * em), north_bearing(scene))
     card = rounded_box(round(label.width + pointer.width + 1.1 * em), round(2.6 * em), 0.6 * em, PAPER).copy()
     place(card, pointer, 0.4 * em, card.height / 2)
     place(card, label, 0.5 * em + pointer.width, card.height / 2)
@@ -163,8 +168,11 @@ def _bearings(style: Style, scene: Scene, width: int, height: int, em: float) ->
     is_map = scene.terrain.transform is not None or style.drape is not None
     if has_scale:
         cards.append(_scale_bar(view, width, height, em))
-    if has_scale and is_map and view.elevation > 0 if style.north_arrow is None else style.north_arrow:
-        cards.append(_north_arrow(view, em))
+    if style.north_arrow:
+        cards.append(_north_arrow(scene, em))
+    elif style.north_arrow is None and has_scale and is_map and view.elevation > 0:
+        with suppress(ScenarioError):  # without rasterio, true north is unknown
+            cards.append(_north_arrow(scene, em))
     if style.panel or style.legend or style.scale_bar:
         cards += [_worded_card(note, em) for note in scene.notes]
     return cards

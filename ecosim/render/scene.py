@@ -12,8 +12,9 @@ from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render import coloring, relief
 from ecosim.render.bees import at_their_hives
 from ecosim.render.camera import Camera
-from ecosim.render.crowds import crowds_of, small_dots
-from ecosim.render.drapes import drapes_of
+from ecosim.render.crowds import crowds_of
+from ecosim.render.dots import dot_pixels
+from ecosim.render.drapes import Drape, drapes_of
 from ecosim.render.groups import apart
 from ecosim.render.motion import in_motion
 from ecosim.render.style import ANTIALIASING, Style, is_transparent
@@ -22,7 +23,6 @@ from ecosim.render.trails import trail_segments
 from ecosim.scenarios import clock
 
 REFERENCE_HEIGHT = 720  # the picture for which a style's sizes in pixels hold
-_DOT_INK = 250_000  # the most that all dots cover, in such pixels
 _WIDE_VIEW_METRES = 25  # a picture that is higher than this at its target gets dots
 
 
@@ -30,18 +30,8 @@ def _bearing(degrees: float) -> tuple[float, float]:
     return math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
 
 
-def dot_pixels(source: Source, style: Style, zoom: float, count: int | None = None) -> float:
-    """The more dots, the smaller, so that together they never hide the land."""
-    if style.dot_size is not None:
-        return style.dot_size * zoom
-    count = max(1, count or len(source.animals) + len(getattr(source, "bees", None) or ()))
-    legible = max(2.0, zoom * min(7.0, 6 * (1000 / count) ** 0.28))
-    pixels = float(min(legible, zoom * math.sqrt(_DOT_INK / count)))
-    return pixels * 100 / _native.lib.ES_SMALL_DOT_PERCENT if small_dots(source.scenario) else pixels
-
-
-def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
-    """The members of es_look."""
+def _look(source: Source, style: Style, height: int, drapes: list[Drape]) -> dict[str, Any]:
+    """The members of es_look, but for the size of dots."""
     zoom = height / REFERENCE_HEIGHT
     up, level = _bearing(style.sun_elevation)
     background = (
@@ -50,7 +40,7 @@ def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
         else (*arguments.color("", style.background), 255)
     )
     same = ("supersample", "occlusion", "haze", "detail", "wind_wavelength", "wind_speed", "exaggeration")
-    switches = ("shadows", "textures", "scenery", "grass", "animate", "lod", "show_bands")
+    switches = ("shadows", "textures", "scenery", "animate", "lod", "show_bands")
     return {
         **{name: getattr(style, name) for name in same},
         **{name: bool(getattr(style, name)) for name in switches},
@@ -58,11 +48,13 @@ def _look(source: Source, style: Style, height: int) -> dict[str, Any]:
         "sun": (*(level * part for part in _bearing(style.sun_azimuth)), up),
         "background": [part / 255 for part in background],
         "transparent": is_transparent(style),
+        "drapes": len(drapes),
+        "covered": bool(drapes) and drapes[0].hides_ground,
+        "grass": style.grass and all(drape.bears_grass for drape in drapes),
         "wind_strength": style.wind,
         "wind_direction": _bearing(style.wind_direction),
         "toon": style.shading == "toon",
         "outline_pixels": style.outlines * max(zoom, 0.7) * (style.shading == "toon"),
-        "dot_pixels": dot_pixels(source, style, zoom),
         "trail_pixels": max(1.5, 2 * zoom),
         # Where flowers are simulated, none may be mere decoration.
         "wildflowers": not getattr(source, "flowers", None),
@@ -88,18 +80,17 @@ class Scene:
         source = in_motion(source, self.view, size, style, camera.subjects)
         pixel_metres = 1 / self.view.pixels_a_metre(self.view.distance, height)
         dots = height * pixel_metres > _WIDE_VIEW_METRES if style.far == "auto" else style.far == "dots"
-        look = _look(source, style, height) | {"drapes": len(self.drapes)}
-        look["grass"] &= style.drape is None and not any(drape.smooth for drape in self.drapes)
+        sizes = dot_pixels(source, style, height / REFERENCE_HEIGHT)
+        look = _look(source, style, height, self.drapes) | {"dot_pixels": max(sizes.values())}
+        percents = {name: round(100 * size / look["dot_pixels"]) for name, size in sizes.items()}
         self.shown = source = apart(source, style.magnify, dots * look["dot_pixels"] * pixel_metres)
         self.paints, self.legend = coloring.paint(source, style)
-        self.crowds = list(crowds_of(source, style, self.paints, dots=dots))
+        self.crowds = list(crowds_of(source, style, self.paints, percents, dots=dots))
         self._crowds = _native.new("es_crowd[]", [crowd.fields() for crowd in self.crowds])
         self.legends = [drape.legend for drape in self.drapes[::-1] if drape.legend]
-        lines = [trail_segments(source, history, style, self.paints)] if style.trails else []
+        self._trails = trail_segments(source, history, style, self.paints) if style.trails else None
         if style.territories:
-            segments, legend = rings(source, self.paints)
-            lines, self.legends = [*lines, segments], self.legends + [legend] * bool(legend.names)
-        self._trails = np.concatenate(lines) if lines else None
+            self._add_territories()
         fields = {
             "time": 0 if clock.is_dated(source.scenario) else source.time,  # days apart, gaits would flicker
             "camera": self.view.fields(),
@@ -111,6 +102,11 @@ class Scene:
             "trail_count": 0 if self._trails is None else len(self._trails),
         }
         self.native = _native.struct("es_scene", fields)
+
+    def _add_territories(self) -> None:
+        segments, legend = rings(self.shown, self.paints)
+        self._trails = segments if self._trails is None else np.concatenate([self._trails, segments])
+        self.legends += [legend] * bool(legend.names)
 
     def drawn_places(self, places: NDArray[np.float64]) -> NDArray[np.float64]:
         """Where rows of x, y and z are drawn; rows of x and y lie on the ground."""

@@ -6,9 +6,10 @@ import numpy as np
 
 from ecosim.rays.bodies import Source
 from ecosim.render import coloring, drapes
+from ecosim.render.dots import dot_pixels
 from ecosim.render.playback import is_run
-from ecosim.render.scene import REFERENCE_HEIGHT, dot_pixels
-from ecosim.render.style import Style
+from ecosim.render.scene import REFERENCE_HEIGHT
+from ecosim.render.style import DOT_SIZES, Style
 from ecosim.scenarios import clock
 
 _MOST_SAMPLES = 48
@@ -41,7 +42,9 @@ def steady_style(style: Style, source: Any, first: Source, stop: float, height: 
     """For a video of a run or a simulation, which begins with the state `first`."""
     fits_colors = style.color_by is not None and style.color_range is None
     fits_drape = isinstance(style.drape, str) and style.drape_range is None
-    fits_dots = style.dot_size is None and clock.is_dated(first.scenario)  # litters come all at once
+    fits_dots = isinstance(style.dot_size, dict | None) and clock.is_dated(
+        first.scenario
+    )  # litters come all at once
     if not (fits_colors or fits_drape or fits_dots):
         return style
     samples, changes = _samples(source, first, stop), dict[str, Any]()
@@ -52,5 +55,6 @@ def steady_style(style: Style, source: Any, first: Source, stop: float, height: 
         changes["drape_range"] = drapes.fitted_range(drapes.draped_map(first, style), extremes)
     if fits_dots:
         zoom, count = height / REFERENCE_HEIGHT, int(np.mean([len(one.animals) for one in samples]))
-        changes["dot_size"] = float(np.clip(dot_pixels(first, style, zoom, count) / zoom, 0.5, 40))
+        sizes = dot_pixels(first, style, zoom, count)
+        changes["dot_size"] = {name: float(np.clip(size / zoom, *DOT_SIZES)) for name, size in sizes.items()}
     return style.replace(**changes)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,8 +10,10 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, brief
 from ecosim.expressions.dates import month_day
 from ecosim.render import maps
+from ecosim.scenarios.fields import FrozenDict
 
 TRANSPARENT = "transparent"
+DOT_SIZES = (0.5, 40)
 ANTIALIASING = ("none", "fxaa", "smaa", "taa")  # in the order of es_antialias
 
 _PRESETS: dict[str, dict[str, Any]] = {
@@ -72,7 +74,8 @@ class Style:
         lod: False draws all at its finest, however far away.
         show_bands: paint everything by its level of detail.
         far: animals too small to make out are "dots" or "hidden"; "auto" has dots in wide views only.
-        dot_size: a dot's diameter in pixels; None suits it to the number of animals.
+        dot_size: a dot's diameter in pixels, or one by species, as in {"wolf": 12}; None suits it to the
+            number of animals.
         magnify: draw animals and bees this many times their size.
         indicators: a card with its state or age, sex, and needs or load over all (True), or these ids.
         panel: show time, counts, births, deaths, matings and kills.
@@ -119,7 +122,7 @@ class Style:
     lod: bool = True
     show_bands: bool = False
     far: Literal["auto", "dots", "hidden"] = "auto"
-    dot_size: float | None = None
+    dot_size: float | Mapping[str, float] | None = None
     magnify: float = 1
     indicators: bool | Iterable[int] = False
     panel: bool = True
@@ -160,7 +163,7 @@ class Style:
         if not (self.background is None or is_transparent(self)):
             arguments.color("background", self.background)
         if self.dot_size is not None:
-            arguments.number("dot_size", self.dot_size, low=0.5, high=40)
+            object.__setattr__(self, "dot_size", _dot_sizes(self.dot_size))
         self._check_coloring()
         self._check_ground()
         if not isinstance(self.indicators, bool):
@@ -213,6 +216,15 @@ def _ids(name: str, values: object) -> tuple[int, ...]:
     if not isinstance(values, Iterable) or isinstance(values, str):
         raise ScenarioError(f"{name} must be a list of ids, not {brief(values)}")
     return tuple(arguments.whole(f"an id in {name}", value) for value in values)
+
+
+def _dot_sizes(given: object) -> float | Mapping[str, float]:
+    def checked(size: object) -> float:
+        return arguments.number("dot_size", size, low=DOT_SIZES[0], high=DOT_SIZES[1])
+
+    if isinstance(given, Mapping):
+        return FrozenDict({name: checked(size) for name, size in given.items()})
+    return checked(given)
 
 
 def _is_season(days: Any) -> bool:

@@ -11,7 +11,7 @@ from ecosim.rays.bodies import Source, Table, surface_heights
 from ecosim.render import relief
 from ecosim.render.bees import at_their_hives
 from ecosim.render.coloring import BEE_COLOR, Paints, species_colors
-from ecosim.render.crowds import small_dots
+from ecosim.render.dots import dot_names, prey_only
 from ecosim.render.snapshot import Snapshot, match_rows
 from ecosim.render.style import Style
 from ecosim.runs.frame import Frame
@@ -70,7 +70,7 @@ def _casts(source: Source, name: str, style: Style) -> list[tuple[NDArray[np.int
     if style.trail_species is not None:
         chosen &= _is_of(table, style.trail_species) if name == "animals" else "bees" in style.trail_species
     elif name == "animals" and style.trail_ids is None:
-        is_prey = _is_of(table, small_dots(source.scenario))
+        is_prey = _is_of(table, prey_only(source.scenario))
     return [(np.flatnonzero(is_prey), _PREY_OPACITY), (np.flatnonzero(chosen & ~is_prey), _OPACITY)]
 
 
@@ -121,9 +121,7 @@ def trail_segments(
     """
     history, pieces = sorted(history, key=lambda frame: -frame.time), [np.empty(0, SEGMENT)]
     for species in style.trail_species or ():
-        arguments.choice(
-            "trail_species", species, [*source.scenario.species, *["bees"] * bool(source.scenario.hives)]
-        )
+        arguments.choice("trail_species", species, dot_names(source.scenario))
     for name in ("animals", "bees"):
         if getattr(source, name, None):
             paint = paints[name].copy() if name in paints else own_colors(source, name)

@@ -1,6 +1,6 @@
 // Ground and water. `source` is the chunk's ground map. All light is worked out per vertex, and STEP says
 // what a chunk needs per pixel: 0 grass alone, 1 also sand and rock, 2 also the sides of the world,
-// 3 water alone. DRAPES pictures lie over all that.
+// 3 water alone. DRAPES pictures lie over all that, and hide it if it is COVERED.
 VARYING vec3 position;
 #if PASS == COLOR_PASS
 VARYING vec4 coordinates;        // in the ground map; in the detail texture
@@ -74,7 +74,7 @@ void main() {
 #elif PASS == COLOR_PASS
 const float SHORE = 0.25;
 const float RIPPLE_WAVES = 45.0; // across the detail texture
-const float DETAIL_PIXELS = 2.0, RIPPLE_PIXELS = 4.0; // a metre; as in terrain_mesh.h
+const float DETAIL_PIXELS = 2.0, RIPPLE_PIXELS = 4.0, WATER_PIXELS = 0.5; // a metre; as in terrain_mesh.h
 
 float beyond(float threshold, float value, float softness) {
     return ramp(-1.0, 1.0, (value - threshold) / softness);
@@ -136,7 +136,7 @@ vec3 under_drape(vec3 color, sampler2D drape, int slot, float grain, float near_
 }
 
 vec3 draped(vec3 color, vec4 detail, float water) {
-    float grain = 0.18 * detail.r + 0.12 * detail.b, near_water = water * ramp(0.5, DETAIL_PIXELS, facts.x);
+    float grain = 0.18 * detail.r + 0.12 * detail.b, near_water = water * ramp(WATER_PIXELS, DETAIL_PIXELS, facts.x);
     color = under_drape(color, drape_0, 0, grain, near_water);
 #if DRAPES > 1
     color = under_drape(color, drape_1, 1, grain, near_water);
@@ -160,7 +160,10 @@ void main() {
 #if TEXTURED
     detail = (texture(detail_map, coordinates.zw) - 0.5) * ramp(DETAIL_PIXELS, 3.0 * DETAIL_PIXELS, facts.x);
 #endif
-#if STEP == 3
+#if COVERED
+    vec3 color = vec3(0.0), light = in_sun;
+    float water = 0.0;
+#elif STEP == 3
     vec3 color = water_color(ground.r), light = on_water.rgb;
     float water = 1.0;
 #else

@@ -1,5 +1,7 @@
 """Land cover, maps of values, snow and exaggeration."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import small_island
@@ -11,6 +13,7 @@ from render.stage import FLAT, NOBODY, NODATA, PLAIN, animals, changed, hills, l
 import ecosim
 from ecosim import analysis
 from ecosim.render import Camera, Renderer, Snapshot, drapes, save_images
+from ecosim.render.overlay import north_bearing
 
 BARE = PLAIN.replace(legend=False)
 GREYS = BARE.replace(drape_colormap="gray", drape_range=(0, 255))
@@ -252,6 +255,13 @@ def test_the_north_arrow_points_north(azimuth, way):
         )
     along = columns * way[0] + rows * way[1]
     assert along.max() - along.mean() > 1.2 * (along.mean() - along.min())  # a tip is thin
+
+
+def test_the_arrow_points_to_the_pole_on_a_polar_map(renderer):
+    pytest.importorskip("rasterio")
+    east_of_the_pole = replace(FLAT, crs="EPSG:3413", transform=(1, 0, 1e6, 0, 1, 0))
+    renderer.render(world(terrain=east_of_the_pole), camera=MAP, style=PLAIN.replace(north_arrow=True))
+    assert north_bearing(renderer.last_scene()) == pytest.approx(-90, abs=0.1)
 
 
 @pytest.mark.parametrize(

@@ -224,6 +224,28 @@ def test_a_state_has_one_colour_on_dots_and_cards(state):
             assert (image == color).all(axis=-1).sum() > 20
 
 
+def test_each_species_can_have_its_size_of_dot():
+    source = world(animals(["wolf", "deer", "bear"], x=[10.0, 32.0, 54.0]))
+    with Renderer(720, 720) as large:
+        ids = large.render_ids(
+            source, camera=MAP, style=PLAIN.replace(dot_size={"wolf": 30, "deer": 16}, magnify=0.1)
+        )
+        assert [extent(ids == id)[0] for id in range(3)] == pytest.approx([30, 16, 7], abs=1)
+        with pytest.raises(ecosim.ScenarioError, match="did you mean 'wolf'"):
+            large.render(source, style=PLAIN.replace(dot_size={"wolves": 9}))
+
+
+@pytest.mark.parametrize("ground", [0, 128, 255])
+def test_a_dot_stands_out_on_any_ground(renderer, ground):
+    source = world(animals(SPECIES, x=[10.0, 25.0, 40.0, 55.0]))
+    style = PLAIN.replace(
+        drape=[[ground]], drape_colormap="gray", drape_range=(0, 255), legend=False, dot_size=21
+    )
+    lightness = renderer.render(source, camera=MAP, style=style) @ (0.3, 0.59, 0.11)
+    for left in range(4):
+        assert np.abs(lightness[110:130, 75 * left + 40 : 75 * left + 60] - ground).max() > 70
+
+
 def test_indicators_are_for_all_or_for_chosen_ids(renderer):
     source = world(animals(x=[16.0, 48.0], state="Idle"))
     bare = renderer.render(source, camera=MAP, style=PLAIN)
