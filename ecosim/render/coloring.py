@@ -48,7 +48,7 @@ _STATE_COLORS = {
     "Unloading": "#332288",
     "Dancing": "#ff2ec4",
 }
-FORAGE_COLORS = ("#efe2bb", "#c3d183", "#86b565", "#4f9559")  # pale enough for dots and trails
+FORAGE_COLORS = ("#f8efd8", "#dde0a0", "#aed083", "#76b46e")  # pale enough for dots and trails
 MISSING = (150, 150, 150)
 BEE_COLOR = (255, 46, 196)  # of dots and trails; a bee's own yellow is too near the rabbits' orange
 _FULL_RANGES = {"hunger": (0.0, 100.0), "thirst": (0.0, 100.0), "stamina": (0.0, 100.0)}
