@@ -20,6 +20,7 @@ from ecosim.plots import axes
 from ecosim.plots.map_style import MapStyle
 from ecosim.terrain import Terrain
 from ecosim.terrain.coordinates import LON_LAT
+from ecosim.terrain.terrain import true_north
 
 _KM_FROM = 5000  # m along a map's longer side
 _EDGE_SAMPLES = 65
@@ -108,15 +109,6 @@ def add_marks(ax: Axes, terrain: Terrain, style: MapStyle) -> None:
             north_arrow(ax, true_north(terrain))
     if style.units in ("degrees", "none") if style.scale_bar is None else style.scale_bar:
         _map_scale(ax, _corner(style.scale_bar, "lower left"))
-
-
-def true_north(terrain: Terrain) -> float:
-    """Degrees clockwise from the top of the map, at its centre; 0 if it names no coordinate system."""
-    if not (terrain.transform and terrain.crs):
-        return 0
-    lon, lat = terrain.to_map(*(side / 2 for side in terrain.size), crs=LON_LAT)
-    east, north = terrain.from_map(lon, np.clip([lat - 0.001, lat + 0.001], -90, 90), crs=LON_LAT)
-    return math.degrees(math.atan2(east[1] - east[0], north[1] - north[0]))
 
 
 def _small() -> FontProperties:

@@ -1,6 +1,5 @@
 """A rendering within a figure, with its lettering as vectors."""
 
-import math
 from contextlib import suppress
 from typing import Any
 
@@ -19,10 +18,9 @@ from ecosim.plots.dots import key_dot
 from ecosim.plots.species import BEE_HEX, PlotsOfRun
 from ecosim.render import Camera, Renderer, Style
 from ecosim.render.coloring import Legend
-from ecosim.render.overlay import scale_bar_length
+from ecosim.render.overlay import north_bearing, scale_bar_length
 from ecosim.render.scene import Scene
 from ecosim.render.style import as_style
-from ecosim.render.view import View
 from ecosim.scenarios import clock
 from ecosim.terrain import Terrain
 
@@ -52,21 +50,14 @@ def _pixels(size: tuple[int, int] | None, inches: tuple[float, float]) -> list[i
     return [arguments.whole("size", side, low=1) for side in size]
 
 
-def _north(view: View, terrain: Terrain) -> float:
-    """Degrees clockwise from the top of the picture, on level ground at its centre."""
-    bearing = math.radians(map_marks.true_north(terrain))
-    right, up, _ = view.axes @ (math.sin(bearing), math.cos(bearing), 0)
-    return math.degrees(math.atan2(right, up))
-
-
 def _marks(ax: Axes, scene: Scene, width: int, height: int, style: Style) -> None:
     view = scene.view
     has_scale = style.scale_bar and view.hidden_id < 0  # through an animal's eyes there is no one scale
     if style.north_arrow:
-        map_marks.north_arrow(ax, _north(view, scene.terrain))
+        map_marks.north_arrow(ax, north_bearing(scene))
     elif style.north_arrow is None and has_scale and view.elevation > 0:
         with suppress(ScenarioError):  # without rasterio, north is unknown
-            map_marks.north_arrow(ax, _north(view, scene.terrain))
+            map_marks.north_arrow(ax, north_bearing(scene))
     if has_scale:
         metres, pixels = scale_bar_length(view, width, height)
         words = map_marks.length_text(metres) + " at centre" * (not view.orthographic)

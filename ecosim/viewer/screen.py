@@ -36,7 +36,7 @@ class Screen:
         self.is_coarse = moving and self._level > 0
         began, jpeg = time.perf_counter(), io.BytesIO()
         image = self._last.render(style=drawn, **what)
-        Image.fromarray(image).save(jpeg, "JPEG", quality=88, subsampling=0)
+        Image.fromarray(image[..., :3]).save(jpeg, "JPEG", quality=88, subsampling=0)
         if moving:
             self._adapt(time.perf_counter() - began)
         return jpeg.getvalue()
