@@ -1,6 +1,7 @@
 """The panel, the legend and the scale bar."""
 
 import math
+import weakref
 from contextlib import suppress
 from functools import lru_cache
 
@@ -18,7 +19,7 @@ from ecosim.render.scene import REFERENCE_HEIGHT, Scene
 from ecosim.render.style import Style
 from ecosim.render.view import View
 from ecosim.scenarios import clock
-from ecosim.terrain.terrain import true_north
+from ecosim.terrain.terrain import Terrain, true_north
 
 Line = tuple[Color | None, str, str]  # a dot, a name and a number
 
@@ -146,9 +147,13 @@ def _worded_card(words: str, em: float) -> Image.Image:
     return card
 
 
+_norths: weakref.WeakKeyDictionary[Terrain, float] = weakref.WeakKeyDictionary()
+
+
 def north_bearing(scene: Scene) -> float:
     """Degrees clockwise from the top of the picture, on level ground at its centre."""
-    bearing = math.radians(true_north(scene.terrain))
+    if (bearing := _norths.get(scene.terrain)) is None:
+        bearing = _norths[scene.terrain] = math.radians(true_north(scene.terrain))
     right, up, _ = scene.view.axes @ (math.sin(bearing), math.cos(bearing), 0)
     return math.degrees(math.atan2(right, up))
 

@@ -129,14 +129,6 @@ class Terrain:
             east, north = reprojected(east, north, crs, self.crs, near=self.to_map(self.size[0] / 2, 0)[0])
         return (east - west) / across * self.cell_size, (north - south) / up * self.cell_size
 
-    @cached_property
-    def _north(self) -> float:
-        if not (self.transform and self.crs):
-            return 0
-        lon, lat = self.to_map(self.size[0] / 2, self.size[1] / 2, crs=LON_LAT)
-        east, north = self.from_map(lon, np.clip([lat - 0.001, lat + 0.001], -90, 90), crs=LON_LAT)
-        return math.degrees(math.atan2(east[1] - east[0], north[1] - north[0]))
-
     def _place_on_map(self, crs: str | int | None) -> Transform:
         if self.transform is None:
             raise ScenarioError("this world lies on no map; make it from a georeferenced raster or layer")
@@ -158,7 +150,11 @@ class Terrain:
 
 def true_north(terrain: Terrain) -> float:
     """Degrees clockwise from the y axis, at the world's centre; 0 if it names no coordinate system."""
-    return terrain._north  # noqa: SLF001
+    if not (terrain.transform and terrain.crs):
+        return 0
+    lon, lat = terrain.to_map(terrain.size[0] / 2, terrain.size[1] / 2, crs=LON_LAT)
+    east, north = terrain.from_map(lon, np.clip([lat - 0.001, lat + 0.001], -90, 90), crs=LON_LAT)
+    return math.degrees(math.atan2(east[1] - east[0], north[1] - north[0]))
 
 
 _indexed: weakref.WeakKeyDictionary[Terrain, Any] = weakref.WeakKeyDictionary()
