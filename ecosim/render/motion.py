@@ -26,32 +26,45 @@ _HUNTER_GIVE = 20
 _CAST = ("id", "species", "x", "y", "heading_x", "heading_y", "age", "maturity", BORN_MATURITY, "state")
 
 
+def _in_view(
+    table: Table, rows: Rows, radii: Floats, view: View, size: tuple[int, int]
+) -> tuple[Rows, Floats, Floats]:
+    """Those of the rows that show large enough, their distances, and their radii in pixels."""
+    (width, height), middle = size, view.target if view.orthographic else view.eye
+    east, north = table["x"][rows] - middle[0], table["y"][rows] - middle[1]
+    offsets = np.array([east, north, np.full(len(rows), view.target[2] - middle[2])])
+    distances, (right, _, ahead) = np.sqrt((offsets**2).sum(axis=0)), view.axes @ offsets
+    scale = view.pixels_a_metre(np.maximum(distances, 1e-3), height)
+    pixels = scale * (radii.take(table["species"][rows]) if "species" in table else radii)
+    half_width = view.half_height * width / height * (1 if view.orthographic else ahead + _MARGIN)
+    seen = (pixels > _LEAST_PIXELS) & (abs(right) < half_width + _MARGIN)
+    return rows[seen], distances[seen], pixels[seen]
+
+
 def _near(table: Table, radii: Floats, view: View, size: tuple[int, int]) -> tuple[Rows, Floats]:
     """The rows that are large in the picture, and a weight that falls to 0 for the last of them.
 
     `radii` are in metres, by species.
     """
-    width, height = size
-    reach = float(radii.max() * view.pixels_a_metre(1.0, height)) / _LEAST_PIXELS
-    if view.orthographic and reach < 1:
-        return np.empty(0, np.intp), np.empty(0)
+    reach = float(radii.max() * view.pixels_a_metre(1.0, size[1])) / _LEAST_PIXELS
     middle = view.target if view.orthographic else view.eye
+    if reach < (1 if view.orthographic else middle[2] - view.target[2]):
+        return np.empty(0, np.intp), np.empty(0)
     if view.orthographic:
-        reach = 2 * view.half_height * (1 + width / height) + _MARGIN
-    east, north = table["x"] - np.float32(middle[0]), table["y"] - np.float32(middle[1])
-    rows = np.flatnonzero(east * east + north * north < reach**2)
-    offsets = np.column_stack([east[rows], north[rows], np.full(len(rows), view.target[2] - middle[2])])
-    distances, (right, _, ahead) = np.sqrt((offsets**2).sum(axis=1)), view.axes @ offsets.T
-    scale = view.pixels_a_metre(np.maximum(distances, 1e-3), height)
-    pixels = scale * (radii.take(table["species"][rows]) if "species" in table else radii)
-    half_width = view.half_height * width / height * (1 if view.orthographic else ahead + _MARGIN)
-    seen = (pixels > _LEAST_PIXELS) & (abs(right) < half_width + _MARGIN)
-    rows, distances, weights = rows[seen], distances[seen], smoothstep(pixels[seen] / _LEAST_PIXELS - 1)
-    if len(rows) > MOST_NEAR:
-        last = max(np.partition(distances, MOST_NEAR)[MOST_NEAR], 1e-3)
-        kept = np.flatnonzero(distances < last)[:MOST_NEAR]
-        return rows[kept], weights[kept] * smoothstep(4 * (1 - distances[kept] / last))
-    return rows, weights
+        reach = 2 * view.half_height * (1 + size[0] / size[1]) + _MARGIN
+    squares = (table["x"] - np.float32(middle[0])) ** 2 + (table["y"] - np.float32(middle[1])) ** 2
+    for share in (0.1, 0.3, 1) if len(squares) > 20 * MOST_NEAR else (1,):  # in a crowd, enough are close by
+        rows, distances, pixels = _in_view(
+            table, np.flatnonzero(squares < (share * reach) ** 2), radii, view, size
+        )
+        if len(rows) > MOST_NEAR:
+            break
+    weights = smoothstep(pixels / _LEAST_PIXELS - 1)
+    if len(rows) <= MOST_NEAR:
+        return rows, weights
+    last = max(np.partition(distances, MOST_NEAR)[MOST_NEAR], 1e-3)
+    kept = np.flatnonzero(distances < last)[:MOST_NEAR]
+    return rows[kept], weights[kept] * smoothstep(4 * (1 - distances[kept] / last))
 
 
 def _placed(table: Columns, rows: Rows, shifts: Places, headings: Places | None) -> Columns:

@@ -13,7 +13,7 @@ from ecosim._base.errors import ScenarioError, UnknownNameError
 from ecosim._base.units import Instant
 from ecosim.rays.bodies import BODY_SECONDS, Source, Table, maturities, tables_of
 from ecosim.render.camera import locate
-from ecosim.render.snapshot import Columns, Snapshot, between, match_rows
+from ecosim.render.snapshot import Columns, Snapshot, between, in_order, match_rows
 from ecosim.render.style import Style, map_names
 from ecosim.render.tracks import Roll, Tracks, window
 from ecosim.runs.frame import Frame
@@ -129,6 +129,7 @@ class Playback:
         self._held: dict[int, Snapshot] = {}
         self._last_seen: dict[int, Any] = {}
         self._previous: Snapshot | None = None
+        self._ends: dict[int, Snapshot] = {}  # the frames to either side, which are sorted only once
         self._live_rolls: Rolls = {}
         self._last_step: int | None = None
 
@@ -175,7 +176,8 @@ class Playback:
         if clock.is_dated(self._scenario):  # how an animal got from one fix to the next is not known
             state = replace(state, time=max(time, state.time))
         elif has_next:
-            state = between(state, self._snapshot(index + 1), max(time, state.time))
+            self._ends = {i: self._ends.get(i) or in_order(self._snapshot(i)) for i in (index, index + 1)}
+            state = between(self._ends[index], self._ends[index + 1], max(time, state.time))
         if not clock.is_dated(self._scenario):
             state = replace(state, tracks=self._tracks(state))
         self._previous = state = self._with_subjects(self._with_looks(state))

@@ -150,14 +150,21 @@ def _with_deaths(tables: dict[str, Columns], later: Columns, time: float) -> Non
     tables["carcasses"] = carcasses.changed(**joined)
 
 
+def in_order(state: Snapshot) -> Snapshot:
+    """With the animals by id, or dots would swap places whenever the simulation sorts its rows."""
+    ids = state.animals["id"]
+    if (ids[:-1] < ids[1:]).all():
+        return state
+    return replace(state, tables={**state.tables, "animals": state.animals.take(np.argsort(ids))})
+
+
 def between(before: Snapshot, after: Snapshot, time: float) -> Snapshot:
     """Positions, headings and ages are interpolated by id; all else is as it was `before`."""
+    before, after = in_order(before), in_order(after)
     tables, carcasses = dict(before.tables), after.tables.get("carcasses")
     for name in tables.keys() & {"animals", "bees"}:
         goals = [after.tables[name]] + ([carcasses] if carcasses and name == "animals" else [])
         tables[name] = _moved(tables[name], goals, before.time, after.time, time)
     if carcasses and "died" in carcasses:
         _with_deaths(tables, carcasses, time)
-    # Rows in order of id, or overlapping dots would swap places whenever the simulation sorts its rows.
-    tables["animals"] = tables["animals"].take(np.argsort(tables["animals"]["id"]))
     return replace(before, time=time, tables=tables)

@@ -100,7 +100,12 @@ class Recording:
         if self.start_date or not self.store.columns("pedigree") or not len(ids):
             return None
         known, values = self._maturities
-        return np.asarray(values.take(np.searchsorted(known, ids), mode="clip")) if len(known) else None
+        if not len(known):
+            return None
+        has_gaps = known[-1] - known[0] >= len(known)
+        return np.asarray(
+            values.take(np.searchsorted(known, ids) if has_gaps else ids - known[0], mode="clip")
+        )
 
     def deaths_between(self, start: float, stop: float) -> dict[str, NDArray[Any]]:
         """The id, species, x, y and time of the deaths that surely left a body, if events were recorded."""
