@@ -30,6 +30,7 @@ _INSIDE = 0.1  # m from the middle
 _DANCE_FLOOR = np.array([0.66, 0.66 + 0.36j, 0.66 - 0.36j, 0.98 + 0.18j, 0.98 - 0.18j]) * DOOR
 _WAGGLE_RUN, _SHORTEST_CIRCUIT = 0.16, 0.5  # m; s
 _SLOW_CIRCUIT = 1.4  # s of a film in slow motion
+_BUSH_TOP, _BUSH_REACH, _MOST_BUSHES = 1.02, 1.5, 8  # m; m from its stem; that one bee may be near
 _PUFFS = 4  # of pollen, behind a bee
 
 
@@ -58,10 +59,35 @@ def _floor_places(bees: Table, dancers: NDArray[np.intp], favourites: Sequence[i
     return dancers[order[np.unique(places, return_index=True)[1]]]
 
 
+def _lifts(source: Source, places: Places, z: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The metres that take each bee over a bush. The model's bees land at one height, which is inside it."""
+    lifts, bushes, side = np.zeros(len(places)), getattr(source, "bushes", None), 2 * _BUSH_REACH
+    if not bushes:
+        return lifts
+
+    def cells(points: Places) -> NDArray[np.float64]:
+        return np.asarray(np.floor(points.real / side) * 2**24 + np.floor(points.imag / side))
+
+    stems = places_of(bushes)
+    touched = cells(stems[:, None] + _BUSH_REACH * np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])).ravel()
+    order, own = np.argsort(touched, kind="stable"), cells(places)
+    touched = np.append(touched[order], np.inf)
+    rows, entries = np.arange(len(places)), touched.searchsorted(own)
+    for _ in range(_MOST_BUSHES):
+        is_there = touched[entries] == own[rows]
+        rows, entries = rows[is_there], entries[is_there] + 1
+        near = stems[order[entries - 1] // 4]
+        top = surface_heights(source.terrain, near.real, near.imag) + _BUSH_TOP
+        lifts[rows] = np.maximum(
+            lifts[rows], _nearness(places[rows] - near, 0.5, _BUSH_REACH) * (top - z[rows])
+        )
+    return lifts
+
+
 def at_their_hives(source: Source, favourites: Sequence[int] = ()) -> Source:
     """With bees led through the door, dancers before it, and the columns `indoors` and `on_board`.
 
-    A third, `freedom`, rises from 0 where a bee is so led to 1 where it is not.
+    `freedom` rises from 0 where a bee is so led to 1 where it is not, and `lift` takes it over a bush.
     """
     bees, hives = getattr(source, "bees", None), getattr(source, "hives", None)
     if not bees or not hives or "hive" not in bees:
@@ -85,13 +111,9 @@ def at_their_hives(source: Source, favourites: Sequence[int] = ()) -> Source:
     places[on_board] = homes[on_board] + _DANCE_FLOOR[bees["id"][on_board] % len(_DANCE_FLOOR)]
 
     state = source if isinstance(source, Snapshot) else Snapshot.of(source)
-    moved = {
-        "x": places.real,
-        "y": places.imag,
-        "z": z,
-        "heading_x": headings.real,
-        "heading_y": headings.imag,
-    }
+    lift = _lifts(source, places, z) * freedom
+    moved = {"x": places.real, "y": places.imag, "z": z + lift, "lift": lift}
+    moved |= {"heading_x": headings.real, "heading_y": headings.imag}
     bees = state.bees.changed(**moved, indoors=indoors & ~on_board, on_board=on_board, freedom=freedom)
     return replace(state, tables={**state.tables, "bees": bees})
 
@@ -130,9 +152,8 @@ def clips(source: Source, bees: Table) -> NDArray[np.uint8]:
     """A bee flies unless it stands on a flower or dances. Foraging includes the hops between flowers."""
     codes = np.full(len(bees), CLIP_CODES["fly"], np.uint8)
     rows = np.flatnonzero(in_state(bees, "Foraging"))
-    landed = (
-        bees["z"][rows] - surface_heights(source.terrain, bees["x"][rows], bees["y"][rows]) < _PERCH + 0.01
-    )
+    heights = bees["z"][rows] - (bees["lift"][rows] if "lift" in bees else 0)
+    landed = heights - surface_heights(source.terrain, bees["x"][rows], bees["y"][rows]) < _PERCH + 0.01
     if "pace" in bees:
         landed &= bees["pace"][rows] < STANDING_PACE
     codes[rows[landed]] = CLIP_CODES["eat"]

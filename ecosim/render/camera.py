@@ -14,8 +14,10 @@ from ecosim._base.units import Quantity
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, surface_heights
 from ecosim.render.relief import raised
-from ecosim.render.tracks import LONGEST_EASE, Track, bell
+from ecosim.render.rolls import frame_tracks
+from ecosim.render.tracks import LONGEST_EASE, Track, Tracks, bell
 from ecosim.render.view import Floats, View
+from ecosim.runs.frame import Frame
 from ecosim.scenarios import clock
 from ecosim.tables.declarations import table_of_id
 
@@ -295,18 +297,21 @@ def locate(source: Source, subject: int) -> tuple[tuple[float, float, float], fl
     raise UnknownNameError(f"the camera cannot follow id {subject}: nothing has that id at {moment}")
 
 
-def _track(source: Source, subject: int) -> Track | None:
+def _track(source: Source, subject: int, tracks: Tracks | None = None) -> Track | None:
     """Of an animal or a bee, if the seconds before and after are known."""
-    tracks, table = getattr(source, "tracks", None), table_of_id(subject)
-    if tracks is None or table not in ("animals", "bees") or table not in source.tables:
+    tracks, table = tracks or getattr(source, "tracks", None), table_of_id(subject)
+    if tracks is None or table not in ("animals", "bees") or not hasattr(source, table):
         return None
-    track: Track = tracks.of(table, np.array([subject]))
+    track = tracks.of(table, np.array([subject]))
     return None if np.isnan(track.places).any() else track
 
 
 def _heading(source: Source, subject: int, bearing: float | None, seconds: float) -> float:
-    """Eased over so many seconds to either side."""
-    if (track := _track(source, subject)) and not np.isnan(way := track.facing(source.time, seconds)[0]):
+    """Eased over so many seconds to either side, even in a single frame of a run."""
+    tracks = frame_tracks(source) if isinstance(source, Frame) else None
+    if (track := _track(source, subject, tracks)) and not np.isnan(
+        way := track.facing(source.time, seconds)[0]
+    ):
         return math.degrees(math.atan2(way.real, way.imag))
     if bearing is None and "heading_x" not in source.animals:
         raise ScenarioError(

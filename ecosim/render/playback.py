@@ -1,9 +1,7 @@
 """The state of a stored run or a live simulation at any time, for times that only go forward."""
 
 import math
-import weakref
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,13 +9,13 @@ from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError, UnknownNameError
 from ecosim._base.units import Instant
-from ecosim.rays.bodies import BODY_SECONDS, Source, Table, maturities, tables_of
+from ecosim.rays.bodies import BODY_SECONDS, Source, maturities, tables_of
+from ecosim.render import rolls
 from ecosim.render.camera import locate
 from ecosim.render.snapshot import Columns, Snapshot, between, in_order, match_rows
 from ecosim.render.style import Style, map_names
-from ecosim.render.tracks import Roll, Tracks, window
+from ecosim.render.tracks import Tracks
 from ecosim.runs.frame import Frame
-from ecosim.runs.recording import recording_of
 from ecosim.scenarios import clock
 
 MOST_TRAIL_POINTS = 60
@@ -30,16 +28,6 @@ _DRAWN = (
     *("mass", "condition", "breeder", "group", "home_x", "home_y"),
     *("hive", "nectar", "pollen", "patch_x", "patch_y", "trips", "dances"),
 )
-
-
-_TRACK_INTERVALS = (
-    0.1,
-    2.0,
-)  # s: a track needs no finer frames than the first, and says nothing beyond the second
-_MOST_TRACKED_ROWS = 3_000_000  # in all frames of a window
-
-Rolls = dict[tuple[str, int], Roll]  # by table and frame
-_ROLLS: "weakref.WeakKeyDictionary[Any, Rolls]" = weakref.WeakKeyDictionary()  # the last read from each run
 
 
 def is_run(source: object) -> bool:
@@ -55,31 +43,13 @@ class _Stored:
         if not len(self.times):
             raise ScenarioError("this run has no frames to draw; run it with Record(frames=1)")
         self.first, self.last, self.end = float(self.times[0]), float(self.times[-1]), float(self.times[-1])
-        self.interval = float(np.median(np.diff(self.times))) if len(self.times) > 1 else 1.0
+        self.interval = rolls.usual_interval(self.times)
 
     def index_at(self, time: float) -> int:
         return max(0, int(np.searchsorted(self.times, time + 1e-9, side="right")) - 1)
 
     def load(self, index: int) -> Source:
         return self.run.frame(index=index)
-
-    def frames_round(self, start: float, stop: float, stride: int) -> list[int]:
-        """Every `stride`th, from the last one before a span to the first one after it."""
-        last = len(self.times) - 1
-        indices = range(self.index_at(start) // stride * stride, self.index_at(stop) + stride + 1, stride)
-        return sorted({min(index, last) for index in indices})
-
-    def rolls(self, indices: list[int], table: str) -> list[Roll]:
-        """Kept with the run, since a viewer asks for each picture on its own."""
-        known = _ROLLS.get(self.run, {})
-        found = {(table, i): known.get((table, i)) or self._roll(table, i) for i in indices}
-        _ROLLS[self.run] = {key: roll for key, roll in known.items() if key[0] != table} | found
-        return list(found.values())
-
-    def _roll(self, table: str, index: int) -> Roll:
-        frame = self.load(index)
-        eaten = _eaten_whole(frame, self.interval) if isinstance(frame, Frame) and table == "animals" else {}
-        return _roll(frame, table, *([eaten] if eaten else []))
 
     def times_of(self, subject: int) -> Any:
         """Of the frames in its life."""
@@ -130,12 +100,11 @@ class Playback:
         self._last_seen: dict[int, Any] = {}
         self._previous: Snapshot | None = None
         self._ends: dict[int, Snapshot] = {}  # the frames to either side, which are sorted only once
-        self._live_rolls: Rolls = {}
-        self._last_step: int | None = None
+        self._ahead: rolls.LiveTracks | None = None
 
     def look_ahead(self, until: float) -> None:
         """Let a simulation be stepped ahead of the pictures as far as this time, which gives it tracks."""
-        self._last_step = self._frames.index_at(until)
+        self._ahead = rolls.LiveTracks(self._frames.first, self.interval, self._frames.index_at(until))
 
     def span(self, start: Instant | None, stop: Instant | None) -> tuple[float, float]:
         """Check a span of time; by default all of it or, with a camera's subjects, while all live."""
@@ -178,48 +147,22 @@ class Playback:
         elif has_next:
             self._ends = {i: self._ends.get(i) or in_order(self._snapshot(i)) for i in (index, index + 1)}
             state = between(self._ends[index], self._ends[index + 1], max(time, state.time))
-        if not clock.is_dated(self._scenario):
-            state = replace(state, tracks=self._tracks(state))
+        state = replace(state, tracks=self._tracks(state))
         self._previous = state = self._with_subjects(self._with_looks(state))
         oldest = frames.index_at(time - BODY_SECONDS) if isinstance(frames, _Stored) else index
         self._held = {key: held for key, held in self._held.items() if key >= oldest or key in past}
         return state, [self._held[earlier] for earlier in past]
 
     def _tracks(self, state: Snapshot) -> Tracks | None:
-        frames, (start, stop) = self._frames, window(state.time)
-        finest, coarsest = _TRACK_INTERVALS
-        rows = 2 ** math.ceil(math.log2(1 + len(state.animals) + len(state.tables.get("bees", ()))))
-        crowding = rows * 5 / frames.interval / _MOST_TRACKED_ROWS  # a window lasts up to 5 s
-        stride = max(1, round(finest / frames.interval), math.ceil(crowding))
-        if stride * frames.interval > coarsest:
-            return None
+        frames = self._frames
         if isinstance(frames, _Stored):
-            indices = frames.frames_round(start, stop, stride)
-            return Tracks(frames.times[indices], partial(frames.rolls, indices)) if len(indices) > 1 else None
-        if self._last_step is None or crowding > 1:  # every step ahead has to be held
+            return rolls.stored_tracks(frames.run, frames.times, frames.load, state)
+        if self._ahead is None:
             return None
-        return self._live_tracks(frames, start, stop, stride, self._last_step)
-
-    def _live_tracks(self, frames: _Live, start: float, stop: float, stride: int, last: int) -> Tracks | None:
-        """Of the steps that have been held: a simulation cannot go back."""
-        first = frames.index_at(start) // stride * stride
-        for index in range(frames.steps + 1, min(frames.index_at(stop) + stride, last) + 1):
-            self._snapshot(index)
-        rolls = {key: roll for key, roll in self._live_rolls.items() if key[1] >= first}
-        for index, held in self._held.items():
-            if index >= first and (index % stride == 0 or index == last) and ("animals", index) not in rolls:
-                rolls |= {
-                    (table, index): _roll(held, table)
-                    for table in ("animals", "bees")
-                    if table in held.tables
-                }
-        self._live_rolls, indices = rolls, sorted({index for _, index in rolls})
-        times = frames.first + frames.interval * np.array(indices)
-        return (
-            Tracks(times, lambda table: [rolls[table, index] for index in indices])
-            if len(times) > 1
-            else None
-        )
+        steps = self._ahead.wanted(state)
+        for step in range(frames.steps + 1, steps.stop):
+            self._snapshot(step)
+        return self._ahead.tracks(steps, self._held)
 
     def _snapshot(self, index: int) -> Snapshot:
         if index not in self._held:
@@ -228,8 +171,11 @@ class Playback:
             colored = (self._color_by or "id").removeprefix("bees.")
             known = colored in source.animals or colored in getattr(source, "bees", ())
             held = Snapshot.of(source, columns={*self._wanted, colored} if known else None)
-            if known and isinstance(source, Frame) and not clock.is_dated(self._scenario):
-                held = _completed(held, source, self._frames.interval)
+            if known and not clock.is_dated(self._scenario):
+                if isinstance(source, Frame):
+                    held = _completed(held, source, self._frames.interval)
+                elif isinstance(self._frames, _Live) and index - 1 in self._held:
+                    held = _with_vanished(held, self._held[index - 1])
             self._held[index] = held
         return self._held[index]
 
@@ -282,25 +228,28 @@ class Playback:
         return replace(state, last_seen=dict(self._last_seen))
 
 
-def _roll(source: Source, table: str, *others: Table) -> Roll:
-    dead = getattr(source, "carcasses", None) if table == "animals" else None
-    return Roll(getattr(source, table), *([dead] if dead else []), *others)
-
-
-def _eaten_whole(frame: Frame, interval: float) -> dict[str, NDArray[Any]]:
-    """The columns of an empty carcass for each animal that has lately been eaten whole."""
-    deaths = recording_of(frame).deaths_between(frame.time - max(interval, BODY_SECONDS), frame.time)
-    if not deaths:
-        return {}
-    deaths |= {"died": deaths["time"], "value": np.zeros(len(deaths["id"]))}
-    eaten = ~np.isin(deaths["id"], frame.carcasses["id"])
-    return {name: values[eaten] for name, values in deaths.items()}
+def _with_vanished(held: Snapshot, before: Snapshot) -> Snapshot:
+    """With an empty carcass for each that has lately been eaten whole, of which a simulation has no trace."""
+    carcasses, earlier = held.carcasses, before.carcasses
+    parts = [carcasses, earlier.take((earlier["value"] == 0) & (held.time - earlier["died"] < BODY_SECONDS))]
+    if kills := held.totalled["kills"] - before.totalled["kills"]:
+        gone = before.animals.take(
+            ~np.isin(before.animals["id"], np.append(held.animals["id"], carcasses["id"]))
+        )
+        if len(gone) <= kills:  # or else some were removed, and nothing tells which
+            moved = {
+                axis: gone[axis] + gone[f"heading_{axis}"] * gone["pace"] * (held.time - before.time)
+                for axis in "xy"
+            }
+            parts.append(gone.changed(**moved, died=np.full(len(gone), held.time), value=np.zeros(len(gone))))
+    joined = {name: np.concatenate([part[name] for part in parts]) for name in carcasses.columns}
+    return replace(held, tables={**held.tables, "carcasses": carcasses.changed(**joined)})
 
 
 def _completed(held: Snapshot, frame: Frame, interval: float) -> Snapshot:
     """With each animal's maturity, and the carcasses of those that were eaten whole."""
     animals, carcasses = held.animals, held.carcasses
-    if eaten := _eaten_whole(frame, interval):
+    if eaten := rolls.eaten_whole(frame, interval):
         carcasses = carcasses.changed(
             **{name: np.append(carcasses[name], eaten[name]) for name in carcasses.columns}
         )

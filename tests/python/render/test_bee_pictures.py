@@ -131,3 +131,13 @@ def test_the_panel_counts_bees(meadow):
     outside = sim.bees.to_pandas()["state"].isin(["Searching", "Outbound", "Foraging", "Returning"]).sum()
     totals = run.colonies.query("time == 30")[["trips", "dances"]].sum()
     assert bees.counters(Playback(run, PLAIN).at(30)[0]) == {"bees outside": outside, **totals}
+
+
+def test_a_bee_on_a_bush_can_be_seen_and_sits_still(renderer):
+    sim = ecosim.Simulation("pollination", seed=1)
+    sim.step(600)
+    rows = np.flatnonzero(np.isin(sim.bees["x"], sim.bushes["x"]) & sim.bees.is_("state", "Foraging"))
+    bee = sim.bees["id"][rows[0]]
+    assert (renderer.render_ids(sim, camera=Camera.follow(bee, distance=1), style=PLAIN) == bee).sum() > 100
+    shown = renderer.last_scene().shown
+    assert bees.clips(shown, shown.bees)[rows[0]] == models.CLIP_CODES["eat"]

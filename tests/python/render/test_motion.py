@@ -189,3 +189,23 @@ def test_a_tree_changes_its_detail_by_degrees(renderer, details):
     in_all = (masks[0] ^ masks[-1]).sum()
     assert in_all > 100
     assert max((one ^ other).sum() for one, other in itertools.pairwise(masks)) < 0.3 * in_all
+
+
+def test_a_camera_eases_its_turns_through_the_single_frames_of_a_run():
+    run = ecosim.Simulation(SCENARIO, seed=1).run(seconds=20, record=ecosim.Record(frames=0.1))
+    turns = np.abs(np.diff(np.unwrap(np.angle(places_of(run.track(0), "heading_"))))) * 180 / np.pi
+    sharpest, camera = int(turns.argmax()), Camera.follow(0, turn=True)
+    before, after = (camera.view(run.frame(index=sharpest + later), 1).azimuth for later in (0, 1))
+    assert turns.max() > 60
+    assert abs((after - before + 180) % 360 - 180) < 15
+
+
+def test_prey_that_is_eaten_whole_falls_in_a_live_film_too():
+    run = ecosim.Simulation("balanced", seed=1).run(seconds=110, record=ecosim.Record(frames=None))
+    kill = run.events.query("cause == 'predation' and species == 'rabbit'").iloc[-1]
+    sim = ecosim.Simulation("balanced", seed=1)
+    live = Playback(sim, PLAIN)
+    live.look_ahead(kill["time"] + 2)
+    dead = [live.at(kill["time"] + delay)[0].carcasses for delay in (-0.5, 2)][-1]
+    assert kill["id"] not in sim.carcasses["id"]
+    assert places_of(dead)[dead["id"] == kill["id"]] == pytest.approx([kill["x"] + 1j * kill["y"]], abs=0.2)
