@@ -77,9 +77,7 @@ class Camera:
         aim = partial(
             _orbit,
             None if target is None else _point("target", target),
-            None if distance is None else arguments.positive("distance", distance, unit="m"),
-            arguments.angle("azimuth", azimuth),
-            arguments.number("elevation", elevation, low=-89, high=90),
+            *_stand(distance, azimuth, elevation),
             period,
             _tangent(fov),
         )
@@ -126,9 +124,7 @@ class Camera:
         aim = partial(
             _follow,
             subject,
-            None if distance is None else arguments.positive("distance", distance, unit="m"),
-            arguments.angle("azimuth", azimuth),
-            arguments.number("elevation", elevation, low=-89, high=90),
+            *_stand(distance, azimuth, elevation),
             turn,
             tangent,
         )
@@ -153,9 +149,7 @@ class Camera:
         aim = partial(
             _pair,
             subjects,
-            None if distance is None else arguments.positive("distance", distance, unit="m"),
-            arguments.angle("azimuth", azimuth),
-            arguments.number("elevation", elevation, low=-89, high=90),
+            *_stand(distance, azimuth, elevation),
             _tangent(fov),
         )
         return cls._of(f"pair({id}, {other}, {distance=}, {azimuth=}, {elevation=}, {fov=})", aim, subjects)
@@ -192,6 +186,14 @@ def as_camera(camera: Camera | None) -> Camera:
 
 def _tangent(fov: float) -> float:
     return math.tan(math.radians(arguments.number("fov", fov, low=1, high=150)) / 2)
+
+
+def _stand(distance: Quantity | None, azimuth: float, elevation: float) -> tuple[float | None, float, float]:
+    return (
+        None if distance is None else arguments.positive("distance", distance, unit="m"),
+        arguments.angle("azimuth", azimuth),
+        arguments.number("elevation", elevation, low=-89, high=90),
+    )
 
 
 def _point(name: str, value: Sequence[Quantity]) -> tuple[float, ...]:
