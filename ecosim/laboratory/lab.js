@@ -115,7 +115,7 @@ function render(widget) {
   steerWithKeys(parts.screen, kernel.act, (event) => labAction(event, model.get("readout")));
   letGoOfKeys(parts.screen, kernel.act, () => model.get("readout").cockpit);
   noteTyping(root);
-  model.on("msg:custom", ({ served }) => served && model.get("readout").error && showForm(parts, model.get("form")));
+  model.on("change:_served", () => model.get("readout").error && showForm(parts, model.get("form")));
   return mount(widget, root, kernel, parts.picture, {
     plants: parts.cockpit.showPlants,
     form: (form) => showForm(parts, form),

@@ -47,12 +47,12 @@ function connect(model) {
     flush();
   }
   const resume = () => (document.hidden ? requestAnimationFrame(resume) : act());
-  model.on("msg:custom", ({ served }) => {
-    if (served !== page) return;
+  function goOn() {
     waiting = false;
     if (model.get("readout").coarse) settling = setTimeout(() => act("settle"), SETTLING);
     resume();
-  });
+  }
+  model.on("change:_served", () => model.get("_served")[0] === page && queueMicrotask(goOn)); // after the other traits
   return { act, pending: () => actions.length > 0, close: () => (open = false) };
 }
 
@@ -190,12 +190,14 @@ function showText(p, readout, playWord) {
   p.details.show(readout.details);
 }
 
+function base64({ buffer, byteOffset, byteLength }) {
+  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
+  return bytes.toBase64?.() ?? btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+}
+
 // Shows each trait of `shows` now and when it changes. Returns what takes the widget down.
 function mount({ model, el }, root, kernel, picture, shows) {
-  const showPicture = (jpeg) => {
-    URL.revokeObjectURL(picture.src);
-    picture.src = URL.createObjectURL(new Blob([jpeg], { type: "image/jpeg" }));
-  };
+  const showPicture = (jpeg) => (picture.src = `data:image/jpeg;base64,${base64(jpeg)}`); // a blob's address costs more
   for (const [name, show] of Object.entries({ picture: showPicture, ...shows })) {
     model.on(`change:${name}`, () => show(model.get(name)));
     show(model.get(name));
@@ -203,8 +205,5 @@ function mount({ model, el }, root, kernel, picture, shows) {
   root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take a typed x to cut the cell
   root.onkeydown = (event) => event.stopPropagation();
   el.append(root);
-  return () => {
-    kernel.close();
-    URL.revokeObjectURL(picture.src);
-  };
+  return kernel.close;
 }

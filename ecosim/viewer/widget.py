@@ -1,5 +1,6 @@
 """The widget. The kernel draws each picture, and the page asks for the next only when it has the last."""
 
+import itertools
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -37,10 +38,11 @@ class StageWidget(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
     """The JPEG on show."""
     readout = traitlets.Dict().tag(sync=True)
     """All else that the page shows."""
+    _served = traitlets.List().tag(sync=True)  # the page that asked last, and the number of its request
 
     def __init__(self, stage: Stage) -> None:
         self._lock = threading.RLock()  # a kernel may handle the page's requests beside a running cell
-        self._stage = stage
+        self._stage, self._requests = stage, itertools.count()
         super().__init__(**self._news(moving=False))
         self.on_msg(self._serve)
 
@@ -103,18 +105,18 @@ class StageWidget(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
                     setattr(self, name, value)
 
     def _serve(self, _: object, request: dict[str, Any], __: object) -> None:
-        try:
-            with self._redrawing(moving=request.get("moving", False)):
-                for action, *values in request["actions"]:
-                    self._act(action, values)
-        except Error as error:
-            self._stage.playing = False
-            with self.hold_sync():
-                with suppress(Error), self._redrawing():  # what was done before the fault
+        """The answer is one message, since each costs as much as a small picture."""
+        with self._lock, self.hold_sync():
+            self._served = [request["page"], next(self._requests)]
+            try:
+                with self._redrawing(moving=request.get("moving", False)):
+                    for action, *values in request["actions"]:
+                        self._act(action, values)
+            except Error as error:
+                self._stage.playing = False
+                with suppress(Error), self._redrawing():  # to show what was done before the fault
                     pass
                 self.readout = self.readout | {"playing": False, "coarse": False, "error": str(error)}
-        finally:
-            self.send({"served": request["page"]})
 
     def _act(self, action: str, values: list[Any]) -> None:
         getattr(self._stage, f"on_{action}")(*values)
