@@ -79,8 +79,9 @@ def plant_map(state: Snapshot) -> str:
     return "".join(f"M{x:.0f} {y:.0f}h0" for x, y in sorted(set(zip(right, down, strict=True))))
 
 
-def readout(pilot: Pilot, state: Snapshot, screen: Screen, point: Any, picked: int | None) -> dict[str, Any]:
-    """For the state that the screen has just drawn, and what the pilot's `aim` gives for it."""
+def readout(pilot: Pilot, state: Snapshot, screen: Screen) -> dict[str, Any]:
+    """For the state that the screen has just drawn."""
+    point, picked = pilot.aim(state)
     bee = row_of(state.bees, pilot.id) or {}
     hive, plant = row_of(state.hives, bee["hive"]) or {}, row_of(state.flowers, picked) if picked else None
     is_out = bee["state"] not in AT_HOME

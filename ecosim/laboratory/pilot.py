@@ -18,6 +18,7 @@ from ecosim.render.snapshot import Snapshot
 _TURNING, _NUDGE = 80, 3  # degrees for each second that a key is held, and for pressing it
 _CLIMBING = 2  # m/s
 _LOWEST, _HIGHEST = 0.5, 12  # m
+_GRACE = 0.5  # s for which a picked plant can still be landed on, since a hand takes time to react
 _SLOW = 0.25  # of its full speed
 _AIM, _AIM_RADIUS = (
     0.5,
@@ -56,13 +57,14 @@ def _bearing(east: float, north: float) -> float:
     return math.degrees(math.atan2(east, north)) % 360
 
 
-def _first_heading(flowers: Any, bee: Bee) -> float:
-    """A bee at home faces its patch or else the nearest plant, so that a beginner finds one."""
+def _first_heading(flowers: Any, bee: Bee, sight: float) -> float:
+    """A bee at home faces its patch or else the nearest plant that leaves a beginner time to aim."""
     if bee["state"] not in AT_HOME or not len(flowers):
         return _bearing(bee["heading_x"], bee["heading_y"])
     x, y = bee["patch_x"], bee["patch_y"]
     if math.isnan(x + y):
-        x, y = flowers.points(flowers.nearest((bee["x"], bee["y"]))[0])[0]
+        distances = np.hypot(flowers["x"] - bee["x"], flowers["y"] - bee["y"])
+        x, y = flowers.points()[np.lexsort((distances, distances < sight))[0]]
     return _bearing(x - bee["x"], y - bee["y"])
 
 
@@ -72,12 +74,13 @@ class Pilot:
     def __init__(self, experiment: Experiment, id: int) -> None:
         self._experiment, self.id = experiment, id
         self.through_eyes = False
+        self._picked: tuple[int | None, float] = None, 0  # and when
         self._held: set[str] = set()
         self._pressed: set[str] = set()  # since the last step, so that no tap is lost between two
         experiment.fly(id)
         experiment.events.piloted = id
         bee = self.bee or {}
-        self.heading = _first_heading(experiment.newest.flowers, bee)
+        self.heading = _first_heading(experiment.newest.flowers, bee, experiment.newest.scenario.bees.sight)
         self._height, self._ordered = bee["pilot_height"], {"speed": 0.0, "height": bee["pilot_height"]}
 
     @property
@@ -119,7 +122,7 @@ class Pilot:
     def land(self, id: int | None) -> None:
         """On a plant or at its hive, if it can. Keys that are still down do not break this off."""
         if id is not None and self._experiment.fly(self.id, land=id):
-            self._held, self._pressed = set(), set()
+            self._held, self._pressed, self._picked = set(), set(), (None, 0)
             self._ordered = {"speed": 0.0, "height": self._ordered["height"]}
 
     @property
@@ -150,7 +153,15 @@ class Pilot:
         plants = plants.changed(z=blossom_heights(state, plants["x"], plants["y"]))
         near = replace(state, tables={**state.tables, "flowers": plants})
         (found,) = raycast(near, origin, np.subtract(point, origin), method="cone", **options).id
-        return point, None if found < 0 else int(found)
+        if found < 0:
+            return point, None
+        self._picked = int(found), state.time
+        return point, int(found)
+
+    def last_picked(self, time: float) -> int | None:
+        """The plant that `aim` has just picked."""
+        plant, when = self._picked
+        return plant if time - when <= _GRACE else None
 
     def turned(self, state: Snapshot) -> Snapshot:
         """With the bee facing as the keys say now, and not as it did in the last step."""

@@ -29,7 +29,6 @@ class LabStage(Stage):
         self.experiment, self.tool = experiment, INSPECT
         self.pilot: Pilot | None = None
         self._drawn: Any = None
-        self._ringed: int | None = None
         super().__init__(experiment, experiment.setup.scenario, screen, camera=None, style=style, speed=None)
 
     @property
@@ -39,7 +38,7 @@ class LabStage(Stage):
 
     def take_view_of(self, other: "LabStage") -> None:
         """Keep as much of an earlier run's view as suits this one."""
-        if other.scenario.world == self.scenario.world:
+        if other.scenario.world == self.scenario.world and not other.following:
             self.pose = other.pose
         if other.scenario.model == self.scenario.model:
             self.speed, self.style = other.speed, self.style.replace(trails=other.style.trails)
@@ -84,9 +83,8 @@ class LabStage(Stage):
             self.pilot.let_go()
 
     def on_land(self) -> None:
-        """On the plant that the last picture had in its ring."""
         if self.pilot and not self.pilot.is_landing:
-            self.pilot.land(self._ringed)
+            self.pilot.land(self.pilot.last_picked(self.time))
             self.playing = True
 
     def on_go_home(self) -> None:
@@ -165,9 +163,8 @@ class LabStage(Stage):
     def _cockpit(self) -> dict[str, Any] | None:
         if not self.pilot:
             return None
-        point, self._ringed = self.pilot.aim(self._drawn)
         trips = [one for one in self.experiment.events.latest(events.OWN_TRIPS) if one.id == self.pilot.id]
-        readout = cockpit.readout(self.pilot, self._drawn, self.screen, point, self._ringed)
+        readout = cockpit.readout(self.pilot, self._drawn, self.screen)
         return readout | {"trip": f"Y{trips[0].text[1:]}." if trips and not readout["outside"] else ""}
 
     def _remove(self, id: int | None) -> None:

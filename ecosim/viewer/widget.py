@@ -38,7 +38,7 @@ class StageWidget(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
     """The JPEG on show."""
     readout = traitlets.Dict().tag(sync=True)
     """All else that the page shows."""
-    _served = traitlets.List().tag(sync=True)  # the page that asked last, and the number of its request
+    _served = traitlets.Any().tag(sync=True)  # the page that asked last, and the number of its request
 
     def __init__(self, stage: Stage) -> None:
         self._lock = threading.RLock()  # a kernel may handle the page's requests beside a running cell

@@ -78,6 +78,16 @@ def test_it_lands_on_what_the_cone_picks_and_not_on_the_nearest(lab):
     assert lab.fork().flowers["visits"].tolist() == [0, 0, 1]
 
 
+@pytest.mark.parametrize(("delay", "visits"), [(0.1, 1), (0.6, 0)])
+def test_a_key_that_comes_a_moment_late_still_lands(lab, delay, visits):
+    hold(lab, "ahead", 2)
+    assert ask(lab, ["hold", "left", True], ["tick", 0.3], ["hold", "left", False])["cockpit"]["ring"] is None
+    wait(lab, delay)
+    ask(lab, ["land"])
+    wait(lab, 2)
+    assert lab.fork().flowers["visits"].tolist() == [visits, 0, 0]
+
+
 def test_with_nothing_in_the_cone_it_does_not_land(lab):
     assert hold(lab, "ahead", 0.6)["ring"] is None
     ask(lab, ["land"])
