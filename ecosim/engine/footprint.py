@@ -17,7 +17,7 @@ def bytes_an_animal(scenario: Scenario, species: str) -> int:
 
 def _of_the_living(scenario: Scenario) -> dict[str, float]:
     needs = {
-        f"species.{name}.count": bytes_an_animal(scenario, name) * float(species.count)
+        f"species.{name}.count": bytes_an_animal(scenario, name) * float(species.founder_count())
         for name, species in scenario.species.items()
     }
     if scenario.model == "thesis":
