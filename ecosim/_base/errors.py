@@ -1,9 +1,11 @@
 """The exceptions and warnings that ecosim raises, and the wording that their messages share."""
 
 import difflib
+import inspect
 import math
 import re
 import reprlib
+import warnings
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -139,3 +141,11 @@ def _nearest(name: str, known: list[str]) -> str | None:
         if close := difflib.get_close_matches(name, candidates, n=1, cutoff=cutoff):
             return close[0]
     return None
+
+
+def warn(message: str, category: type[Warning] = ScenarioWarning) -> None:
+    """A warning that points at the user's own line."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("ecosim", "contextlib"):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)

@@ -20,7 +20,7 @@ def known_name(what: str, name: object, known: Iterable[str]) -> str:
     return name
 
 
-def listed(what: str, names: str | Iterable[str], known: Iterable[str]) -> list[str]:
+def known_names(what: str, names: str | Iterable[str], known: Iterable[str]) -> list[str]:
     """One known name or several, as a list."""
     choices = list(known)
     several = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]

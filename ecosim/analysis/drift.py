@@ -1,14 +1,13 @@
 """The effective size of a population, from how fast it loses heterozygosity."""
 
 import math
-import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, warn
 from ecosim._base.units import Instant
 from ecosim.analysis.choices import chosen_span
 from ecosim.analysis.diversity import heterozygosity
@@ -75,7 +74,7 @@ def decay(
             f"the effective size of {species} rests on the F of only {len(kept)} generations,"
             " so it is largely chance; use a longer time, or replicates"
         )
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
+        warn(message, RuntimeWarning)
     size = 1 / (2 * loss) if loss > 1e-12 else math.inf
     return kept, {
         "size": size,
@@ -96,7 +95,7 @@ def _warn_of_new_alleles(
         message = (
             f"{' and '.join(sources)} brought new alleles to {species}, so its effective size is overstated"
         )
-        warnings.warn(message, RuntimeWarning, stacklevel=4)
+        warn(message, RuntimeWarning)
 
 
 def effective_size(

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ecosim._base.errors import ScenarioError
 from ecosim._base.outputs import PathLike, atomic_output, check_output, make_folder, write_csv
-from ecosim.analysis.choices import known_name, listed
+from ecosim.analysis.choices import known_name, known_names
 from ecosim.calibration.results import Calibration
 from ecosim.runs.dated_tables import with_date
 from ecosim.runs.recording import recording_of
@@ -143,7 +143,7 @@ def export(
     write = {"csv": write_csv, "json": _write_json}[known_name("format", format, ("csv", "json"))]
     held = _tables_of_run(source) if isinstance(source, Run) else _tables_of_sweep(source)
     usual = [name for name in held if not name.startswith(_ON_REQUEST) or isinstance(source, Sweep)]
-    names = usual if tables is None else listed("table", tables, held)
+    names = usual if tables is None else known_names("table", tables, held)
     target, inputs = make_folder(folder), files_of(source)
     paths = {name: target / f"{file_stem(name)}.{format}" for name in names}
     for path in paths.values():

@@ -7,7 +7,7 @@ from typing import Any
 
 from ecosim._base.outputs import PathLike, check_output, make_folder
 from ecosim.analysis import maps
-from ecosim.analysis.choices import listed
+from ecosim.analysis.choices import known_names
 from ecosim.analysis.exports import file_stem, files_of
 from ecosim.analysis.geotiffs import write_map
 from ecosim.analysis.track_writer import write_tracks
@@ -43,8 +43,8 @@ def gis_writers(
 ) -> Writers:
     """What writes the tracks in each format, and the map of each name. All are made and checked first."""
     known, writers = _maps_of(run, species, cell), Writers()
-    made = {name: known[name]() for name in listed("map", names, known)}
-    endings = listed("format of tracks", formats, ("csv", "gpkg"))
+    made = {name: known[name]() for name in known_names("map", names, known)}
+    endings = known_names("format of tracks", formats, ("csv", "gpkg"))
     tracks = tracks_of(run, species=species) if endings else None
     target = make_folder(folder)
     for name, values in made.items():

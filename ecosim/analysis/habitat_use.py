@@ -9,13 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.errors import ScenarioError, brief, warn
 from ecosim.analysis import landscape
 from ecosim.analysis.choices import known_name
 from ecosim.analysis.intervals import CONFIDENCE
 from ecosim.analysis.ranges import convex_polygon
 from ecosim.analysis.steps import independent, require_columns
-from ecosim.scenarios.advice import warn
 from ecosim.terrain import Terrain, ground
 
 _STRETCHES = 10  # into which a lone animal's track is cut

@@ -1,6 +1,5 @@
 """Inbreeding coefficients from a pedigree."""
 
-import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import _native, machine
 from ecosim._base._native import lib
-from ecosim._base.errors import FileError
+from ecosim._base.errors import FileError, warn
 from ecosim.analysis.choices import known_name
 from ecosim.runs.recording import recording_of
 
@@ -77,11 +76,10 @@ def _method(parents: NDArray[np.int64]) -> Callable[[NDArray[np.int64]], NDArray
         return by_tracing
     if (size := 8 * at_once**2) <= machine.memory_limit() / 4:
         return by_table
-    warnings.warn(
+    warn(
         f"inbreeding may take hours: a table of {at_once:,} breeders' kinships would take"
         f" {size / 1e9:.1f} GB, which is over a quarter of the memory, so it traces their ancestors instead",
         RuntimeWarning,
-        stacklevel=4,
     )
     return by_tracing
 

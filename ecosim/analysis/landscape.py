@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, ScenarioWarning, brief
+from ecosim._base.errors import ScenarioError, ScenarioWarning, brief, warn
 from ecosim.runs.run import Run
 from ecosim.scenarios import Scenario
-from ecosim.scenarios.advice import warn
 from ecosim.scenarios.model import plan_of
 from ecosim.scenarios.plan import Plan
 from ecosim.simulation import Simulation

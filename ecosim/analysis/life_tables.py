@@ -5,7 +5,6 @@ entry. So founders, immigrants and those still alive at the end bias nothing.
 """
 
 import math
-import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,10 +13,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, warn
 from ecosim._base.units import Instant
 from ecosim.analysis.ages import SEXES, age_index
-from ecosim.analysis.choices import chosen_span, listed
+from ecosim.analysis.choices import chosen_span, known_names
 from ecosim.analysis.lineages import members
 from ecosim.analysis.lives import (
     NEVER,
@@ -97,7 +96,9 @@ def _schedule(
     begins = np.maximum(lives.came, first) - lives.born - newborn
     ends = np.minimum(lives.died, last) - lives.born
     watched = begins < ends
-    ignored = same_sex["cause"].isin(listed("cause", without, same_sex["cause"].cat.categories)).to_numpy()
+    ignored = (
+        same_sex["cause"].isin(known_names("cause", without, same_sex["cause"].cat.categories)).to_numpy()
+    )
     at_death = ends[watched & (lives.died <= last) & ~ignored] - 1
     mothers = same_sex.index.get_indexer(pd.Index(parents[newborn & (sex == "female")]))
     at_birth = lives.born[newborn & (sex == "female")] - lives.born[mothers] - 1
@@ -214,4 +215,4 @@ def growth(
 
 def _warn(fault: str) -> None:
     message = f"{fault}; R0, the generation time and λ are too low, so use a longer period or more animals"
-    warnings.warn(message, RuntimeWarning, stacklevel=3)
+    warn(message, RuntimeWarning)

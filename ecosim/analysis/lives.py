@@ -1,12 +1,12 @@
 """When each animal was born, came into a run and left it, in steps, so that no rounding splits a tie."""
 
-import warnings
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ecosim._base.errors import warn
 from ecosim.analysis.choices import time_span
 from ecosim.analysis.lineages import arrivals
 
@@ -77,4 +77,4 @@ def warn_of_edited_ages(run: "Run") -> None:
     edits = run.changes.query("kind == 'edit'")["detail"]
     if by_rule or any(edit["table"] == "animals" and "age" in edit["columns"] for edit in edits):
         message = "ages were changed during this run, which its pedigree does not show, so these are wrong"
-        warnings.warn(message, RuntimeWarning, stacklevel=4)
+        warn(message, RuntimeWarning)

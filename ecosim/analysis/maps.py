@@ -8,17 +8,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, warn
 from ecosim._base.units import Instant, Quantity
 from ecosim.analysis import landscape
-from ecosim.analysis.choices import known_name, listed
+from ecosim.analysis.choices import known_name, known_names
 from ecosim.analysis.steps import require_columns
 from ecosim.analysis.tracks import Names, blocks_of_fixes, chosen_frames, require_run, within
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 from ecosim.scenarios import clock
-from ecosim.scenarios.advice import warn
 from ecosim.scenarios.model import plan_of
 from ecosim.simulation import Simulation
 from ecosim.storage import stored_layers
@@ -98,9 +97,9 @@ def death_map(
         raise ScenarioError('a map of deaths needs "death" in Record.events')
     events, everyone = run.events, list(run.scenario.species)
     rows = (events["kind"] == "death") & within(run, events["time"].to_numpy(), start, stop)
-    rows &= events["species"].isin(everyone if species is None else listed("species", species, everyone))
+    rows &= events["species"].isin(everyone if species is None else known_names("species", species, everyone))
     if cause is not None:
-        rows &= events["cause"].isin(listed("cause", cause, events["cause"].cat.categories.drop("none")))
+        rows &= events["cause"].isin(known_names("cause", cause, events["cause"].cat.categories.drop("none")))
     counts, side = _counted(run.terrain, cell, [(events["x"][rows], events["y"][rows])])
     return _as_map(counts, side, "deaths", DEATHS_UNIT)
 

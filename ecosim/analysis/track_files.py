@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ecosim._base import csv_cells
-from ecosim._base.errors import ScenarioError, brief, listed, no_file
+from ecosim._base.errors import ScenarioError, brief, listed, no_file, warn
 from ecosim._base.machine import require_memory
 from ecosim._base.once import one_at_a_time
 from ecosim._base.outputs import protect
-from ecosim.scenarios.advice import warn
 from ecosim.terrain.vector_files import read_features, vector_libraries
 
 NAMES = {

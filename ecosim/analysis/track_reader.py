@@ -12,14 +12,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecosim._base import arguments, csv_cells
-from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.errors import ScenarioError, brief, warn
 from ecosim._base.outputs import PathLike
 from ecosim._base.units import Quantity
 from ecosim.analysis import landscape
 from ecosim.analysis.choices import known_name
 from ecosim.analysis.steps import with_steps
 from ecosim.analysis.track_files import NAMES, NUMBERS, read_fixes
-from ecosim.scenarios.advice import warn
 from ecosim.terrain import Terrain
 from ecosim.terrain.coordinates import LON_LAT, Points, reprojected, system
 

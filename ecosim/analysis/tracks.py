@@ -11,7 +11,7 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief
 from ecosim._base.machine import require_memory
 from ecosim._base.units import DAY, Instant, Quantity
-from ecosim.analysis.choices import listed
+from ecosim.analysis.choices import known_names
 from ecosim.analysis.steps import STEP_COLUMNS, in_order, measured
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
@@ -44,7 +44,7 @@ def _group_of(run: Run, species: Names) -> str:
         return _ANIMALS
     if species is None:
         return _ANIMALS if run.scenario.species else _BEES
-    names = listed("species", species, [*run.scenario.species, BEES])
+    names = known_names("species", species, [*run.scenario.species, BEES])
     if BEES in names and len(names) > 1:
         raise ScenarioError("bees have other columns than animals; ask for them alone")
     return _BEES if BEES in names else _ANIMALS
@@ -95,7 +95,7 @@ def blocks_of_fixes(
     store, known = recording_of(run).store, list(run.scenario.species)
     if (group := _group_of(run, species)) == _BEES:
         known, species = [BEES], None
-    wanted = np.isin(known, known if species is None else listed("species", species, known))
+    wanted = np.isin(known, known if species is None else known_names("species", species, known))
     offsets, names = store.read(f"{group}/offsets"), [*dict.fromkeys(["species", *names])]
     if group == _BEES:
         names.remove("species")
@@ -152,7 +152,7 @@ def tracks_of(
     ]
     usual: list[str] = ["group", "home_x", "home_y"] if run.scenario.model != "thesis" else []
     names = ["id", "species", "x", "y", *(name for name in usual if name in recorded)]
-    names += listed("recorded column", columns or (), others)
+    names += known_names("recorded column", columns or (), others)
     if leaders and usual and "group" not in recorded:
         raise ScenarioError('leaders needs "group" in Record.columns')
     by_group = leaders and bool(usual)

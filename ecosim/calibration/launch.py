@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ecosim._base import arguments
-from ecosim._base.errors import OutputExistsError, ScenarioError, StateError, first_clauses
+from ecosim._base.errors import OutputExistsError, ScenarioError, StateError, first_clauses, warn
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import is_watched
 from ecosim._base.units import Quantity
@@ -146,7 +146,7 @@ def calibrate(
             _advance(folder, start, options | {"shard": shard}, deadline, show)
         fit = Calibration(folder.path, temporary=out is None, functions=functions)
         for note in _notes(fit) if shard is None and max_wall != 0 else ():
-            warnings.warn(note, RuntimeWarning, stacklevel=3)
+            warn(note, RuntimeWarning)
     except BaseException:
         if out is None:
             shutil.rmtree(folder.path, ignore_errors=True)

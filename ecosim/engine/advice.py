@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base import _native
+from ecosim._base.errors import warn
 from ecosim.engine.engine import Engine
 from ecosim.engine.terrain_traps import boulder_traps, terrain_traps
 from ecosim.engine.wildlife_traps import wildlife_traps
 from ecosim.scenarios import Scenario, WildlifeScenario, rounding
-from ecosim.scenarios.advice import warn
 from ecosim.scenarios.latest import kept_for_latest
 from ecosim.scenarios.step_limits import bee_clock_traps, long_step_traps, step_limits
 from ecosim.scenarios.traps import Population, Trap, animal_traps, food_traps, populations

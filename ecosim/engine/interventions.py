@@ -7,12 +7,11 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import Error, LimitError, ScenarioError
+from ecosim._base.errors import Error, LimitError, ScenarioError, warn
 from ecosim._base.signals import HeldSignals
 from ecosim.engine import advice, changes, formulas, places
 from ecosim.engine.engine import Engine
 from ecosim.scenarios import Scenario, clock
-from ecosim.scenarios.advice import warn
 from ecosim.scenarios.intervention_checks import victim_queries
 from ecosim.scenarios.interventions import Flight, Intervention, Kill, Spawn
 from ecosim.scenarios.midway import changed_midway

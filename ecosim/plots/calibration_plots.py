@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from ecosim._base.errors import ScenarioError
-from ecosim.analysis.choices import known_name, listed
+from ecosim.analysis.choices import known_name, known_names
 from ecosim.calibration.folder import CHECK
 from ecosim.calibration.outcomes import MEASURED
 from ecosim.calibration.priors import Prior
@@ -150,7 +150,7 @@ class CalibrationPlots:
         self._fit, self._priors = fit, fit.folder.priors
 
     def _keys(self, keys: Names) -> list[str]:
-        return list(self._priors) if keys is None else listed("key", keys, list(self._priors))
+        return list(self._priors) if keys is None else known_names("key", keys, list(self._priors))
 
     def posterior(self, keys: Names = None, *, ax: Axes | None = None) -> Axes:
         """Each key's posterior over its prior, with its 90 % interval, and any diagnosis above it."""
@@ -191,7 +191,7 @@ class CalibrationPlots:
         """Each observed value against the checks, which are fresh runs from the posterior."""
         table, groups, runs = self._fit.predictive(), panels_of(self._fit.folder.observed), self._fit.runs
         checks = runs[runs["batch"] == CHECK].iloc[:, -len(table) :].set_axis(table.index, axis=1)
-        chosen = list(groups) if statistics is None else listed("statistic", statistics, list(groups))
+        chosen = list(groups) if statistics is None else known_names("statistic", statistics, list(groups))
         panels, artists = _panels(ax, len(chosen)), dict[str, Any]()
         for name, panel in zip(chosen, panels, strict=True):
             own = table.loc[list(groups[name])]

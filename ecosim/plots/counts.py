@@ -7,7 +7,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.dates import date2num
 
 from ecosim._base.errors import ScenarioError
-from ecosim.analysis.choices import listed
+from ecosim.analysis.choices import known_names
 from ecosim.plots import axes
 from ecosim.plots.populations import PopulationAxes, scarce
 from ecosim.plots.species import Names, PlotsOfRun
@@ -103,7 +103,7 @@ class CountPlots(PlotsOfRun):
             power = int(np.clip(np.log10(max(1, stock.to_numpy().max(initial=0))) // 3, 0, len(_JOULES) - 1))
             stock, units, what = stock / 1000.0**power, dict.fromkeys(stock.columns, _JOULES[power]), "Forage"
         colors = axes.category_colors(units)
-        names = [k for k in units if stock[k].any()] if kinds is None else listed("food", kinds, units)
+        names = [k for k in units if stock[k].any()] if kinds is None else known_names("food", kinds, units)
         table, ax = stock[names], axes.axes_or_new(ax)
         table = table.rename(columns=lambda name: axes.with_unit(name, units[name]))
         axes.lines(ax, table, [colors[name] for name in names])

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ecosim._base.errors import ScenarioError
-from ecosim.analysis.choices import listed
+from ecosim.analysis.choices import known_names
 from ecosim.plots import axes
 from ecosim.plots.ages import AgePlots
 from ecosim.plots.bees import BeePlots
@@ -65,7 +65,7 @@ def compare(
     named = _named(runs)
     palette = {name: color for _, run in reversed(named) for name, color in run.scenario.palette().items()}
     present = dict.fromkeys(name for _, run in named for name in present_species(run))
-    names = list(present) if species is None else listed("species", species, palette)
+    names = list(present) if species is None else known_names("species", species, palette)
     if len({run.scenario.model for _, run in named}) > 1:
         raise ScenarioError("thesis runs count seconds and wildlife runs dates; compare runs of one model")
     tables = [run.populations for _, run in named]

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ecosim._base.errors import ScenarioError
-from ecosim.analysis.choices import listed
+from ecosim.analysis.choices import known_names
 from ecosim.analysis.series import series_units
 from ecosim.plots import axes
 from ecosim.plots.species import Names, PlotsOfRun
@@ -72,7 +72,7 @@ class SeriesPlots(PlotsOfRun):
             raise ScenarioError(
                 "this run has no series; declare one under [series], or call sim.log(name, value) in a hook"
             )
-        chosen = list(table.columns) if names is None else listed("series", names, table.columns)
+        chosen = list(table.columns) if names is None else known_names("series", names, table.columns)
         # A logged one has times of its own, whereas a NaN in the scenario's is a mean over nobody.
         shown = {name: own[name] if name in own else table[name].dropna() for name in chosen}
         what = "Value" if any(name in own for name in chosen) else "Logged value"
@@ -86,7 +86,10 @@ class SeriesPlots(PlotsOfRun):
         declared = self._run.scenario.drivers
         if not declared:
             raise ScenarioError("this run has no drivers; declare one under [drivers]")
-        table, chosen = self._run.drivers, declared if names is None else listed("driver", names, declared)
+        table, chosen = (
+            self._run.drivers,
+            declared if names is None else known_names("driver", names, declared),
+        )
         shown, colors = {name: table[name] for name in chosen}, axes.category_colors(declared)
         stepwise = [name for name in chosen if _is_stepwise(declared[name])]
         return _draw(axes.axes_or_new(ax), self._run.scenario, shown, colors, {}, "Value", stepwise)

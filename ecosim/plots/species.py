@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ecosim._base.errors import ScenarioError
-from ecosim.analysis.choices import known_name, listed
+from ecosim.analysis.choices import known_name, known_names
 from ecosim.analysis.tracks import BEES, has_bees
 from ecosim.render.coloring import BEE_COLOR
 
@@ -31,7 +31,7 @@ class PlotsOfRun:
     def _chosen(self, species: Names) -> list[str]:
         if species is None:
             return present_species(self._run)
-        return listed("species", species, self._run.scenario.species)
+        return known_names("species", species, self._run.scenario.species)
 
     def _one(self, species: str | None) -> str:
         """For a plot of one species; by default the first that lived."""
@@ -46,7 +46,7 @@ class PlotsOfRun:
         bees = [BEES] * has_bees(self._run)
         if species is None:
             return [*present_species(self._run), *bees]
-        return listed("species", species, [*self._run.scenario.species, *bees])
+        return known_names("species", species, [*self._run.scenario.species, *bees])
 
     def _mover(self, species: str | None) -> str:
         """As `_one`, where "bees" counts as a species."""

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ecosim._base.errors import ScenarioError
 from ecosim.analysis import mean_of
-from ecosim.analysis.choices import known_name, listed
+from ecosim.analysis.choices import known_name, known_names
 from ecosim.analysis.points import Where
 from ecosim.plots import axes
 from ecosim.plots.bands import band, missing_runs_note
@@ -122,7 +122,7 @@ class SweepPlots(ExtinctionPlots, FacetPlots):
         shown = series.values() if self._panels is None else [data["population"]]  # the same in all panels
         lived = [name for name in known if any((s.sel(species=name) > 0).any() for s in shown)]
         usual = (lived or known)[: 1 if several else None]
-        names = usual if species is None else listed("species", species, known)
+        names = usual if species is None else known_names("species", species, known)
         if several and len(names) != 1:
             raise ScenarioError("for several points name one species, or choose one point with where=")
         scenario = self._results.scenario

@@ -1,12 +1,10 @@
 """The warnings that loading or changing a scenario can draw, such as of a key that has no effect."""
 
-import inspect
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioWarning, suggest
+from ecosim._base.errors import suggest, warn
 from ecosim.scenarios.genomes import genomes_of
 from ecosim.scenarios.idle_keys import overruled_keys, switched_off_keys
 from ecosim.scenarios.intervention_checks import late_interventions
@@ -17,14 +15,6 @@ from ecosim.scenarios.wildlife.model import WildlifeScenario
 # What files often hold for "no data" without declaring it.
 NO_DATA_MARKS = (-(2**15), -9999, -999.9, -999, -99.99)
 _MOST_OUTBRED_LOSS = 0.3
-
-
-def warn(message: str) -> None:
-    """A `ScenarioWarning` that points at the user's own line."""
-    level, frame = 1, inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("ecosim", "contextlib"):
-        level, frame = level + 1, frame.f_back
-    warnings.warn(message, ScenarioWarning, stacklevel=level)
 
 
 def _changed_keys(changes: dict[str, Any]) -> set[str]:

@@ -4,9 +4,8 @@ import functools
 import tomllib
 from typing import Any
 
-from ecosim._base.errors import ScenarioError, shortened
+from ecosim._base.errors import ScenarioError, shortened, warn
 from ecosim._base.limits import WORLD_RASTERS
-from ecosim.scenarios.advice import warn
 from ecosim.scenarios.formulas import FILE_KEYS
 from ecosim.scenarios.overlays import overlay, table_in
 from ecosim.scenarios.species import Species

@@ -16,10 +16,10 @@ from pydantic import TypeAdapter
 
 from ecosim._base import csv_cells, units
 from ecosim._base.csv_cells import Row, folded
-from ecosim._base.errors import ScenarioError, brief, suggest
+from ecosim._base.errors import ScenarioError, brief, suggest, warn
 from ecosim._base.validation import checked
 from ecosim.expressions import dates
-from ecosim.scenarios.advice import NO_DATA_MARKS, warn
+from ecosim.scenarios.advice import NO_DATA_MARKS
 from ecosim.scenarios.formulas import CALENDAR_YEAR, SKIP, Driver, Drivers
 from ecosim.scenarios.model import Scenario
 

@@ -6,9 +6,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, warn
 from ecosim._base.validation import checked
-from ecosim.scenarios.advice import warn
 from ecosim.scenarios.fields import Several
 from ecosim.scenarios.vcf_files import read_vcf
 

@@ -9,9 +9,8 @@ from pydantic import TypeAdapter
 
 from ecosim._base import csv_cells
 from ecosim._base.csv_cells import Row
-from ecosim._base.errors import ScenarioError, brief, listed
+from ecosim._base.errors import ScenarioError, brief, listed, warn
 from ecosim._base.validation import checked
-from ecosim.scenarios.advice import warn
 from ecosim.scenarios.wildlife.founders import Founder
 
 _FOUNDER = TypeAdapter(Founder)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ecosim._base.errors import ScenarioError, brief, shortened, suggest
+from ecosim._base.errors import ScenarioError, brief, shortened, suggest, warn
 from ecosim._base.limits import MOST_BASES
 from ecosim._base.text_files import read_toml
-from ecosim.scenarios.advice import warn, warn_of_heavy_loads, warn_of_idle_changes
+from ecosim.scenarios.advice import warn_of_heavy_loads, warn_of_idle_changes
 from ecosim.scenarios.bases import SCALE, merge, preset_scales, warn_of_dropped_scale
 from ecosim.scenarios.driver_files import with_driver_files
 from ecosim.scenarios.formulas import grid_giver

@@ -1,11 +1,10 @@
 """From the arguments of `Simulation.run` to a finished `Run`."""
 
-import warnings
 from contextlib import ExitStack
 from pathlib import Path
 
 from ecosim._base.claims import Claim
-from ecosim._base.errors import FileError
+from ecosim._base.errors import FileError, warn
 from ecosim._base.outputs import check_output
 from ecosim._base.signals import HeldSignals
 from ecosim.engine.engine import Engine
@@ -76,5 +75,5 @@ def run(context: Context, order: Order) -> Run:
         )
     context.unfinished_run = None
     for note in filter(None, notes):
-        warnings.warn(f"the run {note}", RuntimeWarning, stacklevel=3)
+        warn(f"the run {note}", RuntimeWarning)
     return finished

@@ -2,7 +2,6 @@
 
 import json
 import os
-import warnings
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import FileError
+from ecosim._base.errors import FileError, warn
 from ecosim._base.outputs import PathLike
 from ecosim.engine.engine import Engine
 from ecosim.engine.state import State
@@ -113,10 +112,9 @@ def load(path: PathLike, seed: int | None = None) -> tuple[Engine, dict[str, Any
         state = read_state(store, "state", terrain)
         engine = state.revive(seed)
         if root["model_version"] != (version := model_version(state.scenario.model)):
-            warnings.warn(
+            warn(
                 f"{path} was saved under model version {root['model_version']}, and goes on under"
                 f" {version}: its future will differ",
                 RuntimeWarning,
-                stacklevel=3,
             )
         return engine, state.facts.get("run")

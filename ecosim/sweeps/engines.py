@@ -11,14 +11,13 @@ import secrets
 import signal
 import threading
 import time
-import warnings
 from abc import ABC, abstractmethod
 from concurrent.futures import BrokenExecutor, Future
 from typing import Any
 
 from tqdm import tqdm
 
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, warn
 from ecosim.sweeps.job import Job, RunLostError
 from ecosim.sweeps.rows import Row
 
@@ -187,9 +186,7 @@ class Dask(Engine):
             self._had_workers, self._warn_at = True, self._counted + self._PATIENCE
         elif self._counted >= self._warn_at:
             self._warn_at = math.inf
-            warnings.warn(
-                _NO_WORKERS_LEFT if self._had_workers else _NO_WORKERS_YET, RuntimeWarning, stacklevel=2
-            )
+            warn(_NO_WORKERS_LEFT if self._had_workers else _NO_WORKERS_YET, RuntimeWarning)
 
     def submit(self, numbers: list[int]) -> Any:
         key = f"ecosim-{secrets.token_hex(16)}"

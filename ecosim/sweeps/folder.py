@@ -3,14 +3,13 @@
 import json
 import os
 import shutil
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ecosim._base.claims import Claim, claims_folder
-from ecosim._base.errors import FileError, OutputExistsError
+from ecosim._base.errors import FileError, OutputExistsError, warn
 from ecosim._base.outputs import PathLike, Scratch, make_folder, real_file
 from ecosim.sweeps.manifest import FORMAT, FORMAT_VERSION, Manifest, maps_digest
 from ecosim.sweeps.rows import STATUSES, Row, read_rows
@@ -142,7 +141,7 @@ def _checked_rows(path: Path, manifest: Manifest) -> Iterator[Row]:
             f"{path} comes from a sweep with another {' and '.join(sorted(changed))} function (or another"
             " version of Python or ecosim), so these results may mix two experiments; if so, move it away"
         )
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        warn(message, RuntimeWarning)
 
 
 def rows_of(folder: Path, manifest: Manifest, statuses: bytearray) -> Iterator[Row]:

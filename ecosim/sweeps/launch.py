@@ -4,7 +4,6 @@ import re
 import secrets
 import shutil
 import tempfile
-import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ecosim._base import arguments, machine
 from ecosim._base.claims import Claim
-from ecosim._base.errors import OutputExistsError, ScenarioError, brief, first_clauses
+from ecosim._base.errors import OutputExistsError, ScenarioError, brief, first_clauses, warn
 from ecosim._base.outputs import PathLike
 from ecosim._base.progress import progress_bar
 from ecosim._base.units import Quantity
@@ -213,7 +212,7 @@ def _complete(
         if left := total - coordinator.written.total():
             notes.append(f"the sweep stopped with {left:,} of {total:,} runs to do; run it again to go on")
         for note in notes:
-            warnings.warn(note, RuntimeWarning, stacklevel=3)
+            warn(note, RuntimeWarning)
 
 
 def _chosen_record(record: Any, *, measured: bool, keep_runs: bool) -> Record:

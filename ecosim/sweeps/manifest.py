@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ecosim._base.errors import warn
 from ecosim._base.version import __version__
 from ecosim.scenarios.loader import names_files
 from ecosim.scenarios.model import orders, validate
@@ -94,7 +94,7 @@ def function_change(old: Manifest, functions: Mapping[str, Any]) -> str:
             f"this sweep began under {beginning}, so whether its functions"
             f" ({', '.join(stored)}) have changed since cannot be checked"
         )
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        warn(message, RuntimeWarning)
         return ""
     same = {
         name: fingerprint(functions[name]) == code

@@ -1,6 +1,5 @@
 """The results of a sweep."""
 
-import warnings
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, warn
 from ecosim._base.outputs import PathLike, check_output, write_csv
 from ecosim.runs.run import Run, open_run
 from ecosim.scenarios import Scenario
@@ -288,7 +287,7 @@ def _warn_of_hooks(had: Collection[str]) -> None:
             f"this sweep had {' and '.join(names)}, without which this simulation will do another run;"
             " repeat(point, replicate, ...) takes them"
         )
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
+        warn(message, RuntimeWarning)
 
 
 def _warn_if_different(digest: str, number: int, rows: Iterable[Row]) -> None:
@@ -297,4 +296,4 @@ def _warn_if_different(digest: str, number: int, rows: Iterable[Row]) -> None:
         message = (
             f"this run is not the sweep's: its digest is {digest}, not {stored}; have its functions changed?"
         )
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
+        warn(message, RuntimeWarning)

@@ -8,7 +8,6 @@ import json
 import os
 import secrets
 import time
-import warnings
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import FileError
+from ecosim._base.errors import FileError, warn
 
 Row = dict[str, Any]
 
@@ -61,7 +60,7 @@ def read_rows(path: Path) -> Iterator[Row]:
                 yield json.loads(text)
             else:
                 message = f"{path}, line {number} is damaged and left out; running the sweep redoes its run"
-                warnings.warn(message, RuntimeWarning, stacklevel=2)
+                warn(message, RuntimeWarning)
 
 
 class RowWriter:

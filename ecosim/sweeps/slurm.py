@@ -3,13 +3,12 @@
 import re
 import shlex
 import sys
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ecosim._base import arguments
-from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.errors import ScenarioError, brief, warn
 
 _DEFAULTS = {"nodes": 1, "ntasks": 1, "cpus-per-task": 1, "open-mode": "append"}
 _MAX_ARRAY_SIZE = 1001  # SLURM's default; the number of a task must be less
@@ -54,7 +53,7 @@ def allowed_shards(shards: int, options: Mapping[str, Any]) -> int:
             f"the runs go into {most:,} shards, not {shards:,}, to fit a MaxArraySize of {most + 1};"
             " if `scontrol show config` shows a larger one, give it as max-array-size in [slurm]"
         )
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        warn(message, RuntimeWarning)
     return min(shards, most)
 
 

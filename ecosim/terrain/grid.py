@@ -1,12 +1,11 @@
 """The world's grid of square cells, and how a raster is laid on it."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import ScenarioError, ScenarioWarning
+from ecosim._base.errors import ScenarioError, warn
 from ecosim.scenarios.world import World
 from ecosim.terrain.draft import Draft, check_size
 from ecosim.terrain.gdal import offline_rasterio
@@ -14,10 +13,6 @@ from ecosim.terrain.raster import Raster
 from ecosim.terrain.terrain import Transform
 
 _IN_GDAL = {"linear": "bilinear", "mean": "average"}
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, ScenarioWarning, stacklevel=3)
 
 
 class Grid:

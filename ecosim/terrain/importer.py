@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError
+from ecosim._base.errors import ScenarioError, warn
 from ecosim.scenarios.world import World
 from ecosim.terrain.cover import FOREST_TREES, OF_GROUND
 from ecosim.terrain.draft import Draft
 from ecosim.terrain.georeference import metres_in
-from ecosim.terrain.grid import Grid, footprint, interpolate, nearest, warn, warped
+from ecosim.terrain.grid import Grid, footprint, interpolate, nearest, warped
 from ecosim.terrain.raster import Raster, Request
 from ecosim.terrain.raster_files import is_netcdf, read_raster
 from ecosim.terrain.terrain import Terrain

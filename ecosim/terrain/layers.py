@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim._base._native import lib
-from ecosim._base.errors import ScenarioError, brief
+from ecosim._base.errors import ScenarioError, brief, warn
 from ecosim._base.machine import require_memory
 from ecosim.scenarios.advice import NO_DATA_MARKS
 from ecosim.scenarios.formulas import UNLISTED, Layer, grid_giver
 from ecosim.scenarios.world import World, is_colour
 from ecosim.terrain import vector_files
-from ecosim.terrain.grid import Grid, nearest, warn, warped
+from ecosim.terrain.grid import Grid, nearest, warped
 from ecosim.terrain.importer import grid_of_rasters
 from ecosim.terrain.raster import Raster, Request
 from ecosim.terrain.raster_files import read_raster

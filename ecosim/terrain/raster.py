@@ -1,13 +1,12 @@
 """A raster as it comes from any format, and what is asked of a file."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ecosim._base.errors import ScenarioError, ScenarioWarning
+from ecosim._base.errors import ScenarioError, warn
 from ecosim.terrain.draft import check_size
 from ecosim.terrain.terrain import Transform
 
@@ -52,7 +51,7 @@ class Request:
     variable_key: str = "world.variable"
 
     def warn(self, message: str) -> None:
-        warnings.warn(f"{self.key}: {message}", ScenarioWarning, stacklevel=2)
+        warn(f"{self.key}: {message}")
 
     def check_size(self, rows: int, columns: int) -> None:
         check_size(self.key, rows, columns, advice="crop the file", bytes_a_cell=_BYTES_A_CELL)

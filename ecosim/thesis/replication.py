@@ -1,6 +1,5 @@
 """Runs the experiments, judges the claims, and writes the table and the figures."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from ecosim._base import arguments
+from ecosim._base.errors import warn
 from ecosim._base.outputs import PathLike, atomic_output, check_output, make_folder
 from ecosim.analysis import Estimate
-from ecosim.analysis.choices import listed
+from ecosim.analysis.choices import known_names
 from ecosim.plots.axes import save_figure
 from ecosim.plots.bands import SPREAD
 from ecosim.thesis.claims import CLAIMS, Claim
@@ -77,7 +77,7 @@ def _results(needed: list[str], sweeps: Path, *, overwrite: bool, **options: Any
         message = (
             f"the table leaves out {', '.join(others)} in {sweeps}: unfinished, or run with other settings"
         )
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
+        warn(message, RuntimeWarning)
     return results
 
 
@@ -111,7 +111,7 @@ def replicate(
         overwrite: Whether to draw figures again, and to redo those of their sweeps that had other settings.
         progress: Whether to show a progress bar, as for `ecosim.sweep`.
     """
-    chosen = list(FIGURES) if figures is None else listed("figure", figures, FIGURES)
+    chosen = list(FIGURES) if figures is None else known_names("figure", figures, FIGURES)
     replicates = arguments.whole("replicates", replicates, low=2)
     folder = make_folder(out)
     for name in _TABLES:  # beside sweeps, the table is an earlier call's, and is rebuilt from them
