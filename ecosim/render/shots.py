@@ -21,7 +21,7 @@ from ecosim.runs.recording import recording_of
 from ecosim.scenarios import clock
 from ecosim.storage.record import usual_columns
 
-_WIDEST_CHASE = 16  # m between hunter and prey
+_WIDEST_CHASE = 19  # m between a hunter and prey of 1 m in radius, at which the prey still shows well
 _POUNCE = 0.5, 0.6  # s before a kill and after it, in slow motion
 _SLOW = 1 / 3
 _DANCE_SECONDS = 3  # of film, at least
@@ -115,7 +115,8 @@ class _Director:
         """From the side, once the two are near each other."""
         time, hunter, prey = self.row["time"], self.track("other"), self.track("id")
         gaps = np.hypot(*(hunter[axis] - prey[axis] for axis in "xy")).dropna()
-        start = min(max(self.row["start"], gaps.index[0], *gaps.index[gaps > _WIDEST_CHASE]), time)
+        widest = _WIDEST_CHASE * self.radius(prey) ** 0.5
+        start = min(max(self.row["start"], gaps.index[0], *gaps.index[gaps > widest]), time)
         distance = 6.5 * (self.radius(hunter) + self.radius(prey)) ** 0.8
         azimuth = self.azimuth(hunter.loc[start - 1e-6 : time + 1e-6], 1.5 * distance)
         camera = Camera.pair(

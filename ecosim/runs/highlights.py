@@ -83,7 +83,8 @@ def _births(events: pd.DataFrame) -> pd.DataFrame:
     born = events[(events["kind"] == "birth") & (events["other"] >= 0)]
     litters = born.assign(young=born.groupby(["time", "other"])["id"].transform("size"))
     litters = litters.drop_duplicates(["time", "other"])
-    title = _named(litters["species"]) + " bears " + litters["young"].astype(str) + " young"
+    many = " to " + litters["young"].astype(str) + " young"
+    title = _named(litters["species"]) + " gives birth" + many.where(litters["young"] > 1, "")
     return litters.assign(kind="birth", title=title, score=0.8 * litters["young"] / (1 + litters["young"]))
 
 

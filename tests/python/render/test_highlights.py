@@ -34,7 +34,7 @@ def test_highlights_are_true_events_best_first(run):
         own, others = run.pedigree.loc[[row.id, row.other], "species"]
         litter = len(events.query("kind == 'birth' and time == @row.time and other == @row.other"))
         assert row.title == (
-            f"a {others} kills a {own}" if row.kind == "kill" else f"a {own} bears {litter} young"
+            f"a {others} kills a {own}" if row.kind == "kill" else f"a {own} gives birth to {litter} young"
         )
     assert len(run.highlights("kill", count=10_000)) == (events["cause"] == "predation").sum()
 
@@ -131,3 +131,12 @@ def test_the_command_lists_and_films(run, tmp_path, capsys):
     highlights(path, tmp_path / "a.mp4", 1, "birth", **TINY)
     with pytest.raises(ecosim.OutputExistsError):
         highlights(path, tmp_path / "a.mp4", **TINY)
+
+
+def test_a_run_with_hooks_is_filmed_with_them(tmp_path):
+    hooks = [ecosim.every(lambda sim: sim.kill(sim.animals["id"].min()), seconds=20)]
+    run = ecosim.Simulation("forest", seed=2).run(seconds=90, hooks=hooks, record=ecosim.Record(frames=None))
+    with pytest.raises(ecosim.Error, match="hook"):
+        run.save_highlight(tmp_path / "a.gif", **TINY)
+    with Image.open(run.save_highlight(tmp_path / "a.gif", hooks=hooks, **TINY)) as film:
+        assert film.n_frames > 3
