@@ -85,12 +85,13 @@ def readout(pilot: Pilot, state: Snapshot, screen: Screen) -> dict[str, Any]:
     bee = row_of(state.bees, pilot.id) or {}
     hive, plant = row_of(state.hives, bee["hive"]) or {}, row_of(state.flowers, picked) if picked else None
     is_out = bee["state"] not in AT_HOME
+    visits = f"{bee['visits']} visit{'s' * (bee['visits'] != 1)}"
     distance = math.hypot(hive["x"] - bee["x"], hive["y"] - bee["y"])
     return {
         "advice": _advice(pilot, bee, state, plant),
         "outside": is_out,
         "gauges": _gauges(bee, state.scenario.bees),
-        "facts": f"{bee['visits']} visits, {bee['altitude']:.1f} m high, {distance:.0f} m from home",
+        "facts": f"{visits}, {bee['altitude']:.1f} m high, {distance:.0f} m from home",
         "cross": _on_screen(screen, point) if is_out and not pilot.is_landing else None,
         "ring": _on_screen(screen, _blossom(state, plant)) if plant else None,
         "marks": _marks(state, screen, bee) if is_out else [],
