@@ -21,9 +21,19 @@ from ecosim.render.snapshot import Columns
 
 Picture = NDArray[np.uint8]
 
+WIDEST, TALLEST, MOST_BYTES = 1500, 940, 250_000
 PRINT = Style.preset("print")
 BARE = PRINT.replace(panel=False, scale_bar=False)
 AZIMUTH = 5  # of close-ups: the sun is then behind the camera's left shoulder
+PORTRAITS = {  # who sits for a model; the camera's distance, and the height at which it aims
+    "rabbit": ("rabbit", 1.7, 0.27),
+    "deer": ("deer", 5, 1.08),
+    "wolf": ("wolf", 3.5, 0.6),
+    "bear": ("bear", 4.6, 0.72),
+    "moose": ("deer", 6.4, 1.35),
+    "hare": ("rabbit", 2.1, 0.36),
+    "lynx": ("wolf", 2.7, 0.48),
+}
 FIGURE_4_16 = {"species.rabbit.count": 500, "species.wolf.count": 50, "species.bear.count": 20}
 FIGURE_4_16 |= {"food.bushes.count": 400}
 
@@ -89,10 +99,12 @@ def best_sitter(species: str, state: str | None = None) -> tuple[ecosim.Frame, i
 
 
 def portrait(species: str, width: int, height: int, style: Style = BARE) -> Picture:
-    frame, row = best_sitter(species)
-    distance, lift = {"rabbit": (1.7, 0.27), "deer": (5, 1.08), "wolf": (3.5, 0.6), "bear": (4.6, 0.72)}[
-        species
-    ]
+    sitter, distance, lift = PORTRAITS[species]
+    frame, row = best_sitter(sitter)
+    source = replace(
+        Snapshot.of(frame), scenario=frame.scenario.replace({f"species.{sitter}.model": species})
+    )
+    source = replace(source, tables={**source.tables, "animals": source.animals.take(np.array([row]))})
     x, y = frame.animals["x"][row], frame.animals["y"][row]
     target = (
         x + 0.03 * distance * (species != "wolf"),
@@ -100,7 +112,7 @@ def portrait(species: str, width: int, height: int, style: Style = BARE) -> Pict
         bodies.surface_heights(frame.terrain, x, y) + lift,
     )
     return draw(
-        frame, width, height, Camera.orbit(target, distance=distance, azimuth=AZIMUTH, elevation=9), style
+        source, width, height, Camera.orbit(target, distance=distance, azimuth=AZIMUTH, elevation=9), style
     )
 
 
@@ -149,9 +161,12 @@ def food(width: int, height: int) -> Picture:
 
 def creatures() -> Picture:
     size = (640, 480)
-    top = [captioned(portrait(name, *size), name) for name in ("rabbit", "deer", "wolf")]
-    bottom = {"bear": portrait("bear", *size), "bee": bee(*size), "food and a hive": food(*size)}
-    return sheet(top, [captioned(picture, name) for name, picture in bottom.items()])
+    named = {name: portrait(name, *size) for name in PORTRAITS} | {
+        "bee": bee(*size),
+        "food and a hive": food(*size),
+    }
+    pictures = [captioned(picture, name) for name, picture in named.items()]
+    return sheet(pictures[:3], pictures[3:6], pictures[6:])
 
 
 def overview() -> Picture:
@@ -233,8 +248,39 @@ def elevation() -> Picture:
     return draw(source, 1920, 1080, Camera.orbit(azimuth=-18, elevation=33, fov=26), style)
 
 
+def drapes() -> Picture:
+    """The hills of the preset "reintroduction": with the wolves' use of them, and under a late snow."""
+    scenario = ecosim.scenario("reintroduction").replace({"species.wolf.count": 16})
+    run = ecosim.Simulation(scenario, seed=1).run(duration="10 years", record=ecosim.Record(frames="5 days"))
+    use = ecosim.analysis.use_map(run, species="wolf", cell="1 km")
+    hills, camera = PRINT.replace(exaggeration=4, haze=0, background="#ffffff"), Camera.orbit(elevation=42)
+    looks = (
+        hills.replace(drape=use, far="hidden", panel=False),
+        hills.replace(snow=True, territories=True, trails="30 days", trail_species="wolf"),
+    )
+    return sheet([draw(run, 1100, 760, camera, look, time="2034-04-18") for look in looks])
+
+
+def island() -> Picture:
+    run = ecosim.Simulation("island", seed=1).run(duration="15 years")
+    style = PRINT.replace(drape="forage", drape_range=(40000, 80000), territories=True, haze=0)
+    style = style.replace(dot_size={"wolf": 12, "moose": 4}, background="#cfe2ee")
+    return draw(run, 1400, 700, Camera.orbit(azimuth=12, elevation=62), style)
+
+
+def save_small(picture: Picture, path: Path) -> None:
+    """At the best quality that fits."""
+    image = Image.fromarray(picture)
+    image.thumbnail((WIDEST, TALLEST), Image.Resampling.LANCZOS)
+    for quality in range(88, 40, -4):
+        image.save(path, quality=quality, subsampling=0, optimize=True)
+        if path.stat().st_size < MOST_BYTES:
+            return
+
+
 PICTURES: dict[str, Callable[[], Picture]] = {
-    make.__name__: make for make in (overview, creatures, chase, shading, bands, trails, elevation)
+    make.__name__: make
+    for make in (overview, creatures, chase, shading, bands, trails, elevation, drapes, island)
 }
 
 
@@ -248,7 +294,7 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     for name in options.names or PICTURES:
         path = options.out / f"{name}.jpg"
-        Image.fromarray(PICTURES[name]()).save(path, quality=88, subsampling=0, optimize=True)
+        save_small(PICTURES[name](), path)
         print(path, flush=True)
 
 

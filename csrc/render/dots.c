@@ -26,7 +26,7 @@ static stamp make_stamp(float largest, float share, es_draw_pass pass) {
           opacity = pass == ES_PASS_ID ? 1 : wanted * wanted / (diameter * diameter);
     float radius = diameter / 2, rim = 0.15f * diameter;
     /* Lesser dots have a fainter rim, so that the largest stand out, and tiny ones have no room for any. */
-    float strength = 0.85f * es_max(share * share, 0.4f) * es_clamp(diameter - 2.5f, 0, 1);
+    float strength = 0.85f * es_max(share, 0.6f) * es_clamp(diameter - 2.5f, 0, 1);
     stamp made = {.reach = (int32_t)ceilf(radius)};
     made.side = 2 * made.reach + 1;
     blend *next = made.blends = malloc((size_t)PHASES * PHASES * made.side * made.side * sizeof(blend));

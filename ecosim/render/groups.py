@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ecosim.rays import bodies
 from ecosim.rays.bodies import Source, Table
@@ -39,11 +39,11 @@ def _mesh_heights(terrain: Any, x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.
     return np.asarray((1 - high) * corner(0, 0) + (high - low) * third + low * corner(1, 1))
 
 
-def apart(source: Source, magnify: float, dot_metres: float = 0) -> Source:
+def apart(source: Source, magnify: float, dot_metres: ArrayLike = 0) -> Source:
     """With each group on a spiral round its first member, and the rarest species last, so that it is on top.
 
-    `dot_metres` is the width on the ground of a dot, if animals are drawn as dots. The columns `spot_x` and
-    `spot_y` keep the true place.
+    `dot_metres` is the width on the ground of each species' dots, if animals are drawn as dots. The columns
+    `spot_x` and `spot_y` keep the true place.
     """
     if not clock.is_dated(source.scenario) or not len(source.animals):
         return source
@@ -51,7 +51,8 @@ def apart(source: Source, magnify: float, dot_metres: float = 0) -> Source:
     animals = state.animals
     ranks, sizes = _ranks(animals)
     radii = np.array([bodies.MODEL_RADII[one.model] * one.size for one in bodies.species_of(state, animals)])
-    for_dots = dot_metres * np.minimum(_DOT_GAP, _WIDEST_CLUSTER / np.sqrt(sizes))
+    widths = np.broadcast_to(dot_metres, len(radii))[animals["species"]]
+    for_dots = widths * np.minimum(_DOT_GAP, _WIDEST_CLUSTER / np.sqrt(sizes))
     reach = np.sqrt(ranks) * np.maximum(_BODY_GAP * magnify * radii[animals["species"]], for_dots)
     turn, (width, height) = _GOLDEN_ANGLE * ranks, state.terrain.size
     x = np.clip(animals["x"] + reach * np.cos(turn), 0, width)

@@ -83,7 +83,8 @@ class Scene:
         sizes = dot_pixels(source, style, height / REFERENCE_HEIGHT)
         look = _look(source, style, height, self.drapes) | {"dot_pixels": max(sizes.values())}
         percents = {name: round(100 * size / look["dot_pixels"]) for name, size in sizes.items()}
-        self.shown = source = apart(source, style.magnify, dots * look["dot_pixels"] * pixel_metres)
+        widths = [dots * sizes.get(name, 0) * pixel_metres for name in source.animals.labels("species")]
+        self.shown = source = apart(source, style.magnify, widths)
         self.paints, self.legend = coloring.paint(source, style)
         self.crowds = list(crowds_of(source, style, self.paints, percents, dots=dots))
         self._crowds = _native.new("es_crowd[]", [crowd.fields() for crowd in self.crowds])
