@@ -16,7 +16,7 @@ from scripts.api_page import api_page
 
 ROOT = Path(__file__).parents[1]
 SOURCES, SITE = ROOT / "build/manual", ROOT / "build/site"
-SMALL = "SECONDS, REPLICATES, POINTS, WIDTH, HEIGHT, VIDEO_SECONDS, YEARS = 160, 2, 6, 160, 90, 0.4, 2"
+SMALL = "SECONDS, REPLICATES, POINTS, WIDTH, HEIGHT, FPS, YEARS = 160, 2, 6, 160, 90, 1, 2"
 SMALL_FIT = "RUNS, PREDICTIONS, YEARS, BURN_IN, WORKERS = 22, 3, 4, 1, 0"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 NO_WIDGET = {"text/markdown": "*In a running notebook, an interactive picture stands here.*"}
