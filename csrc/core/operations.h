@@ -3,6 +3,7 @@
 #define ES_OPERATIONS_H
 
 #include "core/table.h"
+#include "programs.h"
 
 enum { ES_LANES = 128 }; /* rows in a block */
 

@@ -4,6 +4,7 @@
 
 #include "core/age_table.h"
 #include "core/grid.h"
+#include "programs.h"
 
 /* What a search keeps between its preparation and its runs. */
 typedef struct {

@@ -1,5 +1,6 @@
-/* The functions that libecosim exports. Python reads this file through CFFI with its preprocessor
- * lines dropped, so it holds plain declarations only. It is internal and may change. */
+/* Tables, terrain and simulations, on which libecosim's other exports build. Python reads the headers of this
+ * folder through CFFI with their preprocessor lines dropped, so they hold plain declarations only. It reads
+ * this one first, and the rest by the alphabet. All are internal and may change. */
 #ifndef ECOSIM_H
 #define ECOSIM_H
 
@@ -81,95 +82,6 @@ es_status es_places_within(const es_places *places, const es_places *queries, co
 /* For each query the nearest place but `skip` (which may be NULL), or -1. The lowest id wins a tie. */
 es_status es_places_nearest(const es_places *places, const int64_t *ids, const es_places *queries,
                             const int32_t *skip, float limit, int64_t *rows, float *distances);
-
-/* ---- Programs: formulas, compiled to be run over blocks of rows in doubles ---- */
-
-enum { ES_MAX_INSTRUCTIONS = 4096, ES_MAX_OUTPUTS = 256, ES_MAX_RASTERS = 64 };
-
-/* In the order of their number of operands. */
-typedef enum {
-    ES_OP_CONSTANT, /* `value` */
-    ES_OP_INPUT,    /* the input `index` */
-    ES_OP_COLUMN,   /* the column `index` */
-    ES_OP_ROW,
-    ES_OP_GIVEN,   /* the numbers `index` of those that a stage brings with its rows */
-    ES_OP_PARTNER, /* the column `index`, in the row that a stage pairs with each */
-    ES_OP_OUTER,   /* over pairs of neighbours: the instruction `index` of the program that searches */
-
-    ES_OP_NEGATE,
-    ES_OP_ABS,
-    ES_OP_FLOOR,
-    ES_OP_SINGLE, /* rounded to 32 bits, unless it is too large or too small for those */
-    ES_OP_SQRT,
-    ES_OP_EXP,
-    ES_OP_LOG,
-    ES_OP_SIN,
-    ES_OP_COS,
-    ES_OP_STEPS,    /* a look-up in `count` rising numbers from `index` on, which their values follow */
-    ES_OP_LINES,    /* likewise, interpolated */
-    ES_OP_RASTER,   /* of a cell: the value of the raster `index` */
-    ES_OP_GRADIENT, /* likewise its rise over run */
-    ES_OP_RESULT,   /* of a search: its sum or nearest value `index` */
-
-    ES_OP_ADD,
-    ES_OP_SUBTRACT,
-    ES_OP_MULTIPLY,
-    ES_OP_DIVIDE,
-    ES_OP_MODULO,
-    ES_OP_POWER,
-    ES_OP_MIN,
-    ES_OP_MAX,
-    ES_OP_ATAN2,
-    ES_OP_LESS,
-    ES_OP_AT_MOST,
-    ES_OP_EQUAL,
-    ES_OP_UNEQUAL,
-    ES_OP_AND,
-    ES_OP_OR,
-    ES_OP_CELL,   /* of x and y, on the terrain's grid or on that of the raster `index` */
-    ES_OP_RANDOM, /* in [0, 1), by the step, `key` and two ids */
-
-    ES_OP_SELECT, /* a condition, the value if it holds, and the value if not */
-    ES_OP_SEARCH, /* round x and y, within a radius: runs the search `index` */
-    ES_OPS,
-} es_op;
-
-typedef struct {
-    es_op op;
-    int32_t operands[3]; /* earlier instructions */
-    int32_t index, count;
-    double value;
-    uint64_t key;
-    const char *label; /* the name under which a message shows its value, or NULL */
-} es_instruction;
-
-typedef struct es_program es_program;
-
-/* Neither program can search itself. */
-typedef struct {
-    es_program *filter; /* over the others: whether one can count at all; NULL for all */
-    /* Over pairs of a row and another within its radius. Its first outputs are summed. Each three of the rest
-     * are a distance, an id and a value: the least finite distance gives its value, and the lowest id wins a
-     * tie. */
-    es_program *pairs;
-    int32_t sums, nearests;
-} es_neighbour_search;
-
-typedef struct {
-    int32_t instruction_count, output_count, number_count, search_count;
-    const es_instruction *instructions;
-    const int32_t *outputs;         /* instructions */
-    const char *const *output_keys; /* of the scenario, for messages */
-    const double *numbers;
-    const es_neighbour_search *searches;
-} es_program_text;
-
-/* Checks a text. All that it points to must outlive the program, unchanged. */
-es_status es_program_create(const es_program_text *text, es_program **program);
-void es_program_destroy(es_program *program);
-/* Applies an operation that needs only its operands, exactly as a program would. `b` may be NULL if unused.
- */
-es_status es_apply(es_op op, bool vector, int64_t count, const double *a, const double *b, double *result);
 
 /* ---- Terrain ---- */
 
@@ -364,87 +276,6 @@ uint64_t es_sim_digest(const es_sim *sim);
 /* The threads that the next step will use. */
 int32_t es_sim_workers(const es_sim *sim);
 
-/* ---- The scenario's formulas. They are added before es_sim_populate or a restore, and their programs, texts
- * and rasters must outlive the simulation. ---- */
-
-/* The inputs of programs. The scenario's parameters follow these, and then its drivers. */
-enum { ES_INPUT_TIME, ES_INPUT_DAY_OF_YEAR, ES_INPUT_HOUR_OF_DAY, ES_INPUT_MONTH_DAY, ES_CLOCK_INPUTS };
-/* Their rasters. The layers follow these, and then the kinds of forage. */
-enum { ES_RASTER_ELEVATION, ES_RASTER_GROUND, ES_TERRAIN_RASTERS };
-enum { ES_MAX_INPUTS = 512, ES_MAX_PROCESSES = 128, ES_MAX_SERIES = 64, ES_MAX_TARGETS = 32 };
-enum { ES_MAX_CONDITIONS = 3 };
-
-/* Some rows of a table, and values for each. Any of the programs may be NULL. */
-typedef struct {
-    int32_t table;
-    es_program *conditions[ES_MAX_CONDITIONS]; /* in the order in which they narrow the rows */
-    es_program *rate; /* a row is chosen with the chance that this gives over an interval */
-    es_program *values;
-} es_query;
-
-/* Its values are those of the columns, then the deposits, then east and north if it steers. */
-typedef struct {
-    es_query query;
-    int64_t every; /* steps or, below 0, calendar years */
-    uint64_t key;  /* of its random numbers */
-    int32_t column_count, deposit_count, columns[ES_MAX_TARGETS], deposits[ES_MAX_TARGETS];
-    bool steers;
-    int32_t cause; /* of the deaths that it brings, or 0 for none */
-    bool carcass;
-} es_process;
-
-typedef enum { ES_SERIES_SUM, ES_SERIES_MEAN, ES_SERIES_COUNT } es_series_kind;
-
-typedef struct {
-    es_query query;
-    es_series_kind kind;
-} es_series;
-
-typedef struct {
-    es_program *value;
-    int64_t every; /* steps or, below 0, calendar years */
-    double start;  /* what its own formula reads as its last value at time 0 */
-} es_driver;
-
-typedef enum {
-    ES_LAYER_SOURCE,   /* its program gives the number of the present raster */
-    ES_LAYER_FORMULA,  /* its program gives each cell's value */
-    ES_LAYER_DISTANCE, /* to the nearest cell for which its program is not 0 */
-    ES_LAYER_STOCK,    /* starts as a formula, and then takes deposits and decays */
-} es_layer_kind;
-
-/* Its programs can read only the layers before it. */
-typedef struct {
-    const char *name;
-    es_layer_kind kind;
-    es_program *program, *decay;
-    const void *source; /* `source_count` rasters on the terrain's grid */
-    int32_t source_count;
-    es_type source_type;
-    bool sampled; /* whether a recording follows it through time */
-} es_layer;
-
-/* `start` is the time 0 in seconds since 1970. The number of parameters is fixed once there is a driver. */
-es_status es_sim_set_inputs(es_sim *sim, double start, int32_t parameter_count, const double *parameters);
-es_status es_sim_add_driver(es_sim *sim, const es_driver *driver);
-es_status es_sim_add_layer(es_sim *sim, const es_layer *layer);
-es_status es_sim_add_process(es_sim *sim, const es_process *process);
-es_status es_sim_add_series(es_sim *sim, const es_series *series);
-
-/* The present value of each driver. */
-const double *es_sim_drivers(const es_sim *sim);
-/* The present values of a layer. A source gives only the number of its raster, and NULL; any other gives
- * doubles, which stay valid and unchanged until es_view_release. */
-es_status es_layer_view(es_sim *sim, int32_t layer, int32_t *source_number, void **values);
-/* The state of a stock, as a view and the factor by which that has decayed; NULL for any other layer. */
-void *es_stock_view(const es_sim *sim, int32_t layer, double *scale);
-es_status es_restore_stock(es_sim *sim, int32_t layer, const double *values, double scale);
-es_status es_restore_drivers(es_sim *sim, int32_t count, const double *values);
-/* Runs a query with no rate. The results, `count` rows and then each output's values for them, stay valid
- * until the simulation is next used. */
-es_status es_sim_query(es_sim *sim, const es_query *query, int32_t *count, const int32_t **rows,
-                       const double **values);
-
 /* ---- Changes from outside. Each is checked in full first, and a refused one changes nothing. ---- */
 
 /* Adds rows of a species, plant or kind of hive, or of -1 where a table has no kinds. With NULL for x and y,
@@ -511,34 +342,6 @@ const es_table *es_record_log(const es_sim *sim, int32_t index);
 bool es_record_full(const es_sim *sim);
 void es_record_clear(es_sim *sim);
 void es_record_stop(es_sim *sim);
-
-/* ---- Rays ---- */
-
-typedef enum { ES_RAY_MISS = -1, ES_RAY_TERRAIN = -2 } es_ray_outcome;
-
-typedef struct {
-    int64_t count;
-    const int64_t *id;
-    const float *x, *y, *radius;
-    const float *z; /* of the centre; NULL, or NaN, for a sphere that rests on the surface */
-} es_spheres;
-
-typedef struct {
-    int64_t count;
-    const double *origins, *directions; /* count x 3; the directions have length 1 */
-    const double *max_distance;
-    const int64_t *ignore; /* an id that each ray passes through; may be NULL */
-    bool cone;             /* Algorithm 1 of "Be a Bee" in place of the nearest hit */
-    bool terrain;          /* whether the surface stops a ray */
-    int32_t threads;
-} es_rays;
-
-/* Gives for each ray the row of the sphere that it hits, or an es_ray_outcome, and how far away. */
-es_status es_rays_cast(const es_rays *rays, const es_spheres *spheres, const es_rasters *rasters,
-                       int64_t *rows, double *distances);
-/* The height of the ground, or of the water on it, interpolated between cell centres. */
-void es_surface_heights(const es_rasters *rasters, int64_t count, const double *x, const double *y,
-                        double *heights);
 
 #pragma GCC visibility pop
 

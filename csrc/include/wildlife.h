@@ -2,7 +2,7 @@
 #ifndef ECOSIM_WILDLIFE_H
 #define ECOSIM_WILDLIFE_H
 
-#include "ecosim.h"
+#include "scenario_formulas.h"
 
 #pragma GCC visibility push(default)
 

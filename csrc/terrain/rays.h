@@ -2,7 +2,7 @@
 #ifndef ES_RAYS_H
 #define ES_RAYS_H
 
-#include "ecosim.h"
+#include "ray_casting.h"
 
 /* At a cell's centre; cells past the edge repeat the edge. */
 static inline float es_surface_cell(const es_rasters *rasters, int32_t column, int32_t row) {
