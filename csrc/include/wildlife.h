@@ -42,7 +42,7 @@ typedef struct {
 
     es_program *body; /* mass, need, store; each 0 if it is unset */
     bool has_mass, has_energy;
-    bool body_is_calm; /* it reads nothing that changes within a step */
+    bool body_is_fixed_in_a_step; /* it reads nothing that changes within a step */
 
     bool moves;
     es_program *kernel; /* shape, scale, concentration */

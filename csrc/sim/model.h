@@ -1,4 +1,8 @@
-/* What a model tells the shared code: its stages, and the rules of the tables that it switches on. */
+/* What a model tells the shared code: its stages, and the rules of the tables that it switches on.
+ *
+ * An es_model is any of the five parts that a step can have: thesis, bees, wildlife, formulas and genomes. A
+ * simulation uses several. Which of them it can use follows from its es_model_kind, which is one of the two
+ * models that a user knows. */
 #ifndef ES_MODEL_H
 #define ES_MODEL_H
 

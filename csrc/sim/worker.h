@@ -30,7 +30,8 @@ typedef ES_LIST(int32_t) es_rows;
 /* One thread's results. They are merged in an order that does not depend on the number of threads. */
 typedef struct {
     es_claims attacks, matings, meals;
-    es_claims served; /* bids for food that is another worker's to serve; later, the mothers who give birth */
+    es_claims handed_over; /* bids for food that is another worker's to serve */
+    es_claims mothers;     /* those who are `due`, to be put in the order of their priorities */
     es_rows dying, due, gone_carrots, gone_carcasses;
     ES_LIST(es_event) events;
     ES_LIST(uint8_t) bids; /* a tally by food */

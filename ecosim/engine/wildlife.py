@@ -55,7 +55,7 @@ class NativeHabits:
             **{f"{kind}_count": len(entries) for kind, entries in lists.items()},
             "has_mass": species.mass is not None,
             "has_energy": species.energy is not None,
-            "body_is_calm": habits.body_is_calm,
+            "body_is_fixed_in_a_step": habits.body_is_fixed_in_a_step,
             "moves": species.movement is not None,
             "selected_crossings": habits.selected_crossings,
             "noted_crossings": self.plan.crossings["crossed"],

@@ -4,7 +4,6 @@
 
 #include "sim/state.h"
 
-#define ES_DAY 86400.0
 #define ES_GLIDE 0.5f                           /* metres up or down for each metre flown */
 #define ES_PERCH (ES_PERCH_CENTIMETRES / 100.f) /* m */
 

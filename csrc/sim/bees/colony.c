@@ -1,5 +1,6 @@
 #include "sim/bees/colony.h"
 
+#include "core/calendar.h"
 #include "sim/bees/forage.h"
 #include "terrain/rays.h"
 

@@ -48,11 +48,11 @@ static int32_t litter_size(const es_sim *sim, int32_t mother) {
 /* The young get their ids in the order of their mothers' priorities, which no order of rows can change. */
 static const es_claims *line_up_mothers(es_sim *sim) {
     for (es_worker *worker = sim->workers; worker < sim->workers + sim->parts; worker++) {
-        worker->served.count = 0;
+        worker->mothers.count = 0;
         for (size_t i = 0; i < worker->due.count; i++)
-            ES_NOTE(worker, served, (es_claim){.row = worker->due.items[i]});
+            ES_NOTE(worker, mothers, (es_claim){.row = worker->due.items[i]});
     }
-    return es_order_claims(sim, offsetof(es_worker, served));
+    return es_order_claims(sim, offsetof(es_worker, mothers));
 }
 
 es_status es_settle_births(es_sim *sim) {

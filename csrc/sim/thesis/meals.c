@@ -170,11 +170,11 @@ void es_hand_over_meals(const es_sim *sim, int part, int parts) {
     es_worker *worker = &sim->workers[part];
     es_range owned[ES_FOOD_PREY];
     share_food(sim, part, parts, owned);
-    worker->served.count = 0;
+    worker->handed_over.count = 0;
     for (size_t i = parts > 1 ? worker->meals.count : 0; i-- > 0;) {
         es_claim claim = worker->meals.items[i];
         if (!es_range_holds(owned[claim.food], claim.target)) {
-            ES_NOTE(worker, served, claim);
+            ES_NOTE(worker, handed_over, claim);
             worker->meals.items[i] = worker->meals.items[--worker->meals.count];
         }
     }
@@ -184,9 +184,9 @@ static void collect_meals(const es_sim *sim, es_worker *worker, int part, int pa
     es_range owned[ES_FOOD_PREY];
     share_food(sim, part, parts, owned);
     for (const es_worker *from = sim->workers; from < sim->workers + parts; from++)
-        for (size_t i = 0; i < from->served.count; i++)
-            if (es_range_holds(owned[from->served.items[i].food], from->served.items[i].target))
-                ES_NOTE(worker, meals, from->served.items[i]);
+        for (size_t i = 0; i < from->handed_over.count; i++)
+            if (es_range_holds(owned[from->handed_over.items[i].food], from->handed_over.items[i].target))
+                ES_NOTE(worker, meals, from->handed_over.items[i]);
     for (size_t i = worker->meals.count; i-- > 0;)
         if (sim->animals.state[worker->meals.items[i].row] == ES_DEAD)
             worker->meals.items[i] = worker->meals.items[--worker->meals.count];

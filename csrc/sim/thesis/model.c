@@ -8,18 +8,18 @@
 #include "sim/thesis/checks.h"
 #include "sim/thesis/contacts.h"
 #include "sim/thesis/deaths.h"
+#include "sim/thesis/derived.h"
 #include "sim/thesis/encounters.h"
 #include "sim/thesis/food.h"
 #include "sim/thesis/founders.h"
 #include "sim/thesis/ground.h"
-#include "sim/thesis/guidance.h"
 #include "sim/thesis/index.h"
 #include "sim/thesis/matings.h"
 #include "sim/thesis/meals.h"
 #include "sim/thesis/needs.h"
 #include "sim/thesis/order.h"
 #include "sim/thesis/predation.h"
-#include "sim/thesis/traits.h"
+#include "sim/thesis/steering.h"
 
 /* clang-format off */
 static es_stage *const STAGES[] = {
@@ -144,7 +144,7 @@ const es_model ES_THESIS = {
                [ES_TABLE_carrots] = &CARROTS,
                [ES_TABLE_carcasses] = &CARCASSES,
                [ES_TABLE_grass] = &GRASS},
-    .derive = es_derive_traits,
+    .derive = es_derive_from_config,
     .populate = populate,
     .refit = refit,
     .check_state = es_check_thesis_state,

@@ -35,13 +35,13 @@ typedef ES_TABLE_OF(ES_GRASS_COLUMNS) es_grass;
 /* The tags of bushes in their grid. */
 enum { ES_STOCKED = ES_TAG(0, 0), ES_EMPTY = ES_TAG(1, 0) };
 
-/* What follows from a species' numbers. */
+/* Whom the animals of a species look out for, and how far. It follows from the scenario's numbers. */
 typedef struct {
     uint64_t predators;                              /* a bit a species */
     uint32_t predator_tags, prey_tags, carrion_tags; /* as es_grid_scan reports them */
     uint32_t interest[4][2];                         /* tags that need a decision, by drive and sex */
     float far_sight;                                 /* the vision that its keenest can be expected to have */
-} es_traits;
+} es_outlook;
 
 typedef struct {
     es_grid grid;
@@ -57,7 +57,7 @@ typedef struct {
 } es_encounters;
 
 typedef struct {
-    es_traits traits[ES_MAX_SPECIES];
+    es_outlook outlooks[ES_MAX_SPECIES];
     int32_t water_slots, food_slots; /* points in a row of each memory column */
     int32_t patch_cells, patch_columns;
     bool all_sense_always, some_age;

@@ -13,15 +13,16 @@ static bool is_due(const es_sim *sim, int32_t row) {
     return (sim->animals.pregnant[row] != 0) & (sim->animals.due[row] <= es_now(sim));
 }
 
-static int32_t next_birth(const es_sim *sim, es_some animals) {
+static int32_t next_birth(const es_sim *sim, es_row_span animals) {
     int32_t next = ES_NEVER;
     ES_EACH_ROW (row, animals)
         next = es_min_int(next, sim->animals.pregnant[row] ? sim->animals.due[row] : ES_NEVER);
     return next;
 }
 
-/* Queues the mothers with the sizes of their litters as their targets. The lots then fix the young's ids. */
-static es_status count_young(es_sim *sim, int species, es_some mothers, int64_t *young) {
+/* Queues the mothers with the sizes of their litters as their targets. Their priorities then fix the young's
+ * ids. */
+static es_status count_young(es_sim *sim, int species, es_row_span mothers, int64_t *young) {
     es_program *litter = sim->wildlife.ways[species].habits.litter;
     es_claims *queue = &sim->wildlife.queue;
     ES_TRY(es_compute(sim, litter, mothers));
@@ -62,7 +63,7 @@ static void nurse(const es_animals *a, int32_t mother, es_range litter) {
     }
 }
 
-static es_status bear_litters(es_sim *sim, int species, es_some mothers) {
+static es_status bear_litters(es_sim *sim, int species, es_row_span mothers) {
     const es_claims *queue = &sim->wildlife.queue;
     int32_t first = sim->animals.table.count, child = first;
     int64_t young = 0;
@@ -85,7 +86,7 @@ static es_status bear_litters(es_sim *sim, int species, es_some mothers) {
 es_status es_bear_litters(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++) {
         es_way_of_life *way = &sim->wildlife.ways[s];
-        es_some mothers;
+        es_row_span mothers;
         if (way->habits.litter == NULL || es_now(sim) < way->next_birth)
             continue;
         ES_TRY(es_choose(sim, es_animals_of(sim, s), is_due, &mothers));

@@ -84,7 +84,7 @@ bool es_evaluate_amounts(es_sim *sim, const es_program *program, const es_batch_
 typedef struct {
     es_sim *sim;
     const es_program *program;
-    es_some among;
+    es_row_span among;
     es_block_task *task;
     void *context;
 } usage;
@@ -96,7 +96,8 @@ static void use_part(void *context, int part, int parts) {
     for (int32_t output = 0; output < job->program->text.output_count; output++)
         block.outputs[output] = es_output(job->program, part, output);
     for (block.first = share.begin; block.first < share.end; block.first += ES_LANES) {
-        block.some = (es_some){job->among.rows + block.first, es_min_int(ES_LANES, share.end - block.first)};
+        block.some =
+            (es_row_span){job->among.rows + block.first, es_min_int(ES_LANES, share.end - block.first)};
         es_batch_of_rows batch = es_batch_of(part, block.some.rows, block.some.count);
         if (!es_evaluate_amounts(job->sim, job->program, &batch, ES_LARGEST))
             return;
@@ -105,7 +106,7 @@ static void use_part(void *context, int part, int parts) {
 }
 
 /* A search reads other rows, so none may change until all are computed. */
-static es_status use_afterwards(es_sim *sim, es_program *program, es_some among, es_block_task *task,
+static es_status use_afterwards(es_sim *sim, es_program *program, es_row_span among, es_block_task *task,
                                 void *context) {
     es_block all = {among, 0, {0}};
     ES_TRY(es_compute(sim, program, among));
@@ -117,7 +118,7 @@ static es_status use_afterwards(es_sim *sim, es_program *program, es_some among,
     return ES_OK;
 }
 
-es_status es_use_amounts(es_sim *sim, es_program *program, es_some among, es_block_task *task,
+es_status es_use_amounts(es_sim *sim, es_program *program, es_row_span among, es_block_task *task,
                          void *context) {
     if (among.count == 0)
         return ES_OK;

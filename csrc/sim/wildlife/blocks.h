@@ -26,7 +26,7 @@ bool es_evaluate_amounts(es_sim *sim, const es_program *program, const es_batch_
 
 /* Some of the animals, from the place `first` among them on, and a program's outputs for them. */
 typedef struct {
-    es_some some;
+    es_row_span some;
     int32_t first;
     const double *outputs[ES_MAX_OUTPUTS];
 } es_block;
@@ -34,6 +34,7 @@ typedef struct {
 typedef void es_block_task(void *context, const es_block *block);
 /* Hands a task a program's outputs, which must be from 0 to ES_LARGEST. The task may change its block's rows.
  */
-es_status es_use_amounts(es_sim *sim, es_program *program, es_some among, es_block_task *task, void *context);
+es_status es_use_amounts(es_sim *sim, es_program *program, es_row_span among, es_block_task *task,
+                         void *context);
 
 #endif

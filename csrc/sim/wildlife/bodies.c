@@ -56,7 +56,7 @@ static void take_measures(void *context, const es_block *block) {
     }
 }
 
-es_status es_measure(es_sim *sim, int species, es_some among, bool fill) {
+es_status es_measure(es_sim *sim, int species, es_row_span among, bool fill) {
     const es_habits *habits = &sim->wildlife.ways[species].habits;
     measuring m = {&sim->animals, habits->has_mass, fill};
     return habits->body ? es_use_amounts(sim, habits->body, among, take_measures, &m) : ES_OK;
@@ -70,7 +70,7 @@ es_status es_measure_all(es_sim *sim) {
 es_status es_measure_again(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++)
         if (sim->wildlife.ways[s].habits.body &&
-            (sim->wildlife.bodies_stale || !sim->wildlife.ways[s].habits.body_is_calm))
+            (sim->wildlife.bodies_stale || !sim->wildlife.ways[s].habits.body_is_fixed_in_a_step))
             ES_TRY(es_measure(sim, s, es_animals_of(sim, s), false));
     sim->wildlife.bodies_stale = false;
     return ES_OK;

@@ -29,7 +29,7 @@ static inline void es_forget_dates(es_sim *sim) {
 void es_set_ages(const es_sim *sim, es_range rows);
 void es_set_all_ages(es_sim *sim);
 /* Sets mass, need and store by a species' formulas, and with `fill` makes the reserves full. */
-es_status es_measure(es_sim *sim, int species, es_some among, bool fill);
+es_status es_measure(es_sim *sim, int species, es_row_span among, bool fill);
 es_status es_measure_all(es_sim *sim);
 /* Only those that may have changed since the last step ended. */
 es_status es_measure_again(es_sim *sim);

@@ -19,14 +19,14 @@ static void fill(const es_sim *sim, int32_t leader, int sex) {
             oldest = row;
     if (oldest >= 0) {
         a->breeder[oldest] = 1;
-        a->posts[leader] |= 1 << sex;
+        a->breeder_sexes[leader] |= 1 << sex;
     }
 }
 
 void es_fill_vacancies(es_sim *sim, int species, bool in_season) {
     const es_habits *habits = &sim->wildlife.ways[species].habits;
     bool all = in_season || (habits->conception && habits->season_count == 0);
-    ES_EACH_ROW (leader, es_breeds_in_pairs(sim, species) ? es_leaders_of(sim, species) : (es_some){0})
+    ES_EACH_ROW (leader, es_breeds_in_pairs(sim, species) ? es_leaders_of(sim, species) : (es_row_span){0})
         if (all || sim->animals.group_size[leader] == 1) {
             fill(sim, leader, ES_FEMALE);
             fill(sim, leader, ES_MALE);

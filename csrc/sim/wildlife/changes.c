@@ -63,7 +63,7 @@ static void note_edit(es_sim *sim, const es_edit *e) {
 static void spread_to_group(const es_sim *sim, int pair, float *x, float *y) {
     const es_animals *a = &sim->animals;
     for (int32_t first = 0; first < a->table.count; first++) {
-        es_some members = a->edited[first] & pair ? es_members_of(sim, first) : (es_some){0};
+        es_row_span members = a->edited[first] & pair ? es_members_of(sim, first) : (es_row_span){0};
         int32_t source = first;
         ES_EACH_ROW (row, members)
             source = a->edited[row] & pair && es_is_older(a, row, source) ? row : source;

@@ -3,24 +3,24 @@
 #include "sim/claims.h"
 #include "sim/formulas/queries.h"
 
-es_status es_compute(es_sim *sim, es_program *program, es_some among) {
+es_status es_compute(es_sim *sim, es_program *program, es_row_span among) {
     sim->formulas.selection.count = 0;
     es_query query = {ES_TABLE_animals, .values = program};
     return among.count ? es_run_query_among(sim, &query, among.rows, among.count, 0, 0) : ES_OK;
 }
 
-es_status es_choose_by_rate(es_sim *sim, es_program *rate, es_some among, es_purpose purpose,
-                            es_some *chosen) {
-    *chosen = (es_some){0};
+es_status es_choose_by_rate(es_sim *sim, es_program *rate, es_row_span among, es_purpose purpose,
+                            es_row_span *chosen) {
+    *chosen = (es_row_span){0};
     if (rate == NULL || among.count == 0)
         return ES_OK;
     es_query query = {ES_TABLE_animals, .rate = rate};
     ES_TRY(es_run_query_among(sim, &query, among.rows, among.count, sim->config.dt, purpose));
-    *chosen = (es_some){sim->formulas.selection.rows.items, sim->formulas.selection.count};
+    *chosen = (es_row_span){sim->formulas.selection.rows.items, sim->formulas.selection.count};
     return ES_OK;
 }
 
-es_status es_queue_by_lot(es_sim *sim, es_some rows) {
+es_status es_queue_by_priority(es_sim *sim, es_row_span rows) {
     es_claims *queue = &sim->wildlife.queue;
     queue->count = 0;
     ES_EACH_ROW (row, rows)
@@ -30,7 +30,7 @@ es_status es_queue_by_lot(es_sim *sim, es_some rows) {
     return ES_OK;
 }
 
-es_status es_index_places(es_sim *sim, es_some among, float radius, bool at_home) {
+es_status es_index_places(es_sim *sim, es_row_span among, float radius, bool at_home) {
     es_wildlife *w = &sim->wildlife;
     const es_animals a = sim->animals;
     if (!ES_RESERVE(w->x, (size_t)among.count + 1) || !ES_RESERVE(w->y, (size_t)among.count + 1))

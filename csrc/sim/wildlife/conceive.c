@@ -18,7 +18,7 @@ static bool is_mature_male(const es_sim *sim, int32_t row) {
 }
 
 static int32_t male_in_group(const es_sim *sim, int32_t female, es_random *random) {
-    es_some members = es_members_of(sim, female);
+    es_row_span members = es_members_of(sim, female);
     for (int try = 0; try < es_min_int(TRIES, members.count - 1); try++) {
         int32_t row = members.rows[es_below(random, members.count)];
         if (is_mature_male(sim, row))
@@ -87,9 +87,9 @@ static es_status conceive(es_sim *sim, int32_t female, int32_t male, int32_t sea
     return es_note_sire(sim, female, male);
 }
 
-static es_status mate(es_sim *sim, int species, es_some females, int32_t season) {
+static es_status mate(es_sim *sim, int species, es_row_span females, int32_t season) {
     if (females.count && mates_within_radius(sim, species)) {
-        es_some males;
+        es_row_span males;
         ES_TRY(es_choose(sim, es_animals_of(sim, species), is_mature_male, &males));
         ES_TRY(es_index_places(sim, males, sim->config.wild[species].breeding.radius, false));
     }
@@ -107,7 +107,7 @@ static bool can_conceive(const es_sim *sim, int32_t row) {
 }
 
 static es_status breed_all_year(es_sim *sim, int species) {
-    es_some females;
+    es_row_span females;
     ES_TRY(es_choose(sim, es_animals_of(sim, species), can_conceive, &females));
     ES_TRY(es_choose_by_rate(sim, sim->wildlife.ways[species].habits.conception, females, ES_FOR_CONCEPTION,
                              &females));
@@ -117,7 +117,7 @@ static es_status breed_all_year(es_sim *sim, int species) {
 /* `share` is the part of the season that lies within this step. */
 static es_status breed_in_season(es_sim *sim, int species, int32_t season, double share) {
     es_program *program = sim->wildlife.ways[species].habits.conception;
-    es_some females;
+    es_row_span females;
     es_fill_vacancies(sim, species, true);
     ES_TRY(es_choose(sim, es_animals_of(sim, species), can_conceive, &females));
     if (females.count == 0)
@@ -132,7 +132,7 @@ static es_status breed_in_season(es_sim *sim, int species, int32_t season, doubl
             es_fires(es_fine_uniform(&random), es_selected_values(sim, RATE_A_SEASON)[i] * share))
             rows[kept++] = rows[i];
     }
-    return mate(sim, species, (es_some){rows, kept}, season);
+    return mate(sim, species, (es_row_span){rows, kept}, season);
 }
 
 /* ---- Seasons ---- */

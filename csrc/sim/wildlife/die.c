@@ -60,7 +60,7 @@ static int cause_of_death(const es_sim *sim, const es_habits *habits, int32_t i,
     return habits->causes[cause];
 }
 
-static es_status die(es_sim *sim, const es_habits *habits, es_some animals) {
+static es_status die(es_sim *sim, const es_habits *habits, es_row_span animals) {
     es_query query = {ES_TABLE_animals, .rate = habits->mortality, .values = habits->mortality};
     ES_TRY(es_run_query_among(sim, &query, animals.rows, animals.count, sim->config.dt, ES_FOR_MORTALITY));
     for (int32_t i = 0; i < sim->formulas.selection.count; i++) {
@@ -78,7 +78,7 @@ es_status es_spend_and_die(es_sim *sim) {
         any_eats |= ways[s].habits.has_energy;
     ES_TRY(any_eats ? spend_and_starve(sim) : ES_OK);
     for (int s = 0; s < sim->config.species_count; s++) {
-        es_some animals = es_animals_of(sim, s);
+        es_row_span animals = es_animals_of(sim, s);
         ES_TRY(ways[s].habits.mortality && animals.count ? die(sim, &ways[s].habits, animals) : ES_OK);
     }
     return es_bury(sim);

@@ -42,7 +42,7 @@ static es_status enter(es_sim *sim, int species, int32_t row, es_founder founder
     return es_draw_founder_genes(sim, row);
 }
 
-static es_status set_ages(es_sim *sim, const newcomers *n, es_some rows) {
+static es_status set_ages(es_sim *sim, const newcomers *n, es_row_span rows) {
     es_program *program = sim->wildlife.ways[n->arrivals.kind].habits.age;
     if (program) {
         ES_TRY(es_compute(sim, program, rows));

@@ -1,11 +1,8 @@
 #include "sim/wildlife/graze.h"
 
 #include "sim/events.h"
-#include "sim/wildlife/blocks.h"
-#include "sim/wildlife/bodies.h"
-
-#include "sim/events.h"
 #include "sim/formulas/queries.h"
+#include "sim/wildlife/blocks.h"
 #include "sim/wildlife/bodies.h"
 #include "sim/wildlife/choices.h"
 
@@ -15,7 +12,7 @@
 typedef struct {
     es_sim *sim;
     const es_habits *habits;
-    es_some animals;
+    es_row_span animals;
     double *energies;
     int32_t *patches;
 } asking;

@@ -16,7 +16,7 @@ typedef struct {
     es_sim *sim;
     const es_hunt *hunt;
     int32_t number; /* of the hunt, among its species' */
-    es_some prey;
+    es_row_span prey;
 } job;
 
 typedef struct {
@@ -52,7 +52,8 @@ static bool draw_encounters(const job *j, int part, pairs *p) {
 }
 
 /* Keeps the prey that some hunter may reach, with their cells, and returns how many they are. */
-static int keep_reachable(const es_sim *sim, es_some prey, int32_t *restrict kept, int32_t *restrict cells) {
+static int keep_reachable(const es_sim *sim, es_row_span prey, int32_t *restrict kept,
+                          int32_t *restrict cells) {
     const es_reach reach = sim->wildlife.reach;
     int count = 0;
     for (int i = 0; i < prey.count; i++)
@@ -65,7 +66,7 @@ static int keep_reachable(const es_sim *sim, es_some prey, int32_t *restrict kep
     return count;
 }
 
-static bool search_block(const job *j, int part, es_some block, pairs *p) {
+static bool search_block(const job *j, int part, es_row_span block, pairs *p) {
     const es_animals *a = &j->sim->animals;
     const es_reach *reach = &j->sim->wildlife.reach;
     const float radius2 = j->hunt->radius * j->hunt->radius;
@@ -89,8 +90,8 @@ static void search_part(void *context, int part, int parts) {
     pairs p;
     p.count = 0;
     for (int32_t first = share.begin; first < share.end; first += ES_LANES)
-        if (!search_block(j, part, (es_some){j->prey.rows + first, es_min_int(ES_LANES, share.end - first)},
-                          &p))
+        if (!search_block(j, part,
+                          (es_row_span){j->prey.rows + first, es_min_int(ES_LANES, share.end - first)}, &p))
             return;
     if (p.count)
         draw_encounters(j, part, &p);
@@ -102,7 +103,7 @@ static bool is_free(const es_sim *sim, int32_t row) {
 
 static es_status search(es_sim *sim, int species, int32_t number) {
     job j = {sim, &sim->wildlife.ways[species].habits.hunts[number], .number = number};
-    es_some leaders;
+    es_row_span leaders;
     ES_TRY(es_choose(sim, es_leaders_of(sim, species), is_free, &leaders));
     if (leaders.count == 0 || sim->counters.species[j.hunt->prey].alive == 0)
         return ES_OK;
@@ -119,7 +120,7 @@ static es_status search(es_sim *sim, int species, int32_t number) {
 
 /* ---- Kills ---- */
 
-static void share_meal(const es_sim *sim, es_some members, int32_t prey, double meal) {
+static void share_meal(const es_sim *sim, es_row_span members, int32_t prey, double meal) {
     const es_animals *a = &sim->animals;
     double room = 0;
     ES_EACH_ROW (row, members)
@@ -147,7 +148,7 @@ static es_status kill(es_sim *sim, const es_encounter *e, double *busy) {
     return es_count_death(sim, e->prey, ES_CAUSE_PREDATION, sim->animals.id[e->leader]);
 }
 
-static bool has_survivor(const es_sim *sim, es_some members) {
+static bool has_survivor(const es_sim *sim, es_row_span members) {
     ES_EACH_ROW (row, members)
         if (!sim->animals.dead[row])
             return true;
@@ -157,7 +158,7 @@ static bool has_survivor(const es_sim *sim, es_some members) {
 /* Takes one group's encounters, and leaves it the time from the step's start to the end of its handling. */
 static es_status take_turn(es_sim *sim, const es_encounter *first, const es_encounter *end) {
     const es_animals *a = &sim->animals;
-    es_some members = es_members_of(sim, first->leader);
+    es_row_span members = es_members_of(sim, first->leader);
     double busy = a->handling_left[first->leader], searched = 0;
     if (!has_survivor(sim, members))
         return ES_OK;
@@ -174,10 +175,10 @@ static es_status take_turn(es_sim *sim, const es_encounter *first, const es_enco
 /* With an infinite rate, waiting times tie, and a hash decides. */
 static int compare_encounters(const void *first, const void *second) {
     const es_encounter *a = first, *b = second;
-    return a->lot != b->lot         ? ES_ORDER(a->lot, b->lot)
-           : a->leader != b->leader ? ES_ORDER(a->leader, b->leader)
-           : a->wait != b->wait     ? ES_ORDER(a->wait, b->wait)
-                                    : ES_ORDER(es_key(a->lot, a->prey), es_key(a->lot, b->prey));
+    return a->priority != b->priority ? ES_ORDER(a->priority, b->priority)
+           : a->leader != b->leader   ? ES_ORDER(a->leader, b->leader)
+           : a->wait != b->wait       ? ES_ORDER(a->wait, b->wait)
+                                      : ES_ORDER(es_key(a->priority, a->prey), es_key(a->priority, b->prey));
 }
 
 static es_status settle_encounters(es_sim *sim) {
@@ -204,7 +205,7 @@ es_status es_hunt_prey(es_sim *sim) {
             ES_TRY(search(sim, s, number));
     ES_TRY(settle_encounters(sim));
     for (int s = 0; s < sim->config.species_count; s++)
-        ES_EACH_ROW (row, ways[s].habits.hunt_count ? es_animals_of(sim, s) : (es_some){0})
+        ES_EACH_ROW (row, ways[s].habits.hunt_count ? es_animals_of(sim, s) : (es_row_span){0})
             sim->animals.handling_left[row] = fmax(sim->animals.handling_left[row] - sim->config.dt, 0);
     return es_bury(sim);
 }

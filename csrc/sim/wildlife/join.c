@@ -3,7 +3,7 @@
 #include "sim/events.h"
 #include "sim/wildlife/choices.h"
 
-/* This stage keeps up the sizes and posts that leaders hold. */
+/* This stage keeps up the `group_size` and `breeder_sexes` of leaders. */
 static bool is_free_loner(const es_sim *sim, int32_t row) {
     return (sim->animals.group_size[row] == 1) & (sim->animals.mature[row] != 0) & !sim->animals.settled[row];
 }
@@ -40,18 +40,18 @@ static void join(es_sim *sim, int32_t loner, int32_t leader) {
     es_enter_group(sim, loner, leader);
     a->group_size[loner] = 0;
     a->group_size[leader]++;
-    a->posts[leader] |= a->posts[loner];
+    a->breeder_sexes[leader] |= a->breeder_sexes[loner];
     es_log_event(sim, sim->workers, es_animal_event(sim, ES_EVENT_JOINING, loner, a->group[leader]));
 }
 
 static es_status join_all(es_sim *sim, int species) {
     const es_claims *queue = &sim->wildlife.queue;
     float radius = sim->config.wild[species].groups.radius;
-    es_some loners;
+    es_row_span loners;
     ES_TRY(es_choose(sim, es_leaders_of(sim, species), is_free_loner, &loners));
     ES_TRY(
         es_choose_by_rate(sim, sim->wildlife.ways[species].habits.joining, loners, ES_FOR_JOINING, &loners));
-    ES_TRY(es_queue_by_lot(sim, loners));
+    ES_TRY(es_queue_by_priority(sim, loners));
     ES_TRY(loners.count ? es_index_places(sim, es_leaders_of(sim, species), radius, false) : ES_OK);
     for (size_t i = 0; i < queue->count; i++) {
         int32_t loner = queue->items[i].row;

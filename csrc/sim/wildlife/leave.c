@@ -19,7 +19,7 @@ static void leave(es_sim *sim, int32_t row, int32_t with) {
         es_enter_group(sim, row, with);
 }
 
-static void follow_mothers(es_sim *sim, es_some animals) {
+static void follow_mothers(es_sim *sim, es_row_span animals) {
     const es_animals *a = &sim->animals;
     ES_EACH_ROW (row, animals) {
         int32_t head = row;
@@ -40,7 +40,7 @@ static bool is_newly_weaned(const es_sim *sim, int32_t row) {
     return !sim->animals.weaned[row] & es_is_past_weaning(sim, row);
 }
 
-static int32_t next_weaning(const es_sim *sim, es_some animals, int32_t weaning) {
+static int32_t next_weaning(const es_sim *sim, es_row_span animals, int32_t weaning) {
     int32_t next = ES_NEVER;
     ES_EACH_ROW (row, animals)
         next = es_min_int(next, sim->animals.weaned[row] ? ES_NEVER : sim->animals.born[row] + weaning);
@@ -51,7 +51,7 @@ static int32_t next_weaning(const es_sim *sim, es_some animals, int32_t weaning)
 static es_status wean(es_sim *sim, int species) {
     const es_animals *a = &sim->animals;
     es_way_of_life *way = &sim->wildlife.ways[species];
-    es_some weaned;
+    es_row_span weaned;
     ES_TRY(es_choose(sim, es_animals_of(sim, species), is_newly_weaned, &weaned));
     ES_EACH_ROW (row, weaned) {
         es_touch_group(sim, row);
@@ -68,7 +68,7 @@ static es_status wean(es_sim *sim, int species) {
 }
 
 static es_status leave_by_rate(es_sim *sim, int species) {
-    es_some leavers;
+    es_row_span leavers;
     ES_TRY(es_choose(sim, es_list_species(sim, species, ES_FOLLOWERS), may_leave, &leavers));
     ES_TRY(es_choose_by_rate(sim, sim->wildlife.ways[species].habits.leaving, leavers, ES_FOR_LEAVING,
                              &leavers));
@@ -91,12 +91,13 @@ static bool heads_free_family(const es_sim *sim, int32_t row) {
     return may_leave(sim, row) & (sim->animals.mother_row[row] < 0);
 }
 
-/* Families go by lot, as many as make up to half. The leader and the breeders keep the group and its home. */
-static es_status split(es_sim *sim, es_some members) {
+/* Families leave in random order, as many as make up to half. The leader and the breeders keep the group and
+ * its home. */
+static es_status split(es_sim *sim, es_row_span members) {
     const es_claims *queue = &sim->wildlife.queue;
-    es_some heads;
+    es_row_span heads;
     ES_TRY(es_choose(sim, members, heads_free_family, &heads));
-    ES_TRY(es_queue_by_lot(sim, heads));
+    ES_TRY(es_queue_by_priority(sim, heads));
     int32_t gone = 0;
     for (size_t i = 0; i < queue->count; i++) {
         int32_t row = queue->items[i].row, family = 1 + sim->animals.young[row];
@@ -112,7 +113,7 @@ static es_status split(es_sim *sim, es_some members) {
 es_status es_split_groups(es_sim *sim) {
     for (int s = 0; s < sim->config.species_count; s++) {
         double most = sim->config.wild[s].groups.max_size;
-        ES_EACH_ROW (leader, isfinite(most) ? es_leaders_of(sim, s) : (es_some){0})
+        ES_EACH_ROW (leader, isfinite(most) ? es_leaders_of(sim, s) : (es_row_span){0})
             if (sim->animals.group_size[leader] > most)
                 ES_TRY(split(sim, es_members_of(sim, leader)));
     }

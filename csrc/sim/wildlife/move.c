@@ -13,7 +13,7 @@ typedef struct {
     es_sim *sim;
     const es_movement *movement;
     const es_habits *habits;
-    es_some leaders;
+    es_row_span leaders;
     es_move *postponed; /* by leader's row; NULL if each group moves at once */
 } job;
 
@@ -337,9 +337,9 @@ static void follow(void *context, int part, es_range stretch) {
 }
 
 static void finish_moves(es_sim *sim, int species, const es_move *postponed) {
-    ES_EACH_ROW (leader, postponed ? es_leaders_of(sim, species) : (es_some){0})
+    ES_EACH_ROW (leader, postponed ? es_leaders_of(sim, species) : (es_row_span){0})
         place(&sim->animals, leader, postponed[leader]);
-    es_some followers = es_list_species(sim, species, ES_FOLLOWERS);
+    es_row_span followers = es_list_species(sim, species, ES_FOLLOWERS);
     es_run_in_stretches(sim, followers.count, follow, &(following){&sim->animals, followers.rows});
 }
 

@@ -20,15 +20,15 @@ void es_touch_all_groups(es_sim *sim) {
     r->stale = true;
 }
 
-es_some es_touched_rows(es_sim *sim) {
+es_row_span es_touched_rows(es_sim *sim) {
     const es_roster *r = &sim->wildlife.roster;
     int32_t *end = r->touched_rows.items;
     for (size_t word = 0; word < r->touched.count; word++)
         end = r->touched.items[word] ? es_list_bits(end, word, r->touched.items[word]) : end;
-    return (es_some){r->touched_rows.items, (int32_t)(end - r->touched_rows.items)};
+    return (es_row_span){r->touched_rows.items, (int32_t)(end - r->touched_rows.items)};
 }
 
-es_some es_list_species(es_sim *sim, int species, int rank) {
+es_row_span es_list_species(es_sim *sim, int species, int rank) {
     const es_bitset *leads = &sim->wildlife.roster.leads;
     es_species_roster *own = &sim->wildlife.roster.species[species];
     es_rows *list = &own->lists[rank];
@@ -43,7 +43,7 @@ es_some es_list_species(es_sim *sim, int species, int rank) {
         list->count = end - list->items;
         own->listed[rank] = true;
     }
-    return (es_some){list->items, (int32_t)list->count};
+    return (es_row_span){list->items, (int32_t)list->count};
 }
 
 /* ---- Going through the touched groups ---- */
@@ -67,7 +67,7 @@ static int32_t *entry_for(const es_id_map *map, const int64_t *column, int64_t i
 }
 
 /* Leaves each row with its group's first row, and that with the group's size and, for now, its leader. */
-static void gather_groups(const es_sim *sim, const es_id_map *map, es_some rows) {
+static void gather_groups(const es_sim *sim, const es_id_map *map, es_row_span rows) {
     const es_animals a = sim->animals;
     ES_EACH_ROW (row, rows) {
         int32_t *entry = entry_for(map, a.group, a.group[row]);
@@ -79,12 +79,12 @@ static void gather_groups(const es_sim *sim, const es_id_map *map, es_some rows)
     }
 }
 
-static void name_leaders(const es_sim *sim, es_some rows) {
+static void name_leaders(const es_sim *sim, es_row_span rows) {
     const es_animals a = sim->animals;
     ES_EACH_ROW (row, rows) {
         a.group_size[row] = a.group_size[a.leader_row[row]];
         a.leader_row[row] = a.members_from[a.leader_row[row]];
-        a.posts[row] = 0;
+        a.breeder_sexes[row] = 0;
         a.young[row] = 0;
         a.mother_row[row] = -1;
         a.orphan[row] = !a.weaned[row] & (a.mother[row] >= 0); /* until she is found */
@@ -97,11 +97,11 @@ static void note_breeder(const es_sim *sim, int32_t row) {
     int32_t leader = a->leader_row[row];
     a->breeder[row] =
         es_breeds_in_pairs(sim, a->species[row]) && a->mature[row] && !es_has_breeder(a, leader, a->sex[row]);
-    a->posts[leader] |= a->breeder[row] << a->sex[row];
+    a->breeder_sexes[leader] |= a->breeder[row] << a->sex[row];
 }
 
 /* A counting sort, which fills each list from its end. */
-static void list_members(const es_sim *sim, es_rows *members, es_some rows) {
+static void list_members(const es_sim *sim, es_rows *members, es_row_span rows) {
     const es_animals a = sim->animals;
     ES_EACH_ROW (row, rows) {
         if (a.leader_row[row] == row && a.group_size[row] > 1)
@@ -114,18 +114,18 @@ static void list_members(const es_sim *sim, es_rows *members, es_some rows) {
             members->items[--a.members_from[a.leader_row[*row]]] = *row;
 }
 
-static int32_t row_with_id(const es_animals *a, es_some members, int64_t id) {
+static int32_t row_with_id(const es_animals *a, es_row_span members, int64_t id) {
     int32_t found = -1;
     ES_EACH_ROW (row, members)
         found = a->id[row] == id ? row : found;
     return found;
 }
 
-static bool find_mothers(const es_animals *a, es_id_map *map, es_some members) {
+static bool find_mothers(const es_animals *a, es_id_map *map, es_row_span members) {
     bool scanned = members.count <= SCANNED_GROUP;
     if (!scanned && !clear_map(map, members.count))
         return false;
-    ES_EACH_ROW (row, scanned ? (es_some){0} : members)
+    ES_EACH_ROW (row, scanned ? (es_row_span){0} : members)
         *entry_for(map, a->id, a->id[row]) = row + 1;
     ES_EACH_ROW (row, members) {
         if (!a->orphan[row])
@@ -141,7 +141,7 @@ static bool find_mothers(const es_animals *a, es_id_map *map, es_some members) {
     return true;
 }
 
-static bool regroup(const es_sim *sim, es_roster *r, es_some rows) {
+static bool regroup(const es_sim *sim, es_roster *r, es_row_span rows) {
     const es_animals *a = &sim->animals;
     if (!ES_RESERVE(r->members, r->members.count + rows.count) || !clear_map(&r->map, rows.count))
         return false;
@@ -180,7 +180,7 @@ static bool rebuild(es_sim *sim, es_roster *r) {
         es_put_bit(&r->touched, row, true);
     for (int s = 0; fits && s < sim->config.species_count; s++)
         fits = clear_touched(sim, r, s);
-    es_some rows = fits ? es_touched_rows(sim) : (es_some){0};
+    es_row_span rows = fits ? es_touched_rows(sim) : (es_row_span){0};
     if (!fits || !regroup(sim, r, rows))
         return false;
     ES_EACH_ROW (row, rows) {

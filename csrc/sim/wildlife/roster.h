@@ -8,44 +8,45 @@
 typedef struct {
     const int32_t *rows;
     int32_t count;
-} es_some;
+} es_row_span;
 
 /* Notes that an animal's group is about to change. Only such groups are gone through again. */
 void es_touch_group(es_sim *sim, int32_t row);
 void es_touch_all_groups(es_sim *sim);
 /* The members of those groups. */
-es_some es_touched_rows(es_sim *sim);
+es_row_span es_touched_rows(es_sim *sim);
 /* Follows births, deaths and changes of groups: it sets group_size, young and orphan. */
 es_status es_update_roster(es_sim *sim);
 void es_free_roster(es_roster *roster);
 
 /* These are as of the last update. Only the main thread may ask for them. */
-es_some es_list_species(es_sim *sim, int species, int rank);
+es_row_span es_list_species(es_sim *sim, int species, int rank);
 
-static inline es_some es_animals_of(es_sim *sim, int species) {
+static inline es_row_span es_animals_of(es_sim *sim, int species) {
     return es_list_species(sim, species, ES_EVERYONE);
 }
 
-static inline es_some es_leaders_of(es_sim *sim, int species) {
+static inline es_row_span es_leaders_of(es_sim *sim, int species) {
     return es_list_species(sim, species, ES_LEADERS);
 }
 
 /* Those that were appended last. */
-static inline es_some es_newest_of(es_sim *sim, int species, int32_t count) {
-    es_some all = es_animals_of(sim, species);
-    return (es_some){all.rows + all.count - count, count};
+static inline es_row_span es_newest_of(es_sim *sim, int species, int32_t count) {
+    es_row_span all = es_animals_of(sim, species);
+    return (es_row_span){all.rows + all.count - count, count};
 }
 
 /* Of the group that an animal is in. */
-static inline es_some es_members_of(const es_sim *sim, int32_t row) {
+static inline es_row_span es_members_of(const es_sim *sim, int32_t row) {
     const es_animals *a = &sim->animals;
     int32_t size = a->group_size[row];
     const int32_t *leader = &a->leader_row[row];
-    return (es_some){size > 1 ? sim->wildlife.roster.members.items + a->members_from[*leader] : leader, size};
+    return (es_row_span){size > 1 ? sim->wildlife.roster.members.items + a->members_from[*leader] : leader,
+                         size};
 }
 
 static inline bool es_has_breeder(const es_animals *a, int32_t leader, int sex) {
-    return a->posts[leader] >> sex & 1;
+    return a->breeder_sexes[leader] >> sex & 1;
 }
 
 static inline bool es_breeds_in_pairs(const es_sim *sim, int species) {
@@ -58,7 +59,7 @@ static inline bool es_is_older(const es_animals *a, int32_t row, int32_t other) 
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `row` is declared here. */
 #define ES_EACH_ROW(row, some)                                                                               \
-    for (es_some row##_left = (some); row##_left.count > 0; row##_left.count = 0)                            \
+    for (es_row_span row##_left = (some); row##_left.count > 0; row##_left.count = 0)                        \
         for (int32_t row; row##_left.count-- > 0 && (row = *row##_left.rows++, true);)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -29,11 +29,11 @@ static void settle(const es_sim *sim, int32_t leader) {
 static es_status settle_all(es_sim *sim, int species) {
     const es_claims *queue = &sim->wildlife.queue;
     float spacing = sim->config.wild[species].groups.spacing;
-    es_some seekers;
+    es_row_span seekers;
     ES_TRY(es_choose(sim, es_leaders_of(sim, species), is_unsettled, &seekers));
     ES_TRY(es_choose_by_rate(sim, sim->wildlife.ways[species].habits.settling, seekers, ES_FOR_SETTLING,
                              &seekers));
-    ES_TRY(es_queue_by_lot(sim, seekers));
+    ES_TRY(es_queue_by_priority(sim, seekers));
     ES_TRY(seekers.count && spacing > 0 ? es_index_places(sim, es_leaders_of(sim, species), spacing, true)
                                         : ES_OK);
     for (size_t i = 0; i < queue->count; i++)

@@ -30,7 +30,7 @@
     X(int64_t, crossings, ES_WILDLIFE_ONLY, .internal = true, .meaning = "a bit for each layer that its last move crossed") \
     X(int32_t, leader_row, ES_WILDLIFE_ONLY, .scratch = true, .meaning = "of its group's oldest member") \
     X(int32_t, members_from, ES_WILDLIFE_ONLY, .scratch = true, .meaning = "of a leader: its group's place among the roster's members") \
-    X(uint8_t, posts, ES_WILDLIFE_ONLY, .scratch = true, .meaning = "of a leader: a bit for each sex that has a breeder in its group") \
+    X(uint8_t, breeder_sexes, ES_WILDLIFE_ONLY, .scratch = true, .meaning = "of a leader: a bit for each sex that has a breeder in its group") \
     X(uint8_t, edited, ES_WILDLIFE_ONLY, .scratch = true, .meaning = "within an edit: a bit for each shared pair of columns that changes") \
     X(int32_t, mother_row, ES_WILDLIFE_ONLY, .scratch = true, .meaning = "while it is unweaned and in her group; else -1") \
     X(uint8_t, dead, ES_WILDLIFE_ONLY, .scratch = true, .meaning = "not 0 from its death to its removal")

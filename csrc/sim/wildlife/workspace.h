@@ -62,7 +62,7 @@ typedef struct {
 
 /* A prey that a group finds after searching for so many seconds, unless something comes between. */
 typedef struct {
-    uint64_t lot;
+    uint64_t priority; /* of its group; the lowest goes first */
     double wait;
     int32_t leader, prey, hunt;
 } es_encounter;

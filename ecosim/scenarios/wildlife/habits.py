@@ -41,7 +41,7 @@ class Habits:
     """By the name of the field."""
     hunts: dict[str, dict[str, Outputs]]
     """Likewise of the `es_hunt` for each prey."""
-    body_is_calm: bool
+    body_is_fixed_in_a_step: bool
     selected_crossings: int
 
 
@@ -114,7 +114,7 @@ class WildPlan(Plan):
         hunts = {
             prey: self._hunt(f"{key}.hunts.{prey}", prey, hunt, own) for prey, hunt in species.hunts.items()
         }
-        return Habits(programs, hunts, self._is_calm(body), self.crossings["crosses"])
+        return Habits(programs, hunts, self._is_fixed_in_a_step(body), self.crossings["crosses"])
 
     @staticmethod
     def _fitted(scope: Scope, key: str, species: WildSpecies) -> Scope:
@@ -160,7 +160,7 @@ class WildPlan(Plan):
                 )
         return outputs
 
-    def _is_calm(self, body: Outputs) -> bool:
+    def _is_fixed_in_a_step(self, body: Outputs) -> bool:
         """Whether mass, need and store read nothing that can change within a step, and draw no chance."""
         parameters = range(lib.ES_CLOCK_INPUTS, lib.ES_CLOCK_INPUTS + len(self._scenario.parameters))
         nodes = (self.graph.nodes[number] for number in self.graph.reach(formula.node for formula in body))

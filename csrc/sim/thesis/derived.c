@@ -1,4 +1,4 @@
-#include "sim/thesis/traits.h"
+#include "sim/thesis/derived.h"
 
 #include "sim/thesis/decide.h"
 
@@ -18,22 +18,22 @@ static float far_sight(const es_config *c, int species) {
     return farthest;
 }
 
-static es_traits traits_of(const es_config *c, int species) {
-    es_traits traits = {.prey_tags = tags_of(c->species[species].diet.hunts),
-                        .carrion_tags = tags_of(c->species[species].diet.scavenges),
-                        .far_sight = far_sight(c, species)};
+static es_outlook outlook_of(const es_config *c, int species) {
+    es_outlook outlook = {.prey_tags = tags_of(c->species[species].diet.hunts),
+                          .carrion_tags = tags_of(c->species[species].diet.scavenges),
+                          .far_sight = far_sight(c, species)};
     for (int other = 0; other < c->species_count; other++)
-        traits.predators |= (c->species[other].diet.hunts >> species & 1) << other;
+        outlook.predators |= (c->species[other].diet.hunts >> species & 1) << other;
     if (!c->species[species].flees_own_kind)
-        traits.predators &= ~(UINT64_C(1) << species);
-    traits.predator_tags = tags_of(traits.predators);
+        outlook.predators &= ~(UINT64_C(1) << species);
+    outlook.predator_tags = tags_of(outlook.predators);
     for (int sex = ES_FEMALE; sex <= ES_MALE; sex++)
         for (int drive = ES_IDLE; drive <= ES_LOOKING_FOR_WATER; drive++)
-            traits.interest[drive][sex] = es_tags_of_interest(&traits, species, drive, sex);
-    return traits;
+            outlook.interest[drive][sex] = es_tags_of_interest(&outlook, species, drive, sex);
+    return outlook;
 }
 
-void es_derive_traits(es_sim *sim) {
+void es_derive_from_config(es_sim *sim) {
     const es_config *c = &sim->config;
     const es_rasters *rasters = &sim->terrain->rasters;
     sim->thesis.water_slots = es_water_memory_width(c) / 2;
@@ -43,7 +43,7 @@ void es_derive_traits(es_sim *sim) {
     sim->thesis.all_sense_always = true;
     sim->thesis.some_age = false;
     for (int s = 0; s < c->species_count; s++) {
-        sim->thesis.traits[s] = traits_of(c, s);
+        sim->thesis.outlooks[s] = outlook_of(c, s);
         sim->thesis.all_sense_always &= c->species[s].sense_every == 1;
         sim->thesis.some_age |= isfinite(c->species[s].lifespan) != 0;
     }
