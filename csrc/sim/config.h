@@ -17,7 +17,7 @@
     ES_MAX_ANIMALS_PARAMETER(X)
 
 #define ES_MAX_ANIMALS_PARAMETER(X) \
-    X(int64_t, max_animals, .initial = {2000000}, .meaning = "a run stops when there are more animals")
+    X(int64_t, max_animals, .initial = {2000000}, .meaning = "a run stops after the step that leaves more animals than this; bees do not count")
 /* clang-format on */
 
 struct es_config {

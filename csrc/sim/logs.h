@@ -21,28 +21,28 @@
     X(int64_t, deaths, .optional = true, .width = ES_CAUSES - 1, .meaning = "deaths so far, by cause") \
     X(int32_t, states, ES_THESIS_ONLY, .optional = true, .width = ES_STATES, .meaning = "living animals, by state") \
     X(double, berries, ES_THESIS_ONLY, .meaning = "berries on all bushes") \
-    X(int64_t, carrots, ES_THESIS_ONLY, .meaning = "carrots") \
-    X(int64_t, carcasses, ES_THESIS_ONLY, .meaning = "carcasses") \
-    X(double, carrion, ES_THESIS_ONLY, .meaning = "value of all carcasses") \
+    X(int64_t, carrots, ES_THESIS_ONLY, .meaning = "the number of carrots") \
+    X(int64_t, carcasses, ES_THESIS_ONLY, .meaning = "the number of carcasses") \
+    X(double, carrion, ES_THESIS_ONLY, .meaning = "the hunger that all carcasses can take away") \
     X(double, grass, ES_THESIS_ONLY, .meaning = "amount of all grass; NaN where it is unlimited")
 
 #define ES_NUMBER_COLUMNS(X) \
     ES_TIME_COLUMN(X) \
-    X(double, value, .optional = true, .meaning = "in metres, seconds, kilograms and joules")
+    X(double, value, .optional = true, .meaning = "the values at that time, in metres, seconds, kilograms and joules")
 
 /* A row for each species and each cause of the user's naming that has killed any of it. */
 #define ES_NAMED_DEATH_COLUMNS(X) \
     ES_TIME_COLUMN(X) \
     ES_SPECIES_COLUMN(X) \
     ES_CAUSE_COLUMN(X) \
-    X(int64_t, deaths, .meaning = "so far")
+    X(int64_t, deaths, .meaning = "deaths of that species by that cause so far")
 
 #define ES_GENE_STATISTIC_COLUMNS(X) \
     ES_TIME_COLUMN(X) \
     X(double, mean, .optional = true, .meaning = "mean over the living, by species and gene") \
-    X(double, sd, .optional = true, .meaning = "standard deviation (divisor n)") \
-    X(float, min, .optional = true, .meaning = "least value") \
-    X(float, max, .optional = true, .meaning = "greatest value")
+    X(double, sd, .optional = true, .meaning = "standard deviation (divisor n) over the living, by species and gene") \
+    X(float, min, .optional = true, .meaning = "least value among the living, by species and gene") \
+    X(float, max, .optional = true, .meaning = "greatest value among the living, by species and gene")
 
 #define ES_EVENT_COLUMNS(X) \
     ES_TIME_COLUMN(X) \
@@ -53,21 +53,21 @@
     ES_CAUSE_COLUMN(X) \
     X(uint8_t, food, .labels = ES_LABELS(ES_FOOD_CODES), .meaning = "what was eaten, grew or rotted away") \
     X(float, amount, .meaning = "the hunger that was taken away, or that the growth is worth; for wildlife, J") \
-    X(float, x, .unit = "m", .meaning = "east") \
-    X(float, y, .unit = "m", .meaning = "north")
+    X(float, x, .unit = "m", .meaning = "how far east of the world's south-west corner it happened") \
+    X(float, y, .unit = "m", .meaning = "how far north of the world's south-west corner it happened")
 
 /* The genes follow these. */
 #define ES_ORIGIN_COLUMNS(X) \
-    X(int64_t, id, .meaning = "the animal") \
-    X(int64_t, mother, .meaning = "-1 if it was not born within this run") \
-    X(int64_t, father, .meaning = "-1 if it was not born within this run") \
+    X(int64_t, id, .meaning = "the id of the animal") \
+    X(int64_t, mother, .meaning = "the id of its mother; -1 if it was not born within this run") \
+    X(int64_t, father, .meaning = "the id of its father; -1 if it was not born within this run") \
     ES_SPECIES_COLUMN(X) \
     ES_SEX_COLUMN(X) \
     X(double, born, .unit = "s", .meaning = "the time at which its age was 0") \
     X(double, arrived, ES_WILDLIFE_ONLY, .unit = "s", .meaning = "when it came into this run, by birth or otherwise")
 
 #define ES_FATE_COLUMNS(X) \
-    X(int64_t, id, .meaning = "the animal") \
+    X(int64_t, id, .meaning = "the id of the animal") \
     ES_TIME_COLUMN(X) \
     ES_CAUSE_COLUMN(X)
 

@@ -120,7 +120,8 @@ class World(Section):
     )
     cell_size: Positive | None = key(
         None,
-        "the width of a cell, which changes a raster's scale; unset, 1 or the raster's own",
+        "the width of a cell, which changes a raster's scale; unset, the raster's own, or else 1. In the"
+        " wildlife model, a generated world with a `size` has 500 cells along its longer side instead",
         "m",
         ge=0.01,
         le=1e5,
@@ -128,19 +129,26 @@ class World(Section):
     water_level: Number | None = key(None, "all ground at or below this height is water", "m")
     slope_limit: Amount | None = key(None, "steeper ground is blocked", "degrees", le=90)
     trees: Amount | None = key(
-        None, "the density of trees, which block nothing; unset, 25, or on a raster 0", "1/ha"
+        None,
+        "the density of trees, which block nothing; unset, 25, or 0 on a raster or in the wildlife model",
+        "1/ha",
     )
     boulders: Amount | None = key(
-        None, "the density of boulders, which block their cells; unset, 3, or on a raster 0", "1/ha"
+        None,
+        "the density of boulders, which block their cells; unset, 3, or 0 on a raster or in the wildlife"
+        " model",
+        "1/ha",
     )
     boulders_block: StrictBool = key(
         True, "whether boulders block their cells; false makes them scenery, which suits large cells"
     )
 
-    water: Share = key(0.06, "the share of a generated world that is water")
+    water: Share = key(
+        0.06, "the share of a generated world that is water; in the wildlife model, 0 by default"
+    )
     rivers: Share = key(0.5, "the share of that water that is in rivers")
     lake_size: Positive = key(175.0, "the scale of generated lakes and of their spacing", "m", ge=5)
-    relief: Amount = key(5.0, "the height of generated hills", "m")
+    relief: Amount = key(5.0, "the height of generated hills; in the wildlife model, 0 by default", "m")
     hill_size: Positive = key(240.0, "the horizontal scale of generated hills", "m", ge=5)
     beach: Amount = key(1.5, "the width of the bare ground along generated water", "m")
 

@@ -10,9 +10,9 @@ from ecosim.tables import Column
 def put_loci(sink: Sink, number: int, species: str, loci: Loci) -> None:
     """For readers other than ecosim, which has them from the scenario."""
     datasets = {
-        "chromosome": (loci.chromosomes, "of each locus", loci.chromosome_names),
-        "position": (loci.positions, "in bases, from 1", None),
-        "role": (loci.roles, "neutral, load, or a trait", loci.role_names),
+        "chromosome": (loci.chromosomes, "the chromosome of each locus", loci.chromosome_names),
+        "position": (loci.positions, "its place on the chromosome, in bases from 1", None),
+        "role": (loci.roles, "whether it is neutral, load, or of a trait", loci.role_names),
     }
     sink.describe(f"genotypes/{number}", {"species": species})
     for name, (values, meaning, labels) in datasets.items():

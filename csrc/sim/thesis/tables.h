@@ -23,7 +23,7 @@
 
 #define ES_GRASS_COLUMNS(X) \
     ES_ENTITY_COLUMNS(X, .editable = false) \
-    X(float, area, .unit = "m2", .meaning = "grass cells in this patch") \
+    X(float, area, .unit = "m2", .meaning = "the area of the grass cells in this patch") \
     X(float, amount, .editable = true, .meaning = "the hunger that its grass can take away")
 /* clang-format on */
 

@@ -96,9 +96,9 @@ static void use_part(void *context, int part, int parts) {
     for (int32_t output = 0; output < job->program->text.output_count; output++)
         block.outputs[output] = es_output(job->program, part, output);
     for (block.first = share.begin; block.first < share.end; block.first += ES_LANES) {
-        block.some =
+        block.animals =
             (es_row_span){job->among.rows + block.first, es_min_int(ES_LANES, share.end - block.first)};
-        es_batch_of_rows batch = es_batch_of(part, block.some.rows, block.some.count);
+        es_batch_of_rows batch = es_batch_of(part, block.animals.rows, block.animals.count);
         if (!es_evaluate_amounts(job->sim, job->program, &batch, ES_LARGEST))
             return;
         job->task(job->context, &block);

@@ -26,7 +26,7 @@ bool es_evaluate_amounts(es_sim *sim, const es_program *program, const es_batch_
 
 /* Some of the animals, from the place `first` among them on, and a program's outputs for them. */
 typedef struct {
-    es_row_span some;
+    es_row_span animals;
     int32_t first;
     const double *outputs[ES_MAX_OUTPUTS];
 } es_block;

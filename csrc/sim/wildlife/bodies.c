@@ -47,8 +47,8 @@ static void take_measures(void *context, const es_block *block) {
     const measuring m = *(measuring *)context;
     const es_animals a = *m.animals;
     const double *mass = block->outputs[MASS], *need = block->outputs[NEED], *store = block->outputs[STORE];
-    for (int32_t i = 0; i < block->some.count; i++) {
-        int32_t row = block->some.rows[i];
+    for (int32_t i = 0; i < block->animals.count; i++) {
+        int32_t row = block->animals.rows[i];
         a.mass[row] = m.has_mass ? (float)mass[i] : NAN;
         a.need[row] = need[i];
         a.store[row] = store[i];

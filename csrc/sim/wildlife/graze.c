@@ -26,9 +26,9 @@ static void ask_for(const asking *j, const es_block *block, int k) {
     const size_t first = (size_t)k * j->animals.count + block->first;
     double *restrict energies = j->energies + first;
     int32_t *restrict patches = j->patches + first;
-    for (int32_t i = 0; i < block->some.count; i++)
-        energies[i] = es_room(&a, block->some.rows[i], dt);
-    for (int32_t i = 0; i < block->some.count; i++) {
+    for (int32_t i = 0; i < block->animals.count; i++)
+        energies[i] = es_room(&a, block->animals.rows[i], dt);
+    for (int32_t i = 0; i < block->animals.count; i++) {
         double all = block->outputs[0][i];
         for (int other = 1; other < kinds; other++)
             all += block->outputs[other][i];

@@ -24,7 +24,7 @@
 
 #define ES_BREEDING_PARAMETERS(X) \
     X(double, maturity, ES_LONG_TIME, .meaning = "the age from which it is mature") \
-    X(float, radius, .unset = ES_UNSET_NO_LIMIT, .unit = "m", .meaning = "a mature male must be this near to a female; unset, he must be in her group") \
+    X(float, radius, .unset = ES_UNSET_NO_LIMIT, .unit = "m", .meaning = "a mature male must be this near to a female; unset, he must be in her group. It has no effect with `groups.breeders = \"pair\"`") \
     X(double, gestation, ES_LONG_TIME, .meaning = "the time from conception to birth") \
     X(int32_t, litter_spread, .labels = "rounded,poisson", .high = 1, .meaning = "\"rounded\": a fraction of `litter` is the chance of one more; or \"poisson\"") \
     X(double, weaning, .initial = {365.25 * 86400}, ES_LONG_TIME, .meaning = "the age until which the young go with their mother")

@@ -58,8 +58,8 @@ static inline bool es_is_older(const es_animals *a, int32_t row, int32_t other) 
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `row` is declared here. */
-#define ES_EACH_ROW(row, some)                                                                               \
-    for (es_row_span row##_left = (some); row##_left.count > 0; row##_left.count = 0)                        \
+#define ES_EACH_ROW(row, span)                                                                               \
+    for (es_row_span row##_left = (span); row##_left.count > 0; row##_left.count = 0)                        \
         for (int32_t row; row##_left.count-- > 0 && (row = *row##_left.rows++, true);)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
