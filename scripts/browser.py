@@ -19,7 +19,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 import ecosim
 
 CHROMIUM = shutil.which("chromium")
-PATIENCE = 120  # s; a limit for a hang, not a measure of speed
+TIME_LIMIT = 120  # s; a limit for a hang, not a measure of speed
 _SERVER_OPTIONS = [
     "--ip=127.0.0.1",
     "--port=0",
@@ -51,7 +51,7 @@ def jupyterlab(folder: Path) -> Iterator[Server]:
     with log.open("w") as output:
         server = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
     try:
-        deadline, note = time.monotonic() + PATIENCE, folder / ".jupyter" / f"jpserver-{server.pid}.json"
+        deadline, note = time.monotonic() + TIME_LIMIT, folder / ".jupyter" / f"jpserver-{server.pid}.json"
         while not (note.exists() and note.read_text().rstrip().endswith("}")):
             if server.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
@@ -60,7 +60,7 @@ def jupyterlab(folder: Path) -> Iterator[Server]:
         yield Server(folder, started["port"], started["token"])
     finally:
         server.terminate()
-        server.wait(PATIENCE)
+        server.wait(TIME_LIMIT)
 
 
 @contextmanager
@@ -73,8 +73,8 @@ def notebook(server: Server, cells: Sequence[str]) -> Iterator[Page]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_BROWSER_OPTIONS)
         page = browser.new_page(viewport={"width": 1600, "height": 1800})
-        page.set_default_timeout(1000 * PATIENCE)
-        expect.set_options(timeout=1000 * PATIENCE)
+        page.set_default_timeout(1000 * TIME_LIMIT)
+        expect.set_options(timeout=1000 * TIME_LIMIT)
         page.goto(
             f"http://127.0.0.1:{server.port}/lab/workspaces/{name}/tree/{name}.ipynb?token={server.token}"
         )

@@ -1,7 +1,10 @@
 """Checks on the names and times that an analysis is asked for."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief, suggest
 from ecosim._base.units import Instant
@@ -10,6 +13,15 @@ from ecosim.scenarios import clock
 
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
+
+TIME_TOLERANCE = 1e-6  # s; far below a step, and above the rounding of times
+
+
+def several(values: Any) -> list[Any]:
+    """One value or several, as a list."""
+    if getattr(values, "ndim", None) == 0:
+        values = np.atleast_1d(values)
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def known_name(what: str, name: object, known: Iterable[str]) -> str:
@@ -23,8 +35,7 @@ def known_name(what: str, name: object, known: Iterable[str]) -> str:
 def known_names(what: str, names: str | Iterable[str], known: Iterable[str]) -> list[str]:
     """One known name or several, as a list."""
     choices = list(known)
-    several = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    return [known_name(what, name, choices) for name in several]
+    return [known_name(what, name, choices) for name in several(names)]
 
 
 def time_span(run: "Run") -> tuple[float, float]:
@@ -42,3 +53,17 @@ def chosen_span(run: "Run", start: Instant | None, stop: Instant | None) -> tupl
     first, last = time_span(run)
     begin = first if start is None else clock.moment(run.scenario, "start", start, low=first, high=last)
     return begin, last if stop is None else clock.moment(run.scenario, "stop", stop, low=begin, high=last)
+
+
+def is_between(times: NDArray[Any], first: float, last: float) -> NDArray[np.bool_]:
+    """Both ends count."""
+    return np.asarray((times >= first - TIME_TOLERANCE) & (times <= last + TIME_TOLERANCE))
+
+
+def frames_between(run: "Run", first: float, last: float) -> NDArray[np.intp]:
+    """The numbers of the frames from one second to another, of which there must be some."""
+    times = run.frame_times
+    if not len(frames := np.flatnonzero(is_between(times, first, last))):
+        span = f"; they run from {clock.span_text(run.scenario, times[0], times[-1])}" if len(times) else ""
+        raise ScenarioError(f"this run has no frame in that time{span}")
+    return frames

@@ -9,7 +9,7 @@ import pandas as pd
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, warn
 from ecosim._base.units import Instant
-from ecosim.analysis.choices import chosen_span
+from ecosim.analysis.choices import TIME_TOLERANCE, chosen_span
 from ecosim.analysis.diversity import heterozygosity
 from ecosim.analysis.kinship import inbreeding
 from ecosim.analysis.lineages import arrivals, members, parent_rows
@@ -60,7 +60,7 @@ def decay(
     else:
         expected = heterozygosity(run, species)["expected"].to_numpy()
         kept = pd.Series(expected, recording_of(run).store.read("genotypes/time")).loc[
-            begin - 1e-6 : end + 1e-6
+            begin - TIME_TOLERANCE : end + TIME_TOLERANCE
         ]
     if len(kept := kept[kept > 0]) < 2:
         raise ScenarioError(

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError
 from ecosim._base.units import Instant
-from ecosim.analysis.choices import known_name
+from ecosim.analysis.choices import TIME_TOLERANCE, known_name, several
 from ecosim.analysis.intervals import wilson
-from ecosim.analysis.periods import chosen_times, several
+from ecosim.analysis.periods import chosen_times
 from ecosim.analysis.points import Where, chosen_points
 from ecosim.expressions.dates import dates_after, is_date
 from ecosim.scenarios import clock
@@ -71,7 +71,7 @@ def _fates(results: "Sweep", species: str, threshold: int, start: Instant | None
 def _on_counts(times: Times, counted: Times, dt: float) -> Times:
     """A run of "30 years" ends at the nearest step, which may come a little before that time."""
     nearest = counted[np.abs(times[:, None] - counted).argmin(axis=1)]
-    return np.where(np.abs(nearest - times) <= dt / 2 + 1e-6, nearest, times)
+    return np.where(np.abs(nearest - times) <= dt / 2 + TIME_TOLERANCE, nearest, times)
 
 
 def _refuse_dates(results: "Sweep", *moments: Any) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ecosim._base.errors import ScenarioError
 from ecosim._base.units import Instant
-from ecosim.analysis.choices import chosen_span, known_name
+from ecosim.analysis.choices import chosen_span, frames_between, known_name
 from ecosim.analysis.periods import time_index
 
 if TYPE_CHECKING:
@@ -18,10 +18,7 @@ HOME = ("home_x", "home_y")
 
 
 def _frames(run: "Run", start: Instant | None, stop: Instant | None) -> list[int]:
-    times, (first, last) = run.frame_times, chosen_span(run, start, stop)
-    if not len(indices := np.flatnonzero((times >= first - 1e-7) & (times <= last + 1e-7))):
-        raise ScenarioError("this run has no frame in that period")
-    return list(indices.tolist())
+    return list(frames_between(run, *chosen_span(run, start, stop)).tolist())
 
 
 def _sightings(run: "Run", species: str, frames: list[int], columns: Sequence[str] = ()) -> pd.DataFrame:

@@ -73,7 +73,7 @@ def fixed_rasters(world: World, formulas: Sequence[str]) -> list[NDArray[Any]]:
         if names[formula] != formula:
             scenario = _with_layer(scenario, names[formula], formula)
     plan = plan_of(scenario)
-    timed = _timed_layers(plan, len(scenario.parameters))
+    timed = _timed_layers(plan)
     for formula, name in names.items():
         if name in timed:
             raise ScenarioError(f"{brief(formula)} changes with time; use a layer that holds for all fixes")
@@ -94,14 +94,13 @@ def _with_layer(scenario: Scenario, name: str, formula: str) -> Scenario:
         raise ScenarioError(f"{brief(formula)}: {reason}") from None
 
 
-def _timed_layers(plan: Plan, parameters: int) -> set[str]:
+def _timed_layers(plan: Plan) -> set[str]:
     """Those that follow the clock, a driver or deposits, and not only the ground and the parameters."""
-    steady = range(lib.ES_CLOCK_INPUTS, lib.ES_CLOCK_INPUTS + parameters)
     timed: dict[int, str] = {}
     for name, layer in plan.layers.items():
         nodes = (plan.graph.nodes[number] for number in plan.graph.reach([layer.formula.node]))
-        if layer.restless or any(
-            (op == "input" and detail not in steady) or (op == "raster" and detail in timed)
+        if layer.changes_each_step or any(
+            (op == "input" and detail not in plan.parameter_inputs) or (op == "raster" and detail in timed)
             for op, _, detail in nodes
         ):
             timed[lib.ES_TERRAIN_RASTERS + layer.number] = name

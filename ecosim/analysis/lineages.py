@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief
 from ecosim._base.units import Instant
-from ecosim.analysis.choices import chosen_span, known_name, time_span
+from ecosim.analysis.choices import TIME_TOLERANCE, chosen_span, known_name, time_span
+from ecosim.analysis.periods import seconds_of
 from ecosim.runs.dated_tables import by_date
 from ecosim.runs.recording import recording_of
 from ecosim.scenarios import clock
@@ -18,7 +19,6 @@ from ecosim.scenarios import clock
 if TYPE_CHECKING:
     from ecosim.runs.run import Run
 
-_TIME_TOLERANCE = 1e-7  # s; far below a step, and far above the rounding of times
 MOST_VALUES = 12
 _ROOTS_AT_ONCE, _MARKS_AT_ONCE = 1024, 8192
 
@@ -41,7 +41,7 @@ def arrivals(animals: pd.DataFrame) -> "pd.Series[float]":
 
 def living(animals: pd.DataFrame, time: float) -> pd.DataFrame:
     """The rows of a pedigree that were alive at a time."""
-    time += _TIME_TOLERANCE
+    time += TIME_TOLERANCE
     return animals[(arrivals(animals) <= time) & ~(animals["died"] <= time)]
 
 
@@ -63,13 +63,10 @@ def carriers(run: "Run", species: str, gene: str, *, times: ArrayLike | None = N
     More than 12 values are gathered into 8 equal intervals. By default there are 201 even times.
     """
     animals, (first, last) = members(run, species, gene), time_span(run)
-    moments = np.linspace(first, last, 201)
-    if times is not None:
-        given = np.atleast_1d(np.asarray(times, object if isinstance(times, list | tuple) else None))
-        moments = np.array([clock.moment(run.scenario, "times", one, low=first, high=last) for one in given])
+    moments = np.linspace(first, last, 201) if times is None else seconds_of(run.scenario, times, first, last)
 
     def so_far(events: "pd.Series[Any]") -> NDArray[np.intp]:
-        return np.searchsorted(np.sort(events.dropna().to_numpy()), moments + _TIME_TOLERANCE, side="right")
+        return np.searchsorted(np.sort(events.dropna().to_numpy()), moments + TIME_TOLERANCE, side="right")
 
     groups = animals.groupby(_value_classes(animals[gene]), observed=False)
     counts = {value: so_far(arrivals(group)) - so_far(group["died"]) for value, group in groups}
@@ -185,7 +182,7 @@ def price(
         empty = clock.moment_text(run.scenario, stop if len(before) else start)
         raise ScenarioError(f"no {species} was alive at {empty}")
     born, died = (
-        times.between(start + _TIME_TOLERANCE, stop + _TIME_TOLERANCE, inclusive="right").to_numpy()
+        times.between(start + TIME_TOLERANCE, stop + TIME_TOLERANCE, inclusive="right").to_numpy()
         for times in (arrivals(animals), animals["died"])
     )
     mothers, fathers = parents[born].T

@@ -11,9 +11,9 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, warn
 from ecosim._base.units import Instant, Quantity
 from ecosim.analysis import landscape
-from ecosim.analysis.choices import known_name, known_names
+from ecosim.analysis.choices import is_between, known_name, known_names
 from ecosim.analysis.steps import require_columns
-from ecosim.analysis.tracks import Names, blocks_of_fixes, chosen_frames, require_run, within
+from ecosim.analysis.tracks import Names, asked_span, blocks_of_fixes, chosen_frames, require_run
 from ecosim.runs.layers import RecordedLayers
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
@@ -96,7 +96,7 @@ def death_map(
     if "death" not in (require_run(run).record.events or ()):
         raise ScenarioError('a map of deaths needs "death" in Record.events')
     events, everyone = run.events, list(run.scenario.species)
-    rows = (events["kind"] == "death") & within(run, events["time"].to_numpy(), start, stop)
+    rows = (events["kind"] == "death") & is_between(events["time"].to_numpy(), *asked_span(run, start, stop))
     rows &= events["species"].isin(everyone if species is None else known_names("species", species, everyone))
     if cause is not None:
         rows &= events["cause"].isin(known_names("cause", cause, events["cause"].cat.categories.drop("none")))

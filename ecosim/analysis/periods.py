@@ -2,7 +2,7 @@
 
 import calendar
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.units import YEAR, Instant, Quantity
-from ecosim.analysis.choices import time_span
+from ecosim.analysis.choices import several, time_span
 from ecosim.expressions.dates import month_day
 from ecosim.scenarios import clock
 
@@ -37,15 +37,16 @@ def chosen_time(run: "Run", name: str, value: Instant | None) -> float:
     return last if value is None else clock.moment(run.scenario, name, value, low=first, high=last)
 
 
-def several(times: Any) -> list[Any]:
-    return list(times) if isinstance(times, Iterable) and not isinstance(times, str) else [times]
+def seconds_of(scenario: "Scenario", times: Any, low: float, high: float) -> NDArray[np.float64]:
+    """One date or time or several, in seconds."""
+    return np.array([clock.moment(scenario, "times", time, low=low, high=high) for time in several(times)])
 
 
 def chosen_times(scenario: "Scenario", times: Any, low: float, high: float) -> NDArray[np.float64]:
-    """One date or time or several, in seconds."""
-    if not (times := several(times)):
+    """The `seconds_of` at least one time, rounded to nanoseconds."""
+    if not len(seconds := seconds_of(scenario, times, low, high)):
         raise ScenarioError("times is empty")
-    return np.array([clock.moment(scenario, "times", time, low=low, high=high) for time in times]).round(9)
+    return seconds.round(9)
 
 
 def time_index(scenario: "Scenario", seconds: Any) -> "pd.Index[Any]":

@@ -12,6 +12,7 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.machine import require_memory
 from ecosim.analysis import landscape
+from ecosim.analysis.choices import several
 from ecosim.analysis.conditional_logit import conditional_logit
 from ecosim.analysis.intervals import CONFIDENCE
 from ecosim.analysis.steps import independent, require_columns, usual_interval
@@ -169,7 +170,7 @@ def fit_step_selection(
     """
     tracks = require_columns(tracks, "id", "time", "x", "y", "duration", "step_length", "heading", "turn")
     count, seed = arguments.whole("random_steps", random_steps, low=1), arguments.whole("seed", seed)
-    formulas = list(terms) if isinstance(terms, Iterable) and not isinstance(terms, str) else [terms]
+    formulas = several(terms)
     rasters, terrain = _term_rasters(world, formulas), landscape.terrain_in(world)
     steps, left_out = _usable(_with_homes(tracks) if home else tracks)
     _require_enough(len(steps), left_out)

@@ -91,17 +91,17 @@ def with_steps(
         period = arguments.positive("interval", interval, unit="s")
     else:
         period = usual_interval(gaps[joined]) if joined.any() else np.inf
-    leeway = _TOLERANCE * period
+    margin = _TOLERANCE * period
     if tolerance is not None:
-        leeway = arguments.number("tolerance", tolerance, high=period / 2, unit="s")
-    if interval is not None and (gaps[joined] < period - leeway).any():
+        margin = arguments.number("tolerance", tolerance, high=period / 2, unit="s")
+    if interval is not None and (gaps[joined] < period - margin).any():
         starts = np.flatnonzero(~joined)
         parts = zip(starts, np.split(times, starts[1:]), strict=True)
         kept = np.concatenate(
-            [first + np.array(_thinned(part, period, leeway + _ROUNDING * period)) for first, part in parts]
+            [first + np.array(_thinned(part, period, margin + _ROUNDING * period)) for first, part in parts]
         )
         fixes = fixes.iloc[kept].reset_index(drop=True)
-    return measured(fixes, period, leeway)
+    return measured(fixes, period, margin)
 
 
 def measured(fixes: pd.DataFrame, interval: float, tolerance: float) -> pd.DataFrame:

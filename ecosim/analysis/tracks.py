@@ -11,7 +11,7 @@ from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief
 from ecosim._base.machine import require_memory
 from ecosim._base.units import DAY, Instant, Quantity
-from ecosim.analysis.choices import known_names
+from ecosim.analysis.choices import TIME_TOLERANCE, frames_between, known_names, several
 from ecosim.analysis.steps import STEP_COLUMNS, in_order, measured
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
@@ -24,7 +24,6 @@ BEES = "bees"
 _ANIMALS, _BEES = "frames/animals", "frames/bees"
 _ROWS_AT_ONCE = 1 << 20
 _BYTES_A_FIX = 300  # while its step is worked out
-_ROUNDING = 1e-6  # s
 
 
 def require_run(run: object) -> Run:
@@ -50,22 +49,17 @@ def _group_of(run: Run, species: Names) -> str:
     return _BEES if BEES in names else _ANIMALS
 
 
-def within(run: Run, times: NDArray[Any], start: Instant | None, stop: Instant | None) -> NDArray[np.bool_]:
-    """Both ends count."""
+def asked_span(run: Run, start: Instant | None, stop: Instant | None) -> tuple[float, float]:
+    """In seconds. Unlike a `chosen_span`, it may reach beyond the run."""
     first = -np.inf if start is None else clock.moment(run.scenario, "start", start)
     last = np.inf if stop is None else clock.moment(run.scenario, "stop", stop)
     if first > last:
         raise ScenarioError(f"start, {brief(start)}, is after stop, {brief(stop)}")
-    return np.asarray((times >= first - _ROUNDING) & (times <= last + _ROUNDING))
+    return first, last
 
 
 def chosen_frames(run: Run, start: Instant | None, stop: Instant | None) -> NDArray[np.intp]:
-    times = require_run(run).frame_times
-    frames = np.flatnonzero(within(run, times, start, stop))
-    if not len(frames):
-        span = f"; they run from {clock.span_text(run.scenario, times[0], times[-1])}" if len(times) else ""
-        raise ScenarioError(f"this run has no frame in that time{span}")
-    return frames
+    return frames_between(require_run(run), *asked_span(run, start, stop))
 
 
 def _at_interval(
@@ -83,7 +77,7 @@ def _at_interval(
             f" {period:.10g} s; see Record.frames"
         )
     times = times[frames]
-    origin = times[int(len(times) > 1 and times[1] - times[0] < recorded - _ROUNDING)]
+    origin = times[int(len(times) > 1 and times[1] - times[0] < recorded - TIME_TOLERANCE)]
     beats = (times - origin) / period
     return frames[np.abs(beats - np.round(beats)) * period < 1e-3 * run.scenario.dt], period
 
@@ -121,8 +115,7 @@ def _leaders(block: Block) -> Block:
 
 
 def _ids(ids: int | Iterable[int]) -> list[int]:
-    several = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
-    return [arguments.whole("ids", one, high=2**63 - 1) for one in several]
+    return [arguments.whole("ids", one, high=2**63 - 1) for one in several(ids)]
 
 
 def tracks_of(

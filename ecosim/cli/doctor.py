@@ -74,7 +74,8 @@ def doctor() -> None:
 
     The exit status is 1 if the result is wrong. A wrong or missing picture is only reported.
     """
-    _say("ecosim", f"{ecosim.__version__} (model version {ecosim.model_version})")
+    models = ", ".join(f"{name} model version {model_version(name)}" for name in ("thesis", "wildlife"))
+    _say("ecosim", f"{ecosim.__version__} ({models})")
     _say("Python", platform.python_version())
     _say("threads", machine.default_threads())
     _say("vector path", "AVX2" if machine.vector_path() else "off; the plain path gives the same results")

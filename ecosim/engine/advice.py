@@ -77,9 +77,9 @@ def warn_of_traps(engine: Engine, *, new_ground: bool = False) -> None:
     intended = _THIRST if new_ground else ()
     with engine:
         for trap in _traps(engine):
-            if (trap.kind, trap.key) not in engine.traps_told and trap.kind not in intended:
+            if (trap.kind, trap.key) not in engine.warnings_given and trap.kind not in intended:
                 news.setdefault(trap.kind, []).append(trap)
-            engine.traps_told.add((trap.kind, trap.key))
+            engine.warnings_given.add((trap.kind, trap.key))
     for traps in news.values():
         warn(_message(traps))
 
@@ -87,8 +87,8 @@ def warn_of_traps(engine: Engine, *, new_ground: bool = False) -> None:
 def warn_after_spawn(engine: Engine, species: str, count: int) -> None:
     """A hook may spawn in every step, so only a first arrival counts, or one that doubles a species."""
     alive = engine.counts().get(species)
-    if count and (("spawn", species) not in engine.traps_told or (alive and 2 * count >= alive)):
-        engine.traps_told.add(("spawn", species))
+    if count and (("spawn", species) not in engine.warnings_given or (alive and 2 * count >= alive)):
+        engine.warnings_given.add(("spawn", species))
         warn_of_traps(engine)
 
 
@@ -104,8 +104,8 @@ def warn_of_idle_edit(engine: Engine, before: Mapping[str, NDArray[Any]]) -> Non
         view = engine.tables["animals"].view
         walking = (view("goal_x") != view("x")) | (view("goal_y") != view("y"))
         overruled = (view(name) != old) & walking & (view("state") != _FLEEING)
-        if overruled.any() and ("edit", "motion") not in engine.traps_told:
-            engine.traps_told.add(("edit", "motion"))
+        if overruled.any() and ("edit", "motion") not in engine.warnings_given:
+            engine.warnings_given.add(("edit", "motion"))
             warn(
                 f"animals.{name}: the edit steers no animal that is walking to a goal, since the next step"
                 " overwrites it; use sim.set_goals to steer, or edit `speed`"

@@ -29,7 +29,7 @@ from ecosim.scenarios.quantities import as_stored
 from ecosim.tables.codes import check_name
 from ecosim.tables.declarations import TABLES
 from ecosim.tables.neighbours import as_ids, find_rows
-from ecosim.terrain import ground
+from ecosim.terrain import areas, ground, place_checks
 from ecosim.terrain.map_places import in_world_metres
 from ecosim.terrain.terrain import indexed
 
@@ -73,16 +73,14 @@ def _places(
     if kind is not None and x is None:
         return places.places(engine.terrain, kind, edges, ids, partial(random, engine))
     if area is not None:
-        land = ground.land_within(engine.terrain, edges)
+        land = place_checks.land_within(engine.terrain, edges)
         if isinstance(engine.scenario, WildlifeScenario):  # a group shares the place of its first member
             ids = ids - np.arange(len(ids)) % engine.scenario.species[species].groups.start_size
-        return ground.places_on(
-            engine.terrain, land, edges, lambda part: random(engine, f"spawn {part}", ids)
-        )
+        return areas.places_on(engine.terrain, land, edges, lambda part: random(engine, f"spawn {part}", ids))
     if x is None or y is None:
         return None, None
     east, north = coordinates("x", x, len(ids)), coordinates("y", y, len(ids))
-    ground.require_walkable(engine.terrain, east, north)
+    place_checks.require_walkable(engine.terrain, east, north)
     return east, north
 
 

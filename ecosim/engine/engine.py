@@ -50,7 +50,7 @@ class Engine:
         self.journal = Journal()
         self.changes = 0
         """Rises with every change, so that row numbers can be known to be stale."""
-        self.traps_told: set[tuple[str, str]] = set()
+        self.warnings_given: set[tuple[str, str]] = set()
         """The kind and key of each warning that it has given."""
         self.running = False
         self.stop_reason: str | None = None
@@ -149,7 +149,7 @@ class Engine:
             for name, table in self.tables.items():
                 table.refresh(other.tables[name].pointer)
             kept = {"tables": self.tables, "_lock": self._lock, "changes": self.changes + 1}
-            other.traps_told |= self.traps_told
+            other.warnings_given |= self.warnings_given
             vars(self).update(vars(other) | kept)
             other._handle = None
 

@@ -18,7 +18,7 @@ from ecosim.scenarios.midway import changed_midway
 from ecosim.scenarios.plan import Plan
 from ecosim.scenarios.schedule import rehearsal
 from ecosim.tables.declarations import TABLES
-from ecosim.terrain import Terrain, ground
+from ecosim.terrain import Terrain, areas, ground, place_checks
 from ecosim.terrain.map_places import in_world_metres
 
 
@@ -35,13 +35,13 @@ def _check_spawn(scenario: Scenario, terrain: Terrain, spawn: Spawn) -> None:
     if kind is not None and spawn.x is None:
         places.suitable(terrain, kind, spawn.area or kind.area)
     elif spawn.area:
-        ground.land_within(terrain, spawn.area)
+        place_checks.land_within(terrain, spawn.area)
     elif spawn.x and spawn.y:
-        ground.require_walkable(terrain, spawn.x, spawn.y)
+        place_checks.require_walkable(terrain, spawn.x, spawn.y)
 
 
 def _warn_if_outside(key: str, terrain: Terrain, area: Sequence[float] | None) -> None:
-    if reason := ground.if_outside(terrain, area):
+    if reason := place_checks.if_outside(terrain, area):
         warn(f"{key}: has no effect{reason}")
 
 
@@ -70,7 +70,7 @@ def check_places(scenario: Scenario, terrain: Terrain) -> None:
                 chosen = ground.chosen_by(terrain, change)
                 if not chosen.any() and index not in tried:
                     raise ScenarioError(
-                        f"no cell meets the conditions of `ground`{ground.if_astray(terrain, change)}"
+                        f"no cell meets the conditions of `ground`{place_checks.if_astray(terrain, change)}"
                     )
                 terrain = ground.with_ground(terrain, *ground.cells_to_change(terrain, change.to, chosen))
             if intervention.spawn:
@@ -96,7 +96,7 @@ def _victims(engine: Engine, kill: Kill, index: int) -> NDArray[np.int64]:
         table = engine.tables[name]
         chosen = table.view(TABLES[name].kind_column) == code if code >= 0 else np.ones(len(table), bool)
         if kill.area:
-            chosen &= ground.within_area(kill.area, table.view("x"), table.view("y"))
+            chosen &= areas.within_area(kill.area, table.view("x"), table.view("y"))
         if name in meeting:
             chosen &= np.isin(np.arange(len(table)), meeting[name])
         found.append(table.view("id")[chosen])
@@ -109,8 +109,8 @@ def _victims(engine: Engine, kill: Kill, index: int) -> NDArray[np.int64]:
 
 def _fly(engine: Engine, flight: Flight, index: int) -> None:
     """With another seed, most orders of a flight may fail. So it warns once for each bee."""
-    if (reason := changes.fly(engine, flight)) and ("fly", str(flight.bee)) not in engine.traps_told:
-        engine.traps_told.add(("fly", str(flight.bee)))
+    if (reason := changes.fly(engine, flight)) and ("fly", str(flight.bee)) not in engine.warnings_given:
+        engine.warnings_given.add(("fly", str(flight.bee)))
         moment = clock.moment_text(engine.scenario, engine.time)
         warn(f"interventions[{index}].fly: has no effect at {moment}, since {reason}")
 

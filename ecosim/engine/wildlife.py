@@ -14,7 +14,7 @@ from ecosim.scenarios import WildlifeScenario
 from ecosim.scenarios.wildlife.founders import Founder, in_groups
 from ecosim.scenarios.wildlife.habits import Outputs, WildPlan
 from ecosim.scenarios.wildlife.species import WildSpecies
-from ecosim.terrain import Terrain, ground
+from ecosim.terrain import Terrain, place_checks
 
 _SEXES = {None: -1, "female": 0, "male": 1}
 
@@ -72,7 +72,7 @@ class NativeHabits:
 def _founder_rows(groups: list[list[Founder]], terrain: Terrain) -> Iterator[tuple[Any, ...]]:
     places = [next((one.place for one in group if one.place), None) for group in groups]
     if given := [place for place in places if place]:
-        ground.require_walkable(terrain, *zip(*given, strict=True))
+        place_checks.require_walkable(terrain, *zip(*given, strict=True))
     for group, place in zip(groups, places, strict=True):
         for index, one in enumerate(group):
             age = math.nan if one.age is None else one.age

@@ -123,16 +123,12 @@ def _best_surpluses(one: _Species) -> NDArray[np.float64] | None:
     return np.asarray(np.maximum(*np.split(one.values(months + hungry), 2)))
 
 
-def _parameters(one: _Species) -> range:
-    return range(lib.ES_CLOCK_INPUTS, lib.ES_CLOCK_INPUTS + len(one.scenario.parameters))
-
-
 def _is_steady(one: _Species, nodes: list[int]) -> bool:
-    return all(op != "input" or detail in _parameters(one) for op, detail in one.reads(nodes))
+    return all(op != "input" or detail in one.plan.parameter_inputs for op, detail in one.reads(nodes))
 
 
 def _is_foreseeable(one: _Species, node: int) -> bool:
-    known = (*_parameters(one), lib.ES_INPUT_DAY_OF_YEAR, lib.ES_INPUT_MONTH_DAY)
+    known = (*one.plan.parameter_inputs, lib.ES_INPUT_DAY_OF_YEAR, lib.ES_INPUT_MONTH_DAY)
     return not any(
         op in ("raster", "gradient", "other", "random") or (op == "input" and detail not in known)
         for op, detail in one.reads([node])

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ecosim._base._native import lib
 from ecosim._base.errors import suggest, warn
 from ecosim.scenarios.genomes import genomes_of
 from ecosim.scenarios.idle_keys import overruled_keys, switched_off_keys
@@ -53,7 +52,9 @@ def _idle_parameters(scenario: Scenario, changes: dict[str, Any]) -> Iterator[tu
         return
     plan = plan_of(scenario)
     read = {detail for op, _, detail in plan.graph.nodes if op == "input"}
-    used = [name for index, name in enumerate(scenario.parameters, lib.ES_CLOCK_INPUTS) if index in read]
+    used = [
+        name for index, name in enumerate(scenario.parameters, plan.parameter_inputs.start) if index in read
+    ]
     used += [name for one in scenario.interventions for name in one.named_parameters().values()]
     for name in (name for name in given if name not in used):
         yield f"parameters.{name}", "no formula uses it" + (f"; {suggest(name, used)}" if used else "")

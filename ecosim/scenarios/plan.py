@@ -38,7 +38,7 @@ class PlannedLayer:
     decay: Formula | None = None
     changes: bool = False
     """Whether it can change during a run."""
-    restless: bool = False
+    changes_each_step: bool = False
     """Whether it can change in every step."""
 
 
@@ -64,6 +64,11 @@ class Plan:
         }
         self.series = {name: self._series(f"series.{name}", one) for name, one in scenario.series.items()}
 
+    @property
+    def parameter_inputs(self) -> range:
+        """The numbers of the inputs that are parameters. The clock's come before, and the drivers after."""
+        return range(lib.ES_CLOCK_INPUTS, lib.ES_CLOCK_INPUTS + len(self._scenario.parameters))
+
     def _now(self) -> int:
         """A hair past the time, so that a value which starts at a step's end is not missed by rounding."""
         return self.graph.node(
@@ -87,7 +92,7 @@ class Plan:
 
     def _check_order_of_drivers(self) -> None:
         """One that is written later would be read as 0 at first, which only its `start` shows to be meant."""
-        g, first = self.graph, lib.ES_CLOCK_INPUTS + len(self._scenario.parameters)
+        g, first = self.graph, self.parameter_inputs.stop
         drivers = list(enumerate(self._scenario.drivers.items(), start=first))
         for place, formula in enumerate(self.drivers.values()):
             read = {g.nodes[n].detail for n in g.reach([formula.node]) if g.nodes[n].op == "input"}
@@ -101,7 +106,7 @@ class Plan:
     def _read_layer(self, name: str, cell: int) -> Value:
         """A formula that changes in every step is computed where it is read, and not for the whole map."""
         planned, layer = self._layer(name), self._scenario.layers[name]
-        if planned.kind == lib.ES_LAYER_FORMULA and planned.restless:
+        if planned.kind == lib.ES_LAYER_FORMULA and planned.changes_each_step:
             return Value(self.graph.substitute(planned.formula.node, self.graph.node("row"), cell))
         node = self.graph.node("raster", cell, detail=lib.ES_TERRAIN_RASTERS + planned.number)
         has_numbers = layer.source is not None and not layer.classes
@@ -138,20 +143,19 @@ class Plan:
                 if layer.decay is None
                 else check(g, self._vocabulary.of_world(), f"{key}.decay", layer.decay, RATE)
             )
-            return PlannedLayer(0, lib.ES_LAYER_STOCK, formula, decay, changes=True, restless=True)
-        changes, restless = map(any, zip((False, False), *self._changes_of(formula.node), strict=True))
+            return PlannedLayer(0, lib.ES_LAYER_STOCK, formula, decay, changes=True, changes_each_step=True)
+        changes, each_step = map(any, zip((False, False), *self._changes_of(formula.node), strict=True))
         kind = lib.ES_LAYER_FORMULA if part == "value" else lib.ES_LAYER_DISTANCE
-        return PlannedLayer(0, kind, formula, changes=changes, restless=restless)
+        return PlannedLayer(0, kind, formula, changes=changes, changes_each_step=each_step)
 
     def _changes_of(self, root: int) -> Iterator[tuple[bool, bool]]:
         """For each input and raster that a node reads: whether it can change, and whether in every step."""
-        parameters = range(lib.ES_CLOCK_INPUTS, lib.ES_CLOCK_INPUTS + len(self._scenario.parameters))
         layers = {lib.ES_TERRAIN_RASTERS + layer.number: layer for layer in self.layers.values()}
         for op, _, detail in (self.graph.nodes[number] for number in self.graph.reach([root])):
             if op == "input":
-                yield True, detail not in parameters and detail != lib.ES_INPUT_MONTH_DAY
+                yield True, detail not in self.parameter_inputs and detail != lib.ES_INPUT_MONTH_DAY
             elif op == "raster" and detail in layers:
-                yield layers[detail].changes, layers[detail].restless
+                yield layers[detail].changes, layers[detail].changes_each_step
             elif op == "raster":
                 yield detail == lib.ES_RASTER_GROUND, False
 

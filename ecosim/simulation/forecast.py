@@ -4,7 +4,6 @@ import math
 import resource
 import shutil
 import sys
-import warnings
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ecosim._base import machine
+from ecosim._base.errors import warn
 from ecosim.engine.engine import Engine
 from ecosim.scenarios import Scenario, clock
 from ecosim.simulation.recorder import Recorder
@@ -115,10 +115,6 @@ def announce(
     need += " by its end if the populations stay as they are, and more as they grow"
     if shortage := _shortage(size + (_GROWTH - 1) * (sizes.total() - sizes["layers"]), path):
         elsewhere = "write it elsewhere" if path else "write it to a file with out="
-        warnings.warn(
-            f"{need}, but {shortage}; {elsewhere}, or {remedy}",
-            RuntimeWarning,
-            stacklevel=5 if path is None else 6,
-        )
+        warn(f"{need}, but {shortage}; {elsewhere}, or {remedy}", RuntimeWarning)
     elif size >= LARGE and not quiet:
         print(f"note: {need}; for less, {remedy}", file=sys.stderr)

@@ -146,7 +146,7 @@ def _progress_unit(scenario: Scenario, steps: int) -> tuple[str, float]:
 
 
 @dataclass
-class Job:
+class ReadyRun:
     """A recording that is ready for its steps."""
 
     engine: Engine

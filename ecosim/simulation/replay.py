@@ -21,8 +21,8 @@ from ecosim.storage.record import Record
 
 def _span(run: Run, start: Instant | None, stop: Instant | None) -> tuple[int, int]:
     dt, (first, last) = run.scenario.dt, recording_of(run).planned_steps
-    if run.status != "complete" and (witness := rerun.last_witness(run, last)):
-        last = witness[2]
+    if run.status != "complete" and (sample := rerun.last_sample(run, last)):
+        last = sample.step
     begin, end = (
         usual if given is None else round(clock.moment(run.scenario, name, given, high=1e12) / dt)
         for name, given, usual in (("start", start, first), ("stop", stop, last))
@@ -63,6 +63,6 @@ def replay(
     with simulation_of(context) as sim:
         again = Hooks(listed, run.scenario, sim)
         rerun.catch_up(context.engine, run, again, begin)
-        if listed and (witness := rerun.last_witness(run, end)) and witness[2] > begin:
-            _scout(context, run, listed, witness[2])
+        if listed and (sample := rerun.last_sample(run, end)) and sample.step > begin:
+            _scout(context, run, listed, sample.step)
         return runner.run(context, replace(order, hooks=again))

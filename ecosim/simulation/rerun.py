@@ -1,5 +1,7 @@
 """Taking an engine through a recorded run's steps again, and making sure that it is the same run."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ecosim._base._native import lib
@@ -34,14 +36,22 @@ def first_state(run: Run) -> Engine:
         return checkpoints.read_state(recording_of(run).store, "start", run.terrain).revive()
 
 
-def last_witness(run: Run, step: int) -> tuple[str, int, int] | None:
-    """The group, index and step of the run's last frame, or else count, up to a step."""
+class Sample(NamedTuple):
+    """A frame or a count of a run, against which a second pass can be checked."""
+
+    group: str
+    row: int
+    step: int
+
+
+def last_sample(run: Run, step: int) -> Sample | None:
+    """The run's last frame, or else count, up to a step."""
     store = recording_of(run).store
     for group in ("frames", "counts"):
         if store.columns(group):
             steps = np.rint(store.read(f"{group}/time") / run.scenario.dt)
             if (index := int(np.searchsorted(steps, step, side="right")) - 1) >= 0:
-                return group, index, int(steps[index])
+                return Sample(group, index, int(steps[index]))
     return None
 
 
@@ -67,8 +77,8 @@ def _same_counts(engine: Engine, run: Run, index: int) -> bool:
     return bool(same)
 
 
-def _check_against(engine: Engine, run: Run, group: str, index: int) -> None:
-    if not (_same_counts if group == "counts" else _same_frame)(engine, run, index):
+def _check_against(engine: Engine, run: Run, sample: Sample) -> None:
+    if not (_same_counts if sample.group == "counts" else _same_frame)(engine, run, sample.row):
         moment = clock.moment_text(engine.scenario, engine.time)
         raise StateError(
             f"at {moment} this run's records differ from what its hooks"
@@ -91,10 +101,10 @@ def _go_to(engine: Engine, hooks: Hooks, step: int) -> None:
 
 def catch_up(engine: Engine, run: Run, hooks: Hooks, step: int) -> None:
     """Step from the run's start to `step`, and make sure on the way that it is the same run."""
-    witness = last_witness(run, step)
-    if witness and run.status.startswith("stopped") and witness == last_witness(run, lib.ES_MAX_STEPS):
-        step = witness[2]
-    if witness:
-        _go_to(engine, hooks, witness[2])
-        _check_against(engine, run, *witness[:2])
+    sample = last_sample(run, step)
+    if sample and run.status.startswith("stopped") and sample == last_sample(run, lib.ES_MAX_STEPS):
+        step = sample.step
+    if sample:
+        _go_to(engine, hooks, sample.step)
+        _check_against(engine, run, sample)
     _go_to(engine, hooks, step)

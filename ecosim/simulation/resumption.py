@@ -15,7 +15,7 @@ from ecosim.scenarios.interventions import flatten
 from ecosim.scenarios.model import orders
 from ecosim.simulation import forecast, rerun
 from ecosim.simulation.context import Context
-from ecosim.simulation.job import Checkpointer, Job, Order, checkpoint_path, run_fingerprint
+from ecosim.simulation.job import Checkpointer, Order, ReadyRun, checkpoint_path, run_fingerprint
 from ecosim.simulation.recorder import Recorder
 from ecosim.storage import checkpoints, recovery
 from ecosim.storage.file_sink import FileSink
@@ -24,7 +24,7 @@ from ecosim.storage.record import resolved
 from ecosim.storage.store import COMPLETE, copy_store
 
 
-def begin(engine: Engine, order: Order, claim: Claim, stack: ExitStack) -> Job:
+def begin(engine: Engine, order: Order, claim: Claim, stack: ExitStack) -> ReadyRun:
     path = claim.path
     last_step = order.last_step(engine.scenario, engine.steps)
     recorder = stack.enter_context(Recorder(engine, order.record))
@@ -33,7 +33,7 @@ def begin(engine: Engine, order: Order, claim: Claim, stack: ExitStack) -> Job:
     root = recorder.begin(sink, order.hooks, last_step)
     recorder.drain()
     checkpoint_path(path).unlink(missing_ok=True)  # that of the run which this one replaces
-    return Job(
+    return ReadyRun(
         engine, order, last_step, recorder, sink, Checkpointer(engine, sink, root, order.checkpoint_every)
     )
 
@@ -99,7 +99,7 @@ def has_ended(run: Run) -> bool:
     return run.status == COMPLETE or run.status.startswith("stopped")
 
 
-def resume(context: Context, order: Order, claim: Claim, stack: ExitStack) -> Job | None:
+def resume(context: Context, order: Order, claim: Claim, stack: ExitStack) -> ReadyRun | None:
     """Bring the simulation and the file back to the last checkpoint. None if nothing is left to record."""
     engine, path = context.engine, claim.path
     with Run(store := FileStore(path)) as run:
@@ -150,4 +150,4 @@ def resume(context: Context, order: Order, claim: Claim, stack: ExitStack) -> Jo
         recorder.follow(sink, store, lengths)
         sink.sync()
         checkpointer = Checkpointer(engine, sink, recording_of(run).attributes, order.checkpoint_every)
-    return Job(engine, order, last_step, recorder, sink, checkpointer)
+    return ReadyRun(engine, order, last_step, recorder, sink, checkpointer)

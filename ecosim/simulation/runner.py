@@ -11,22 +11,22 @@ from ecosim.engine.engine import Engine
 from ecosim.runs.run import Run, open_run
 from ecosim.simulation import forecast
 from ecosim.simulation.context import Context
-from ecosim.simulation.job import Job, Order, checkpoint_path
+from ecosim.simulation.job import Order, ReadyRun, checkpoint_path
 from ecosim.simulation.recorder import Recorder
 from ecosim.storage.compression import compress
 from ecosim.storage.disk import sole_writer
 from ecosim.storage.store import MemoryStore
 
 
-def _in_memory(engine: Engine, order: Order, stack: ExitStack) -> Job:
+def _in_memory(engine: Engine, order: Order, stack: ExitStack) -> ReadyRun:
     last_step = order.last_step(engine.scenario, engine.steps)
     recorder, sink = stack.enter_context(Recorder(engine, order.record)), MemoryStore()
     forecast.announce(engine, recorder, last_step, None, quiet=order.progress is False)
     recorder.begin(sink, order.hooks, last_step)
-    return Job(engine, order, last_step, recorder, sink)
+    return ReadyRun(engine, order, last_step, recorder, sink)
 
 
-def _to_file(context: Context, order: Order, claim: Claim, stack: ExitStack) -> Job | None:
+def _to_file(context: Context, order: Order, claim: Claim, stack: ExitStack) -> ReadyRun | None:
     from ecosim.simulation import resumption  # it brings h5py
 
     if order.resume and claim.path.exists():

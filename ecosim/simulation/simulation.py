@@ -327,7 +327,7 @@ class Simulation:
     def fork(self, *, seed: int | None = None, threads: int | None = None) -> Self:
         """A copy with the same future or, with a new `seed`, another future from the same state."""
         engine = State.of(self._engine).revive(checked_seed(seed))
-        engine.traps_told = set(self._engine.traps_told)
+        engine.warnings_given = set(self._engine.warnings_given)
         return self._of(engine, self._context.threads if threads is None else threads)
 
     def __copy__(self) -> Self:

@@ -158,14 +158,14 @@ class Dask(Engine):
     """Any Dask client. The cluster stays the caller's."""
 
     _LEAST_ROOM = 200  # enough waiting work for an adaptive cluster to grow
-    _RECOUNT_EVERY, _PATIENCE = 5.0, 60.0  # wall-clock seconds
+    _RECOUNT_EVERY, _WARN_AFTER = 5.0, 60.0  # wall-clock seconds
 
     def __init__(self, job: Job, client: Any) -> None:
         self._client, self._token = client, secrets.token_hex(8)
         # A task's result can be made again when the workers that hold it die; scattered data cannot.
         self._packed = client.submit(_held, pickle.dumps(job), pure=False)
         self._threads, self._counted = 0, -self._RECOUNT_EVERY
-        self._had_workers, self._warn_at = False, time.monotonic() + self._PATIENCE
+        self._had_workers, self._warn_at = False, time.monotonic() + self._WARN_AFTER
 
     @staticmethod
     def check(client: Any) -> None:
@@ -183,7 +183,7 @@ class Dask(Engine):
         """Dask cannot tell queued jobs from jobs that will never come, so without workers this only warns."""
         self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         if self._threads:
-            self._had_workers, self._warn_at = True, self._counted + self._PATIENCE
+            self._had_workers, self._warn_at = True, self._counted + self._WARN_AFTER
         elif self._counted >= self._warn_at:
             self._warn_at = math.inf
             warn(_NO_WORKERS_LEFT if self._had_workers else _NO_WORKERS_YET, RuntimeWarning)

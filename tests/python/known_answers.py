@@ -42,11 +42,6 @@ def advance(sim, seconds):
     sim.step(round(seconds / sim.scenario.dt))
 
 
-def by_id(sim, *names):
-    order = np.argsort(sim.animals["id"])
-    return np.array([sim.animals[name][order] for name in names], float).squeeze()
-
-
 def ratio(parts, wholes):
     """The ratio of two sums over independent units, and its standard error."""
     parts, wholes = np.broadcast_arrays(np.asarray(parts, float), np.asarray(wholes, float))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from checkout import ROOT
 
 import ecosim
 
-ROOT = Path(__file__).parents[2]
 COLUMNS = {
     "infected": {"dtype": "bool"},
     "resistance": {"heritable": True, "values": [0.2, 0.6], "range": [0, 1], "mutation_rate": 0.5},

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 import xarray as xr
+from checkout import ROOT
 
 import ecosim
 
-ROOT = Path(__file__).parents[2]
 SMALL = ecosim.scenario("testing-ground").replace({"duration": 40})
 GRID = {"food.bushes.count": [1, 8], "species.wolf.count": [0, 2, 4]}
 LOOPBACK = "127.0.0.1"

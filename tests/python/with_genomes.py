@@ -42,6 +42,6 @@ def run_of(scenario, *, seed=1, seconds=None, **record):
     return sim.run(seconds=seconds, record=ecosim.Record(**LEAN | record), progress=False)
 
 
-def by_id(sim, species="rabbit"):
+def genotypes_by_id(sim, species="rabbit"):
     """Its genotypes, in the order of the animals' ids."""
     return sim.genotypes(species)[np.argsort(sim.animals["id"][sim.animals.is_("species", species)])]

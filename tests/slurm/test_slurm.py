@@ -4,10 +4,11 @@ import os
 import subprocess
 import time
 
+from checkout import ROOT
 from dask_jobqueue import SLURMCluster
 from distributed import Client
 from fit_tools import DYING, small_fit
-from sweep_tools import GRID, LOOPBACK, ROOT, assert_same, row_count, small_sweep, start_command, wait_for
+from sweep_tools import GRID, LOOPBACK, assert_same, row_count, small_sweep, start_command, wait_for
 
 import ecosim
 

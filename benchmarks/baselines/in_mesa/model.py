@@ -48,7 +48,7 @@ class Ecosystem(mesa.Model):
         self.animal_steps += len(animals)
         animals.do("decide")  # all sense the state that the last step left
         animals.do("move")
-        animals.shuffle_do("attack")  # the shuffle is the lot that settles a contest
+        animals.shuffle_do("attack")  # the shuffle settles each contest
         animals.shuffle_do("touch")
         animals.do("live")
         self.now += 1

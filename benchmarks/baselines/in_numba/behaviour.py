@@ -26,7 +26,7 @@ def decide_all(w: World) -> None:
     for row in range(w.n.animals):
         i = index(row)
         x, y = np.float64(w.real[c.X, i]), np.float64(w.real[c.Y, i])
-        if w.real[c.SHORE_LEEWAY, i] < 0:
+        if w.real[c.SHORE_CLEARANCE_LEFT, i] < 0:
             remember(w, i, x, y)
         if not flee(w, i, x, y):
             decide(w, i, x, y)
@@ -119,14 +119,14 @@ def remember(w: World, i: int, x: float, y: float) -> None:
     """Store the nearest shore in view if it is new, and work out how far it can go before one can be."""
     vision, spacing = np.float64(w.real[c.VISION, i]), w.n.memory_spacing
     spare = spacing - math.sqrt(closest_memory(w, i, x, y)[1])  # all within this lies near a memory
-    leeway = max(shore_distance(w, x, y), spare) - vision
-    if leeway <= 0:
+    clearance = max(shore_distance(w, x, y), spare) - vision
+    if clearance <= 0:
         shore_x, shore_y = nearest_shore(w.n, w.land, x, y, vision + LOOK_AHEAD, False)
         distance = math.sqrt((shore_x - x) ** 2 + (shore_y - y) ** 2)
-        leeway = LOOK_AHEAD if math.isnan(distance) else max(distance - vision, (spare - distance) / 2)
+        clearance = LOOK_AHEAD if math.isnan(distance) else max(distance - vision, (spare - distance) / 2)
         if distance <= vision and closest_memory(w, i, shore_x, shore_y)[1] > spacing**2:
             store(w, i, shore_x, shore_y)
-    w.real[c.SHORE_LEEWAY, i] = max(leeway, 0.0)
+    w.real[c.SHORE_CLEARANCE_LEFT, i] = max(clearance, 0.0)
 
 
 @inlined
@@ -218,7 +218,7 @@ def plan_route(w: World, i: int, x: float, y: float) -> bool:
 def forget(w: World, i: int, slot: int) -> None:
     for later in range(slot, len(w.real)):
         w.real[later, i] = w.real[later + 2, i] if later + 2 < len(w.real) else np.nan
-    w.real[c.SHORE_LEEWAY, i] = -1
+    w.real[c.SHORE_CLEARANCE_LEFT, i] = -1
 
 
 @inlined

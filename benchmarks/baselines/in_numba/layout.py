@@ -29,8 +29,8 @@ HUNGER_RATE, HUNGER_THRESHOLD, THIRST_RATE, THIRST_THRESHOLD, VISION, SPEED, GES
 )
 RECOVERY, EXERTION = GENE + GENES, GENE + GENES + 1  # stamina a second
 # Metres that it can move before it must test the ground, and before a shore can be worth storing.
-LEEWAY, SHORE_LEEWAY = EXERTION + 1, EXERTION + 2
-SIRE_GENE = SHORE_LEEWAY + 1
+CLEARANCE_LEFT, SHORE_CLEARANCE_LEFT = EXERTION + 1, EXERTION + 2
+SIRE_GENE = SHORE_CLEARANCE_LEFT + 1
 MEMORY = SIRE_GENE + GENES  # x, y, x, y, ..., newest first; NaN where unused
 
 # Columns of `small`, then of `whole`.

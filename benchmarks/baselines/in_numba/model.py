@@ -202,7 +202,7 @@ def _animals(
         "bout",
     ):
         real[getattr(c, name.upper())] = a[name]
-    real[c.LEEWAY] = real[c.SHORE_LEEWAY] = -1
+    real[c.CLEARANCE_LEFT] = real[c.SHORE_CLEARANCE_LEFT] = -1
     real[c.VX], real[c.VY] = a["heading_x"] * a["pace"], a["heading_y"] * a["pace"]
     for first, name in ((c.GENE, "genes"), (c.SIRE_GENE, "sire_genes"), (c.MEMORY, "water_memory")):
         real[first : first + a[name].shape[1]] = a[name].T

@@ -98,11 +98,11 @@ def move_all(w: World) -> None:
     dt, real, count, strides = np.float32(w.n.dt), w.real, w.n.animals, w.spare
     for i in range(count):
         strides[i] = np.sqrt(real[c.VX, i] * real[c.VX, i] + real[c.VY, i] * real[c.VY, i]) * dt
-    for column in (c.LEEWAY, c.SHORE_LEEWAY):
+    for column in (c.CLEARANCE_LEFT, c.SHORE_CLEARANCE_LEFT):
         for i in range(count):
             real[column, i] -= strides[i]
     for i in range(count):
-        if real[c.LEEWAY, i] < 0:
+        if real[c.CLEARANCE_LEFT, i] < 0:
             test_ground(w, index(i), real[c.X, i] + real[c.VX, i] * dt, real[c.Y, i] + real[c.VY, i] * dt)
     for axis in range(2):
         for i in range(count):
@@ -117,7 +117,7 @@ def test_ground(w: World, i: int, x: float, y: float) -> None:
     """The line was clear, but rounding can clip a corner, and a stride can outrun the look ahead."""
     if is_walkable(w.n, w.land.ground, x, y):
         clearance = w.land.ground[index(y * w.n.per_cell), index(x * w.n.per_cell), c.CLEARANCE] - 1.0
-        w.real[c.LEEWAY, i] = 0.9 * clearance  # the rest is for rounding
+        w.real[c.CLEARANCE_LEFT, i] = 0.9 * clearance  # the rest is for rounding
     else:
         w.real[c.VX, i], w.real[c.VY, i], w.spare[i], w.small[c.AIM, i] = 0.0, 0.0, 0.0, c.NO_AIM
 
@@ -136,7 +136,7 @@ def queue_contacts(w: World) -> int:
 
 @kernel
 def settle_contacts(w: World, queued: int) -> None:
-    """Only those that may compete are shuffled: that is the lot."""
+    """Only those that may compete are shuffled, which settles each contest."""
     rivals = 0
     for at in range(queued):
         i = index(w.queue[at])
@@ -311,7 +311,7 @@ def give_birth(w: World, mother: int) -> None:
             real[c.GENE + gene, child] = real[c.SIRE_GENE + gene, mother]
     for slot in range(c.MEMORY, len(real)):
         real[slot, child] = np.nan
-    real[c.SHORE_LEEWAY, child] = -1
+    real[c.SHORE_CLEARANCE_LEFT, child] = -1
     express_genes(n, kind, real, child)
     nursing, angle = n.pregnancy_factor * real[c.GESTATION, mother], uniform(n, 0.0, 2 * math.pi)
     real[c.HUNGER, child] = max(0.0, FATAL_NEED - nursing * real[c.METABOLISM, mother])

@@ -162,11 +162,10 @@ class WildPlan(Plan):
 
     def _is_fixed_in_a_step(self, body: Outputs) -> bool:
         """Whether mass, need and store read nothing that can change within a step, and draw no chance."""
-        parameters = range(lib.ES_CLOCK_INPUTS, lib.ES_CLOCK_INPUTS + len(self._scenario.parameters))
         nodes = (self.graph.nodes[number] for number in self.graph.reach(formula.node for formula in body))
         return not any(
             op in ("random", "raster", "gradient", "other")
-            or (op == "input" and detail not in parameters)
+            or (op == "input" and detail not in self.parameter_inputs)
             or (op == "column" and detail not in _FIXED_IN_A_STEP)
             for op, _, detail in nodes
         )

@@ -30,6 +30,7 @@ def test_a_sound_installation_passes(doctor):
     assert (status, errors) == (0, "")
     assert findings["results"] == f"right (digest {self_checks.DIGESTS[ecosim.model_version]})"
     assert findings["picture"] == "like the reference"
+    assert re.search(r"thesis model version \d+, wildlife model version \d+", findings["ecosim"])
 
 
 def test_the_pinned_simulation_uses_its_threads_and_most_rules():

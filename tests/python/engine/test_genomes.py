@@ -6,7 +6,7 @@ from dataclasses import replace
 import h5py
 import numpy as np
 import pytest
-from with_genomes import EVERYTHING, GENOME, LEAN, by_id, pen, run_of
+from with_genomes import EVERYTHING, GENOME, LEAN, genotypes_by_id, pen, run_of
 
 import ecosim
 from ecosim.engine.state import State
@@ -61,7 +61,7 @@ def test_copies_have_the_same_future_though_their_genomes_lie_elsewhere(tmp_path
     for one in (sim, other, *copies):
         one.step(150)
     assert {one.digest() for one in copies} == {sim.digest()} != {other.digest()}
-    assert all((by_id(one) == by_id(sim)).all() for one in copies)
+    assert all((genotypes_by_id(one) == genotypes_by_id(sim)).all() for one in copies)
 
 
 def with_alleles(sim, name, change):
@@ -112,7 +112,7 @@ def test_a_resumed_run_has_the_genotypes_and_the_genealogy_of_an_unbroken_one(tm
         assert len(ecosim.analysis.heterozygosity(resumed)) == 6
         for time in range(0, 26, 5):
             assert resumed.genotypes(time=time).identical(whole.genotypes(time=time))
-        assert (resumed.genotypes() == by_id(sim)).all()
+        assert (resumed.genotypes() == genotypes_by_id(sim)).all()
         assert resumed.to_tskit().equals(whole.to_tskit(), ignore_provenance=True)
 
 

@@ -3,11 +3,11 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from checkout import ROOT
 
-RULES = Path(__file__).parents[3] / "cmake/arithmetic.cmake"
+RULES = ROOT / "cmake/arithmetic.cmake"
 PROJECT = f"""
 cmake_minimum_required(VERSION 3.20)
 project(sample C)

@@ -129,7 +129,7 @@ def test_a_step_from_the_cores_state_does_the_same_to_each_animal(model):
             matched += list(KDTree(without_chance(twin.bodies())).query(expected)[0] < 0.03)
             states += list(sim.animals["state"])
     shares = {state.name: np.mean(np.array(matched)[np.array(states) == state]) for state in State}
-    assert {name: share for name, share in shares.items() if share < 0.95} == {}  # their lots differ
+    assert {name: share for name, share in shares.items() if share < 0.95} == {}  # their draws differ
 
 
 @each_baseline

@@ -2,14 +2,13 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import examples
 import pytest
+from checkout import ROOT
 
 from scripts import reference
 
-ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

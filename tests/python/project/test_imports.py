@@ -4,12 +4,10 @@ import graphlib
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
 import grimp
 import pytest
-
-ROOT = Path(__file__).parents[3]
+from checkout import ROOT
 
 
 def test_no_circle_of_modules_passes_through_a_packages_own_file():

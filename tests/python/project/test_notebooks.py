@@ -1,9 +1,10 @@
 """`make docs` runs the notebooks. These tests are of how they are stored."""
 
 import json
-from pathlib import Path
 
-NOTEBOOKS = sorted((Path(__file__).parents[3] / "notebooks").glob("*.ipynb"))
+from checkout import ROOT
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
 def test_notebooks_are_stored_without_outputs():

@@ -8,11 +8,12 @@ from pathlib import Path
 import examples
 import pandas as pd
 import pytest
+from checkout import ROOT
 
 import ecosim
 from ecosim import analysis
 
-PAGE = Path(__file__).parents[3] / "docs" / "r.md"
+PAGE = ROOT / "docs" / "r.md"
 PACKAGES = 'c("hdf5r", "jsonlite", "ncdf4", "sf", "stars")'
 NO_PACKAGES = 3
 BEFORE = f"if (length(find.package({PACKAGES}, quiet = TRUE)) < 5) quit(status = {NO_PACKAGES})"

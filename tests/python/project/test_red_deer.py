@@ -1,6 +1,5 @@
-from pathlib import Path
-
 import pytest
+from checkout import ROOT
 
 from scripts import red_deer
 
@@ -14,5 +13,5 @@ def test_the_fitted_deer_walks_like_the_real_one_and_needs_a_home_to_stay(real_r
     assert real[["Mean step, m", "Median step, m", "Fixes in forest, %"]].round().tolist() == [365, 174, 32]
     assert homing["Mean step, m"] == pytest.approx(365, rel=0.1)
     assert real["95 % polygon, km²"] < homing["95 % polygon, km²"] < free["95 % polygon, km²"] / 1.5
-    page = (Path(__file__).parents[3] / "docs" / "movement.md").read_text()
+    page = (ROOT / "docs" / "movement.md").read_text()
     assert f"{fits['Forest and home'].estimates.loc[red_deer.FOREST, 'estimate']:.2f} * (cover" in page

@@ -3,11 +3,9 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
-
-ROOT = Path(__file__).parents[3]
+from checkout import ROOT
 
 INTERRUPTED = """
 import signal, subprocess, sys, pytest

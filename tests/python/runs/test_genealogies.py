@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import pysam
 import pytest
-from with_genomes import EVERYTHING, LEAN, by_id, pen, run_of
+from with_genomes import EVERYTHING, LEAN, genotypes_by_id, pen, run_of
 
 import ecosim
 from ecosim import analysis
@@ -67,7 +67,7 @@ def test_a_run_from_a_checkpoint_has_its_roots_there_and_in_the_fathers_of_the_u
         fathers = run.pedigree.query("died != died")["father"]
         assert fathers.isin(sires[::2]).any()
         assert fathers.isin(sires[1::2]).any()
-        assert (genotypes_of(run.to_tskit()) == by_id(sim)).all()
+        assert (genotypes_of(run.to_tskit()) == genotypes_by_id(sim)).all()
 
 
 def test_a_genealogy_that_would_be_wrong_is_refused(run, tmp_path):

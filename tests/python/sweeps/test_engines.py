@@ -167,7 +167,7 @@ def test_a_sweep_says_when_dask_has_no_workers_left_and_goes_on_with_new_ones(tm
         while not (tmp_path / "go").exists():
             time.sleep(0.05)
 
-    monkeypatch.setattr("ecosim.sweeps.engines.Dask._PATIENCE", 0.5)
+    monkeypatch.setattr("ecosim.sweeps.engines.Dask._WARN_AFTER", 0.5)
     monkeypatch.setattr("ecosim.sweeps.engines.Dask._RECOUNT_EVERY", 0.1)
     with one_process_cluster() as cluster, Client(cluster) as client, ThreadPoolExecutor() as pool:
         with pytest.warns(RuntimeWarning, match="no workers left") as heard:  # noqa: PT031

@@ -6,7 +6,8 @@ from importlib.util import find_spec
 
 import pydantic
 import pytest
-from sweep_tools import ROOT, small_sweep
+from checkout import ROOT
+from sweep_tools import small_sweep
 
 import ecosim
 from ecosim.sweeps.fingerprint import fingerprint

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from with_genomes import EVERYTHING, LEAN, by_id, run_of
+from with_genomes import EVERYTHING, LEAN, genotypes_by_id, run_of
 
 import ecosim
 from ecosim import analysis
@@ -70,7 +70,7 @@ def test_threads_and_copies_change_no_bit():
         sim.step(80 - sim.steps)
     assert one.totals()["births"] > 500
     assert one.digest() == two.digest() == copy.digest()
-    assert (by_id(one, "moose") == by_id(copy, "moose")).all()
+    assert (genotypes_by_id(one, "moose") == genotypes_by_id(copy, "moose")).all()
 
 
 def test_formulas_read_a_trait_from_the_start_and_select_on_it():

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from known_answers import DAY, advance, at_steps, by_id, expect, expect_law, founders, place, share, start
+from formula_tools import by_id
+from known_answers import DAY, advance, at_steps, expect, expect_law, founders, place, share, start
 from scipy import integrate, stats
 from worlds import BLOCKED, WATER
 
@@ -14,7 +15,8 @@ DAILY = {"interval": "1 day"}
 
 def fixes(sim, days, *names):
     """Columns once a day, indexed [column, day, animal]."""
-    return np.stack([advance(sim, DAY) or by_id(sim, *names) for _ in range(days)], axis=1)
+    daily = [advance(sim, DAY) or [by_id(sim, name) for name in names] for _ in range(days)]
+    return np.stack([np.array(day, float).squeeze() for day in daily], axis=1)
 
 
 def walkers(dt, count, side, **movement):

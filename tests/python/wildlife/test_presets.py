@@ -1,18 +1,18 @@
 """Short runs of the presets. docs/populations.md has their figures over many seeds."""
 
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from checkout import ROOT
 
 import ecosim
 from ecosim import analysis
 from ecosim.sweeps.sweep_file import read_sweep_file
 from scripts import preset_figures
 
-EXAMPLES = Path(__file__).parents[3] / "docs" / "examples"
+EXAMPLES = ROOT / "docs" / "examples"
 SURVIVAL = [0.9, 0.96, 0.96, 0.96, 0.95, 0.94, 0.97, 0.98, 0.94, 0.94, 0.88, 0.82, 0.84, 0.76, 0.64]
 DAUGHTERS = [0, 0, 0.09, 0.2, 0.24, 0.21, 0.21, 0.22, 0.22, 0.22, 0.21, 0.23, 0.25, 0.19, 0.14]
 
