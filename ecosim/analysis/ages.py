@@ -24,7 +24,7 @@ def age_index(run: "Run", starts: NDArray[np.float64]) -> "pd.Index[Any]":
 
 
 def _counted(run: "Run", ages: list[NDArray[np.int64]], classes: Classes) -> pd.DataFrame:
-    """A row a class, and a column for each array of ages."""
+    """A row for each class, and a column for each array of ages."""
     warn_of_edited_ages(run)
     dt = run.scenario.dt
     starts = class_starts(run.scenario, classes, dt * max(int(some.max(initial=0)) for some in ages))
@@ -50,9 +50,9 @@ def age_pyramid(
 def age_structure(
     run: "Run", species: str, *, times: ArrayLike | None = None, classes: Classes = None
 ) -> pd.DataFrame:
-    """The living of each class of age through time: a row a time, and a column a class.
+    """The number of living animals, with a row for each time and a column for each class of age.
 
-    By default there are up to 401 even times. The classes are as for `age_pyramid`.
+    By default there are up to 401 evenly spaced times. The classes are as for `age_pyramid`.
     """
     lives, dt = Lives.of(run, members(run, species)), run.scenario.dt
     if times is None:

@@ -12,7 +12,7 @@ from ecosim.sweeps.plan import derived_seed
 def observe_tracks(
     tracks: pd.DataFrame, *, seed: int, fix_rate: float = 1, position_error: Quantity = 0
 ) -> pd.DataFrame:
-    """True tracks, such as `tracks_of(run)`, with the errors of collars.
+    """Add the errors of GPS collars to true tracks, such as `tracks_of(run)`.
 
     Each fix succeeds with the chance `fix_rate`, and is off by a normal error with the SD `position_error`
     (m) in each of x and y. Steps are measured anew, and a missed fix ends a burst. Within a `measure`, pass

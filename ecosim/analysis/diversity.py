@@ -52,10 +52,12 @@ def _diversity(frequencies: NDArray[Any], animals: int) -> float:
 
 
 def heterozygosity(run: "Run", species: str | None = None, *, loci: str = "neutral") -> pd.DataFrame:
-    """At each time of `Record.genotypes`: animals, and their observed and expected heterozygosity.
+    """The observed and expected heterozygosity, with a row for each time of `Record.genotypes`.
 
-    Both are means over the `loci`, which are "neutral", "load", a trait's name or "all". The expected one is
-    Nei's unbiased gene diversity, 2 p (1 − p) × 2n / (2n − 1).
+    The column `animals` has the size of the sample.
+
+    Both heterozygosities are means over the `loci`, which are "neutral", "load", a trait's name or "all".
+    The expected one is Nei's unbiased gene diversity, 2 p (1 − p) × 2n / (2n − 1).
     """
     genotypes, chosen = _opened(run, species, loci)
     rows = []
@@ -106,7 +108,9 @@ def fst(
     loci: str = "neutral",
     method: str = "nei",
 ) -> pd.DataFrame:
-    """Fst between the animals that stand in each two regions: a row a time, and a column a pair of regions.
+    """Fst between the animals that stand in different regions.
+
+    The table has a row for each time of `Record.genotypes`, and a column for each pair of regions.
 
     Args:
         regions: By name, each an area [west, south, east, north] in metres, or a mask of cells, [y, x].

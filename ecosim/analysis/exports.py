@@ -131,7 +131,9 @@ def export(
     tables: str | Iterable[str] | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
-    """Write a file a table into a folder, and return their paths. JSON is a list with an object a row.
+    """Write each table of a run or a sweep to a CSV or JSON file in a folder, and return the files' paths.
+
+    A JSON file holds a list with an object for each row.
 
     A run has those that it recorded of populations, births, deaths, states, food, events, genes, pedigree,
     series and drivers; deaths_by_cause, if you named a cause; and with bees colonies, pollination, visits

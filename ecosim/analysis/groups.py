@@ -40,7 +40,7 @@ def _sightings(run: "Run", species: str, frames: list[int], columns: Sequence[st
 def group_sizes(
     run: "Run", species: str, *, start: Instant | None = None, stop: Instant | None = None
 ) -> pd.DataFrame:
-    """For each size, the share of the `groups` that have it, and of the `animals` that live in those.
+    """For each size of group, the share of the `groups` that have it, and of the `animals` in those.
 
     It pools the frames. A lone animal is a group of 1.
     """
@@ -53,13 +53,13 @@ def group_sizes(
 def group_counts(
     run: "Run", species: str, *, start: Instant | None = None, stop: Instant | None = None
 ) -> pd.DataFrame:
-    """A row a frame.
+    """The number and the size of a species' groups, with a row for each frame.
 
     Columns:
-        groups: their number, with lone animals.
-        loners: the groups of 1.
-        mean_size: over the groups.
-        typical_size: over the animals; the size of the group in which the average animal lives.
+        groups: the number of groups, in which a lone animal counts as one.
+        loners: the number of lone animals.
+        mean_size: the mean size of a group.
+        typical_size: the size of the group in which the average animal lives.
         territories: the groups that have settled, if the frames have the column `settled`.
     """
     frames = _frames(run, start, stop)
@@ -86,12 +86,12 @@ def group_counts(
 def territories(
     run: "Run", species: str, *, start: Instant | None = None, stop: Instant | None = None
 ) -> pd.DataFrame:
-    """A row for each home that a group had in some frame, the earliest first.
+    """A table with a row for each home that a group had in some frame, the earliest first.
 
     Columns:
         group, home_x, home_y: whose it was, and where (m).
         first, last: the dates of the first and the last of the period's frames that have it.
-        mean_size: of the group in those frames.
+        mean_size: the mean size of the group in those frames.
     """
     seen = _sightings(run, species, _frames(run, start, stop), HOME)
     homes = seen.dropna().groupby(["group", *HOME], sort=False)

@@ -120,11 +120,18 @@ def selection_ratios(
     available: Literal["world", "range"] = "world",
     swims: bool = False,
 ) -> pd.DataFrame:
-    """A row a class: its fixes, the shares used and available, and their ratio with its 95 % interval.
+    """How much animals use each class of habitat, compared with how much of it is available.
 
-    `of` is a layer, "ground", "elevation" or a formula. Numbers fall into `bins`: edges, or so many of equal
-    area. What is `available` is the open ground of the world, or of each animal's convex polygon. The
-    replicates behind the interval are the animals, or ten stretches of a lone animal's track.
+    The table has a row for each class, with its fixes, the shares used and available, and their ratio with
+    its 95 % interval. The replicates behind the interval are the animals, or ten stretches of a lone animal's
+    track.
+
+    Args:
+        of: What the classes are of: the name of a layer, "ground", "elevation" or a formula.
+        bins: For numbers, the edges of the classes, or how many classes of equal area to make.
+        available: "world" for all of the world's open ground, or "range" for that within each animal's convex
+            polygon.
+        swims: Whether water counts as open ground.
     """
     known_name("kind of availability", available, ("world", "range"))
     fixes = independent(require_columns(tracks, "id", "time", "x", "y").sort_values(["id", "time"]))

@@ -14,7 +14,13 @@ _ROUNDING = 1e-14  # of the value: a margin that equal numbers can get from bein
 
 
 class Estimate(NamedTuple):
-    """A value, its 95 % interval and the number of replicates behind it. Too few give NaN."""
+    """An estimate from replicates, with its 95 % interval. What there are too few replicates for is NaN.
+
+    Attributes:
+        value: The estimate.
+        low, high: The ends of its interval.
+        replicates: The number of replicates behind it.
+    """
 
     value: float
     low: float

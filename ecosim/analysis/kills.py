@@ -76,8 +76,8 @@ def kill_rates(
     else a second.
 
     Columns:
-        duration: of the period, in that unit. The run's ends can cut the first and the last short.
-        kills: their number.
+        duration: the period's length in that unit. The run's ends can cut the first and the last short.
+        kills: the number of prey killed.
         predators, prey: the mean number alive, with their young.
         prey_density: the prey on a km² of land.
         kill_rate: the kills of one predator in a unit of time.
@@ -105,7 +105,7 @@ def monthly_kill_rates(
     start: Instant | None = None,
     stop: Instant | None = None,
 ) -> pd.DataFrame:
-    """As `kill_rates`, with a row for each month of the year, from 1 to 12, over all years together."""
+    """The table of `kill_rates`, with a row for each month of the year (1 to 12), over all years."""
     span = chosen_span(run, start, stop)
     months = [(f"{month}-1", f"{month}-{calendar.monthrange(2000, month)[1]}") for month in range(1, 13)]
     spans = np.concatenate([periods.seasons(run.scenario, *span, month) for month in months])

@@ -16,7 +16,7 @@ class Ledger(NamedTuple):
     gains: "dict[str, pd.Series[int]]"
     """Those born and, if any were spawned or immigrated, those added."""
     deaths: pd.DataFrame
-    """A column a cause, those of the user's naming among them."""
+    """A column for each cause, those of the user's naming among them."""
     end: "pd.Series[int]"
 
 

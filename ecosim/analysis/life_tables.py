@@ -37,20 +37,25 @@ _MUCH_UNSEEN = 0.05
 
 
 class Growth(NamedTuple):
-    """The growth of a species' females. Times are in years for wildlife, and else in seconds."""
+    """The growth of a species' females. Times are in years for wildlife, and else in seconds.
+
+    Attributes:
+        net_reproduction: R0, the number of daughters that a newborn female can expect.
+        generation_time: The mean age at which she bears them.
+        intrinsic_rate: r, from the Euler-Lotka equation.
+        growth_factor: λ = exp(r), the growth in a unit of time once the ages have settled.
+        realised_factor: The growth that the number of females had in a unit of time, with immigration and all
+            deaths.
+        unseen: The share of females that outlive the ages which the run saw. Their later daughters are left
+            out.
+    """
 
     net_reproduction: float
-    """R0: the daughters that a newborn female can expect."""
     generation_time: float
-    """The mean age at which she bears them."""
     intrinsic_rate: float
-    """r, from the Euler-Lotka equation."""
     growth_factor: float
-    """λ = exp(r): the growth in a unit of time, once the ages have settled."""
     realised_factor: float
-    """The growth that the number of females had in a unit of time, with immigration and all deaths."""
     unseen: float
-    """The share of females that outlive the ages which the run saw. Their later daughters are left out."""
 
 
 class _Schedule(NamedTuple):
@@ -140,7 +145,7 @@ def life_table(
 
     Columns:
         exposure: the time that all together lived in the class, in the unit of the index.
-        deaths: their number.
+        deaths: the number that died in the class.
         survival: the chance of living from the start of the class to its end.
         survivorship: the chance of living from birth to the start of the class.
         daughters: the number born to mothers of the class. Males have neither this column nor the next.

@@ -58,9 +58,10 @@ def _value_classes(values: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def carriers(run: "Run", species: str, gene: str, *, times: ArrayLike | None = None) -> pd.DataFrame:
-    """The living carriers of each value of a gene: index time (s) or date, a column a value.
+    """The number of living carriers of a gene's values, with a row for each time (s) or date.
 
-    More than 12 values are gathered into 8 equal intervals. By default there are 201 even times.
+    There is a column for each value, but more than 12 values are gathered into 8 equal intervals. By default
+    there are 201 evenly spaced times.
     """
     animals, (first, last) = members(run, species, gene), time_span(run)
     moments = np.linspace(first, last, 201) if times is None else seconds_of(run.scenario, times, first, last)
@@ -117,10 +118,11 @@ def _count_descendants(parents: NDArray[np.intp], roots: NDArray[np.intp], alive
 
 
 def descendants(run: "Run", *, species: str | None = None) -> pd.DataFrame:
-    """For each founder, by id, most descendants first: species, sex, children, descendants, living.
+    """A table of the founders by id, in which those with the most descendants come first.
 
-    A founder is any animal with no parents in this run. A descendant counts once, by however many lines it
-    descends; `living` are those alive at the end.
+    Its columns are `species`, `sex`, and the numbers of `children`, of `descendants`, and of those still
+    `living` at the end. A founder is any animal with no parents in this run. A descendant counts once, by
+    however many lines it descends.
     """
     animals = run.pedigree if species is None else members(run, species)
     parents, alive = parent_rows(animals), animals["died"].isna().tolist()

@@ -92,7 +92,10 @@ def death_map(
     stop: Instant | None = None,
     cell: Quantity | None = None,
 ) -> "xr.DataArray":
-    """The deaths in each square, of one cause or several, or of all. `cell` is as in `use_map`."""
+    """A map of the number of deaths in each square, of one `cause` or several, or by default of all.
+
+    `cell` is the side of a square, which is rounded to whole cells of the world; by default it is one.
+    """
     if "death" not in (require_run(run).record.events or ()):
         raise ScenarioError('a map of deaths needs "death" in Record.events')
     events, everyone = run.events, list(run.scenario.species)
@@ -138,7 +141,10 @@ def _recorded(run: Run, name: str, time: Instant | None) -> tuple[NDArray[Any], 
 
 
 def layer_map(world: landscape.World, name: str, *, time: Instant | None = None) -> "xr.DataArray":
-    """A layer, "elevation" or "ground". A run gives what it recorded nearest to `time`, or at its end."""
+    """A map of one of the world's layers, or of its "elevation" or "ground".
+
+    A run gives what it recorded nearest to `time`, or by default at its end.
+    """
     terrain = landscape.terrain_in(world)
     layers = () if isinstance(world, Terrain) else landscape.scenario_in(world).layers
     known_name("layer", name, [*layers, "elevation", "ground"])

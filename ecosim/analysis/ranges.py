@@ -91,11 +91,14 @@ def home_ranges(
     world: landscape.World | None = None,
     swims: bool = False,
 ) -> pd.DataFrame:
-    """A row for each animal, or each value of the column `by`: fixes, area (m²) and outline.
+    """The home range of each animal, or of each value of the column `by`, as a row of a table.
 
-    "mcp" is the minimum convex polygon around the share `level` of the fixes that is nearest to their mean.
-    "kernel" is the smallest area with that share of a Gaussian kernel density, which a `world` confines to
-    its open ground. An outline is a list of closed rings of [x, y]. With fewer than 5 fixes, the area is NaN.
+    A row has the number of fixes, the area (m²) and the outline, which is a list of closed rings of [x, y].
+    With fewer than 5 fixes, the area is NaN.
+
+    The method "mcp" gives the minimum convex polygon around the share `level` of the fixes that is nearest to
+    their mean. "kernel" gives the smallest area with that share of a Gaussian kernel density, which a `world`
+    confines to its open ground.
     """
     tracks = require_columns(tracks, "time", "x", "y")
     known_name("column", by, tracks.columns)

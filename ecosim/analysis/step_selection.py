@@ -32,24 +32,29 @@ class Kernel(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StepSelection:
-    """A fitted step-selection model."""
+    """A step-selection model, as `fit_step_selection` has fitted it.
+
+    Attributes:
+        estimates: A table with a row for the shape, the scale (m), the concentration and each term. Its
+            columns are `estimate`, `se`, and the ends of the 95 % interval, `low` and `high`.
+        tentative: What the random steps were drawn from: the observed steps' own kernel, before the
+            corrections.
+        interval: The seconds between fixes. The model holds at no other interval.
+        steps: The number of steps that were fitted.
+        left_out: The number of steps that were not, for each reason.
+        swims: Whether steps could end in water.
+    """
 
     estimates: pd.DataFrame
-    """A row each for shape, scale (m), concentration and the terms: estimate, se, low and high (95 %)."""
     tentative: Kernel
-    """What the random steps were drawn from: the observed steps' own kernel, before the corrections."""
     interval: float
-    """Seconds between fixes. The model holds at no other interval."""
     steps: int
-    """How many were fitted."""
     left_out: dict[str, int]
-    """How many were not, for each reason."""
     swims: bool
-    """Whether steps could end in water."""
 
     @property
     def movement(self) -> dict[str, Any]:
-        """The table `species.NAME.movement` of a wildlife scenario."""
+        """The fitted model as a dict, to use as `species.NAME.movement` in a wildlife scenario."""
         shape, scale, concentration, *weights = (float(f"{one:.6g}") for one in self.estimates["estimate"])
         terms = zip(weights, self.estimates.index[len(Kernel._fields) :], strict=True)
         return {
@@ -81,7 +86,7 @@ def _tentative(lengths: NDArray[Any], turns: NDArray[Any]) -> Kernel:
 
 
 def _alternatives(steps: pd.DataFrame, kernel: Kernel, count: int, seed: int) -> list[NDArray[Any]]:
-    """Length, turn, and x and y of the end: a row a step, with the observed one first."""
+    """Length, turn, and x and y of the end: a row for each step, with the observed one first."""
     rng, size = np.random.default_rng(seed), (len(steps), count)
     lengths = rng.gamma(kernel.shape, kernel.scale, size).clip(np.finfo(float).tiny)
     turns = rng.vonmises(np.pi * (kernel.concentration < 0), abs(kernel.concentration), size)

@@ -78,7 +78,7 @@ def in_order(tracks: pd.DataFrame) -> pd.DataFrame:
 def with_steps(
     tracks: pd.DataFrame, *, interval: Quantity | None = None, tolerance: Quantity | None = None
 ) -> pd.DataFrame:
-    """A table of id, time (s), x and y (m), with the step from each fix to the next.
+    """Add the step from each fix to the next to a table of id, time (s), x and y (m).
 
     It gains burst, duration (s), step_length (m), and heading and turn (radians, anticlockwise; east is 0).
     A step lasts `interval` (by default the usual gap), give or take `tolerance` (a tenth of it). A longer

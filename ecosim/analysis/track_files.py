@@ -165,7 +165,7 @@ def _read_geopackage(path: Path, given: Mapping[str, str], layer: str | None) ->
 
 
 def read_fixes(path: Path, given: Mapping[str, str], layer: str | None) -> tuple[pd.DataFrame, str]:
-    """A column a role, indexed by the place in the file, and the coordinate system that the file names."""
+    """A column for each role, indexed by the place in the file, and the file's coordinate system."""
     if not path.is_file():
         raise ScenarioError(no_file(path))
     require_memory({str(path): _BYTES_A_BYTE * path.stat().st_size})

@@ -81,7 +81,7 @@ def _as_geopackage(table: pd.DataFrame, terrain: Terrain) -> bytes:
 def write_tracks(
     tracks: pd.DataFrame, path: PathLike, world: landscape.World, *, overwrite: bool = False
 ) -> None:
-    """Write a .csv in Movebank's columns, or a .gpkg of points. The dates are written as UTC.
+    """Write tracks as a .csv in Movebank's columns, or a .gpkg of points. The dates are written as UTC.
 
     x and y are in the coordinates of the world's map. Longitude and latitude are there if the map names its
     coordinate system. A world that lies on no map keeps its own metres.

@@ -129,7 +129,9 @@ def tracks_of(
     interval: Quantity | None = None,
     columns: Names = None,
 ) -> pd.DataFrame:
-    """A row for each animal in each frame: id, species, time (s), date, x and y (m), and its next step.
+    """The tracks of a run's animals, as a table with a row for each animal in each frame.
+
+    A row has the id, species, time (s), date, x and y (m), and the step to the next fix.
 
     `leaders` keeps only the oldest of each group. `start` and `stop` are times or dates, `interval` skips
     frames, and `columns` names more of those recorded. Only the chosen rows must fit in memory.

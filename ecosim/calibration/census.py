@@ -73,7 +73,7 @@ class Census:
         statistics: What to compare, of "mean", "sd", "autocorrelation", "log_autocorrelation" and "counts".
             The last stands for each count itself.
         detection: The chance that an animal of a run is seen, as for `ecosim.analysis.observe_counts`.
-        noise: The SD of a log-normal error that multiplies each count of a run, likewise.
+        noise: The SD of a log-normal error that multiplies each count of a run, as for that function.
     """
 
     def __init__(

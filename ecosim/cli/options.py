@@ -39,7 +39,7 @@ def quantity_option(unit: str, metavar: str, meaning: str, *names: str) -> Any:
 
 
 def time_option(meaning: str, *names: str) -> Any:
-    """Likewise in seconds."""
+    """An option for a length of time, which it gives in seconds."""
     return quantity_option("s", "TIME", meaning, *names)
 
 

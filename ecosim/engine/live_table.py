@@ -17,7 +17,10 @@ from ecosim.tables.table import NativeTable
 
 
 class LiveTable(Table):
-    """A simulation's table. A column is a view: it copies nothing, and keeps its values while held."""
+    """A table of a running simulation, such as `sim.animals`.
+
+    Taking a column copies nothing, and the array keeps its values when the simulation steps on.
+    """
 
     def __init__(self, engine: Engine, number: int, native: NativeTable) -> None:
         super().__init__(native.name, native.columns)
@@ -33,7 +36,7 @@ class LiveTable(Table):
 
     @contextmanager
     def edit(self, *names: str) -> Iterator[Any]:
-        """Yield a writable array for a column, or a tuple for several.
+        """Change columns in a `with` block, which gets a writable array, or a tuple for several names.
 
         The values are checked and take effect when the block ends. If one is invalid, or the block raises,
         nothing changes.

@@ -19,7 +19,7 @@ class Layout:
     columns: Mapping[str, int]
     """The number of each column of the table that it runs over."""
     others: Mapping[str, int]
-    """Likewise of the animals."""
+    """The number of each column of the animals."""
     grid: Mapping[str, float]
     """The terrain's `columns` and `cell_size`, and "NAME in 32 bits" for each layer with a source."""
 

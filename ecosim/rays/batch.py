@@ -125,12 +125,12 @@ def raycast(
 
     Args:
         origins, directions: (n, 3) in metres, or one point for all rays. Directions may have any length.
-        max_distance: in metres; one value, or one a ray.
+        max_distance: in metres; one value, or one for each ray.
         method: "nearest" is the exact first hit. "cone" is Algorithm 1 of *Be a Bee*: of the bodies near the
             ray, that whose centre is at the smallest angle to it. It reports the distance to that centre,
             and never hits the terrain.
         mask: what may be hit: names of tables and species, or a boolean for each animal. By default all.
-        ignore: an id that a ray passes through, such as the animal that casts it; one, or one a ray.
+        ignore: an id that a ray passes through, such as the animal that casts it; one, or one for each ray.
         radius: in metres, in place of every body's own.
         terrain: whether the ground and the water's surface stop rays.
     """

@@ -55,12 +55,18 @@ class _NoRows(Table):
 
 
 class Frame:
-    """The world at one time, with the tables and terrain that a `Simulation` has."""
+    """The world at one recorded time of a run. Get one with `run.frame`.
+
+    Attributes:
+        time: The simulated time, in seconds.
+        index: Its number among the run's frames.
+        animals, bushes, carrots, carcasses, bees, hives, flowers, forage: Tables like those of a
+            `Simulation`, with the columns that were recorded.
+    """
 
     def __init__(self, recording: Recording, index: int) -> None:
         self._recording, self.index, store = recording, index, recording.store
         self.time = float(recording.frame_times[index])
-        """Simulated seconds."""
         self.animals = StoredTable(store, "animals", index)
         self.bushes, self.carrots, self.carcasses, self.bees, self.hives, self.flowers, self.forage = (
             StoredTable(store, name, index) if store.declared(f"frames/{name}") else _NoRows(name)
@@ -74,7 +80,7 @@ class Frame:
 
     @property
     def scenario(self) -> Scenario:
-        """The numbers that the run went by at this time."""
+        """The scenario as it was at this time, with the changes made up to then."""
         return self._recording.scenario_at(self.time)
 
     @property
@@ -84,7 +90,7 @@ class Frame:
 
     @property
     def steps(self) -> int:
-        """Steps taken."""
+        """The number of steps that had been taken by this time."""
         return self._number("steps")
 
     def _number(self, name: str) -> int:
@@ -100,7 +106,7 @@ class Frame:
         return self._recording
 
     def counts(self) -> dict[str, int]:
-        """The living animals of each species."""
+        """The number of living animals of each species."""
         names = self.animals.labels("species")
         return dict(
             zip(names, np.bincount(self.animals["species"], minlength=len(names)).tolist(), strict=True)

@@ -38,7 +38,7 @@ class Genotypes:
         self.times: NDArray[np.float64] = self._store.read("genotypes/time")
 
     def by_time(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A table with a row a sample, indexed as the run's other tables are."""
+        """A table with a row for each sample, indexed as the run's other tables are."""
         return dated_tables.by_date(table.set_axis(pd.Index(self.times, name="time")), self._start_date)
 
     def nearest(self, time: Instant | None) -> int:

@@ -43,7 +43,8 @@ def open_run(path: PathLike) -> "Run":
 class Run:
     """What a simulation recorded, in a file or in memory. Each table is a fresh copy.
 
-    In a wildlife run, dates take the place of an index of time, and a column of times has dates beside it.
+    Times are in seconds. In a wildlife run, a table that is indexed by time has dates as its index instead,
+    and a column of times has a column of dates beside it.
     """
 
     def __init__(
@@ -75,12 +76,15 @@ class Run:
 
     @property
     def path(self) -> Path | None:
-        """Its file; None for a run in memory."""
+        """The path of the run's file, or None for a run in memory."""
         return self._recording.store.path
 
     @property
     def status(self) -> str:
-        """Either "complete", "running" (until recovered), "killed", "interrupted", or why it ended early."""
+        """How the run ended: "complete", "interrupted", "killed", or a text that says why it ended early.
+
+        It is "running" while the run is written. That of a killed run stays so until `ecosim.recover`.
+        """
         return self._recording.store.status
 
     @property
@@ -90,12 +94,12 @@ class Run:
 
     @property
     def model_version(self) -> int:
-        """The version of the rules that made it."""
+        """The version of the model that made this run."""
         return int(self._recording.attributes["model_version"])
 
     @property
     def record(self) -> Record:
-        """What was recorded."""
+        """The `Record` that says what was recorded, and how often."""
         return Record(**json.loads(self._recording.attributes["record"]))
 
     @property
@@ -110,25 +114,29 @@ class Run:
 
     @property
     def populations(self) -> "pd.DataFrame":
-        """The living animals: index time (s), a column a species."""
+        """The number of living animals, with a row for each time (s) and a column for each species."""
         return self._counts("alive", "species")
 
     @property
     def births(self) -> "pd.DataFrame":
-        """Births since the simulation began: index time (s), a column a species."""
+        """The births since the simulation began, with a row for each time (s).
+
+        There is a column for each species.
+        """
         return self._counts("births", "species")
 
     @property
     def deaths(self) -> "pd.DataFrame":
-        """Deaths since the simulation began: index time (s), columns (species, cause).
+        """The deaths since the simulation began, with a row for each time (s).
 
-        In a wildlife run every cause has its own name, so this is the same as `deaths_by_cause`.
+        There is a column for each pair of a species and a cause. In a wildlife run every cause has its own
+        name, so this is the same as `deaths_by_cause`.
         """
         return self.deaths_by_cause if self._is_wildlife else self._counts("deaths", "species", "cause")
 
     @property
     def deaths_by_cause(self) -> "pd.DataFrame":
-        """As `deaths`, but each cause of your own naming has its own columns, and is not under "removed"."""
+        """The table `deaths`, in which a cause that you named has its own columns, and is not "removed"."""
         store = self._recording.store_with("counts")
         if self._is_wildlife:
             counted = wildlife_deaths(store, wildlife_causes(self.scenario))
@@ -137,7 +145,7 @@ class Run:
 
     @property
     def states(self) -> "pd.DataFrame":
-        """The animals in each state: index time (s), columns (species, state)."""
+        """The number of animals, with a row for each time (s) and a column for each species and state."""
         if self._is_wildlife:
             raise ScenarioError(
                 "this run has no states, since the wildlife model's animals have none; to count those that"
@@ -147,7 +155,11 @@ class Run:
 
     @property
     def food(self) -> "pd.DataFrame":
-        """Berries, carrots, carcasses, their value (carrion) and finite grass, or the J of each forage."""
+        """The food in the world, with a row for each time (s).
+
+        The thesis model has the numbers of berries, carrots and carcasses, the value of the carcasses
+        (`carrion`), and finite grass. The wildlife model has the joules of each kind of forage.
+        """
         store = self._recording.store_with("counts")
         return self._by_date(
             runs.dataframes.forage(store) if self._is_wildlife else runs.dataframes.food(store)
@@ -155,28 +167,43 @@ class Run:
 
     @property
     def events(self) -> "pd.DataFrame":
-        """A row an event: time (s), kind, id, other, species, cause, food, amount, x and y (m)."""
+        """A table with a row for each recorded event, such as a birth, a death or a mating.
+
+        Its columns are `time` (s), `kind`, `id`, `other`, `species`, `cause`, `food`, `amount`, `x` and `y`
+        (m). `id` is the one to whom it happened. `other` is the mother, the killer, the male, the food or the
+        group, or -1 if there is none.
+        """
         return self._with_date(runs.dataframes.flat(self._recording.store_with("events"), "events"))
 
     @property
     def genes(self) -> "pd.DataFrame":
-        """A row for each time (s), species and gene: mean, sd, min and max over the living."""
+        """The mean, sd, min and max of the living's genes, with a row for each time (s), species and gene."""
         return self._with_date(runs.dataframes.genes(self._recording.store_with("genes")))
 
     @property
     def pedigree(self) -> "pd.DataFrame":
-        """By id: mother, father (-1 if unknown), species, sex, born and died (s), cause, genes."""
+        """A table of every animal that has lived in the run, indexed by id.
+
+        It has the `mother` and `father` (-1 if unknown), `species`, `sex`, the times `born` and `died` (s),
+        the `cause` of death, and a column for each gene.
+        """
         pedigree = runs.dataframes.pedigree(self._recording.store_with("pedigree"))
         return runs.dated_tables.with_life_dates(pedigree, self._recording.start_date)
 
     @property
     def colonies(self) -> "pd.DataFrame":
-        """A row for each time (s) and hive: adults, brood, stores (g); trips, dances and deaths so far."""
+        """The state of the bees' colonies, with a row for each time (s) and hive.
+
+        It has the adults, the brood and the stores (g), and the trips, dances and deaths so far.
+        """
         return runs.bee_tables.recorded(self._recording.store, "colonies", "counts")
 
     @property
     def pollination(self) -> "pd.DataFrame":
-        """A row for each time (s) and plant species: plants, foragers, visits so far, pollinated share."""
+        """The bees' work on the plants, with a row for each time (s) and plant species.
+
+        It has the numbers of plants and of foragers, the visits so far, and the share that is pollinated.
+        """
         return runs.bee_tables.recorded(self._recording.store, "pollination", "counts")
 
     @property
@@ -186,37 +213,49 @@ class Run:
 
     @property
     def dances(self) -> "pd.DataFrame":
-        """The trips that ended in a dance."""
+        """The rows of `trips` that ended in a dance."""
         return self.trips.query("circuits > 0").reset_index(drop=True)
 
     @property
     def visits(self) -> "pd.DataFrame":
-        """By id, each plant: visits in this run up to `time` (s), and distance (m) to the nearest hive."""
+        """A table of the plants, indexed by id, with the `visits` that bees paid to each in this run.
+
+        `time` (s) is when the plant was last counted, and `distance` (m) is that to the nearest hive.
+        """
         return runs.bee_tables.visits(self._recording.store, self._recording.attributes["start_time"])
 
     @property
     def series(self) -> "pd.DataFrame":
-        """The scenario's series, and what `sim.log` was given: index time (s), a column a name."""
+        """The scenario's series and what `sim.log` was given, with a row for each time (s).
+
+        There is a column for each name.
+        """
         return self._by_date(runs.dataframes.series(self._recording.store))
 
     @property
     def drivers(self) -> "pd.DataFrame":
-        """The value of each driver at each count: index time (s), a column a driver."""
+        """The drivers' values, with a row for each time (s) of the counts and a column for each driver."""
         return self._by_date(runs.dataframes.drivers(self._recording.store_with("counts")))
 
     @property
     def layers(self) -> Mapping[str, "xr.DataArray"]:
-        """Each layer, by time (s), y and x (m). One that can change has the times of `Record.layers`."""
+        """The layers by name, each as an xarray DataArray over time (s), y and x (m).
+
+        A layer that can change has the times that `Record.layers` asked for.
+        """
         return RecordedLayers(self._recording)
 
     @property
     def changes(self) -> "pd.DataFrame":
-        """A row for each change from Python or an intervention: time (s), kind, by, and a dict of detail."""
+        """A table with a row for each change that Python or an intervention made to the simulation.
+
+        It has the `time` (s), the `kind` of change, who it was made `by`, and a dict of `detail`.
+        """
         return self._with_date(runs.dataframes.changes(self._recording.store))
 
     @property
     def hooks(self) -> list[tuple[str, int | str]]:
-        """The name of each hook that it had, and the steps between two calls, or a text such as "1 year"."""
+        """The run's hooks, as pairs of a name and an interval, which is in steps or a text like "1 year"."""
         return [(name, steps) for name, steps in json.loads(self._recording.attributes.get("hooks", "[]"))]
 
     def replay(
@@ -231,9 +270,10 @@ class Run:
         threads: int | None = None,
         progress: bool | None = None,
     ) -> "Run":
-        """Simulate from `start` to `stop` (s, or dates) again, exactly; by default with a frame a step.
+        """Simulate the run again exactly, from `start` to `stop` (s, or dates), and return a new `Run`.
 
-        It needs the `hooks` that this run had, and steps from this run's start to get there.
+        By default it records a frame in every step. It needs the `hooks` that this run had, and takes all the
+        steps from this run's start to get there.
         """
         from ecosim.simulation.replay import replay
 
@@ -241,11 +281,17 @@ class Run:
         return replay(self, start, stop, record=record, hooks=hooks, out=out, threads=threads, **options)
 
     def genotypes(self, species: str | None = None, *, time: Instant | None = None) -> "xr.DataArray":
-        """The alleles, 0 or 1, by id, locus and parent, in the last sample or that nearest to a `time`."""
+        """The alleles, 0 or 1, of a species' animals, as an xarray DataArray over id, locus and parent.
+
+        They are those of the recorded sample that is nearest to `time`, by default the last.
+        """
         return runs.genotypes.Genotypes(self._recording, species).to_xarray(time)
 
     def loci(self, species: str | None = None) -> "pd.DataFrame":
-        """A row for each locus of a species: chromosome, position, morgans, role, frequency and effect."""
+        """A table with a row for each locus of a species' genome.
+
+        Its columns are `chromosome`, `position` (in bases), `morgans`, `role`, `frequency` and `effect`.
+        """
         return runs.genotypes.Genotypes(self._recording, species).loci.to_pandas()
 
     def to_vcf(
@@ -256,7 +302,10 @@ class Run:
         time: Instant | None = None,
         overwrite: bool = False,
     ) -> None:
-        """Write such a sample as a .vcf or .vcf.gz file, phased, with the animals' ids as their names."""
+        """Write a species' genotypes as a phased .vcf or .vcf.gz file, with the animals' ids as their names.
+
+        They are those of the recorded sample that is nearest to `time`, by default the last.
+        """
         runs.vcf_export.write_vcf(
             runs.genotypes.Genotypes(self._recording, species),
             path,
@@ -273,7 +322,10 @@ class Run:
         return runs.genealogies.tree_sequence(self._recording, species)
 
     def track(self, id: int) -> "pd.DataFrame":
-        """The columns of one animal, bee, hive or plant in every frame of its life: index time (s)."""
+        """The recorded columns of one animal, bee, hive or plant, with a row for each frame of its life.
+
+        The index is the time (s).
+        """
         return self._by_date(
             runs.dataframes.track(self._recording.store_with("frames"), arguments.whole("id", id))
         )
@@ -365,7 +417,7 @@ class Run:
         )
 
     def save_images(self, folder: PathLike, **options: Any) -> None:
-        """Render a numbered PNG a frame, with the options of `save_video`."""
+        """Render the run as numbered PNG files in a folder. The options are those of `save_video`."""
         from ecosim.render.video import save_images
 
         save_images(self, folder, **options)

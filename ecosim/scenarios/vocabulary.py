@@ -259,7 +259,7 @@ class Vocabulary:
         return self._scopes[table]
 
     def of_table_with(self, table: str, given: Mapping[str, Meaning]) -> Scope:
-        """Likewise, with some names beside its columns or in their place."""
+        """As `of_table`, with some names beside its columns or in their place."""
         own, other = self._columns(table, "column"), self._columns("animals", "other")
         own, shared = own | {name: given[name] for name in given if name in own}, own.keys()
         absent = {

@@ -22,7 +22,7 @@ class RunLimitError(Exception):
 
 @dataclass(frozen=True)
 class Hook:
-    """A function and its interval. Make one with `ecosim.every`."""
+    """A function that a run calls at an interval. Make one with `ecosim.every`."""
 
     function: HookFunction
     name: str

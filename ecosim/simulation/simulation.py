@@ -41,10 +41,22 @@ if TYPE_CHECKING:
 
 
 class Simulation:
-    """A scenario brought to life. The same scenario and seed give the same run, on any number of threads.
+    """A running world, which you can step, read, change and record.
 
-    Without `seed`, one is chosen and kept in `sim.seed`. Without `threads`, it may use every core that the
-    process may; a small world uses fewer.
+    The same scenario and seed give the same run, on any number of threads.
+
+    Args:
+        scenario: A `Scenario`, the name of a preset, the path of a TOML file, or a dict.
+        seed: The seed of its random numbers. By default one is chosen, and kept in `sim.seed`.
+        threads: The most threads to use. By default, one for each core that the process may use. A small
+            world uses fewer.
+
+    Attributes:
+        animals: The table of the living animals, with one row for each.
+        bushes, carrots, carcasses: The tables of the thesis model's food.
+        grass: The table of the patches of finite grass. It is empty where grass is unlimited.
+        bees, hives, flowers: The tables of a scenario with hives.
+        forage: The table of the patches of a wildlife scenario's forage.
     """
 
     animals: LiveTable
@@ -55,9 +67,7 @@ class Simulation:
     hives: LiveTable
     flowers: LiveTable
     grass: LiveTable
-    """The patches of finite grass; empty where grass is unlimited."""
     forage: LiveTable
-    """The patches of a wildlife scenario's forage."""
 
     def __init__(
         self, scenario: ScenarioSource, *, seed: int | None = None, threads: int | None = None
@@ -77,7 +87,7 @@ class Simulation:
 
     @property
     def scenario(self) -> Scenario:
-        """The numbers that it runs by now."""
+        """The scenario as it is now, with the changes that `set` and interventions have made."""
         return self._engine.scenario
 
     @property
@@ -87,7 +97,10 @@ class Simulation:
 
     @property
     def layers(self) -> Mapping[str, NDArray[Any]]:
-        """Each layer as it is now, indexed [y, x] like the terrain. One with classes holds their numbers."""
+        """The present values of each layer, by name, as arrays that are indexed [y, x] like the terrain.
+
+        A layer with `classes` holds the number of each cell's class.
+        """
         return LiveLayers(self._engine)
 
     @property
@@ -108,12 +121,12 @@ class Simulation:
 
     @property
     def steps(self) -> int:
-        """Steps taken."""
+        """The number of steps taken so far."""
         return self._engine.steps
 
     @property
     def time(self) -> float:
-        """Simulated seconds."""
+        """The simulated time since the start, in seconds."""
         return self._engine.time
 
     @property
@@ -123,13 +136,13 @@ class Simulation:
 
     @property
     def animal_steps(self) -> int:
-        """The sum, over the steps taken, of the animals alive in each: the work done."""
+        """The work done on animals: the number alive in each step, summed over the steps so far."""
         with self._engine as handle:
             return int(lib.es_sim_counters(handle).animal_steps)
 
     @property
     def bee_steps(self) -> int:
-        """Likewise for the bees."""
+        """The work done on bees: the number alive in each step, summed over the steps so far."""
         with self._engine as handle:
             return int(lib.es_sim_counters(handle).bee_steps)
 
@@ -145,7 +158,7 @@ class Simulation:
                 left -= interventions.advance(self._engine, left)
 
     def counts(self) -> dict[str, int]:
-        """The living animals of each species."""
+        """The number of living animals of each species."""
         return self._engine.counts()
 
     def totals(self) -> dict[str, int]:
@@ -175,7 +188,10 @@ class Simulation:
             return genome.loci.unpack(genome.alleles(handle, count))
 
     def loci(self, species: str | None = None) -> "pd.DataFrame":
-        """A row for each locus of a species: chromosome, position, morgans, role, frequency and effect."""
+        """A table with a row for each locus of a species' genome.
+
+        Its columns are `chromosome`, `position` (in bases), `morgans`, `role`, `frequency` and `effect`.
+        """
         return loci_of(chosen_genome(self.scenario.species, species)[1]).to_pandas()
 
     def digest(self) -> str:
@@ -192,10 +208,16 @@ class Simulation:
         area: Sequence[Quantity] | None = None,
         sex: str | Sequence[str] | None = None,
     ) -> NDArray[np.int64]:
-        """Add animals like founders, plants, hives, "bushes" or "carrots", and return their ids.
+        """Add animals, plants, hives or food, and return their ids. Animals are made as founders are.
 
-        They appear at `x` and `y` (m), at random in an `area` (west, south, east, north), or anywhere.
-        `sex` is "female" or "male", or a list that the animals take in turn; by default it is left to chance.
+        They appear at random places anywhere in the world, unless you give `x` and `y`, or `area`.
+
+        Args:
+            species: The name of a species, a plant or a kind of hive, or else "bushes" or "carrots".
+            count: How many to add.
+            x, y: Where they appear, in metres, as one place for all or one for each.
+            area: The rectangle [west, south, east, north] in which they appear at random.
+            sex: "female" or "male", or a list that the animals take in turn. By default it is left to chance.
         """
         ids = changes.spawn(self._engine, species, count, x=x, y=y, area=area, sex=sex)
         advice.warn_after_spawn(self._engine, species, len(ids))
@@ -209,7 +231,10 @@ class Simulation:
         changes.kill(self._engine, ids, cause=cause, carcass=carcass)
 
     def set(self, settings: Mapping[str, Any], /) -> None:
-        """Change keys of the scenario from now on. Raises for a key that only matters at the start."""
+        """Change keys of the scenario from now on, given a dict of new values by dotted key.
+
+        A key that only matters at the start is refused.
+        """
         changes.set_keys(self._engine, settings)
         advice.warn_of_traps(self._engine)
 
@@ -222,9 +247,12 @@ class Simulation:
         advice.warn_of_traps(self._engine, new_ground=True)
 
     def set_goals(self, ids: ArrayLike, *, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
-        """Send animals that are wandering or resting straight to `x` and `y` (m), and say which were.
+        """Send animals straight to `x` and `y` (m). Only those that are wandering or resting obey.
 
         They stop short of water and obstacles, turn aside for what they see, and on arrival wander on.
+
+        Returns:
+            For each id, whether that animal was sent.
         """
         return changes.set_goals(self._engine, ids, x, y)
 
@@ -279,17 +307,23 @@ class Simulation:
         checkpoint_every: Quantity | None = None,
         progress: bool | None = None,
     ) -> "Run":
-        """Step for `seconds`, or `until` a time or date (by default the scenario's duration), and record it.
+        """Take steps and record them, by default up to the scenario's `duration`. Return the `Run`.
 
-        `duration` is another name for `seconds`, which reads better with a quantity such as "2 hours".
+        At `max_animals` it ends early with a warning, and `run.status` says why.
 
-        The run streams to the HDF5 file `out`, or stays in memory. `hooks` come from `ecosim.every`. At
-        `max_animals` it ends early with a warning, and `run.status` says why. A progress bar shows in
-        terminals and notebooks.
-
-        A run to a file keeps a checkpoint beside it, renewed every `checkpoint_every` wall-clock seconds (by
-        default 5, or more if saving is slow) and on Ctrl-C and SIGTERM. With `resume`, this simulation and
-        an existing `out` go on from there, and `seconds` counts from that run's start.
+        Args:
+            seconds: How much simulated time to run for.
+            duration: Another name for `seconds`, which reads better with a quantity such as "2 hours".
+            until: The time or date at which to end, in place of `seconds`.
+            out: An HDF5 file to which the run is written as it goes. By default the run stays in memory.
+            record: A `Record`, which says what to record and how often.
+            hooks: Functions to call during the run, each made with `ecosim.every`.
+            overwrite: Whether `out` may replace an existing file.
+            resume: Whether this simulation and an existing `out` go on from the checkpoint beside that file.
+                `seconds` then counts from that run's start.
+            checkpoint_every: The wall-clock seconds after which a run to a file renews that checkpoint. By
+                default it is 5, or more if saving is slow. Ctrl-C and SIGTERM also renew it.
+            progress: Whether to show a progress bar. By default it is shown in a terminal or a notebook.
         """
         from ecosim.simulation.runner import run
 
@@ -320,12 +354,12 @@ class Simulation:
 
     @classmethod
     def load(cls, path: PathLike, *, seed: int | None = None, threads: int | None = None) -> Self:
-        """Read a checkpoint. It has the future that was saved or, with a new `seed`, another."""
+        """Read a checkpoint. It goes on as the saved simulation would have, unless it gets a new `seed`."""
         engine = checkpoints.load(path, checked_seed(seed))[0]
         return cls._of(engine, threads, Path(path).expanduser().absolute())
 
     def fork(self, *, seed: int | None = None, threads: int | None = None) -> Self:
-        """A copy with the same future or, with a new `seed`, another future from the same state."""
+        """Return a copy in the same state. It goes on as this one would, unless it gets a new `seed`."""
         engine = State.of(self._engine).revive(checked_seed(seed))
         engine.warnings_given = set(self._engine.warnings_given)
         return self._of(engine, self._context.threads if threads is None else threads)

@@ -25,7 +25,7 @@ class _UnsetInterval(float):
 
 
 class _UnsetNames(tuple[str, ...]):
-    """Likewise for names."""
+    """As `_UnsetInterval`, for a list of names."""
 
 
 # Stored records list these, so a kind that the thesis model never has must not join them.
@@ -46,36 +46,45 @@ def _names(argument: str, names: Sequence[str] | None) -> tuple[str, ...]:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """What to record. Intervals are simulated seconds or quantities, rounded to whole steps; None is off.
+    """What a run records, and how often.
 
-    Samples fall on multiples of their interval, and on the first and last step of the run. The defaults
-    shown are the thesis model's. What is left unset in a wildlife run suits that model: counts are weekly,
-    frames and genes are monthly, and the columns and events are its own. `run.record` has what was used.
-    In such a run, an interval of whole years keeps to the date of the scenario's start.
+    Intervals are simulated seconds or quantities, rounded to whole steps, and None switches one off. Samples
+    fall on multiples of their interval, and on the first and last step of the run.
+
+    The defaults shown are the thesis model's. What is left unset in a wildlife run suits that model: counts
+    are weekly, frames and genes are monthly, and the columns and events are its own. In such a run, an
+    interval of whole years keeps to the date of the scenario's start. `run.record` has what was used.
+
+    Attributes:
+        counts: The interval of populations, births, deaths, states and food, and of colonies and pollination.
+        frames: The interval of frames. A frame holds every animal, bush, carrot, carcass, bee, hive, flower
+            and patch of forage, so tracks and videos are made from frames.
+        genes: The interval of the mean, the standard deviation and the extremes of each gene.
+        columns: The animals' columns in frames, besides id, species, x and y. "all" stands for every one.
+        events: The kinds of event to record, of "birth", "death", "mating", "feeding", "growth", "decay",
+            "leaving", "joining" and "settling". "all" stands for every one.
+        pedigree: Whether to record each animal's parents, genes, birth and death.
+        trips: Whether to record each bee's trips and dances.
+        layers: The interval of the layers that can change. Even with None, they are recorded at the run's
+            start and end.
+        genotypes: The interval of the alleles and the place of each animal with a genome. Even with None,
+            they are recorded at the run's start and end.
+        compress: Whether to compress the run's file, to about half, once the run has ended. Any HDF5 reader
+            opens it as before.
     """
 
     counts: float | None = _UnsetInterval(1)
-    """Populations, births, deaths, states and food."""
     frames: float | None = _UnsetInterval(1)
-    """Every animal, bush, carrot, carcass, bee, hive, flower and patch of forage: the trajectories."""
     genes: float | None = _UnsetInterval(10)
-    """Mean, deviation and extremes of each gene."""
     columns: Sequence[str] = _UnsetNames(
         ("state", "sex", "age", "hunger", "thirst", "pregnant", "heading_x", "heading_y")
     )
-    """Of the animals in frames, besides id, species, x and y; "all" for every one."""
     events: Sequence[str] | None = _UnsetNames(("birth", "death", "mating"))
-    """Any of these, "feeding", "growth", "decay", "leaving", "joining" and "settling"; or "all"."""
     pedigree: bool = True
-    """Each animal's parents, genes, birth and death."""
     trips: bool = True
-    """Each bee's trips and dances. Colonies and pollination go with `counts`."""
     layers: float | None = None
-    """Layers that can change. Even with None, they are recorded at the run's start and end."""
     genotypes: float | None = None
-    """The alleles and the place of each animal with a genome. Likewise always at the start and end."""
     compress: bool = False
-    """Compress the run's file once the run has ended, to about half. Any HDF5 reader opens it as before."""
 
     def __post_init__(self) -> None:
         for name in INTERVALS:

@@ -11,9 +11,12 @@ KILLED = "killed"
 
 
 def recover(path: PathLike) -> bool:
-    """Turn the file of a killed run into plain HDF5, with every committed row. False if it was plain already.
+    """Turn the file of a killed run into one that any HDF5 reader opens, with all that the run had saved.
 
     It writes a copy, which then replaces the file. The run can still be resumed.
+
+    Returns:
+        False if the file needed no recovery, and otherwise True.
     """
     from ecosim.storage.disk import sole_writer
     from ecosim.storage.file_store import FileStore

@@ -69,7 +69,8 @@ def land_cover(
     Water, blocked ground and changes to the ground lie over the map's own classes.
 
     Args:
-        terrain, scenario: those of a simulation, a run or a frame.
+        terrain: that of a simulation, a run or a frame.
+        scenario: the scenario that goes with it, which names the classes.
         layer: a layer with `classes`. By default one that has the source of `world.ground` or is named
             `cover`, or else `world.ground` itself, or else the kinds of ground.
         colors: "#rrggbb" by class. The others have the colour of the source's own table, or one that

@@ -41,29 +41,34 @@ def _frozen(array: ArrayLike, dtype: type) -> NDArray[Any]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Terrain:
-    """A landscape. Its rasters are read-only and indexed [y, x], with row 0 at the south edge."""
+    """A landscape. Its rasters are read-only and indexed [y, x], with row 0 at the south edge.
+
+    Attributes:
+        height: The height in metres at the centre of each cell.
+        ground: The code of each cell's ground, whose name is in `Terrain.GROUND`.
+        cover: The code of what stands on each cell, whose name is in `Terrain.COVER`.
+        cell_size: The width of a cell in metres.
+        water_level: The height of the water in metres, or NaN where the water lies on the heights themselves.
+        crs: The coordinate system of an imported raster, as WKT.
+        transform: For a world on a map, six numbers (a, b, c, d, e, f). The corner of the cell [row, column]
+            is at (a × column + c, e × row + f) in `crs`.
+        layers: The rasters of each layer that has a `source`, indexed [source, y, x].
+        source_columns: The west edge, width and number of the source raster's columns, where the world has
+            its rows but other columns.
+    """
 
     GROUND: ClassVar = GROUND
     COVER: ClassVar = ("none", "tree", "boulder", "nodata")
 
     height: NDArray[np.float32]
-    """Metres, at the centres of the cells."""
     ground: NDArray[np.uint8]
-    """Codes, named by `Terrain.GROUND`."""
     cover: NDArray[np.uint8]
-    """Codes, named by `Terrain.COVER`."""
     cell_size: float
-    """Metres."""
     water_level: float = math.nan
-    """Metres; NaN where the water lies on the heights themselves."""
     crs: str = ""
-    """An imported raster's coordinate system, as WKT."""
     transform: Transform | None = None
-    """(a, b, c, d, e, f): the corner of cell [row, column] is at (a column + c, e row + f) in `crs`."""
     layers: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    """The rasters of each layer that has a `source`, indexed [source, y, x]."""
     source_columns: tuple[float, float, float] | None = None
-    """The west edge, width and number of the source's columns, where the world has only its rows."""
     source_classes: NDArray[np.uint8] | None = None
     """Internal: each cell's class in `world.ground`. See `land_cover`."""
     legends: str = ""
@@ -94,7 +99,7 @@ class Terrain:
 
     @property
     def size(self) -> tuple[float, float]:
-        """Width and height in metres."""
+        """The width and the height of the world, in metres."""
         return self.height.shape[1] * self.cell_size, self.height.shape[0] * self.cell_size
 
     @cached_property
@@ -113,7 +118,10 @@ class Terrain:
         return np.asarray(inside & (self.ground[rows, columns] <= lib.ES_GROUND_BARE))
 
     def to_map(self, x: ArrayLike, y: ArrayLike, *, crs: str | int | None = None) -> tuple[Any, Any]:
-        """Points of the world (m) in its map's coordinates, or in `crs`: "EPSG:4326" gives lon and lat."""
+        """Turn points of the world (m) into the coordinates of its map, or into those of `crs`.
+
+        With `crs="EPSG:4326"`, they are longitude and latitude.
+        """
         across, _, west, _, up, south = self._place_on_map(crs)
         east, north = as_points(x, y, "m")
         east, north = west + across * (east / self.cell_size), south + up * (north / self.cell_size)

@@ -40,7 +40,7 @@ class Habits:
     programs: dict[str, Outputs]
     """By the name of the field."""
     hunts: dict[str, dict[str, Outputs]]
-    """Likewise of the `es_hunt` for each prey."""
+    """The programs of each `es_hunt`, by prey and then by the name of the field."""
     body_is_fixed_in_a_step: bool
     selected_crossings: int
 
