@@ -14,7 +14,7 @@ typedef struct {
     const es_animals *animals;
     es_worker *worker;
     const es_species *species;
-    const es_outlook *outlook;
+    const es_watchlist *watchlist;
     int32_t row;
     es_vec at;
     float vision;

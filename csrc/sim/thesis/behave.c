@@ -102,7 +102,7 @@ static void decide_rows(const es_sim *sim, es_worker *worker, es_block *b, const
                          .animals = a,
                          .worker = worker,
                          .species = es_species_of(sim, row),
-                         .outlook = &sim->thesis.outlooks[a->species[row]],
+                         .watchlist = &sim->thesis.watchlists[a->species[row]],
                          .row = row,
                          .at = es_place_of(a, row),
                          .vision = a->vision[row],

@@ -26,7 +26,7 @@ typedef struct {
 
 /* Whose tags of interest are asked for. */
 typedef struct {
-    const es_outlook *outlook;
+    const es_watchlist *watchlist;
     int species, drive, sex;
 } watcher;
 
@@ -72,7 +72,7 @@ ES_INLINE forecast forecast_flight(const outlook *o) {
 }
 
 static uint32_t predator_tags(const watcher *w) {
-    return w->outlook->predator_tags;
+    return w->watchlist->predator_tags;
 }
 
 static bool pause_after_attack(const es_actor *self) {
@@ -263,7 +263,7 @@ ES_INLINE forecast forecast_drive(const outlook *o) {
 }
 
 static uint32_t wanted_tags(const watcher *w) {
-    return w->drive == ES_LOOKING_FOR_FOOD   ? w->outlook->prey_tags
+    return w->drive == ES_LOOKING_FOR_FOOD   ? w->watchlist->prey_tags
            : w->drive == ES_LOOKING_FOR_MATE ? ES_TAG_BIT(ES_TAG(w->species, es_partner_variant(w->sex)))
                                              : 0;
 }
@@ -331,8 +331,8 @@ void es_forecast_decisions(const es_sim *sim, es_block *b) {
     forecast_block_on(sim->execution.vector, sim, b);
 }
 
-uint32_t es_tags_of_interest(const es_outlook *outlook, int species, int drive, int sex) {
-    const watcher w = {outlook, species, drive, sex};
+uint32_t es_tags_of_interest(const es_watchlist *watchlist, int species, int drive, int sex) {
+    const watcher w = {watchlist, species, drive, sex};
     uint32_t all = 0;
 #define ADD_TAGS(rule, shortcut, tags) all |= tags(&w);
     ALL_RULES(ADD_TAGS)

@@ -12,7 +12,7 @@ void es_carry_on(es_actor *self);
  * The second follows the scans, and lets those who are left alone go on eating. */
 void es_forecast_decisions(const es_sim *sim, es_block *b);
 void es_bid_for_meals(const es_sim *sim, es_worker *worker, es_block *b);
-/* The tags that void a forecast, given the rest of a species' outlook. */
-uint32_t es_tags_of_interest(const es_outlook *outlook, int species, int drive, int sex);
+/* The tags that void a forecast, given the rest of a species' watchlist. */
+uint32_t es_tags_of_interest(const es_watchlist *watchlist, int species, int drive, int sex);
 
 #endif

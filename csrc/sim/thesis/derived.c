@@ -18,19 +18,19 @@ static float far_sight(const es_config *c, int species) {
     return farthest;
 }
 
-static es_outlook outlook_of(const es_config *c, int species) {
-    es_outlook outlook = {.prey_tags = tags_of(c->species[species].diet.hunts),
-                          .carrion_tags = tags_of(c->species[species].diet.scavenges),
-                          .far_sight = far_sight(c, species)};
+static es_watchlist watchlist_of(const es_config *c, int species) {
+    es_watchlist watchlist = {.prey_tags = tags_of(c->species[species].diet.hunts),
+                              .carrion_tags = tags_of(c->species[species].diet.scavenges),
+                              .far_sight = far_sight(c, species)};
     for (int other = 0; other < c->species_count; other++)
-        outlook.predators |= (c->species[other].diet.hunts >> species & 1) << other;
+        watchlist.predators |= (c->species[other].diet.hunts >> species & 1) << other;
     if (!c->species[species].flees_own_kind)
-        outlook.predators &= ~(UINT64_C(1) << species);
-    outlook.predator_tags = tags_of(outlook.predators);
+        watchlist.predators &= ~(UINT64_C(1) << species);
+    watchlist.predator_tags = tags_of(watchlist.predators);
     for (int sex = ES_FEMALE; sex <= ES_MALE; sex++)
         for (int drive = ES_IDLE; drive <= ES_LOOKING_FOR_WATER; drive++)
-            outlook.interest[drive][sex] = es_tags_of_interest(&outlook, species, drive, sex);
-    return outlook;
+            watchlist.interest[drive][sex] = es_tags_of_interest(&watchlist, species, drive, sex);
+    return watchlist;
 }
 
 void es_derive_from_config(es_sim *sim) {
@@ -43,7 +43,7 @@ void es_derive_from_config(es_sim *sim) {
     sim->thesis.all_sense_always = true;
     sim->thesis.some_age = false;
     for (int s = 0; s < c->species_count; s++) {
-        sim->thesis.outlooks[s] = outlook_of(c, s);
+        sim->thesis.watchlists[s] = watchlist_of(c, s);
         sim->thesis.all_sense_always &= c->species[s].sense_every == 1;
         sim->thesis.some_age |= isfinite(c->species[s].lifespan) != 0;
     }

@@ -156,7 +156,7 @@ static void plan_map(survey *s) {
         if (sim->config.species[species].diet.hunts)
             s->hunters |= 1u << (species & 31);
         if (sim->counters.species[species].alive)
-            s->vision = es_max(s->vision, sim->thesis.outlooks[species].far_sight);
+            s->vision = es_max(s->vision, sim->thesis.watchlists[species].far_sight);
     }
     float room = terrain->width * terrain->height / (float)es_min_int(sim->animals.table.count + 1, 1 << 27);
     if (!sim->execution.shortcuts || room < FEWEST_SQUARES * s->vision * s->vision)

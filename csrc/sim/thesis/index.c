@@ -5,7 +5,7 @@ static float usual_radius(const es_sim *sim) {
     float radius = 0;
     for (int s = 0; s < sim->config.species_count; s++)
         if (20 * sim->counters.species[s].alive >= sim->animals.table.count)
-            radius = es_max(radius, sim->thesis.outlooks[s].far_sight);
+            radius = es_max(radius, sim->thesis.watchlists[s].far_sight);
     return radius;
 }
 

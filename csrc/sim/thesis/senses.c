@@ -22,16 +22,16 @@ static es_hit nearest_reachable(const es_actor *self, const es_index *index, con
 }
 
 es_hit es_see_predator(const es_actor *self) {
-    if (!(self->tags & self->outlook->predator_tags))
+    if (!(self->tags & self->watchlist->predator_tags))
         return ES_NO_HIT;
-    es_search search = others_in_view(self, self->outlook->predators);
+    es_search search = others_in_view(self, self->watchlist->predators);
     search.radius = es_min(
         es_gene_or(self->animals->flight_distance, self->row, self->species->flight_distance), self->vision);
     return es_grid_nearest(&self->sim->thesis.animal_index.grid, &search, ES_NO_HIT);
 }
 
 es_hit es_see_prey(const es_actor *self) {
-    if (!(self->tags & self->outlook->prey_tags))
+    if (!(self->tags & self->watchlist->prey_tags))
         return ES_NO_HIT;
     es_search search = others_in_view(self, self->species->diet.hunts);
     return nearest_reachable(self, &self->sim->thesis.animal_index, &search);
@@ -84,7 +84,8 @@ void es_scan_animals(const es_sim *sim, es_block *b) {
     for (int k = 0; k < rows.count; k++) {
         int i = rows.index[k];
         b->tags[i] = tags[k];
-        b->must_decide[i] |= (tags[k] & sim->thesis.outlooks[species[i]].interest[b->drive[i]][sex[i]]) != 0;
+        b->must_decide[i] |=
+            (tags[k] & sim->thesis.watchlists[species[i]].interest[b->drive[i]][sex[i]]) != 0;
     }
 }
 
@@ -122,7 +123,7 @@ ES_INLINE uint32_t edible_tags(const es_sim *sim, int species, es_food food) {
     const es_species *s = &sim->config.species[species];
     return food == ES_FOOD_BERRIES  ? s->diet.eats_berries
            : food == ES_FOOD_CARROT ? s->diet.eats_carrots
-                                    : sim->thesis.outlooks[species].carrion_tags;
+                                    : sim->thesis.watchlists[species].carrion_tags;
 }
 
 ES_INLINE void scan_food(const es_sim *sim, es_block *b, const es_subset *hungry, es_food food,

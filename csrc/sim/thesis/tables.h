@@ -41,7 +41,7 @@ typedef struct {
     uint32_t predator_tags, prey_tags, carrion_tags; /* as es_grid_scan reports them */
     uint32_t interest[4][2];                         /* tags that need a decision, by drive and sex */
     float far_sight;                                 /* the vision that its keenest can be expected to have */
-} es_outlook;
+} es_watchlist;
 
 typedef struct {
     es_grid grid;
@@ -57,7 +57,7 @@ typedef struct {
 } es_encounters;
 
 typedef struct {
-    es_outlook outlooks[ES_MAX_SPECIES];
+    es_watchlist watchlists[ES_MAX_SPECIES];
     int32_t water_slots, food_slots; /* points in a row of each memory column */
     int32_t patch_cells, patch_columns;
     bool all_sense_always, some_age;
