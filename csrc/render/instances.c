@@ -84,29 +84,38 @@ bool es_instances_sway(const es_instances *all) {
     return false;
 }
 
+static int farther_first(const void *one, const void *other) {
+    float own = v3_length(((const es_instance *)one)->position);
+    float others = v3_length(((const es_instance *)other)->position);
+    return (own < others) - (own > others);
+}
+
 void es_instances_upload(es_instances *all) {
-    for (const es_batch *batch = all->batches; batch < all->batches + ES_MODEL_LIMIT; batch++)
+    for (es_batch *batch = all->batches; batch < all->batches + ES_MODEL_LIMIT; batch++)
         for (int pile = 0; pile < ES_PILES; pile++) {
-            const es_pile *instances = &batch->instances[pile];
+            es_pile *instances = &batch->instances[pile];
             if (!instances->count)
                 continue;
+            if (pile == ES_VEILED)
+                qsort(instances->items, instances->count, sizeof(es_instance), farther_first);
             glBindBuffer(GL_ARRAY_BUFFER, batch->instance_buffers[pile]);
             glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(instances->count * sizeof(es_instance)),
                          instances->items, GL_STREAM_DRAW);
         }
 }
 
-static void bind_instances(GLuint buffer) {
-    const size_t stride = sizeof(es_instance);
+static void bind_instances(GLuint buffer, size_t first) {
+    const size_t stride = sizeof(es_instance), start = first * stride;
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
-    es_attribute(4, 4, GL_FLOAT, stride, offsetof(es_instance, position), 1);
-    es_attribute(5, 4, GL_FLOAT, stride, offsetof(es_instance, heading_x), 1);
-    es_attribute(6, 4, GL_FLOAT, stride, offsetof(es_instance, keyframes), 1);
-    es_attribute(7, 4, GL_UNSIGNED_BYTE, stride, offsetof(es_instance, color), 1);
-    es_attribute(8, 1, GL_UNSIGNED_INT, stride, offsetof(es_instance, pick), 1);
+    es_attribute(4, 4, GL_FLOAT, stride, start + offsetof(es_instance, position), 1);
+    es_attribute(5, 4, GL_FLOAT, stride, start + offsetof(es_instance, heading_x), 1);
+    es_attribute(6, 4, GL_FLOAT, stride, start + offsetof(es_instance, keyframes), 1);
+    es_attribute(7, 4, GL_UNSIGNED_BYTE, stride, start + offsetof(es_instance, color), 1);
+    es_attribute(8, 1, GL_UNSIGNED_INT, stride, start + offsetof(es_instance, pick), 1);
 }
 
-static void draw_pile(const es_batch *batch, es_gpu *gpu, const es_look *look, es_draw_pass pass, int pile) {
+static void draw_some(const es_batch *batch, es_gpu *gpu, const es_look *look, es_draw_pass pass, int pile,
+                      size_t first, size_t count) {
     int band = pile == ES_VEILED ? 0 : pile;
     const es_device_mesh *mesh = &batch->meshes[band];
     bool colored = pass == ES_PASS_COLOR;
@@ -123,8 +132,7 @@ static void draw_pile(const es_batch *batch, es_gpu *gpu, const es_look *look, e
     if (batch->shape.two_sided)
         glDisable(GL_CULL_FACE);
     glBindVertexArray(mesh->vertex_array);
-    bind_instances(batch->instance_buffers[pile]);
-    size_t count = batch->instances[pile].count;
+    bind_instances(batch->instance_buffers[pile], first);
     glDrawElementsInstanced(GL_TRIANGLES, mesh->index_count, GL_UNSIGNED_SHORT, NULL, (GLsizei)count);
     es_gpu_count_draw(gpu, (int64_t)count * mesh->index_count / 3);
     glEnable(GL_CULL_FACE);
@@ -141,6 +149,40 @@ void es_instances_draw(const es_instances *all, es_gpu *gpu, const es_look *look
                           : pass == ES_PASS_OUTLINE ? batch->shape.outlined
                                                     : true;
             if (wanted && batch->instances[pile].count)
-                draw_pile(batch, gpu, look, pass, pile);
+                draw_some(batch, gpu, look, pass, pile, 0, batch->instances[pile].count);
         }
+}
+
+/* Depth first, so that only its nearest surface is blended in. */
+static void draw_see_through(const es_batch *batch, es_gpu *gpu, const es_look *look, size_t index) {
+    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+    draw_some(batch, gpu, look, ES_PASS_COLOR, ES_VEILED, index, 1);
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+    draw_some(batch, gpu, look, ES_PASS_COLOR, ES_VEILED, index, 1);
+    if (look->outline_pixels > 0 && batch->shape.outlined) {
+        glCullFace(GL_FRONT);
+        draw_some(batch, gpu, look, ES_PASS_OUTLINE, ES_VEILED, index, 1);
+        glCullFace(GL_BACK);
+    }
+}
+
+void es_instances_draw_veiled(const es_instances *all, es_gpu *gpu, const es_look *look) {
+    size_t done[ES_MODEL_LIMIT] = {0};
+    for (;;) {
+        const es_instance *farthest = NULL;
+        int32_t chosen = 0;
+        for (int32_t slot = 0; slot < ES_MODEL_LIMIT; slot++) {
+            const es_pile *pile = &all->batches[slot].instances[ES_VEILED];
+            if (done[slot] < pile->count &&
+                (!farthest || farther_first(&pile->items[done[slot]], farthest) < 0)) {
+                farthest = &pile->items[done[slot]];
+                chosen = slot;
+            }
+        }
+        if (!farthest)
+            return;
+        if (farthest->veil < 1)
+            draw_see_through(&all->batches[chosen], gpu, look, done[chosen]);
+        done[chosen]++;
+    }
 }

@@ -53,6 +53,8 @@ void es_instances_upload(es_instances *all);
 
 void es_instances_draw(const es_instances *all, es_gpu *gpu, const es_look *look, es_draw_pass pass,
                        int first_pile, int last_pile);
+/* One by one and the farthest first, so that a faded tree cuts no hole into those behind it. */
+void es_instances_draw_veiled(const es_instances *all, es_gpu *gpu, const es_look *look);
 /* Whether the wind moves any of them. */
 bool es_instances_sway(const es_instances *all);
 

@@ -64,26 +64,21 @@ static uint64_t world_key(const es_renderer *renderer, const es_scene *scene) {
 }
 
 /* The inside of a slightly larger hull shows round the model. */
-static void draw_outlines(es_renderer *renderer, const es_look *look, int first_pile, int last_pile) {
+static void draw_outlines(es_renderer *renderer, const es_look *look) {
     if (look->outline_pixels <= 0)
         return;
     glCullFace(GL_FRONT);
-    es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_OUTLINE, first_pile, last_pile);
+    es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_OUTLINE, 0, 1);
     glCullFace(GL_BACK);
 }
 
-/* Depth first, so that only the nearest surface of each is blended in. */
 static void draw_veiled(es_renderer *renderer, const es_look *look) {
     es_texture_bind(ES_UNIT_DEPTH, 0);
     es_attach_depth(renderer->depth.texture);
     glEnable(GL_DEPTH_TEST);
-    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
-    es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_COLOR, ES_VEILED, ES_VEILED);
-    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDepthFunc(GL_LEQUAL);
     es_blend_over();
-    es_instances_draw(&renderer->instances, &renderer->gpu, look, ES_PASS_COLOR, ES_VEILED, ES_VEILED);
-    draw_outlines(renderer, look, ES_VEILED, ES_VEILED);
+    es_instances_draw_veiled(&renderer->instances, &renderer->gpu, look);
     glDisable(GL_BLEND);
     glDepthFunc(GL_LESS);
     glDisable(GL_DEPTH_TEST);
@@ -108,7 +103,7 @@ static void draw_solids(es_renderer *renderer, const es_look *look, es_draw_pass
     glEnable(GL_DEPTH_TEST);
     es_instances_draw(&renderer->instances, gpu, look, pass, 0, 2);
     if (pass == ES_PASS_COLOR)
-        draw_outlines(renderer, look, 0, 1);
+        draw_outlines(renderer, look);
     es_terrain_mesh_draw(&renderer->land, gpu, &renderer->view, look, pass);
     if (pass == ES_PASS_COLOR && !look->transparent &&
         es_gpu_use(gpu, ES_SHADER_sky, (es_variant){.textured = look->textures})) {

@@ -180,6 +180,19 @@ def test_a_tree_before_a_following_camera_fades_over_metres(renderer):
     assert abs(np.diff(strengths)).max() < 0.2 * strengths[0]
 
 
+def test_a_faded_tree_cuts_no_hole_into_one_behind_it(renderer):
+    def picture(*rows):
+        cover = np.zeros((128, 128))
+        cover[rows, 64] = TREE
+        source = world(animals(x=64.5, y=69.0), land(0 * cover, cover=cover))
+        return renderer.render(source, camera=Camera.follow(0, azimuth=0, distance=14), style=PLAIN)
+
+    bare, half_faded = picture(), picture(70)
+    assert not changed(bare, picture(58)).any()
+    assert changed(bare, half_faded, 8).mean() > 0.05
+    assert np.array_equal(half_faded, picture(58, 70))
+
+
 @pytest.mark.parametrize("details", [(0.9, 1.4), (0.26, 0.4)])
 def test_a_tree_changes_its_detail_by_degrees(renderer, details):
     """`detail` acts as distance does, but leaves the tree as large."""
