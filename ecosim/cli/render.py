@@ -55,7 +55,7 @@ def _check_options(output: Path, time: str | None, dpi: float | None, *, spans: 
     suffix = output.suffix.lower()
     if suffix not in ("", ".mp4", ".gif", *FORMATS) and not output.is_dir():
         raise ScenarioError(f"cannot tell the format of {output}: name {_OUTPUTS}")
-    if (is_picture := suffix in FORMATS) and spans:
+    if (is_picture := suffix in FORMATS and not output.is_dir()) and spans:
         raise ScenarioError(
             f"--start, --stop and --speed are for videos and folders; a {suffix} takes --time"
         )

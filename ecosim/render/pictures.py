@@ -24,6 +24,21 @@ FORMATS: dict[str, dict[str, Any]] = {
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
 }
+# Under these names, a PNG would be taken for something else.
+_OTHER_FORMATS = (
+    ".avif",
+    ".bmp",
+    ".eps",
+    ".gif",
+    ".heic",
+    ".jp2",
+    ".pdf",
+    ".ppm",
+    ".ps",
+    ".svg",
+    ".tga",
+    ".webp",
+)
 
 
 @contextmanager
@@ -38,11 +53,10 @@ def writing(path: Path) -> Iterator[None]:
 
 def file_options(path: PathLike, dpi: float | None, *, transparent: bool) -> dict[str, Any]:
     """Pillow's, or an error if the file could not hold the picture."""
-    options = FORMATS.get(Path(path).suffix.lower() or ".png")
-    if options is None:
-        raise ScenarioError(
-            f"cannot tell the format of {path}: a picture's name must end in .png, .tif or .jpg"
-        )
+    suffix = Path(path).suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise ScenarioError(f"cannot write {path}: a picture is saved as .png, .tif or .jpg, not {suffix}")
+    options = FORMATS.get(suffix, _PNG)
     if transparent and options is _JPEG:
         raise ScenarioError(
             f"a JPEG cannot be transparent: save {path} as .png or .tif, or give it a background"
@@ -57,7 +71,8 @@ def save_picture(
 ) -> Path:
     """Write one picture from `Renderer.render` as PNG, TIFF or JPEG, by the suffix, and return the path.
 
-    `dpi` is noted in the file, and sets its size in print; the pixels stay as they are.
+    A name that tells no format, such as "wolves_0.5", gets PNG. `dpi` is noted in the file, and sets its size
+    in print; the pixels stay as they are.
     """
     from PIL import Image
 

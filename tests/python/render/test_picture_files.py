@@ -46,10 +46,22 @@ def test_the_suffix_picks_the_format(renderer, tmp_path, name, kind):
         assert np.abs(np.asarray(saved, int) - picture).mean() <= (kind == "JPEG")
 
 
+@pytest.mark.parametrize("name", ["plain", "wolves_0.5", "a.png.tmp", "a.h5"])
+def test_a_name_that_tells_no_picture_format_gets_png(tmp_path, name):
+    with Image.open(save_picture(np.zeros((4, 4, 3), np.uint8), tmp_path / name)) as saved:
+        assert saved.format == "PNG"
+
+
+def test_the_command_fills_a_folder_that_is_named_like_a_picture(run, tmp_path):
+    (folder := tmp_path / "frames.jpg").mkdir()
+    render(run.path, folder, style="fast", fps=1, stop="1", width=16, height=16)
+    assert len(list(folder.glob("frame_*.png"))) == 2
+
+
 def test_what_a_file_cannot_hold_is_refused(run, tmp_path):
     with pytest.raises(ecosim.ScenarioError, match="JPEG cannot be transparent"):
         save_picture(np.zeros((4, 4, 4), np.uint8), tmp_path / "a.jpeg")
-    with pytest.raises(ecosim.ScenarioError, match="cannot tell the format"):
+    with pytest.raises(ecosim.ScenarioError, match=r"not \.pdf"):
         save_picture(np.zeros((4, 4, 3), np.uint8), tmp_path / "a.pdf")
     with pytest.raises(ecosim.ScenarioError, match="must be bytes"):
         save_picture(np.zeros((4, 4, 3)), tmp_path / "a.png")
