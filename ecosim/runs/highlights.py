@@ -88,11 +88,19 @@ def _births(events: pd.DataFrame) -> pd.DataFrame:
     return litters.assign(kind="birth", title=title, score=0.8 * litters["young"] / (1 + litters["young"]))
 
 
+def _never_seen(events: pd.DataFrame, pedigree: pd.DataFrame | None) -> Any:
+    """The ids of those that died in the step of their birth, and so are in no frame."""
+    if pedigree is not None:
+        return pedigree.index[pedigree["died"] <= pedigree["born"]]
+    ends = events[events["kind"].isin(["birth", "death"])]
+    return ends["id"][ends.duplicated(["id", "time"])]
+
+
 def _of_animals(recording: Recording) -> list[pd.DataFrame]:
     store, wildlife = recording.store, bool(recording.start_date)
     events = dataframes.flat(store, "events")
     pedigree = dataframes.pedigree(store) if store.columns("pedigree") else None
-    found = []
+    events, found = events[~events["id"].isin(_never_seen(events, pedigree))], []
     for kind, table in (("kill", _kills(recording, events, pedigree)), ("birth", _births(events))):
         before, after = (
             np.multiply(_WILDLIFE_STEPS[kind], recording.scenario.dt) if wildlife else _SECONDS[kind]

@@ -86,6 +86,19 @@ def test_wildlife_has_dated_highlights_that_can_be_filmed(tmp_path):
             assert 3 <= film.n_frames <= 6
 
 
+@pytest.mark.parametrize("pedigree", [True, False])
+def test_young_that_die_as_they_are_born_are_no_highlight(pedigree):
+    load = {"species.moose.genome": {"chromosomes": 2, "load": {"loci": 200, "lethal_equivalents": 6}}}
+    sim = ecosim.Simulation(small_island.scenario(**load), seed=1)
+    run = sim.run(record=ecosim.Record(pedigree=pedigree, frames=None))
+    born, stillborn = (
+        set(run.events.query(which)["id"]) for which in ("kind == 'birth'", "cause == 'inbreeding'")
+    )
+    shown = set(run.highlights("birth", count=10_000)["id"])
+    assert stillborn
+    assert set() < shown <= born - stillborn
+
+
 def test_titles_can_be_left_out(run, tmp_path):
     options = TINY | {"width": 160, "height": 90, "fps": 0.1}
     with (
