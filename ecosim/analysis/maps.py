@@ -14,7 +14,7 @@ from ecosim.analysis import landscape
 from ecosim.analysis.choices import is_between, known_name, known_names
 from ecosim.analysis.steps import require_columns
 from ecosim.analysis.tracks import Names, asked_span, blocks_of_fixes, chosen_frames, require_run
-from ecosim.runs.layers import RecordedLayers
+from ecosim.runs.layers import RecordedLayers, forage_grid
 from ecosim.runs.recording import recording_of
 from ecosim.runs.run import Run
 from ecosim.scenarios import clock
@@ -114,20 +114,14 @@ def forage_map(
 
     A run gives the frame nearest to `time`, by default its last.
     """
-    scenario, terrain = landscape.scenario_in(source), landscape.terrain_in(source)
+    scenario = landscape.scenario_in(source)
     if not (kinds := scenario.labels().get("forage")):
         raise ScenarioError("this world has no forage; the wildlife model declares it under [forage]")
     kind = kinds[0] if kind is None else known_name("forage", kind, kinds)
     state: Any = source
     if not isinstance(source, Simulation) or time is not None:
         state = require_run(source).frame(index=-1) if time is None else require_run(source).frame(time=time)
-    rows = state.forage["kind"] == kinds.index(kind)
-    amounts = np.where(state.forage["area"][rows] > 0, state.forage["amount"][rows], np.nan)
-    # The first patch is cut short only along a side that holds no other.
-    side = 2 * float(max(state.forage[axis][rows][0] for axis in "xy"))
-    block = round(side / terrain.cell_size)
-    values = amounts.reshape([-(-cells // block) for cells in terrain.ground.shape])
-    return _as_map(values, block * terrain.cell_size, kind, "J/m²", time=state.time)
+    return _as_map(*forage_grid(state, kinds.index(kind)), kind, "J/m²", time=state.time)
 
 
 def _recorded(run: Run, name: str, time: Instant | None) -> tuple[NDArray[Any], float]:

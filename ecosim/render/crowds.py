@@ -53,6 +53,7 @@ class Crowd:
     columns: dict[str, Any]
     dots: bool = False
     stances: NDArray[np.void] | None = None
+    is_decoration: bool = False  # then no pixel of it counts as the thing whose id it has
     _kinds: Any = field(init=False)
 
     def __post_init__(self) -> None:
@@ -147,7 +148,8 @@ def _bees(
         columns["clip_time"] = clock + table["id"] % 61 * 0.013
     yield Crowd([Kind("bee", dot=BEE_COLOR, dot_percent=percent)], columns, dots)
     if "dusting" in table and style.animate and not dots:
-        yield Crowd([Kind("pollen")], dict(bees.pollen_puffs(source, table, style.magnify).arrays))
+        puffs = bees.pollen_puffs(source, table, style.magnify)
+        yield Crowd([Kind("pollen")], dict(puffs.arrays), is_decoration=True)
 
 
 def crowds_of(

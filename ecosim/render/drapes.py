@@ -3,7 +3,7 @@
 import math
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +20,7 @@ from ecosim.terrain import Terrain
 from ecosim.terrain.cover import NO_DATA, class_colors, land_cover
 
 MOST_TEXELS = 4096  # along a side; a larger raster is averaged down to this
+_MOST_SHORE_TEXELS = 2048  # likewise, of forage that is cut to the shore in every picture of a film
 _BAND_CELLS = 1 << 20  # that are coloured at once
 _FADE = 0.6  # how far the ground under a map of values is mixed with white
 _PLAIN_LAND, _PLAIN_WATER = (222, 221, 216), (190, 212, 231)
@@ -165,6 +166,30 @@ def draped_map(source: Source, style: Style) -> Map:
     )
 
 
+@lru_cache(maxsize=2)
+def _on_land(shown: Map, edges: Edges, terrain: Terrain) -> Map:
+    """A map's values cell by cell of the terrain, with none on water. A vast terrain is sampled."""
+    stride = math.ceil(max(terrain.ground.shape) / _MOST_SHORE_TEXELS)
+    is_water, side = (
+        terrain.ground[::stride, ::stride] == _native.lib.ES_GROUND_WATER,
+        stride * terrain.cell_size,
+    )
+    if not is_water.any():
+        return shown
+    west, south, width, height = edges
+    axes = zip(is_water.shape, (south, west), (height, width), shown.values.shape, strict=True)
+    rows, columns = (
+        np.clip(np.floor(((np.arange(texels) + 0.5) * side - first) * cells / length), -1, cells).astype(
+            np.intp
+        )
+        + 1
+        for texels, first, length, cells in axes
+    )
+    values = np.pad(shown.values.astype(np.float32), 1, constant_values=np.nan)[rows][:, columns]
+    values[is_water] = np.nan
+    return replace(shown, values=values, edges=(0, 0, len(columns) * side, len(rows) * side))
+
+
 def _values(source: Source, style: Style) -> Drape:
     shown = draped_map(source, style)
     edges = shown.edges_on(source.terrain)
@@ -173,10 +198,13 @@ def _values(source: Source, style: Style) -> Drape:
             arguments.color("", one) for one in class_colors(source.terrain, shown.name, shown.labels)
         )
         return _classes(shown, edges, colors, style.drape_opacity)
-    usual = (
-        "magma_r" if shown.counts else coloring.FORAGE_COLORS if shown.unit == maps.FORAGE_UNIT else "viridis"
-    )
     limits = style.drape_range or fitted_range(shown, shown.extremes)
+    usual: Colormap = "magma_r" if shown.counts else "viridis"
+    if shown.name in maps.forage_kinds(
+        source.scenario
+    ):  # a patch on the shore has its forage on the land alone
+        shown, usual = _on_land(shown, edges, source.terrain), coloring.FORAGE_COLORS
+        edges = shown.edges or edges
     return _numbers(shown, edges, limits, style.drape_colormap or usual, style.drape_opacity)
 
 

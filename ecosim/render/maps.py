@@ -1,6 +1,5 @@
 """Values over the world: the layers, forage and drivers of a source, and the maps that users bring."""
 
-import math
 import weakref
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, UnknownNameError, brief, suggest
 from ecosim.rays.bodies import Source
 from ecosim.runs import dataframes
-from ecosim.runs.layers import RecordedLayers
+from ecosim.runs.layers import RecordedLayers, forage_grid
 from ecosim.runs.recording import Recorded, Recording, recording_of
 from ecosim.scenarios import clock
 from ecosim.scenarios.model import plan_of
@@ -23,7 +22,6 @@ from ecosim.terrain import Terrain
 
 Edges = tuple[float, float, float, float]  # west, south, width and height, in metres
 
-FORAGE_UNIT = "J/m²"
 _COUNTS = ("use", "deaths")  # the maps of ecosim.analysis in which 0 means that nothing happened
 
 
@@ -74,14 +72,6 @@ class Map:
         return west, south, width, height
 
 
-@dataclass(frozen=True)
-class Held:
-    """What a snapshot keeps of the layers and the forage, and of the drivers."""
-
-    maps: Mapping[str, Map] = field(default_factory=dict)
-    drivers: Mapping[str, float] = field(default_factory=dict)
-
-
 def whole(terrain: Terrain) -> Edges:
     """The edges of the world."""
     return 0, 0, terrain.size[0], terrain.size[1]
@@ -128,19 +118,18 @@ def _span(centres: NDArray[Any], cell_size: float | None) -> tuple[float, float]
     return float(centres[0] - steps.mean() / 2), float(len(centres) * steps.mean())
 
 
-def _forage_kinds(scenario: Any) -> list[str]:
+def forage_kinds(scenario: Any) -> list[str]:
+    """None in the thesis model."""
     return list(getattr(scenario, "forage", ()))
 
 
 def _forage(source: Source, kind: str) -> Map:
-    table, terrain = source.forage, source.terrain
-    rows = table["kind"] == _forage_kinds(source.scenario).index(kind)
-    amounts = np.where(table["area"][rows] > 0, table["amount"][rows], np.nan)
-    # The first patch is cut short only along a side that holds no other.
-    block = round(2 * float(max(table[axis][rows][0] for axis in "xy")) / terrain.cell_size)
-    down, across = (math.ceil(cells / block) for cells in terrain.ground.shape)
-    edges = (0, 0, across * block * terrain.cell_size, down * block * terrain.cell_size)
-    return Map(amounts.reshape(down, across), kind, edges, FORAGE_UNIT)
+    amounts, side = forage_grid(source, forage_kinds(source.scenario).index(kind))
+    return Map(amounts, kind, (0, 0, amounts.shape[1] * side, amounts.shape[0] * side), "J/m²")
+
+
+def _aside(frame: Source, sampled: float) -> str:
+    return "" if abs(sampled - frame.time) < 1e-6 else f"at {clock.moment_text(frame.scenario, sampled)}"
 
 
 _last_read: weakref.WeakKeyDictionary[Recording, dict[str, Any]] = weakref.WeakKeyDictionary()
@@ -154,8 +143,7 @@ def _recorded(frame: Source, name: str) -> tuple[NDArray[Any], str]:
     index = int(np.abs(times - frame.time).argmin())
     if (last := known.get(name)) is None or last[0] != index:
         last = known[name] = index, layers.samples(name, slice(index, index + 1)).to_numpy()[0]
-    is_true = abs(times[index] - frame.time) < 1e-6 or name in _steady_layers(frame)
-    return last[1], "" if is_true else f"at {clock.moment_text(frame.scenario, times[index])}"
+    return last[1], "" if name in _steady_layers(frame) else _aside(frame, times[index])
 
 
 def _layer(source: Source, name: str) -> Map:
@@ -177,35 +165,43 @@ def _steady_layers(source: Source) -> list[str]:
     return known[1]
 
 
-def _drivers(source: Source) -> Mapping[str, float]:
-    """Of a frame, those of the nearest count."""
-    time = source.time
+def _drivers(source: Source) -> dict[str, Map]:
+    """Each as one cell over the whole world. Of a frame, those of the nearest count."""
+    state: Any = source
     if not isinstance(source, Recorded):
-        return dict(source.drivers)
-    if (table := dataframes.drivers(recording_of(source).store)).empty:
+        values, aside = source.drivers, ""
+    elif (table := dataframes.drivers(recording_of(source).store)).empty:
         return {}
-    nearest = table.to_numpy()[np.abs(table.index.to_numpy() - time).argmin()]
-    return dict(zip(table.columns, nearest.tolist(), strict=True))
+    else:
+        nearest = int(np.abs(table.index.to_numpy() - state.time).argmin())
+        values, aside = table.iloc[nearest].to_dict(), _aside(state, table.index[nearest])
+    return {
+        name: Map(np.array([[value]]), name, whole(state.terrain), aside=aside)
+        for name, value in values.items()
+    }
 
 
-def held_by(source: Source, names: Container[str] | None) -> Held:
-    """Those with these names. With none, what costs little: a simulation's, but for layers that change."""
+def held_by(source: Source, names: Container[str] | None) -> Mapping[str, Map]:
+    """The layers, forage and drivers with these names.
+
+    With none, what costs little: a simulation's, but for layers that change.
+    """
     if hasattr(source, "held"):
         return source.held  # type: ignore[no-any-return]
     if not (isinstance(source, Recorded) or hasattr(source, "layers")):
-        return Held()
-    scenario, kinds = source.scenario, _forage_kinds(source.scenario)
+        return {}
+    scenario, kinds = source.scenario, forage_kinds(source.scenario)
     if names is None:
         names = () if isinstance(source, Recorded) else {*kinds, *scenario.drivers, *_steady_layers(source)}
     maps = {name: _layer(source, name) for name in scenario.layers if name in names}
     if getattr(source, "forage", None):
         maps |= {kind: _forage(source, kind) for kind in kinds if kind in names}
-    return Held(maps, _drivers(source) if any(name in names for name in scenario.drivers) else {})
+    return maps | (_drivers(source) if any(name in names for name in scenario.drivers) else {})
 
 
 def full_name(scenario: Any, name: str) -> str:
     """The name "forage" stands for the first kind, unless a layer has it."""
-    kinds = _forage_kinds(scenario)
+    kinds = forage_kinds(scenario)
     return kinds[0] if name == "forage" and kinds and name not in (*kinds, *scenario.layers) else name
 
 
@@ -222,18 +218,20 @@ def _elevation(terrain: Terrain) -> Map:
 def named(source: Source, option: str, name: str, *, drivers: bool = False) -> Map:
     """A layer, a kind of forage or the elevation; with `drivers`, a layer or a driver."""
     scenario = source.scenario
-    kinds, name = _forage_kinds(scenario), full_name(scenario, name)
+    kinds, name = forage_kinds(scenario), full_name(scenario, name)
     known = [*scenario.layers, *(scenario.drivers if drivers else (*kinds, "elevation"))]
     if name not in known:
         others = "driver" if drivers else "forage"
         raise UnknownNameError(
             f"{option}: there is no layer or {others} {brief(name)}; {suggest(name, known)}"
         )
-    held = held_by(source, {name})
-    if name in held.drivers:
-        return Map(np.array([[held.drivers[name]]]), name, whole(source.terrain))
-    if name in held.maps:
-        return held.maps[name]
+    if name in (held := held_by(source, {name})):
+        return held[name]
     if name == "elevation" and name not in scenario.layers:
         return _elevation(source.terrain)
-    raise ScenarioError(f"{option}: this state does not hold {brief(name)}; draw the simulation or its run")
+    advice = (
+        "a run has its drivers only with Record.counts"
+        if name in scenario.drivers
+        else "draw the simulation or its run"
+    )
+    raise ScenarioError(f"{option}: this state does not hold {brief(name)}; {advice}")

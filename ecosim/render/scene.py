@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ecosim._base import _native, arguments
 from ecosim.rays.bodies import Source, surface_heights
-from ecosim.render import coloring, relief
+from ecosim.render import coloring, relief, snow
 from ecosim.render.bees import at_their_hives
 from ecosim.render.camera import Camera
 from ecosim.render.crowds import crowds_of
@@ -74,6 +74,7 @@ class Scene:
         width, height = size
         self.drapes = drapes_of(source, style)
         self.notes = [f"heights × {style.exaggeration:g}"] * (style.exaggeration != 1)
+        self.notes += snow.notes(source, style.snow)
         source = relief.exaggerated(at_their_hives(source, camera.subjects), style.exaggeration)
         self.terrain = source.terrain
         self.view = camera.view(apart(source, style.magnify), width / height)
@@ -91,7 +92,7 @@ class Scene:
         self.legends = [drape.legend for drape in self.drapes[::-1] if drape.legend]
         self._trails = trail_segments(source, history, style, self.paints) if style.trails else None
         if style.territories:
-            self._add_territories()
+            self._add_territories(style)
         fields = {
             "time": 0 if clock.is_dated(source.scenario) else source.time,  # days apart, gaits would flicker
             "camera": self.view.fields(),
@@ -104,8 +105,8 @@ class Scene:
         }
         self.native = _native.struct("es_scene", fields)
 
-    def _add_territories(self) -> None:
-        segments, legend = rings(self.shown, self.paints)
+    def _add_territories(self, style: Style) -> None:
+        segments, legend = rings(self.shown, self.paints["animals"] if style.color_by == "group" else None)
         self._trails = segments if self._trails is None else np.concatenate([self._trails, segments])
         self.legends += [legend] * bool(legend.names)
 
@@ -121,4 +122,5 @@ class Scene:
 
     def ids_by_pick(self) -> NDArray[np.int64]:
         """The id for each number in C's id picture."""
-        return np.concatenate([[-1], *(crowd.columns["id"] for crowd in self.crowds)]).astype(np.int64)
+        ids = (np.where(crowd.is_decoration, -1, crowd.columns["id"]) for crowd in self.crowds)
+        return np.concatenate([[-1], *ids]).astype(np.int64)

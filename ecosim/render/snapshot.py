@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecosim.rays.bodies import BORN_MATURITY, Source, Table, pedigree_maturities, tables_of
-from ecosim.render.maps import Held, held_by
+from ecosim.render.maps import Map, held_by
 from ecosim.render.tracks import Tracks
 
 Rows = NDArray[np.intp]
@@ -77,7 +77,7 @@ class Snapshot:
     totalled: Mapping[str, int]
     counted_at: float  # between two frames, the counts are the earlier one's
     last_seen: Mapping[int, Any] = field(default_factory=dict)  # where a camera's lost subjects were
-    held: Held = field(default_factory=Held)
+    held: Mapping[str, Map] = field(default_factory=dict)  # layers, forage and drivers
     tracks: Tracks | None = field(default=None, repr=False)  # of the seconds before and after
     stances: Mapping[str, NDArray[np.void]] = field(default_factory=dict, repr=False)  # es_stance, by table
     clock: float | None = None  # the seconds that wings and dances go by in slow motion; by default `time`
@@ -94,7 +94,7 @@ class Snapshot:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from the first release has neither of these."""
-        vars(self).update({"held": Held(), "stances": {}} | state)
+        vars(self).update({"held": {}, "stances": {}} | state)
 
     def __getattr__(self, name: str) -> Columns:
         if name != "tables" and name in self.tables:

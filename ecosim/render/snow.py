@@ -44,6 +44,12 @@ def lying(source: Source, snow: bool | str | tuple[str, str]) -> Map | None:
     return _spread(_order(source.terrain), level) if level else None
 
 
+def notes(source: Source, snow: bool | str | tuple[str, str]) -> list[str]:
+    """The time of the depths, if a run has none for this frame."""
+    aside = maps.named(source, "snow", snow, drivers=True).aside if isinstance(snow, str) else ""
+    return [f"snow {aside}"] * bool(aside)
+
+
 def _shares(depths: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.nan_to_num(np.clip(depths / FULL_DEPTH, 0, 1)))
 

@@ -90,7 +90,7 @@ class _Film:
 
     def pictures(self, renderer: Renderer) -> Generator[Picture, None, None]:
         slowed = 1 / (self.interval * self.fps)
-        note = f"slowed {slowed:.2g} times" if slowed > 1.05 else ""
+        note = f"slowed {round(slowed, 1 if slowed < 10 else 0):g} times" if slowed > 1.05 else ""
         for index in range(self.count):
             state, history = self.playback.at(min(self.stop, self.start + index * self.interval))
             if index == 0:

@@ -1,7 +1,7 @@
-"""The layers of a recorded run."""
+"""The layers of a recorded run, and forage as a layer."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,3 +59,13 @@ class RecordedLayers(Mapping[str, "xr.DataArray"]):
 
     def __repr__(self) -> str:
         return f"<Layers: {listed(self) or 'none'}>"
+
+
+def forage_grid(source: Any, kind: int) -> tuple[NDArray[Any], float]:
+    """A state's forage in each patch, indexed [y, x] and NaN with no land; and a patch's side in metres."""
+    table, terrain = source.forage, source.terrain
+    rows = table["kind"] == kind
+    amounts = np.where(table["area"][rows] > 0, table["amount"][rows], np.nan)
+    # The first patch is cut short only along a side that holds no other.
+    block = round(2 * float(max(table[axis][rows][0] for axis in "xy")) / terrain.cell_size)
+    return amounts.reshape([-(-cells // block) for cells in terrain.ground.shape]), block * terrain.cell_size

@@ -122,6 +122,11 @@ def test_a_bee_shows_its_baskets_its_pollen_and_its_card(meadow, renderer):
     bare = picture()
     assert 0 < changed(bare, picture(pollen=none + 1)).sum() < changed(bare, picture(pollen=none + 15)).sum()
     assert changed(bare, picture(dusting=none + 1)).sum() > 100
+    dusty, clean = (
+        renderer.render_ids(with_bees(state, dusting=none + dusting), camera=camera, style=PLAIN) == bee
+        for dusting in (1, 0)
+    )
+    assert not (dusty & ~clean).any()
     cards = PLAIN.replace(indicators=[bee])
     assert changed(picture(cards, nectar=none), picture(cards, nectar=none + 50)).sum() > 30
 

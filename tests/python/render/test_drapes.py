@@ -153,6 +153,32 @@ def test_forage_and_use_are_the_maps_of_the_analysis(island, renderer):
     assert np.array_equal(np.ptp(shown, axis=1) > 30, use.to_numpy().ravel() > 0)
 
 
+def test_forage_ends_at_the_shore_and_not_at_the_edge_of_its_patch(renderer):
+    heights = np.ones((32, 48))
+    heights[:10, :13] = heights[21, 30] = -1
+    changes = {"world": {"elevation": heights, "cell_size": 250, "water_level": 0}}
+    sim = ecosim.Simulation(small_island.scenario().replace(changes), seed=1)
+    sim.step(60)
+    forage, style = analysis.forage_map(sim), BARE.replace(far="hidden", drape_colormap="autumn")
+    for drape in ("forage", forage):
+        image = renderer.render(sim, camera=MAP, style=style.replace(drape=drape))
+        _, green, blue = colors_at(renderer, image, centres((32, 48), 250)).T
+        assert np.array_equal(blue > 100, heights.ravel() < 0)
+        low, high = renderer.last_scene().legends[0].limits
+        shares = (np.kron(forage, np.ones((4, 4))).ravel() - low) / (high - low)
+        assert green[blue < 100] == pytest.approx(255 * shares[blue < 100], abs=6)
+
+
+def test_snow_says_when_it_is_that_of_another_time(island, renderer):
+    def notes(snow, time):
+        renderer.render(island, time=time, style=BARE.replace(snow=snow))
+        return renderer.last_scene().notes
+
+    assert notes("tide", "40 days") == notes("depth", "70 days") == notes(True, "50 days") == []
+    assert notes("tide", "10 days") == ["snow at 1960-01-01"]
+    assert notes("depth", "50 days") == ["snow at 1960-02-19"]
+
+
 def test_a_layer_is_that_of_its_time_and_says_if_it_is_not(island, renderer):
     def legend(source, **options):
         renderer.render(source, style=BARE.replace(drape="tide"), **options)

@@ -111,6 +111,19 @@ def test_a_pack_leaves_one_trail_and_its_prey_faint_ones_below(run):
     assert len(chosen) == 8 * len(packs) < 8 * len(wolves(state))
 
 
+def test_a_ring_ends_at_the_world_s_edge_and_has_the_colour_of_its_legend(run, renderer):
+    frame, camera = run.frame(index=3), Camera.top_down(width="40 km")
+    style = PLAIN.replace(far="hidden", legend=False, color_by="age")
+    bare = renderer.render(frame, camera=camera, style=style)
+    ringed = renderer.render(frame, camera=camera, style=style.replace(territories=True))
+    (left, bottom), (right, top) = renderer.project([(0, 0), run.terrain.size])
+    rows, columns = np.nonzero(changed(bare, ringed, 40))
+    assert left - 2 < columns.min() < columns.max() < right + 1
+    assert top - 2 < rows.min() < rows.max() < bottom + 1
+    (color,) = renderer.last_scene().legends[0].colors
+    assert abs(ringed[rows, columns].astype(int) - color).max(axis=1).min() < 8
+
+
 def test_a_territory_is_a_ring_as_wide_as_the_spacing(run, renderer):
     frame, camera = run.frame(index=3), Camera.top_down(width="40 km")
     style = PLAIN.replace(far="hidden", legend=False)
