@@ -14,6 +14,7 @@ from PIL import Image
 
 import ecosim
 from ecosim import Camera, Renderer, Style
+from ecosim.cli.demo_film import ridged_island
 from ecosim.rays import bodies
 from ecosim.render import Snapshot, lettering
 from ecosim.render.playback import Playback
@@ -262,10 +263,12 @@ def drapes() -> Picture:
 
 
 def island() -> Picture:
-    run = ecosim.Simulation("island", seed=1).run(duration="15 years")
-    style = PRINT.replace(drape="forage", drape_range=(40000, 80000), territories=True, haze=0)
-    style = style.replace(dot_size={"wolf": 12, "moose": 4}, background="#cfe2ee")
-    return draw(run, 1400, 700, Camera.orbit(azimuth=12, elevation=62), style)
+    run = ecosim.Simulation(ridged_island(), seed=1).run(duration="15 years")
+    style = PRINT.replace(drape="forage", drape_range=(40000, 80000), territories=True, exaggeration=15)
+    style = style.replace(dot_size={"wolf": 12, "moose": 4}, haze=0, background="#bbd2e7")
+    return draw(
+        run, 1400, 788, Camera.orbit((48_500, 32_500), distance=69_000, azimuth=4, elevation=56), style
+    )
 
 
 def save_small(picture: Picture, path: Path) -> None:

@@ -1,7 +1,6 @@
 """The shots of the demo's film: a hunt, a bee's trip, and two years of an island."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 import ecosim
 from ecosim._base.units import DAY
@@ -26,20 +25,20 @@ def bee_trip() -> list[Shot]:
     return shots_of(meadow, 0, _CLOSE)
 
 
-def _ridged_island() -> NDArray[np.float64]:
-    """Metres above the lake. It is as large as the preset's flat rectangle, and has a coast."""
+def ridged_island() -> "ecosim.Scenario":
+    """The preset, on land that is as large as its flat rectangle but has a coast."""
     x, y = np.meshgrid(*(np.arange(-side / 2, side / 2, _CELL) for side in _LAKE))
     along, across = (0.92 * x + 0.39 * y) / 32_000, (0.92 * y - 0.39 * x) / 5_400
     ridges = np.sin(7 * across + 2 * np.sin(5 * along)) + np.sin(4 * across + 11 * along + 1)
     ridges += 0.6 * np.sin(23 * along - 3 * across)
     heights = 110 * (1 - along**2 - (across - 0.2 * np.sin(4 * along)) ** 2) + 17 * ridges
-    return np.asarray(np.maximum(heights, -30))
+    world = {"elevation": np.maximum(heights, -30), "cell_size": _CELL, "water_level": 0}
+    return ecosim.scenario("island").replace({"world": world})
 
 
 def island() -> list[Shot]:
     """Run the wildlife model's wolves and moose, and show two years of them."""
-    world = {"elevation": _ridged_island(), "cell_size": _CELL, "water_level": 0}
-    simulation = ecosim.Simulation(ecosim.scenario("island").replace({"world": world}), seed=1)
+    simulation = ecosim.Simulation(ridged_island(), seed=1)
     run = simulation.run(until="1963-07-01", record=ecosim.Record(frames=2 * DAY), progress=False)
     style = Style(
         snow=True, exaggeration=15, trails=14 * DAY, trail_species="wolf", haze=0.3, background="#2f6fad"
