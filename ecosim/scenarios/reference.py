@@ -48,8 +48,8 @@ def key_unit(key: str) -> KeyUnit | None:
 def unit_of_key(key: str) -> str:
     """The unit of a key such as "species.wolf.genes.speed.values"; empty if it has none."""
     parts = key.split(".")
-    if parts[0] == "species" and len(parts) > 2:
-        parts = ["species", ANY_NAME, *parts[2:4]]
+    if parts[0] in ("species", "hives", "plants") and len(parts) > 2:
+        parts = [parts[0], ANY_NAME, *parts[2:4]]
     field = keys().get(".".join(parts))
     if field is None and _model_knowing(key) is not Scenario:
         *_, field = fields_along(key)
