@@ -22,8 +22,18 @@ _KEYS = {
     "species.*.genes.*": "{} {}",
     "species.*.genes.*.values": "{} {}",
     "species.*.hunts.*.*": "{} hunting {}: {}",
+    "species.*.energy.grazes.*": "{} grazing: {}",
     "species.*.*.*": "{} {}: {}",
+    "species.*.*.*.*": "{} {}: {} {}",
     "food.*.count": "number of {}",
+    "food.*.*": "{}: {}",
+    "hives.*.count": "number of hives ({})",
+    "hives.*.x": "{}: x",
+    "hives.*.y": "{}: y",
+    "hives.*.*": "{}: {} in a hive",
+    "plants.*.count": "number of {} plants",
+    "bees.*": "bee {}",
+    "world.water": "share of water",
     "dt": "time step",
 }
 _MEASURES = {
@@ -39,7 +49,8 @@ _MEASURES = {
     "series.*": ("{}", ""),
     "final_series.*": ("{} at the end", ""),
 }
-_SILENT = ("species", "parameters", "food", "forage", "layers", "drivers")  # their names speak for themselves
+# What stands under these speaks for itself.
+_SILENT = ("species", "parameters", "food", "forage", "layers", "drivers", "rules", "plants", "world")
 
 
 def value_text(value: Any) -> str:
@@ -56,7 +67,7 @@ def _names(pattern: str, column: str) -> list[str] | None:
 
 def _sentence(words: str) -> str:
     """A symbol such as `k` or `pH` keeps its case."""
-    first = (words := words.replace("_", " ")).partition(" ")[0]
+    first = words.partition(" ")[0]
     return words[0].upper() + words[1:] if len(first) > 1 and first.islower() else words
 
 
@@ -87,20 +98,24 @@ class Words:
 
     def label(self, column: str) -> str:
         """Of a parameter, or of a column of the table of runs."""
-        return with_unit(*self._parts(column))
+        return with_unit(*self._opening(column))
 
     def name(self, column: str) -> str:
-        """Without the unit."""
+        """Without the unit, for the middle of a sentence."""
         return self._parts(column)[0]
 
     def setting(self, key: str, value: Any) -> str:
         """As in "Wolf pause = 5 s". The value is in the unit that plots show."""
-        words, unit = self._parts(key)
+        words, unit = self._opening(key)
         return f"{words} = {value_text(value)} {'' if isinstance(value, str) else unit}".rstrip()
 
     @cached_property
     def _own(self) -> set[str]:
         return self._results.contents.own_measures()
+
+    def _opening(self, column: str) -> tuple[str, str]:
+        words, unit = self._parts(column)
+        return words if column in self.given else _sentence(words), unit
 
     def _parts(self, column: str) -> tuple[str, str]:
         if column in self.given:
@@ -109,7 +124,7 @@ class Words:
         words, unit = (_key_words(column), unit_of_key(column)) if is_key else self._measure(column)
         if is_key and self._results.design[column].dtype.kind not in "iuf":
             unit = ""  # formulas name their own
-        return _sentence(words), shown_unit(self._results, column) or unit
+        return words.replace("_", " "), shown_unit(self._results, column) or unit
 
     def _measure(self, column: str) -> tuple[str, str]:
         group = column.partition(".")[0]

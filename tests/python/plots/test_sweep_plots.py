@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import ecosim
+from ecosim.plots.sweep_words import Words
 
 WOLVES, PAUSE = "species.wolf.count", "species.wolf.pause"
 
@@ -38,7 +41,7 @@ def test_a_response_curve_has_means_with_t_intervals(grid):
 
 def test_a_plot_says_what_it_pools_and_leaves_out(grid):
     title = grid.plot.response("extinction_time.rabbit").get_title("left")
-    assert "pooled over Wolf pause" in title
+    assert "pooled over wolf pause" in title
     assert (
         f"{grid.to_pandas()['extinction_time.rabbit'].isna().sum()} of 18 finished runs have no value"
         in title
@@ -99,6 +102,20 @@ def test_tables_of_points_and_words_as_values_are_drawn():
 def test_bad_arguments_are_named(grid, draw, message):
     with pytest.raises(ecosim.Error, match=message):
         draw(grid.plot)
+
+
+def test_the_keys_of_hives_plants_and_rules_read_as_words():
+    labels = {
+        "hives.colony.count": "Number of hives (colony)",
+        "hives.colony.honey": "Colony: honey in a hive (g)",
+        "plants.dandelion.count": "Number of dandelion plants",
+        "plants.dandelion.nectar": "Dandelion nectar (µl)",
+        "bees.speed": "Bee speed (m/s)",
+        "rules.drink_rate": "Drink rate (1/s)",
+    }
+    design = pd.DataFrame(1, [0], list(labels))
+    words = Words(SimpleNamespace(parameters=labels, design=design, scenario=ecosim.scenario("pollination")))
+    assert {key: words.label(key) for key in labels} == labels
 
 
 def test_labels_are_words_with_units_or_the_users_own(grid):
