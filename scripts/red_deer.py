@@ -89,14 +89,13 @@ def picture(world: ecosim.Scenario, tracks: dict[str, pd.DataFrame]) -> Figure:
     """The real deer and the first of each model on the forest map, and the steps of all."""
     figure = Figure(figsize=(10, 7), layout="constrained")
     above, below = figure.subfigures(2, height_ratios=(4, 3))
-    forest = analysis.layer_map(world, "cover") == 0
     firsts = {name: table[table["id"] == table["id"].min()] for name, table in tracks.items()}
     (west, south), (east, north) = pd.concat(firsts.values())[["x", "y"]].agg(["min", "max"]).to_numpy()
     for ax, (name, first) in zip(above.subplots(1, len(firsts)), firsts.items(), strict=True):
-        plots.plot_tracks(first, world, ax=ax).get_legend().remove()
-        ax.contourf(forest["x"], forest["y"], forest, [0.5, 1.5], colors="#8fbf8f", zorder=0.5)
+        style = {"fade": 0.3, "cover_colors": {"other": "#f4f2ec"}, "cover_legend": name == "Real"}
+        plots.plot_tracks(first, world, style=style, ax=ax).get_legend().remove()
         ax.set_title(name, loc="left")
-        ax.set(xlim=(west - 500, east + 500), ylim=(south - 500, north + 500))
+        ax.set(xlim=(west - 500, east + 500), ylim=(max(south - 500, 0), north + 500))
     lengths, turns = below.subplots(1, 2)
     plots.plot_step_lengths(tracks, ax=lengths).get_legend().remove()
     plots.plot_turns(tracks, ax=turns)
