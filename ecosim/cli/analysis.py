@@ -123,13 +123,13 @@ def plot(
 ) -> None:
     """Plot a run or a sweep; by default its populations, or with only bees its colonies."""
     from ecosim.analysis.exports import files_of
-    from ecosim.plots import axes
+    from ecosim.plots import axes, saving
 
     chosen = _plot_options(options or [], where or [], log=log)
     with ecosim.open(path) as source:
         out = out or beside(path, ".png")
         check_output(out, overwrite=force, inputs=files_of(source))
-        axes.check_figure_path(out, overwrite=force, transparent=transparent)
+        saving.check_figure_path(out, overwrite=force, transparent=transparent)
         only_bees = isinstance(source, ecosim.Run) and source.scenario.hives and not source.scenario.species
         usual = "posterior" if isinstance(source, ecosim.Calibration) else "populations"
         draw = _method(source.plot, kind or ("colony" if only_bees else usual), chosen)
@@ -138,7 +138,7 @@ def plot(
             draw(ax=ax, **chosen)
         except ecosim.ScenarioError as error:
             raise ecosim.ScenarioError(_as_flags(str(error))) from None
-        axes.save_figure(figure, out, dpi=dpi, transparent=transparent, overwrite=force)
+        saving.save_figure(figure, out, dpi=dpi, transparent=transparent, overwrite=force)
     print(out)
 
 

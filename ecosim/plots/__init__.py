@@ -1,9 +1,9 @@
 """Plots of runs, sweeps and calibrations, with matplotlib."""
 
-from ecosim.plots.axes import save_figure
 from ecosim.plots.calibration_plots import CalibrationPlots
 from ecosim.plots.map_style import MapStyle
 from ecosim.plots.run_plots import RunPlots, compare
+from ecosim.plots.saving import save_figure
 from ecosim.plots.sweep_plots import SweepPlots
 from ecosim.plots.tracks import (
     plot_home_ranges,

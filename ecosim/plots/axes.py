@@ -1,28 +1,25 @@
 """What all plots share: axes, their labels and units, legends and colours."""
 
-import io
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
-from matplotlib import colormaps, rc_context
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colorbar import Colorbar
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
-from PIL import Image
 
-from ecosim._base import arguments, machine
 from ecosim._base.errors import ScenarioError
-from ecosim._base.outputs import PathLike, atomic_output, check_output
-from ecosim.render import pictures
+from ecosim.plots import margins
 from ecosim.scenarios.clock import is_dated as is_dated
 from ecosim.scenarios.reference import unit_of_gene, unit_of_key
 from ecosim.terrain import Terrain
@@ -33,15 +30,13 @@ if TYPE_CHECKING:
 LegendParts = Mapping[str, tuple[Sequence[Artist], Sequence[str]]]  # keys and their names, by heading
 FIGURE_SIZE = (7.0, 4.0)
 MAP_SIZE = (6.5, 5.2)
-_VECTOR_FORMATS = (".pdf", ".svg")
-FORMATS = (*pictures.FORMATS, *_VECTOR_FORMATS)
-_BYTES_A_PIXEL = 16
 TIME = "Time (s)"
 POPULATION = "Population (animals)"
 DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 _LAYOUT: Final = "compressed"  # as "constrained", which can cut off a legend beside a map
 _FEW_TICKS = 9  # the room on an axis that is short
 _AUTO_DATES: Any = AutoDateLocator  # it has no types
+LETTER = 0.55  # the mean width of a letter, in ems
 _STRIP = 2.5  # a map that is this many times as wide as high has its colour bar below it
 
 # Paul Tol's muted set, then more of his; none is the colour of a built-in species.
@@ -80,43 +75,6 @@ def inches_of(ax: Axes, *, original: bool = False) -> tuple[float, float]:
     """The width and height that the axes have for now; if `original`, before a map's shape narrows them."""
     width, height = np.multiply(ax.get_position(original).size, ax.figure.bbox.size) / ax.figure.dpi
     return float(width), float(height)
-
-
-def check_figure_path(path: PathLike, *, overwrite: bool, transparent: bool = False) -> None:
-    check_output(path, overwrite=overwrite)
-    if (suffix := Path(path).suffix.lower()) not in FORMATS:
-        raise ScenarioError(f"{path}: a plot's name must end in one of {', '.join(FORMATS)}")
-    if suffix not in _VECTOR_FORMATS:
-        pictures.file_options(path, None, transparent=transparent)
-
-
-def save_figure(
-    figure: "Figure | Axes",
-    path: PathLike,
-    *,
-    dpi: float = 300,
-    transparent: bool = False,
-    overwrite: bool = False,
-) -> None:
-    """Write a figure, or that of some axes, as PNG, TIFF, JPEG, PDF or SVG.
-
-    A PDF embeds TrueType fonts. A TIFF is compressed without loss, and is plain RGB unless it is
-    `transparent`. `dpi` also holds for the maps and pictures within a PDF or SVG.
-    """
-    whole = figure.figure.figure if isinstance(figure, Axes) else figure  # past a subfigure
-    if not isinstance(whole, Figure):
-        raise ScenarioError(f"figure must be a matplotlib Figure or Axes, not {type(figure).__name__}")
-    check_figure_path(path, overwrite=overwrite, transparent=transparent)
-    dpi = arguments.number("dpi", dpi, low=20, high=2400)
-    machine.require_memory({"dpi": _BYTES_A_PIXEL * dpi**2 * whole.get_size_inches().prod()})
-    options: dict[str, Any] = {"dpi": dpi, "transparent": transparent}
-    if Path(path).suffix.lower() in _VECTOR_FORMATS:
-        with atomic_output(path, overwrite=overwrite) as scratch, rc_context({"pdf.fonttype": 42}):
-            whole.savefig(scratch, **options)
-    else:  # Matplotlib's own TIFF would have an alpha channel, and no compression
-        whole.savefig(plain := io.BytesIO(), format="png", pil_kwargs={"compress_level": 0}, **options)
-        pixels = np.asarray(Image.open(plain).convert("RGBA" if transparent else "RGB"))
-        pictures.save_picture(pixels, path, dpi=dpi, overwrite=overwrite)
 
 
 def with_unit(name: str, unit: str) -> str:
@@ -193,18 +151,30 @@ def pointed_ends(*, under: bool, over: bool) -> str:
     return ("neither", "max", "min", "both")[2 * under + over]
 
 
-def color_bar(ax: Axes, image: Any, text: str) -> Colorbar:
-    """An end is pointed if some values lie beyond it."""
-    image.autoscale_None()
-    is_strip = _is_strip(ax)
-    place: dict[str, Any] = {"location": "bottom", "shrink": 0.5, "aspect": 30} if is_strip else {}
-    values = np.ma.masked_invalid(image.get_array()).compressed()
-    under, over = bool((values < (image.norm.vmin or 0)).any()), bool((values > (image.norm.vmax or 0)).any())
-    bar = ax.figure.colorbar(image, ax=ax, extend=pointed_ends(under=under, over=over), **place)
+def color_bar(ax: Axes, image: Any, text: str, *, below: bool = False, ends: str | None = None) -> Colorbar:
+    """Beside the axes, or below a long map. By default an end is pointed if some values lie beyond it."""
+    if ends is None:
+        image.autoscale_None()
+        values, (low, high) = np.ma.masked_invalid(image.get_array()).compressed(), image.get_clim()
+        ends = pointed_ends(under=bool((values < (low or 0)).any()), over=bool((values > (high or 0)).any()))
+    below = below or _is_strip(ax)
+    place: dict[str, Any] = {"cax": margins.bar_axes(ax, below=below)} if ax.get_aspect() == 1 else {"ax": ax}
+    bar = ax.figure.colorbar(image, extend=ends, orientation="horizontal" if below else "vertical", **place)
     bar.set_label(text, parse_math=False)
-    if is_strip and isinstance(bar.locator, MaxNLocator):
-        bar.locator.set_params(nbins=4)  # long numbers would run together
+    if below and isinstance(bar.locator, MaxNLocator):
+        bar.locator = _FewTicks(steps=[1, 2, 5, 10])
     return bar
+
+
+class _FewTicks(MaxNLocator):
+    """No more than fit side by side, with numbers as long as those at the ends."""
+
+    def __call__(self) -> Any:
+        axis: Any = self.axis
+        letters = 2 + max(len(f"{value:.6g}") for value in self.tick_values(*axis.get_view_interval()))
+        room = 3 * axis.get_tick_space() / (LETTER * letters)  # Matplotlib counts spaces of 3 ems
+        fitting = MaxNLocator(int(np.clip(room, 1, 5)), steps=[1, 2, 5, 10])
+        return fitting.tick_values(*axis.get_view_interval())
 
 
 def legend(
@@ -225,12 +195,32 @@ def legend(
     }
     if artists:
         blank = ["name"] * len(names)  # matplotlib would drop a name that begins with an underscore
-        name_keys(
+        _name_keys(
             ax.legend(artists, blank, title=heading, alignment="left", frameon=False, **beside | place), names
         )
 
 
-def name_keys(box: Legend, names: Sequence[str]) -> None:
+def legend_below(ax: Axes, keys: Sequence[Artist], names: Sequence[str]) -> Legend:
+    """In as few rows as fit. It is for the caller to add to the axes."""
+    em = FontProperties(size="small").get_size_in_points()
+    columns = max(1, int(72 * inches_of(ax)[0] // (em * (LETTER * max(map(len, names)) + 2.4))))
+    box = margins.LegendBelow(
+        ax,
+        keys,
+        ["name"] * len(names),
+        ncols=math.ceil(len(names) / math.ceil(len(names) / columns)),
+        frameon=False,
+        fontsize="small",
+        handlelength=1,
+        handletextpad=0.5,
+        columnspacing=1.2,
+        borderaxespad=0.2,
+    )
+    _name_keys(box, names)
+    return box
+
+
+def _name_keys(box: Legend, names: Sequence[str]) -> None:
     for text, name in zip(box.get_texts(), names, strict=True):
         text.set(text=name, parse_math=False)
     box.get_title().set_parse_math(False)

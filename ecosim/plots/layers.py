@@ -9,7 +9,6 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
-from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from ecosim._base.errors import ScenarioError
@@ -17,7 +16,7 @@ from ecosim._base.units import Instant
 from ecosim.analysis.choices import known_name
 from ecosim.analysis.landscape import World, scenario_in, terrain_in
 from ecosim.plots import axes
-from ecosim.plots.basemap import map_axes, map_title, placed
+from ecosim.plots.basemap import blank_no_data, key_patch, map_axes, map_title, placed
 from ecosim.plots.map_style import Look, MapStyle, as_map_style, colored, is_see_through
 from ecosim.plots.species import PlotsOfRun
 from ecosim.runs.layers import RecordedLayers
@@ -81,25 +80,35 @@ def _numbers(
     return entries
 
 
-def draw_values(
-    ax: Axes,
-    values: NDArray[Any],
+def map_of_values(
+    ax: Axes | None,
+    world: World,
+    grid: tuple[NDArray[Any], Sequence[float]],
     classes: Mapping[str, Any],
     text: str,
-    place: Mapping[str, Any],
     style: MapStyle,
-) -> None:
-    """`classes` in their colours, with a legend, or numbers with a colour bar that has this text."""
+) -> Axes:
+    """`classes` in their colours, with a legend, or numbers with a colour bar that has this text.
+
+    The `grid` is the values and their extent.
+    """
+    values, place = grid[0], placed(grid[1])
+    see_through = is_see_through(style.replace(threshold=None) if classes else style)
+    ax = map_axes(ax, world, style, backdrop=see_through)
     if classes:
         entries = _classes(ax, values, classes, {**place, "alpha": style.opacity})
     else:
         entries = _numbers(ax, values, text, place, style)
-    if (missing := np.isnan(values)).any():
+    if (missing := np.isnan(values)).any() and see_through:
+        _paint(ax, np.where(missing, 0, np.nan), [_MISSING], place)
+    if blank_no_data(ax, terrain_in(world), _MISSING) or missing.any():
         entries.append(("no value", _MISSING))
-        if is_see_through(style):
-            _paint(ax, np.where(missing, 0, np.nan), [_MISSING], place)
-    patches = [Patch(facecolor=color, edgecolor="0.4", linewidth=0.5) for _, color in entries]
-    axes.legend(ax, patches, [name for name, _ in entries])
+    keys, names = [key_patch(color) for _, color in entries], [name for name, _ in entries]
+    if classes:
+        axes.legend(ax, keys, names)
+    elif entries:  # the colour bar has the place beside the map
+        ax.legend_ = axes.legend_below(ax, keys, names)
+    return ax
 
 
 def _block_size(values: NDArray[Any]) -> int:
@@ -137,9 +146,8 @@ class LayerPlots(PlotsOfRun):
             values = _highest(values, block)
         height, width = (squares * block * terrain.cell_size for squares in values.shape)
         classes = class_colors(self._run, name, layer.attrs.get("labels", ()), style)
-        ax = map_axes(ax, self._run, style, backdrop=is_see_through(style))
-        place = placed((0, width, 0, height))
-        draw_values(ax, values, classes, axes.with_unit(name, layer.attrs["units"]), place, style)
+        text = axes.with_unit(name, layer.attrs["units"])
+        ax = map_of_values(ax, self._run, (values, (0, width, 0, height)), classes, text, style)
         map_title(ax, f"{name} {when}", aside)
         if block > 1:
             map_title(ax, f"each square shows the highest of {block} × {block} cells")

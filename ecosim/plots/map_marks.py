@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
-from matplotlib.offsetbox import AnchoredOffsetbox, AuxTransformBox, DrawingArea, TextArea, VPacker
+from matplotlib.offsetbox import AnchoredOffsetbox, AuxTransformBox, DrawingArea, OffsetBox, TextArea, VPacker
 from matplotlib.patches import Polygon
 from matplotlib.ticker import Formatter, FuncFormatter, Locator, MaxNLocator
 from matplotlib.transforms import Affine2D
@@ -23,6 +23,7 @@ from ecosim.terrain.coordinates import LON_LAT
 from ecosim.terrain.terrain import true_north
 
 _KM_FROM = 5000  # m along a map's longer side
+_DEGREE = 111_100  # m of latitude
 _EDGE_SAMPLES = 65
 _INK = "0.15"
 _ARROW = np.array([(0, 1), (-0.5, -1), (0, -0.55), (0.5, -1)])
@@ -41,7 +42,7 @@ class _Edge:
             along, across = limits if self.is_x else limits[::-1]
             metres = np.linspace(min(along), max(along), _EDGE_SAMPLES)
             x, y = (metres, across[0]) if self.is_x else (across[0], metres)
-            degrees = self._terrain.to_map(x, y, crs=LON_LAT)[0 if self.is_x else 1]
+            degrees = self._terrain.to_map(x, y, crs=LON_LAT if self._terrain.crs else None)[not self.is_x]
             self._known = {limits: (metres, np.unwrap(degrees, period=360))}
         return self._known[limits]
 
@@ -75,8 +76,15 @@ class _DegreeLabels(Formatter):
         return f"{abs(value):.10g}°{side}"
 
 
+def _is_on_the_globe(terrain: Terrain) -> bool:
+    """Whether its raster names a coordinate system, or names none and was read as degrees."""
+    if terrain.transform is None:
+        return False
+    return bool(terrain.crs) or math.isclose(terrain.cell_size / terrain.transform[4], _DEGREE, rel_tol=0.01)
+
+
 def check_units(terrain: Terrain, style: MapStyle) -> None:
-    if style.units == "degrees" and not (terrain.transform and terrain.crs):
+    if style.units == "degrees" and not _is_on_the_globe(terrain):
         raise ScenarioError("axes in degrees need a world from a raster that names its coordinate system")
 
 
@@ -103,69 +111,60 @@ def _corner(wanted: bool | str | None, usual: str) -> str:
 def add_marks(ax: Axes, terrain: Terrain, style: MapStyle) -> None:
     """The north arrow and the scale bar, if the style has them."""
     if style.north_arrow:
-        north_arrow(ax, true_north(terrain), _corner(style.north_arrow, "upper right"))
-    elif style.north_arrow is None and terrain.transform and terrain.crs:
+        _on_card(ax, north_arrow(true_north(terrain)), _corner(style.north_arrow, "upper right"), 0.25)
+    elif style.north_arrow is None and _is_on_the_globe(terrain):
         with suppress(ScenarioError):  # without rasterio, or on a local grid, north is unknown
-            north_arrow(ax, true_north(terrain))
+            _on_card(ax, north_arrow(true_north(terrain)), "upper right", 0.25)
     if style.units in ("degrees", "none") if style.scale_bar is None else style.scale_bar:
-        _map_scale(ax, _corner(style.scale_bar, "lower left"))
+        _on_card(ax, _map_scale(ax), _corner(style.scale_bar, "lower left"), 0.45)
 
 
 def _small() -> FontProperties:
     return FontProperties(size="small")
 
 
-def _on_card(ax: Axes, box: AnchoredOffsetbox) -> None:
+def _on_card(ax: Axes, mark: OffsetBox, corner: str, pad: float) -> None:
+    box = AnchoredOffsetbox(corner, child=mark, pad=pad, borderpad=0.4, prop=_small())
     box.patch.set(facecolor="white", alpha=0.8, edgecolor="none")
     box.set(zorder=6, in_layout=False)
     ax.add_artist(box)
 
 
-def north_arrow(ax: Axes, bearing: float, corner: str = "upper right") -> None:
+def note(text: str) -> TextArea:
+    return TextArea(text, textprops={"fontproperties": _small(), "color": _INK})
+
+
+def north_arrow(bearing: float) -> OffsetBox:
     """Turned clockwise by `bearing` degrees."""
     radius = 0.8 * _small().get_size_in_points()
     corners = Affine2D().rotate_deg(-bearing).scale(radius).translate(radius, radius).transform(_ARROW)
     drawing = DrawingArea(2 * radius, 2 * radius)
     drawing.add_artist(Polygon(corners, facecolor=_INK, linewidth=0, gid="north"))
-    letter = TextArea("N", textprops={"fontproperties": _small(), "color": _INK})
-    child = VPacker(children=[letter, drawing], align="center", pad=0, sep=0.2 * radius)
-    _on_card(ax, AnchoredOffsetbox(corner, child=child, pad=0.25, borderpad=0.4, prop=_small()))
-
-
-def note(ax: Axes, text: str) -> None:
-    """In the bottom right corner."""
-    words = TextArea(text, textprops={"fontproperties": _small(), "color": _INK})
-    _on_card(ax, AnchoredOffsetbox("lower right", child=words, pad=0.45, borderpad=0.4, prop=_small()))
+    return VPacker(children=[note("N"), drawing], align="center", pad=0, sep=0.2 * radius)
 
 
 def length_text(metres: float) -> str:
     return f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
 
 
-def scale_bar(ax: Axes, length: float, text: str, corner: str = "lower left") -> tuple[Line2D, TextArea]:
+def scale_bar(ax: Axes, length: float, text: str) -> OffsetBox:
     """`length` is in the axes' own coordinates."""
-    bar, holder = (
-        Line2D([0, length], [0, 0], color=_INK, linewidth=2, gid="scale"),
-        AuxTransformBox(ax.transData),
-    )
-    bar.set_solid_capstyle("butt")
-    holder.add_artist(bar)
-    words = TextArea(text, textprops={"fontproperties": _small(), "color": _INK})
-    child = VPacker(children=[words, holder], align="center", pad=0, sep=3)
-    _on_card(ax, AnchoredOffsetbox(corner, child=child, pad=0.45, borderpad=0.4, prop=_small()))
-    return bar, words
+    holder = AuxTransformBox(ax.transData)
+    holder.add_artist(Line2D([0, length], [0, 0], color=_INK, lw=2, solid_capstyle="butt", gid="scale"))
+    return VPacker(children=[note(text), holder], align="center", pad=0, sep=3)
 
 
-def _fit_scale(ax: Axes, bar: Line2D, words: TextArea) -> None:
+def _fit_scale(scale: Any, ax: Axes) -> None:
     longest = 0.3 * abs(np.subtract(*ax.get_xlim()))
     decade = 10 ** math.floor(math.log10(longest))
     metres = max(step * decade for step in (1, 2, 5) if step * decade <= longest)
-    bar.set_xdata([0, metres])
+    words, holder = scale.get_children()
+    holder.get_children()[0].set_xdata([0, metres])
     words.set_text(length_text(metres))
 
 
-def _map_scale(ax: Axes, corner: str) -> None:
+def _map_scale(ax: Axes) -> OffsetBox:
     """It keeps a round length that fits when the map is zoomed."""
-    parts = scale_bar(ax, 1, "", corner)
-    _fit_scale(ax, *parts)
-    ax.callbacks.connect("xlim_changed", lambda _: _fit_scale(ax, *parts))
+    _fit_scale(scale := scale_bar(ax, 1, ""), ax)
+    ax.callbacks.connect("xlim_changed", lambda _: _fit_scale(scale, ax))
+    return scale

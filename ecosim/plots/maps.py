@@ -107,7 +107,7 @@ class MapPlots(PlotsOfRun):
         for x, y in samples:
             total, taken = total + np.histogram2d(y, x, (north, east))[0], taken + 1
         density, look = colored(total / taken / (east[1] * north[1] / area), style, is_heat=True)
-        ax = map_axes(ax, self._run, style)
+        ax = map_axes(ax, self._run, style, heat=(density, (0, size[0], 0, size[1])))
         mesh = ax.pcolormesh(east, north, density, rasterized=density.size > dots.MOST_VECTOR_DOTS, **look)
         what = "Mean density" if of == "activity" else of.capitalize()
         if style.color_bar:

@@ -1,5 +1,6 @@
 """A run's tracks, ranges and use of the land."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -14,8 +15,22 @@ from ecosim.plots.basemap import lay_water_over, map_title
 from ecosim.plots.map_style import Look
 from ecosim.plots.species import Names, PlotsOfRun
 from ecosim.scenarios import clock
+from ecosim.terrain import Terrain
 
 _SQUARES = 60  # along the longer side of a map of use
+_NEARLY_WHOLE = 0.8
+
+
+def _least_share(terrain: Terrain, cells: int) -> float:
+    """How much of the last row or column of squares lies within the world, if each is so many cells wide."""
+    return min((int(side) - 1) % cells + 1 for side in terrain.ground.shape) / cells
+
+
+def _fitting_side(terrain: Terrain) -> float:
+    """In metres. Squares that reach far past the edge would look as if the animals shunned it."""
+    usual = max(terrain.ground.shape) / _SQUARES
+    near = sorted(range(math.ceil(usual / 1.5), math.ceil(1.5 * usual) + 1), key=lambda n: abs(n - usual))
+    return terrain.cell_size * max(near, key=lambda cells: min(_least_share(terrain, cells), 0.9))
 
 
 class MovementPlots(PlotsOfRun):
@@ -108,12 +123,15 @@ class MovementPlots(PlotsOfRun):
         style: Look = None,
         ax: Axes | None = None,
     ) -> Axes:
-        """The share of all of a species' fixes in each square; by default there are 60 along the map."""
-        name, side = self._mover(species), max(self._run.terrain.size) / _SQUARES if cell is None else cell
+        """The share of all of a species' fixes in each square; by default about 60 lie along the map."""
+        name, terrain = self._mover(species), self._run.terrain
+        side = _fitting_side(terrain) if cell is None else cell
         use = analysis.use_map(self._run, species=name, start=start, stop=stop, cell=side)
         ax = tracks.plot_map(use, self._run, style=style, ax=ax)
         metres = float(f"{use.attrs['cell_size']:.4g}")
         map_title(ax, f"{name}; {use.attrs['fixes']:,} fixes in squares of {metres:,g} m")
+        if _least_share(terrain, round(use.attrs["cell_size"] / terrain.cell_size)) < _NEARLY_WHOLE:
+            map_title(ax, "squares that the edge cuts hold fewer")
         return ax
 
     def forage(

@@ -1,5 +1,6 @@
 """A rendering within a figure, with its lettering as vectors."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -8,23 +9,27 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.offsetbox import HPacker
+from numpy.typing import NDArray
 
 from ecosim._base import arguments
 from ecosim._base.errors import ScenarioError, brief
 from ecosim._base.units import Instant
-from ecosim.plots import axes, map_marks
+from ecosim.plots import axes, map_marks, margins
 from ecosim.plots.dots import key_dot
 from ecosim.plots.species import BEE_HEX, PlotsOfRun
 from ecosim.render import Camera, Renderer, Style
 from ecosim.render.coloring import Legend
+from ecosim.render.dots import dot_pixels
 from ecosim.render.overlay import north_bearing, scale_bar_length
 from ecosim.render.scene import Scene
-from ecosim.render.style import as_style
+from ecosim.render.style import DOT_SIZES, as_style
+from ecosim.runs.frame import Frame
 from ecosim.scenarios import clock
 from ecosim.terrain import Terrain
 
 _DPI, _MOST_PIXELS = 300, 3000
+_DOT_INCHES = 5  # the least height of a picture whose dots are large enough as they are
 _ON_PAPER = Style(background="transparent", haze=0, supersample=2, antialias="none")
 
 
@@ -50,28 +55,47 @@ def _pixels(size: tuple[int, int] | None, inches: tuple[float, float]) -> list[i
     return [arguments.whole("size", side, low=1) for side in size]
 
 
+def _with_dots_for_print(style: Style, frame: Frame, inches: float) -> Style:
+    """A dot's size goes by the picture's height, so those of a small panel are enlarged."""
+    if style.dot_size is not None and not isinstance(style.dot_size, Mapping):
+        return style
+    zoom, count = max(1, _DOT_INCHES / inches), len(frame.animals) + len(getattr(frame, "bees", None) or ())
+    usual = dot_pixels(frame, style, zoom, round(count * zoom**2))
+    sizes = {name: float(np.clip(size, *DOT_SIZES)) for name, size in usual.items()}
+    return style.replace(dot_size=sizes | dict(style.dot_size or {})) if count else style
+
+
+def _trim(ax: Axes, picture: NDArray[np.uint8]) -> None:
+    """Where the whole land floats in a clear picture, the axes show no more than the land."""
+    drawn = picture[..., 3] > 0 if picture.shape[2] == 4 else np.ones((1, 1), bool)
+    if drawn.any() and not (drawn[[0, -1]].any() or drawn[:, [0, -1]].any()):
+        rows, columns = np.flatnonzero(drawn.any(axis=1)), np.flatnonzero(drawn.any(axis=0))
+        ax.set(xlim=(columns[0] - 1, columns[-1] + 2), ylim=(rows[-1] + 2, rows[0] - 1))
+
+
 def _marks(ax: Axes, scene: Scene, width: int, height: int, style: Style) -> None:
-    view = scene.view
+    """In a row below the picture, so that they hide none of it."""
+    view, marks = scene.view, list[Any]()
     has_scale = style.scale_bar and view.hidden_id < 0  # through an animal's eyes there is no one scale
-    if style.north_arrow:
-        map_marks.north_arrow(ax, north_bearing(scene))
-    elif style.north_arrow is None and has_scale and view.elevation > 0:
-        with suppress(ScenarioError):  # without rasterio, north is unknown
-            map_marks.north_arrow(ax, north_bearing(scene))
     if has_scale:
         metres, pixels = scale_bar_length(view, width, height)
         words = map_marks.length_text(metres) + " at centre" * (not view.orthographic)
-        map_marks.scale_bar(ax, pixels, words)
+        marks.append(map_marks.scale_bar(ax, pixels, words))
+    if style.north_arrow:
+        marks.append(map_marks.north_arrow(north_bearing(scene)))
+    elif style.north_arrow is None and has_scale and view.elevation > 0:
+        with suppress(ScenarioError):  # without rasterio, north is unknown
+            marks.append(map_marks.north_arrow(north_bearing(scene)))
     if scene.notes:
-        map_marks.note(ax, "\n".join(scene.notes))
+        marks.append(map_marks.note("\n".join(scene.notes)))
+    if marks:
+        margins.hang(ax, HPacker(children=marks, align="center", pad=0, sep=8))
 
 
 def _ramp(ax: Axes, legend: Legend, ends: tuple[str, str], limits: tuple[float, float]) -> None:
     ramp = ScalarMappable(Normalize(*limits), ListedColormap(np.divide(legend.colors, 255)))
-    extend = axes.pointed_ends(under=ends[0].startswith("≤"), over=ends[1].startswith("≥"))
-    place: dict[str, Any] = {"location": "bottom", "shrink": 0.5, "aspect": 25, "pad": 0.02}
-    bar = ax.figure.colorbar(ramp, ax=ax, extend=extend, ticks=MaxNLocator(4, steps=[1, 2, 5, 10]), **place)
-    bar.set_label(legend.title, parse_math=False)
+    pointed = axes.pointed_ends(under=ends[0].startswith("≤"), over=ends[1].startswith("≥"))
+    axes.color_bar(ax, ramp, legend.title, below=True, ends=pointed)
 
 
 def _key(mark: str, color: Any) -> Line2D:
@@ -91,15 +115,20 @@ def _living(scene: Scene) -> dict[str, str]:
 
 
 def _legends(ax: Axes, scene: Scene) -> None:
+    """The species alone fit below the picture, and leave it the whole width."""
     parts: dict[str, Any] = {}
     if living := _living(scene):
         parts[""] = [key_dot(color) for color in living.values()], list(living)
-    for legend in filter(None, (scene.legend, *scene.legends)):
+    legends = [legend for legend in (scene.legend, *scene.legends) if legend]
+    for legend in (legend for legend in legends if not legend.ends):
+        parts[legend.title] = [_key(legend.mark, np.divide(c, 255)) for c in legend.colors], legend.names
+    if list(parts) == [""]:
+        ax.legend_ = axes.legend_below(ax, *parts[""])
+    else:
+        axes.legend_in_parts(ax, parts)
+    for legend in legends:
         if legend.ends and legend.limits:
             _ramp(ax, legend, legend.ends, legend.limits)
-        else:
-            parts[legend.title] = [_key(legend.mark, np.divide(c, 255)) for c in legend.colors], legend.names
-    axes.legend_in_parts(ax, parts)
 
 
 class ScenePlots(PlotsOfRun):
@@ -119,15 +148,20 @@ class ScenePlots(PlotsOfRun):
         By default it shows the whole world at the end, with no sky; a dict as `style` changes that look.
         `size` is in pixels, and by default fills the axes at 300 dpi. The axes count those pixels.
         """
-        style, inches = _style(style), _inches(ax, self._run.terrain, camera)
-        width, height = _pixels(size, inches)
+        is_for_paper, inches = isinstance(style, dict | None), _inches(ax, self._run.terrain, camera)
+        style, (width, height) = _style(style), _pixels(size, inches)
+        tall = min(inches[1] if ax else 8, inches[0] * height / width)
+        if is_for_paper:
+            frame = self._run.frame(index=-1) if time is None else self._run.frame(time=time)
+            style = _with_dots_for_print(style, frame, tall)
         with Renderer(width, height) as renderer:
             bare = style.replace(panel=False, scale_bar=False, legend=False, north_arrow=False)
             picture = renderer.render(self._run, camera=camera, style=bare, time=time)
             scene = renderer.last_scene()
-        ax = axes.axes_or_new(ax, (inches[0] + 1.5, min(inches[0] * height / width, 8) + 0.8))
+        ax = axes.axes_or_new(ax, (inches[0] + 1, tall + 1.2))
         ax.imshow(picture, extent=(0, width, height, 0))
         ax.set_axis_off()
+        _trim(ax, picture)
         _marks(ax, scene, width, height, style)
         if style.legend:
             _legends(ax, scene)

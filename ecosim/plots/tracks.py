@@ -17,7 +17,7 @@ from ecosim.analysis.steps import independent, require_columns
 from ecosim.analysis.tracks import BEES
 from ecosim.plots import axes, layers
 from ecosim.plots.basemap import halo, map_axes, placed
-from ecosim.plots.map_style import Look, as_map_style, colored, is_see_through
+from ecosim.plots.map_style import Look, as_map_style, colored
 from ecosim.plots.species import BEE_HEX
 
 if TYPE_CHECKING:
@@ -170,16 +170,14 @@ def plot_selection_ratios(ratios: pd.DataFrame, *, ax: Axes | None = None) -> Ax
 def plot_map(map: "xr.DataArray", world: World, *, style: Look = None, ax: Axes | None = None) -> Axes:
     """Any map of a world. In one of use or deaths, the landscape shows through the empty squares."""
     (values, extent), style = grid_of(map, terrain_in(world)), as_map_style(style)
-    is_tally = map.name in ("use", "deaths")
-    classes = layers.class_colors(world, str(map.name), labels_of(map), style)
-    ax = map_axes(ax, world, style, backdrop=is_tally or is_see_through(style))
-    place = placed(extent)
     text = axes.with_unit(str(map.name or ""), map.attrs.get("units", ""))
-    if is_tally:
-        used, look = colored(values, style, is_heat=True)
-        image = ax.imshow(used, **look | place)
-        if style.color_bar:
-            axes.color_bar(ax, image, text)
-    else:
-        layers.draw_values(ax, values, classes, text, place, style)
+    classes = layers.class_colors(world, str(map.name), labels_of(map), style)
+    # A difference, a logarithm or a comparison keeps the name, but is no longer a tally.
+    if map.name not in ("use", "deaths") or classes or (values < 0).any():
+        return layers.map_of_values(ax, world, (values, extent), classes, text, style)
+    used, look = colored(values, style, is_heat=True)
+    ax = map_axes(ax, world, style, heat=(used, extent))
+    image = ax.imshow(used, **look | placed(extent))
+    if style.color_bar:
+        axes.color_bar(ax, image, text)
     return ax

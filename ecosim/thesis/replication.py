@@ -11,8 +11,8 @@ from ecosim._base.errors import warn
 from ecosim._base.outputs import PathLike, atomic_output, check_output, make_folder
 from ecosim.analysis import Estimate
 from ecosim.analysis.choices import known_names
-from ecosim.plots.axes import save_figure
 from ecosim.plots.bands import SPREAD
+from ecosim.plots.saving import save_figure
 from ecosim.thesis.claims import CLAIMS, Claim
 from ecosim.thesis.experiments import Outcome, held_experiment, is_finished, modes_of, run_experiment
 from ecosim.thesis.figures import FIGURES, Results

@@ -68,7 +68,7 @@ def test_a_species_called_count_is_exported(tmp_path):
 )
 def test_the_plot_command_chooses_points(grid, tmp_path, monkeypatch, choice):
     drawn = []
-    monkeypatch.setattr("ecosim.plots.axes.save_figure", lambda figure, *_, **__: drawn.append(figure))
+    monkeypatch.setattr("ecosim.plots.saving.save_figure", lambda figure, *_, **__: drawn.append(figure))
     assert command("plot", grid.path, "-o", tmp_path / "a.svg", "--kind", "deaths", *choice) == 0
     deaths = grid.to_xarray("deaths").deaths.sel({"species.wolf.count": 3, "species.wolf.pause": 5})
     assert sum(bar.get_width() for bar in drawn[0].axes[0].patches) == pytest.approx(deaths.sum().item() / 3)

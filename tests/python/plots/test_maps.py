@@ -3,6 +3,7 @@
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import rasters
 import wildlife_runs
@@ -114,6 +115,47 @@ def test_a_panel_can_go_without_its_colour_bar(quarters, kind):
         assert len(ax.figure.axes) == 1 + wanted
 
 
+def use_of(world, points):
+    return analysis.use_map(world, pd.DataFrame(points, columns=["x", "y"]), cell=1000)
+
+
+def test_a_heat_map_names_the_cover_that_shows_and_outlines_the_water_that_it_hides(quarters):
+    ax = plots.plot_map(use_of(quarters, [SOUTH_WEST, NORTH_WEST]), quarters)
+    assert (list(keys_of(*named(ax, "cover"))), named(ax, "shore")) == (["grass", "water"], [])
+    ax = plots.plot_map(use := use_of(quarters, [SOUTH_WEST, SOUTH_EAST, NORTH_EAST]), quarters)
+    assert list(keys_of(*named(ax, "cover"))) == ["bare", "shoreline"]
+    assert named(ax, "shore")[0].get_path().get_extents().extents.tolist() == [1000, 1000, 1950, 1950]
+    assert len(keys_of(*named(plots.plot_map(use, quarters, style={"opacity": 0.4}), "cover"))) == 4
+
+
+def test_a_difference_between_maps_of_use_shows_its_losses(quarters):
+    change = use_of(quarters, [SOUTH_WEST]) - use_of(quarters, [SOUTH_EAST])
+    image = plots.plot_map(change.rename("use"), quarters).images[-1]
+    assert (image.get_array().tolist(), image.get_clim()) == ([[1, -1], [0, 0]], (-1, 1))
+
+
+def test_squares_of_use_fit_the_world_or_the_title_says_that_they_do_not():
+    run = wild(world={"elevation": np.zeros((32, 272)), "cell_size": 250})
+    ax = run.plot.use()
+    assert list(ax.images[-1].get_extent()) == [0, 68_000, 0, 8000]
+    assert "edge" not in ax.get_title("left")
+    assert "edge cuts" in run.plot.use(cell=1250).get_title("left")
+
+
+def test_a_layer_shows_no_made_up_values_where_the_source_has_no_data():
+    heights = np.kron([[1, 2], [3, np.nan]], np.ones((10, 10)))
+    run = wild(world={"elevation": heights, "cell_size": 100}, layers={"high": {"value": "elevation / m"}})
+    for ax in (run.plot.layer("high"), plots.plot_map(analysis.layer_map(run, "high"), run)):
+        assert seen(ax, NORTH_EAST, NORTH_WEST).min(axis=1).round().tolist() == [1, 0]
+        assert list(keys_of(ax.get_legend())) == ["no value"]
+
+
+def test_classes_that_hide_the_cover_have_no_legend_of_it(quarters):
+    ground = analysis.layer_map(quarters, "ground")
+    assert not named(plots.plot_map(ground, quarters, style={"threshold": 0}), "cover")
+    assert named(plots.plot_map(ground, quarters, style={"opacity": 0.5}), "cover")
+
+
 def test_forage_ends_at_the_shore(quarters):
     land, other_land, lake = seen(quarters.plot.forage(), SOUTH_WEST, SOUTH_EAST, NORTH_EAST)
     assert to_hex(land) == to_hex(other_land) != to_hex(lake)
@@ -158,6 +200,19 @@ def test_ticks_in_degrees_stand_where_those_lines_meet_the_edge(arctic):
     lats = transform("EPSG:32613", "EPSG:4326", [700_000] * len(y), 7_960_000 + y)[1]
     assert [-float(t.get_text().removesuffix("°W")) for t in ax.get_xticklabels()] == pytest.approx(lons)
     assert [float(t.get_text().removesuffix("°N")) for t in ax.get_yticklabels()] == pytest.approx(lats)
+
+
+def test_a_raster_that_was_read_as_degrees_has_them_on_its_axes(tmp_path, monkeypatch):
+    header = "ncols 20\nnrows 20\nxllcorner -105.5\nyllcorner -40.1\ncellsize 0.005\n"
+    (tmp_path / "hills.asc").write_text(header + "1 " * 400)
+    with pytest.warns(ecosim.ScenarioWarning, match="taken as degrees"):
+        run = wild(world={"elevation": str(tmp_path / "hills.asc")})
+    monkeypatch.setitem(sys.modules, "rasterio", None)
+    ax = run.plot.map(style={"units": "degrees"})
+    ax.figure.draw_without_rendering()
+    ticks = {one.get_text(): one.get_position() for one in (*ax.get_xticklabels(), *ax.get_yticklabels())}
+    place = ticks["105.45°W"][0], ticks["40.06°S"][1]
+    assert place == pytest.approx((0.05 * 85_330, 0.04 * 111_040), rel=0.002)  # m a degree at 40° south
 
 
 def test_the_scale_bar_is_as_long_as_it_says_at_any_zoom(arctic):

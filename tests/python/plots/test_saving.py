@@ -18,6 +18,14 @@ def test_a_file_has_the_format_of_its_name_and_knows_its_size(tmp_path, name, fo
     assert (tmp_path / name).stat().st_size < 300 * 150
 
 
+def test_a_figure_may_have_more_pixels_than_pillow_trusts_in_a_file(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+        save_figure(new_axes((2, 1)), tmp_path / "a.tif", dpi=100)
+    with Image.open(tmp_path / "a.tif") as picture:
+        assert picture.size == (200, 100)
+
+
 def test_a_pdf_embeds_truetype_fonts(tmp_path):
     save_figure(new_axes().figure, tmp_path / "a.pdf")
     assert b"/FontFile2" in (pdf := (tmp_path / "a.pdf").read_bytes())

@@ -68,6 +68,21 @@ def test_a_picture_fills_its_axes_at_300_dpi(forest):
         forest.plot.scene(size=800)
 
 
+def test_the_land_fills_a_small_panel_and_its_dots_keep_their_size_in_print(forest):
+    def drawn(inches, **more):
+        ax = new_axes((5, 5)).figure.add_axes((0, 0, 1, inches / 5))
+        look = {"supersample": 1, "scenery": False, "shadows": False, "color_by": "x", "colormap": "spring"}
+        picture = forest.plot.scene(style=look | more, size=(400, 300), ax=ax).images[0].get_array()
+        return ax, picture, int((picture[..., [0, 3]] > 240).all(axis=2).sum())
+
+    (ax, picture, small), (_, _, large) = drawn(1.5), drawn(3)
+    assert small > 2 * large > 0
+    assert drawn(1.5, dot_size=9)[2] == drawn(3, dot_size=9)[2]
+    rows, columns = picture[..., 3].nonzero()
+    assert ax.get_xlim() == pytest.approx((columns.min(), columns.max()), abs=2)
+    assert ax.get_ylim() == pytest.approx((rows.max(), rows.min()), abs=2)
+
+
 def test_a_report_has_a_picture_or_says_why_not(tmp_path, monkeypatch):
     record = ecosim.Record(counts=None, frames=1, genes=None, events=None, pedigree=False)
     run = ecosim.Simulation("testing-ground", seed=1).run(seconds=1, record=record, out=tmp_path / "run.h5")
