@@ -21,6 +21,7 @@ from ecosim.terrain.cover import NO_DATA, class_colors, land_cover
 
 MOST_TEXELS = 4096  # along a side; a larger raster is averaged down to this
 _MOST_SHORE_TEXELS = 2048  # likewise, of forage that is cut to the shore in every picture of a film
+_PROBES = 200  # along a side of the world, of whether any land shows through a drape
 _BAND_CELLS = 1 << 20  # that are coloured at once
 _FADE = 0.6  # how far the ground under a map of values is mixed with white
 _PLAIN_LAND, _PLAIN_WATER = (222, 221, 216), (190, 212, 231)
@@ -170,24 +171,12 @@ def draped_map(source: Source, style: Style) -> Map:
 def _on_land(shown: Map, edges: Edges, terrain: Terrain) -> Map:
     """A map's values cell by cell of the terrain, with none on water. A vast terrain is sampled."""
     stride = math.ceil(max(terrain.ground.shape) / _MOST_SHORE_TEXELS)
-    is_water, side = (
-        terrain.ground[::stride, ::stride] == _native.lib.ES_GROUND_WATER,
-        stride * terrain.cell_size,
-    )
+    is_water = terrain.ground[::stride, ::stride] == _native.lib.ES_GROUND_WATER
     if not is_water.any():
         return shown
-    west, south, width, height = edges
-    axes = zip(is_water.shape, (south, west), (height, width), shown.values.shape, strict=True)
-    rows, columns = (
-        np.clip(np.floor(((np.arange(texels) + 0.5) * side - first) * cells / length), -1, cells).astype(
-            np.intp
-        )
-        + 1
-        for texels, first, length, cells in axes
-    )
-    values = np.pad(shown.values.astype(np.float32), 1, constant_values=np.nan)[rows][:, columns]
-    values[is_water] = np.nan
-    return replace(shown, values=values, edges=(0, 0, len(columns) * side, len(rows) * side))
+    values = np.where(is_water, np.nan, maps.at_cells(shown.values, edges, terrain, stride, np.nan))
+    height, width = (texels * stride * terrain.cell_size for texels in values.shape)
+    return replace(shown, values=values, edges=(0, 0, width, height))
 
 
 def _values(source: Source, style: Style) -> Drape:
@@ -200,9 +189,7 @@ def _values(source: Source, style: Style) -> Drape:
         return _classes(shown, edges, colors, style.drape_opacity)
     limits = style.drape_range or fitted_range(shown, shown.extremes)
     usual: Colormap = "magma_r" if shown.counts else "viridis"
-    if shown.name in maps.forage_kinds(
-        source.scenario
-    ):  # a patch on the shore has its forage on the land alone
+    if shown.name in maps.forage_kinds(source.scenario):  # a patch on the shore has it on the land alone
         shown, usual = _on_land(shown, edges, source.terrain), coloring.FORAGE_COLORS
         edges = shown.edges or edges
     return _numbers(shown, edges, limits, style.drape_colormap or usual, style.drape_opacity)
@@ -223,3 +210,16 @@ def drapes_of(source: Source, style: Style) -> list[Drape]:
         None if style.drape is None else _values(source, style),
     )
     return [drape for drape in found if drape]
+
+
+def _hides_the_land(drape: Drape, terrain: Terrain) -> bool:
+    stride = math.ceil(max(terrain.ground.shape) / _PROBES)
+    is_land = terrain.ground[::stride, ::stride] != _native.lib.ES_GROUND_WATER
+    is_land &= terrain.cover[::stride, ::stride] != _native.lib.ES_COVER_NODATA
+    return bool((maps.at_cells(drape.texels[..., 3], drape.edges, terrain, stride, 0)[is_land] == 255).all())
+
+
+def legends_of(drapes: list[Drape], terrain: Terrain) -> list[Legend]:
+    """The top one first. Hidden land cover has none, or its colours would be looked for among the values."""
+    shown = drapes[-1:] if len(drapes) > 1 and _hides_the_land(drapes[-1], terrain) else drapes[::-1]
+    return [drape.legend for drape in shown if drape.legend]

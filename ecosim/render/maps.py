@@ -77,6 +77,19 @@ def whole(terrain: Terrain) -> Edges:
     return 0, 0, terrain.size[0], terrain.size[1]
 
 
+def at_cells(
+    values: NDArray[Any], edges: Edges, terrain: Terrain, stride: int, outside: float
+) -> NDArray[Any]:
+    """A raster's values at the centres of the cells `[::stride, ::stride]` of a terrain."""
+    west, south, width, height = edges
+    y, x = ((np.arange(0, cells, stride) + 0.5) * terrain.cell_size for cells in terrain.ground.shape)
+    rows = np.floor((y - south) / height * values.shape[0]).astype(np.intp)
+    columns = np.floor((x - west) / width * values.shape[1]).astype(np.intp)
+    found = values[np.ix_(rows.clip(0, values.shape[0] - 1), columns.clip(0, values.shape[1] - 1))]
+    found[(y < south) | (y > south + height)] = found[:, (x < west) | (x > west + width)] = outside
+    return np.asarray(found)
+
+
 def as_map(given: Any) -> Map:
     """A copy of an array, or of a DataArray whose coordinates x and y are the centres of its cells."""
     if isinstance(given, Map):

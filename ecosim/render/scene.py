@@ -14,7 +14,7 @@ from ecosim.render.bees import at_their_hives
 from ecosim.render.camera import Camera
 from ecosim.render.crowds import crowds_of
 from ecosim.render.dots import dot_pixels
-from ecosim.render.drapes import Drape, drapes_of
+from ecosim.render.drapes import Drape, drapes_of, legends_of
 from ecosim.render.groups import apart
 from ecosim.render.motion import in_motion
 from ecosim.render.style import ANTIALIASING, Style, is_transparent
@@ -89,7 +89,7 @@ class Scene:
         self.paints, self.legend = coloring.paint(source, style)
         self.crowds = list(crowds_of(source, style, self.paints, percents, dots=dots))
         self._crowds = _native.new("es_crowd[]", [crowd.fields() for crowd in self.crowds])
-        self.legends = [drape.legend for drape in self.drapes[::-1] if drape.legend]
+        self.legends = legends_of(self.drapes, self.terrain)
         self._trails = trail_segments(source, history, style, self.paints) if style.trails else None
         if style.territories:
             self._add_territories(style)

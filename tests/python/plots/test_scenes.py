@@ -53,7 +53,7 @@ def test_cover_a_drape_and_exaggeration_are_lettered(forest):
     heights = forest.terrain.height
     limits = (float(heights.min()) - 1, float(heights.mean()))
     look = {"drape": "elevation", "drape_range": limits, "drape_colormap": "gray", "exaggeration": 3}
-    ax = forest.plot.scene(style=look | {"cover": True, "supersample": 1}, size=SIZE)
+    ax = forest.plot.scene(style=look | {"cover": True, "drape_opacity": 0.8, "supersample": 1}, size=SIZE)
     bar = ax.figure.axes[1]
     assert (bar.get_xlabel(), bar.get_xlim()) == ("elevation (m)", pytest.approx(limits))
     assert len(bar.patches) == 1  # the pointed end, for the heights above the range

@@ -131,6 +131,17 @@ def test_a_generated_world_is_draped_only_if_asked(renderer):
     assert renderer.last_scene().legends[0].names == ("grass",)
 
 
+def test_land_cover_has_a_legend_only_if_it_shows_through_a_drape(renderer):
+    def titles(drape, **more):
+        renderer.render(world(), style=BARE.replace(cover=True, drape=drape, **more))
+        return [legend.title for legend in renderer.last_scene().legends]
+
+    whole, corner = np.eye(2), xr.DataArray(np.eye(2), {"y": [8, 24], "x": [16, 48]})
+    assert titles(whole) == ["drape"]
+    for partly in (titles(corner), titles(np.where(whole, 1, np.nan)), titles(whole, drape_opacity=0.8)):
+        assert partly == ["drape", "land cover"]
+
+
 def test_forage_and_use_are_the_maps_of_the_analysis(island, renderer):
     style = BARE.replace(far="hidden", drape_colormap="plasma")
     forage = analysis.forage_map(island, time="1960-03-01")
