@@ -58,7 +58,6 @@ def draw(run: ecosim.Run, use: Any, results: ecosim.Sweep, date: str, pixels: in
     camera = Camera.orbit(("21 km", "23 km"), distance="97 km", azimuth=-68, elevation=38, fov=20)
     look = {"territories": True, "dot_size": 11}
     run.plot.scene(time=date, camera=camera, style=look, size=(pixels, pixels * 9 // 17), ax=view)
-    view.set_anchor("W")
 
     marks = {"units": "degrees", "north_arrow": "lower left", "scale_bar": "lower right"}
     colors = {"threshold": 1, "colormap": "RdPu", "color_range": (0, 3.5)}
