@@ -134,7 +134,7 @@ def map_title(ax: Axes, text: str, aside: str = "") -> None:
 def _blank(ax: Axes, terrain: Terrain, cells: NDArray[np.bool_], color: str, name: str) -> bool:
     """Paint these cells over the values. Returns whether there are any."""
     stride, extent = _coarse(terrain)
-    palette = np.rint(255 * to_rgba_array(["none", color])).astype(np.uint8)
+    palette = np.rint(255 * to_rgba_array([color, color], alpha=np.array([0, 1]))).astype(np.uint8)
     if cells.any():
         _lay_over(ax, palette[cells[::stride, ::stride].astype(int)], extent, name)
     return bool(cells.any())

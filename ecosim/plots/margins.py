@@ -16,6 +16,7 @@ from matplotlib.offsetbox import AnchoredOffsetbox, OffsetBox
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, BboxBase
 
+_UNPLACED = (0, 0, 1, 1)
 _GAP, _THICKNESS = 0.9, 1.1  # of a colour bar, in ems
 _LEAST_LENGTH, _MOST_LENGTH_BELOW = 9, 20  # ems
 _ROOM_BESIDE, _ROOM_BELOW, _ROOM_OF_MARKS = 6, 4, 3  # ems, where no layout makes room
@@ -30,7 +31,8 @@ class _Margin(Artist):
         super().__init__()
         self.below: list[Any] = []
         self.beside: list[Any] = []
-        self.set_clip_on(False)
+        # Between two images, it would keep a PDF from merging them, and the upper would get dark fringes.
+        self.set(clip_on=False, zorder=10)
 
     def _boxes(self, things: list[Any], before: Any = None) -> list[BboxBase]:
         """Of those that came before another, and are still there."""
@@ -132,6 +134,8 @@ def hang(ax: Axes, child: OffsetBox) -> None:
 
 
 def _bar_place(margin: _Margin, bar: Axes, renderer: Any) -> BboxBase:
+    if (own := bar.get_position(original=True)).bounds != _UNPLACED:
+        return own  # the user has moved it
     ax = margin.axes
     ax.apply_aspect()
     em = _em(ax)
@@ -149,7 +153,7 @@ def bar_axes(ax: Axes, *, below: bool) -> Axes:
     """For a colour bar. They are the figure's, as Matplotlib's own would be."""
     figure, margin = ax.figure, _margin_of(ax)
     current = figure.gca()
-    bar = figure.add_axes((0, 0, 1, 1), label="<colorbar>")
+    bar = figure.add_axes(_UNPLACED, label="<colorbar>")
     figure.sca(current)
     locator: Any = partial(_bar_place, margin)
     locator.get_subplotspec = ax.get_subplotspec  # by which `tight_layout` knows where they belong

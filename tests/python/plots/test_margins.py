@@ -1,6 +1,7 @@
 """Colour bars and legends keep to their maps, in any layout."""
 
 import itertools
+import pickle
 
 import pytest
 from matplotlib.figure import Figure
@@ -42,6 +43,13 @@ def test_the_legend_of_a_second_map_clears_the_colour_bar(forest):
     ax.collections[0].colorbar.remove()
     figure.draw_without_rendering()
     assert figure.axes == [ax]
+
+
+def test_a_colour_bar_can_be_pickled_and_moved(forest):
+    figure = pickle.loads(pickle.dumps(forest.plot.heatmap(cell=20, ax=Figure().subplots()).figure))
+    figure.axes[1].set_position(place := (0.02, 0.1, 0.03, 0.5))
+    figure.draw_without_rendering()
+    assert figure.axes[1].get_position().bounds == pytest.approx(place)
 
 
 @pytest.mark.parametrize("layout", ["constrained", None])

@@ -32,6 +32,11 @@ def test_a_pdf_embeds_truetype_fonts(tmp_path):
     assert b"/Type3" not in pdf
 
 
+def test_the_squares_of_a_map_are_one_image_with_its_land_cover(forest, tmp_path):
+    save_figure(forest.plot.use(style={"hillshade": 0, "color_bar": False}), tmp_path / "a.svg", dpi=30)
+    assert (tmp_path / "a.svg").read_text().count("<image") == 1
+
+
 def test_the_command_saves_a_styled_map_at_a_size_with_a_clear_background(forest, tmp_path):
     options = "--kind map --width 127 --height 76.2 --dpi 100 --transparent --with style.fade=0"
     more = ["--with", "style.hillshade=0", "--with", 'style.cover_colors={grass = "#102030"}']
