@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ecosim._base.units import DAY, YEAR
 from ecosim.laboratory.measures import History
 from ecosim.scenarios import Scenario, clock
+from ecosim.viewer.readouts import BEE_HEX
 
 LOGARITHMIC = ", log scale"
 _POINTS = 300  # of a line, which is about as many pixels wide
@@ -25,7 +26,7 @@ def titles(history: History) -> list[str]:
 
 def colors(history: History) -> dict[tuple[str, str], str]:
     """Of each line. A species has its own."""
-    palette, found = history.scenario.palette(), {}
+    palette, found = {"bees": BEE_HEX} | history.scenario.palette(), {}
     for title, name in history.names:
         place = [line for plot, line in history.names if plot == title].index(name)
         found[title, name] = palette.get(name, _OTHER_COLORS[place % len(_OTHER_COLORS)])

@@ -48,11 +48,11 @@ function buildMap() {
 }
 
 function buildCockpit() {
-  const marks = { cross: block("cross"), ring: block("ring") }, gauges = buildGauges(), map = buildMap();
+  const marks = { cross: block("cross"), ring: block("ring"), you: block("you") }, gauges = buildGauges(), map = buildMap();
   const pointers = block("pointers"), percent = (share) => `${100 * share}%`;
   const pointer = ([right, down, size]) => element("b", { style: `left: ${percent(right)}; top: ${percent(down)}; scale: ${size}` });
   const facts = block("facts"), trip = block("trip"), advice = element("div", { className: "advice", role: "status" });
-  const root = block("cockpit", pointers, marks.cross, marks.ring, block("load", gauges, facts), map, block("words", trip, advice));
+  const root = block("cockpit", pointers, ...Object.values(marks), block("load", gauges, facts), map, block("words", trip, advice));
   return {
     root,
     showPlants: map.showPlants,

@@ -94,6 +94,7 @@ def readout(pilot: Pilot, state: Snapshot, screen: Screen) -> dict[str, Any]:
         "facts": f"{visits}, {bee['altitude']:.1f} m high, {distance:.0f} m from home",
         "cross": _on_screen(screen, point) if is_out and not pilot.is_landing else None,
         "ring": _on_screen(screen, _blossom(state, plant)) if plant else None,
+        "you": screen.place_of(pilot.id).tolist() if is_out and not pilot.through_eyes else None,
         "marks": _marks(state, screen, bee) if is_out else [],
         "place": _on_map(state, bee["x"], bee["y"]),
         "heading": pilot.heading,

@@ -209,7 +209,7 @@ class Experiment:
             sim.step(min(step, (now // every + 1) * every) - now)
         finally:
             self.events.take()
-        self.history.sample(sim)
+            self.history.sample(sim)
         if sim.steps % self._save_every == 0:
             self._save()
 

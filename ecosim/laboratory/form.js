@@ -46,6 +46,16 @@ function showField(control, value) {
   if (control.type === "text") control.size = Math.min(Math.max(Math.ceil(0.8 * value.length), 5), 30);
 }
 
+// The reason stands below the table or the row of its field, where the eye is.
+function showRefusal(root, refusal) {
+  root.querySelector(".refusal")?.remove();
+  const control = refusal && [...root.querySelectorAll("input, select")].find(({ name }) => name === refusal.key);
+  if (!control) return;
+  const reason = element("div", { className: "refusal", role: "alert" }, `${refusal.text}. The old value stays.`);
+  control.closest("table, .row").after(reason);
+  if (control.parentNode.parentNode.contains(document.activeElement)) reason.scrollIntoView({ block: "nearest" });
+}
+
 function noteTyping(root) {
   root.addEventListener("input", ({ target }) => (target.dataset.typing = "yes"));
   root.addEventListener("change", ({ target }) => delete target.dataset.typing);

@@ -1,7 +1,7 @@
 """The keys of a scenario that the laboratory offers, as tables of fields, and what is typed into them."""
 
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from ecosim.scenarios import Scenario, clock
@@ -25,13 +25,20 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value).removesuffix(".0" if isinstance(value, float) else "")
 
 
+def _number_or_text(text: str) -> float | str:
+    for read in (int, float):
+        with suppress(ValueError):
+            return read(text)
+    return text.strip()
+
+
 def value_of(key: str, text: str) -> Any:
-    """What a field holds: nothing, a number, a list of numbers, or else a formula or a quantity."""
-    is_list = key.rpartition(".")[2] in _LISTS and not key.startswith(("forage.", "parameters."))
-    try:
-        return tomllib.loads(f"value = [{text}]" if is_list else f"value = {text}")["value"] if text else None
-    except tomllib.TOMLDecodeError:
-        return text
+    """What a field holds: nothing, a number, a formula or a quantity, or a list of these."""
+    if not text.strip():
+        return None
+    if key.rpartition(".")[2] in _LISTS and not key.startswith(("forage.", "parameters.")):
+        return [_number_or_text(one) for one in text.strip("[], ").split(",")]
+    return _number_or_text(text)
 
 
 def _help(key: str) -> str:

@@ -118,7 +118,10 @@ function render(widget) {
   model.on("change:_served", () => model.get("readout").error && showForm(parts, model.get("form")));
   return mount(widget, root, kernel, parts.picture, {
     plants: parts.cockpit.showPlants,
-    form: (form) => showForm(parts, form),
+    form(form) {
+      showForm(parts, form);
+      showRefusal(root, form.refusal);
+    },
     panels: (panels) => showPanels(parts, panels, model.get("readout")),
     readout(readout) {
       showLabText(parts, readout);

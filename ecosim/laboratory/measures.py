@@ -35,10 +35,12 @@ def food(state: Any) -> Measures:
         found |= {(FOOD, name): len(getattr(state, name)) for name in ("carrots", "carcasses")}
     if len(state.grass):
         found["grass", "grass"] = _total(state.grass, "amount")
-    if state.scenario.hives:
-        found[BEES, "bees"] = len(state.bees)
-        found |= {(STORES, name): _total(state.hives, name) for name in ("honey", "pollen")}
     return found
+
+
+def stores(state: Any) -> Measures:
+    """Of all hives together."""
+    return {(STORES, name): _total(state.hives, name) for name in ("honey", "pollen") if state.scenario.hives}
 
 
 def _gene_means(state: Any) -> Measures:
@@ -56,11 +58,12 @@ def measure(state: Any) -> Measures:
     """Of a simulation."""
     living: Measures = {(ANIMALS, name): count for name, count in state.counts().items()}
     totals: Measures = {(TOTALS, name): count for name, count in state.totals().items() if living}
-    return living | food(state) | totals | _gene_means(state)
+    bees: Measures = {(BEES, "bees"): len(state.bees)} if state.scenario.hives else {}
+    return living | food(state) | bees | stores(state) | totals | _gene_means(state)
 
 
 class History:
-    """Measures at every step at first. Each time it is full, it drops every second one."""
+    """Measures at every step at first. Each time it is full, it drops every second one but the newest."""
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
@@ -69,15 +72,17 @@ class History:
         self._rows: dict[int, list[float]] = {}
 
     def sample(self, state: Any) -> None:
-        """If one is due. It takes the place of an earlier one at the same step."""
-        if state.steps % self.every:
-            return
+        """It takes the place of the last one, if that is of the same step or was kept only as the newest."""
+        if next(reversed(self._rows), 0) % self.every:
+            self._rows.popitem()
         found = measure(state)
         self.names = self.names or list(found)
         self._rows[state.steps] = [found.get(name, np.nan) for name in self.names]
         if len(self._rows) > _MOST_SAMPLES:
             self.every *= 2
-            self._rows = {step: row for step, row in self._rows.items() if step % self.every == 0}
+            self._rows = {
+                step: row for step, row in self._rows.items() if step % self.every == 0 or step == state.steps
+            }
 
     def copy(self) -> "History":
         """One that later samples leave as it is."""

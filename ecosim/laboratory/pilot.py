@@ -20,10 +20,8 @@ _CLIMBING = 2  # m/s
 _LOWEST, _HIGHEST = 0.5, 12  # m
 _GRACE = 0.5  # s for which a picked plant can still be landed on, since a hand takes time to react
 _SLOW = 0.25  # of its full speed
-_AIM, _AIM_RADIUS = (
-    0.5,
-    0.1,
-)  # of its sight: how far ahead the ray meets the plants, and how near it must pass
+_AIM = 0.5  # of its sight: how far ahead the ray meets the plants
+_AIM_RADIUS = 0.1  # of its sight: how near the ray must pass
 _NEVER = np.iinfo(np.int32).max  # the timer of a forager that has yet to land
 
 Bee = dict[str, Any]
@@ -81,7 +79,8 @@ class Pilot:
         experiment.events.piloted = id
         bee = self.bee or {}
         self.heading = _first_heading(experiment.newest.flowers, bee, experiment.newest.scenario.bees.sight)
-        self._height, self._ordered = bee["pilot_height"], {"speed": 0.0, "height": bee["pilot_height"]}
+        self._height = bee["pilot_height"]
+        self._ordered = {"speed": bee["pilot_speed"], "height": self._height}
 
     @property
     def bee(self) -> Bee | None:

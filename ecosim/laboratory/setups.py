@@ -2,7 +2,7 @@
 
 import pprint
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -45,7 +45,8 @@ class Setup:
             raise ScenarioError(
                 f'changes must be a dict such as {{"species.wolf.count": 50}}, not {brief(more)}'
             )
-        changes = {**self.changes, **flatten(nest(more))}
+        new = flatten(nest(more))
+        changes = {key: one for key, one in self.changes.items() if not _overlaps(key, new)} | new
         scenario = self.base.replace(changes)
         before, after = flatten(self.base.to_dict()), flatten(scenario.to_dict())
         kept = {
@@ -99,6 +100,11 @@ class Setup:
                     )
                     return short if short.scenario == self.scenario else None
         return None
+
+
+def _overlaps(key: str, others: Iterable[str]) -> bool:
+    """Whether it lies within the table of another key, or another within its own."""
+    return any(key.startswith(f"{other}.") or other.startswith(f"{key}.") for other in others)
 
 
 def _toml_lines(values: Mapping[str, Any]) -> list[str]:

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ecosim._base import arguments
 from ecosim._base._native import lib
 from ecosim._base.errors import ScenarioError, StateError
@@ -43,7 +41,7 @@ class LabStage(Stage):
         if other.scenario.model == self.scenario.model:
             self.speed, self.style = other.speed, self.style.replace(trails=other.style.trails)
         if other.style.color_by in readouts.color_columns(self.state):
-            self.on_color(other.style.color_by or "")
+            self.style = self.style.replace(color_by=other.style.color_by)
         self.tool = other.tool if other.tool in self.tools else INSPECT
 
     def on_step(self, steps: int = 1) -> None:
@@ -111,8 +109,7 @@ class LabStage(Stage):
         elif self.tool == REMOVE:
             self._remove(self.screen.pick(right, down))
         else:
-            self.experiment.state(self.time)
-            self.experiment.spawn(self.tool.removeprefix(ADD), *self._ground_at(right, down))
+            self._add(self.tool.removeprefix(ADD), self.screen.ground_at(right, down))
 
     def on_delete(self) -> None:
         self._remove(self.selected)
@@ -167,6 +164,12 @@ class LabStage(Stage):
         readout = cockpit.readout(self.pilot, self._drawn, self.screen)
         return readout | {"trip": f"Y{trips[0].text[1:]}." if trips and not readout["outside"] else ""}
 
+    def _add(self, kind: str, place: tuple[float, float] | None) -> None:
+        if place is None:
+            raise ScenarioError("there is no ground there")
+        self.experiment.state(self.time)
+        self.experiment.spawn(kind, *place)
+
     def _remove(self, id: int | None) -> None:
         if id is None:
             raise ScenarioError("there is nothing there to remove")
@@ -175,28 +178,16 @@ class LabStage(Stage):
         self.pilot = self.pilot if self.pilot and self.pilot.bee else None
         self.selected = None if self.selected == id else self.selected
 
-    def _ground_at(self, right: float, down: float) -> tuple[float, float]:
-        """The place that a point of the picture shows."""
-        aspect = self.screen.width / self.screen.height
-        view = self.pose.camera(self._subject(self.state) if self.following else None).view(
-            self.state, aspect
-        )
-        slopes = view.half_height * np.array([(2 * right - 1) * aspect, 1 - 2 * down])
-        x, y, _ = self.experiment.shown.raycast(view.eye, np.append(slopes, 1) @ view.axes, mask=[]).point[0]
-        if np.isnan(x):
-            raise ScenarioError("there is no ground there")
-        return float(x), float(y)
-
     def _counters(self) -> list[list[str]]:
         sim = self.experiment.shown
         food = [
             [name + "".join(title.partition(" (")[1:]), f"{value:,.0f}", ""]  # with the plot's unit
-            for (title, name), value in measures.food(sim).items()
+            for (title, name), value in (measures.food(sim) | measures.stores(sim)).items()
         ]
-        if not self.scenario.species:
-            return food
         rows, species = readouts.counters(sim), len(self.scenario.species)
-        return [*rows[:species], ["all animals", f"{len(sim.animals):,}", ""], *food, *rows[species:]]
+        in_all = [["all animals", f"{len(sim.animals):,}", ""]] * bool(species)
+        living = species + bool(self.scenario.hives)
+        return [*rows[:species], *in_all, *rows[species:living], *food, *rows[living:]]
 
     def _readout(self, state: Any) -> dict[str, Any]:
         readout = super()._readout(state)

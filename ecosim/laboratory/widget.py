@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import traitlets
 
-from ecosim._base.errors import ScenarioWarning
+from ecosim._base.errors import Error, ScenarioWarning
 from ecosim.laboratory import charts, cockpit, events, forms
 from ecosim.laboratory.experiment import Experiment
 from ecosim.laboratory.measures import History
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _HERE = Path(__file__).parent
-_PANEL_PERIOD = 0.3  # wall-clock seconds between two updates of the plots and events, while it plays
+_PANEL_PERIOD = 0.5  # wall-clock seconds between two updates of the plots and events, while it plays
 
 
 class Lab(StageWidget):
@@ -53,6 +53,7 @@ class Lab(StageWidget):
         self._plots, self._event_kind, self._panels_due = ["", ""], "all", 0.0
         self._form: dict[str, Any] = {}
         self._notes = ""
+        self._refusal: dict[str, Any] | None = None
         super().__init__(LabStage(Experiment(setup, threads), screen, style))
 
     @property
@@ -158,12 +159,17 @@ class Lab(StageWidget):
             self._notes = "\n".join(dict.fromkeys(str(one.message) for one in caught))
 
     def _on_preset(self, name: str) -> None:
-        seed = self._setup.seed
+        seed, self._refusal = self._setup.seed, None
         self._take(self._own.with_seed(seed) if self._own and name == OWN else Setup.of(name, seed))
 
     def _on_field(self, key: str, text: str) -> None:
-        value = forms.value_of(key, text.strip())
-        self._take(self._setup.with_seed(value) if key == "seed" else self._setup.with_changes({key: value}))
+        """A refusal stays until the next entry, since a click on Start may have ended this one."""
+        setup, value, self._refusal = self._setup, forms.value_of(key, text), None
+        try:
+            self._take(setup.with_seed(value) if key == "seed" else setup.with_changes({key: value}))
+        except Error as error:
+            number = next(self._requests)  # so that the page also puts the field back a second time
+            self._form, self._refusal = {}, {"key": key, "text": str(error), "number": number}
 
     def _on_restart(self) -> None:
         self._start(self._setup)
@@ -202,6 +208,7 @@ class Lab(StageWidget):
             "description": setup.scenario.description,
             "seed": str(setup.seed),  # JavaScript would round a large one
             "pending": self._is_pending,
+            "refusal": self._refusal,
         }
 
     def _charts(self) -> dict[str, Any]:

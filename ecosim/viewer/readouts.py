@@ -7,10 +7,13 @@ from typing import Any
 
 from ecosim._base.units import DAY, YEAR, readable
 from ecosim.rays.bodies import tables_of
+from ecosim.render import bees
+from ecosim.render.coloring import BEE_COLOR
 from ecosim.scenarios import Scenario, clock
 from ecosim.scenarios.reference import unit_of_gene
 from ecosim.tables.declarations import is_internal
 
+BEE_HEX = "#" + bytes(BEE_COLOR).hex()
 _BODY = ("species", "sex", "state", "age", "hunger", "thirst", "stamina", "pregnant", "x", "y")
 _WILD_BODY = (
     *("species", "sex", "age", "mass", "condition", "pregnant"),
@@ -38,7 +41,11 @@ def counters(state: Any) -> list[list[str]]:
     """Rows of name, number and colour."""
     palette = state.scenario.palette()
     living = [[name, f"{count:,}", palette.get(name, "")] for name, count in state.counts().items()]
-    return living + [[name, f"{count:,}", ""] for name, count in state.totals().items()]
+    totals = dict(state.totals()) if state.scenario.species else {}  # they count animals, not bees
+    if state.scenario.hives and hasattr(state, "bees"):
+        living.append(["bees", f"{len(state.bees):,}", BEE_HEX])
+        totals |= bees.counters(state)
+    return living + [[name, f"{count:,}", ""] for name, count in totals.items()]
 
 
 def color_columns(state: Any) -> list[str]:

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
+from ecosim.rays import raycast
 from ecosim.render import Renderer, Style
+from ecosim.render.camera import locate
 
 SCALES = (1, 0.7, 0.5)  # each has half the pixels of the one before; a smaller one would save little
 BUDGET = 0.025  # s a picture, which leaves half of a twentieth of a second for the steps and the page
@@ -50,6 +52,21 @@ class Screen:
     def project(self, points: ArrayLike) -> NDArray[np.float64]:
         """Where points of the world lie in the last picture."""
         return self._last.project(points) / (self._last.width, self._last.height)
+
+    def place_of(self, id: int) -> NDArray[np.float64]:
+        """Where the last picture has an animal or a bee, which in a crowd is beside its true place."""
+        scene = self._last.last_scene()
+        point, *_ = locate(scene.shown, id)
+        pixels = scene.view.project(np.array([point]), self._last.width, self._last.height)[0, :2]
+        return pixels / (self._last.width, self._last.height)
+
+    def ground_at(self, right: float, down: float) -> tuple[float, float] | None:
+        """The x and y of the ground or the water at a point of the last picture."""
+        scene = self._last.last_scene()
+        view = scene.view
+        slopes = view.half_height * np.array([(2 * right - 1) * self.width / self.height, 1 - 2 * down])
+        x, y, _ = raycast(scene.shown, view.eye, np.append(slopes, 1) @ view.axes, mask=[]).point[0]
+        return None if np.isnan(x) else (float(x), float(y))
 
     def close(self) -> None:
         for renderer in self._renderers.values():

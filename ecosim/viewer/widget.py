@@ -113,10 +113,16 @@ class StageWidget(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
                     for action, *values in request["actions"]:
                         self._act(action, values)
             except Error as error:
-                self._stage.playing = False
-                with suppress(Error), self._redrawing():  # to show what was done before the fault
-                    pass
-                self.readout = self.readout | {"playing": False, "coarse": False, "error": str(error)}
+                self._stop(str(error))
+            except BaseException as error:  # also an interrupt, or the page would ask again at once
+                self._stop(f"stopped by {error!r}")
+                raise
+
+    def _stop(self, reason: str) -> None:
+        self._stage.playing = False
+        with suppress(Exception, KeyboardInterrupt), self._redrawing():  # to show what was done before it
+            pass
+        self.readout = self.readout | {"playing": False, "coarse": False, "error": reason}
 
     def _act(self, action: str, values: list[Any]) -> None:
         getattr(self._stage, f"on_{action}")(*values)

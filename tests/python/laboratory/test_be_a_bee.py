@@ -133,3 +133,32 @@ def test_the_game_ends_with_the_bee_or_with_a_look_at_the_past(lab):
     ask(lab, ["restart"], ["bee", True], ["hold", "ahead", True])
     assert ask(lab, *[["tick", 0.1]] * 20, error="your bee has died")["cockpit"] is None
     ask(lab, ["field", "hives.colony.bees", "0"], ["restart"], ["bee", True], error="no bee")
+
+
+def test_your_bee_is_marked_where_it_is_drawn_in_a_crowd():
+    crowded = GARDEN | {"bees": {"time_scale": 1, "risk": 0, "scouting": 0}, "hives.colony.bees": 8}
+    orders = [{"heading": 0, "speed": "6.5 m/s"}, {"land": FLOWER}]
+    crowded["interventions"] = [
+        {"at": 2 * index, "fly": {"bee": 4 * 10**12 + number, **order}}
+        for index, order in enumerate(orders)
+        for number in range(8)
+    ]
+    with closing(ecosim.lab(crowded, threads=1)) as lab:
+        lab.step(25)
+        for id in lab.fork().bees["id"][[0, 7]]:
+            ask(lab, ["bee", False])
+            lab.select(id)
+            mark = ask(lab, ["bee", True])["cockpit"]["you"]
+            assert lab._stage.screen.pick(*mark) == id
+        assert ask(lab, ["eyes"])["cockpit"]["you"] is None
+
+
+def test_a_bee_that_the_scenario_flies_stops_when_you_take_over():
+    order = {"at": 0, "fly": {"bee": 4 * 10**12, "speed": "3 m/s"}}
+    with closing(small_lab(GARDEN | {"interventions": [order]})) as lab:
+        lab.step(5)
+        lab.select(4 * 10**12)
+        ask(lab, ["bee", True])
+        place = bee(lab)[["x", "y"]].tolist()
+        wait(lab, 1)
+        assert bee(lab)[["x", "y"]].tolist() == place

@@ -47,12 +47,43 @@ def test_a_change_takes_effect_at_once_before_the_start_and_else_at_a_restart(la
 
 @pytest.mark.parametrize(
     ("key", "text"),
-    [("species.wolf.count", "-1"), ("species.wolf.genes.speed.values", "<b>"), ("seed", "1.5"), ("seed", "")],
+    [
+        *(("species.wolf.count", text) for text in ("-1", "1,000", "9" * 5000, "[" * 3000)),
+        ("species.wolf.genes.speed.values", "<b>"),
+        ("seed", "1.5"),
+        ("seed", ""),
+    ],
+    ids=lambda text: text[:20],
 )
 def test_a_bad_entry_is_named_and_changes_nothing(lab, key, text):
     before = lab.scenario, lab.seed
-    ask(lab, ["field", key, text], error=key)
+    ask(lab, ["field", key, text], ["restart"], ["play", True])
     assert (lab.scenario, lab.seed) == before
+    assert lab.form["refusal"]["key"] == key
+    assert key in lab.form["refusal"]["text"]
+    ask(lab, ["field", "seed", "2"])
+    assert lab.form["refusal"] is None
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "shown"),
+    [
+        ("mutation_rate", ".5", "0.5"),
+        ("count", "007", "7"),
+        ("genes.speed.values", "[2.5, 3.,]", "2.5, 3"),
+        ("genes.speed.values", "9 km/h, 3 m/s", "2.5, 3"),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(lab, key, text, shown):
+    ask(lab, ["field", f"species.wolf.{key}", text])
+    assert fields(lab.form)[f"species.wolf.{key}"] == shown
+
+
+def test_a_later_change_overrules_one_to_its_whole_table(lab, tmp_path):
+    for changes in ({"species.wolf.count": 3}, {"species.wolf": None}, {"species.wolf.count": 4}):
+        lab.set(changes)
+    assert counters(lab)["wolf"] == "4"
+    check_copies(lab, tmp_path)
 
 
 @pytest.mark.filterwarnings("ignore::ecosim.ScenarioWarning")
@@ -102,6 +133,21 @@ def test_a_click_adds_an_animal_under_the_pointer_and_another_removes_it(lab):
     ask(lab, ["home"])
     ask(lab, ["pick", 0, 0], error="nothing there")
     ask(lab, ["tool", "add bear"], ["pick", 0, 0], error="no ground")
+
+
+def test_a_click_finds_the_ground_as_it_is_drawn():
+    with closing(small_lab("forest", style=ecosim.Style(exaggeration=6))) as lab:
+        ask(lab, ["tool", "add bear"], ["pick", 0.55, 0.6])
+        animals = lab.fork().animals
+        (place,) = lab._stage.screen.project(animals.points(animals["id"] == 104))
+        assert place == pytest.approx((0.55, 0.6), abs=0.01)
+
+
+def test_a_restart_keeps_the_range_of_the_colours():
+    style = ecosim.Style(color_by="hunger", color_range=(0, 5))
+    with closing(small_lab("forest", style=style)) as lab:
+        lab.restart()
+        assert (lab.style.color_by, lab.style.color_range) == ("hunger", (0, 5))
 
 
 def test_the_events_are_those_of_a_run_and_a_jump_shows_the_past_exactly(lab):
@@ -156,6 +202,10 @@ def test_a_long_history_is_thinned_evenly(lab, monkeypatch):
     monkeypatch.setattr(measures, "_MOST_SAMPLES", 20)
     lab.step(128)
     assert lab.history.index.tolist() == pytest.approx(np.arange(0, 129, 8) * 0.1)
+    lab.step(3)
+    ask(lab, ["step", 8], ["next", 1], ["delete"], ["keep"])
+    assert lab.kept.index[-3:].tolist() == pytest.approx([12.8, 13.6, 13.9])  # it ends where the counters are
+    assert lab.kept["animals"].iloc[-1].to_dict() == lab.fork().counts()
 
 
 OWN = {"base": "testing-ground", "world.ground": meadow(60), "columns.size": {"heritable": True}}
@@ -212,7 +262,7 @@ def test_the_page_is_told_of_a_warning_and_of_a_limit(lab):
     assert "thirst" in ask(lab, ["field", "world.water", "0"])["notes"]
     lab.set({"world.water": 0.1, "max_animals": 104})
     ask(lab, ["play", True], ["step", 5000], error="max_animals")
-    assert int(counters(lab)["all animals"]) > 104
+    assert int(counters(lab)["all animals"]) == lab.history["animals"].iloc[-1].sum() > 104
 
 
 def test_bad_arguments_are_named(lab):

@@ -134,11 +134,12 @@ def test_the_laboratory_works_with_the_keyboard(server):
         counters, screen = lab.locator(".counters"), lab.locator(".screen")
         tab_to(page, lab.get_by_label("wolf count"))
         keys.type("x\n")
-        expect(lab.locator(".error")).to_contain_text("species.wolf.count")
+        expect(lab.locator(".tables .refusal")).to_contain_text("species.wolf.count")
         expect(lab.get_by_label("wolf count")).to_have_value("21")
         keys.press("Control+a")
         keys.type("40\n")
         expect(counters).to_contain_text("wolf40")
+        expect(lab.locator(".refusal")).to_have_count(0)
 
         tab_to(page, lab.get_by_label("A click will"), "Shift+Tab")
         keys.type("add b")  # bushes
@@ -205,6 +206,7 @@ def test_a_bee_brings_a_load_home_with_the_keyboard(server):
         keys.down("ArrowDown")
         expect(lab.locator(".facts")).to_contain_text(re.compile(r"([4-9]|\d\d) m from home"))
         keys.up("ArrowDown")
+        expect(lab.locator(".you")).to_be_visible()
         keys.press("v")
         keys.press("ArrowLeft")
         expect(advice).to_contain_text("Press Enter to land on this dandelion")

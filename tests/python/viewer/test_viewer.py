@@ -2,6 +2,7 @@
 
 import io
 from contextlib import closing
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -118,3 +119,26 @@ def test_a_moving_view_gets_coarser_if_it_is_slow_and_is_sharp_at_rest(viewer, m
 def test_the_next_animal_is_followed_in_the_order_of_ids(viewer):
     assert [ask(viewer, ["next", places]) and viewer.selected for places in (1, 1, -1, -1)] == [0, 1, 0, 103]
     assert viewer.readout["following"]
+
+
+def test_bees_have_their_own_counters():
+    run = ecosim.Simulation("meadow", seed=1).run(seconds=40)
+    colonies = run.colonies.query("time == 40")
+    with closing(run.view(**SIZE)) as viewer:
+        rows = ask(viewer, ["seek", 40])["counters"]
+    shown = {name: text for name, text, _ in rows}
+    assert rows[0][2].startswith("#")
+    assert shown.items() >= {name: str(colonies[name].sum()) for name in ("bees", "trips", "dances")}.items()
+    assert "kills" not in shown
+
+
+@pytest.mark.parametrize("fault", [ZeroDivisionError, KeyboardInterrupt])
+def test_any_exception_pauses_it_and_is_shown(viewer, monkeypatch, fault):
+    """Or the page would ask again at once, for ever."""
+    ask(viewer, ["play", True])
+    with monkeypatch.context() as patch, pytest.raises(fault):
+        patch.setattr(screen.Screen, "draw", Mock(side_effect=fault))
+        ask(viewer, ["tick", 0.1])
+    assert not viewer.readout["playing"]
+    assert fault.__name__ in viewer.readout["error"]
+    assert ask(viewer, ["settle"]).items() >= {"playing": False, "error": ""}.items()
