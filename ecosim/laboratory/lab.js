@@ -83,14 +83,12 @@ function showLabControls(p, readout) {
 }
 
 function showLabText(p, readout) {
-  const counters = [...readout.counters, ["time", readout.clock], ["frames a second", p.frameRate(readout.playing)]];
+  const counters = [...readout.counters, ["time", readout.clock], ["frames a second", p.frameRate.text()]];
   showText(p, { ...readout, counters }, "Start");
   setText(p.percent, readout.occlusion ? `${readout.occlusion} %` : "off");
   setText(p.hint, readout.cockpit ? BEE_HINT : HINT);
   setText(p.bee, readout.cockpit ? "Let the bee go" : "Be a bee");
   p.bee.hidden = !readout.has_bees;
-  p.screen.classList.toggle("flying", Boolean(readout.cockpit));
-  p.cockpit.show(readout.cockpit);
   setText(p.notes, readout.notes);
   for (const plot of p.plots) plot.showTime(readout);
 }
@@ -116,6 +114,10 @@ function render(widget) {
   letGoOfKeys(parts.screen, kernel.act, () => model.get("readout").cockpit);
   noteTyping(root);
   model.on("change:_served", () => model.get("readout").error && showForm(parts, model.get("form")));
+  const showRest = sparingly((readout) => {
+    showLabText(parts, readout);
+    if (!kernel.pending()) showLabControls(parts, readout); // or it would undo what the user just did
+  });
   return mount(widget, root, kernel, parts.picture, {
     plants: parts.cockpit.showPlants,
     form(form) {
@@ -124,8 +126,10 @@ function render(widget) {
     },
     panels: (panels) => showPanels(parts, panels, model.get("readout")),
     readout(readout) {
-      showLabText(parts, readout);
-      if (!kernel.pending()) showLabControls(parts, readout); // or it would undo what the user just did
+      parts.frameRate.count(readout.playing);
+      parts.screen.classList.toggle("flying", Boolean(readout.cockpit));
+      parts.cockpit.show(readout.cockpit);
+      showRest(readout);
     },
   });
 }

@@ -76,9 +76,11 @@ function buildEvents(act) {
 // The pictures of the last second or two, as the page received them.
 function frameRate() {
   let times = [];
-  return (playing) => {
-    const now = performance.now();
-    times = playing ? [...times.filter((time) => now - time < 2000), now] : [];
-    return times.length > 1 ? ((1000 * (times.length - 1)) / (now - times[0])).toFixed() : "–";
+  return {
+    count(playing) {
+      const now = performance.now();
+      times = playing ? [...times.filter((time) => now - time < 2000 || time === times.at(-1)), now] : [];
+    },
+    text: () => (times.length > 1 ? ((1000 * (times.length - 1)) / (times.at(-1) - times[0])).toFixed() : "–"),
   };
 }

@@ -16,6 +16,8 @@ from ecosim.render.camera import locate
 
 SCALES = (1, 0.7, 0.5)  # each has half the pixels of the one before; a smaller one would save little
 BUDGET = 0.025  # s a picture, which leaves half of a twentieth of a second for the steps and the page
+_FINE_JPEG: dict[str, Any] = {"quality": 88, "subsampling": "4:4:4"}
+_ROUGH_JPEG: dict[str, Any] = {"quality": 75, "subsampling": "4:2:0"}  # its bytes cost more than drawing it
 _PICK_RADIUS = 12  # pixels at full size
 _TRIALS = 5  # pictures whose median time decides, since a renderer's first ones are slow
 
@@ -35,10 +37,10 @@ class Screen:
         """A JPEG. The other arguments are those of `Renderer.render`."""
         self._last = self._renderer(self._level if moving else 0)
         drawn = _single_pass(style) if moving and self._level else style
-        self.is_coarse = moving and self._level > 0
+        self.is_coarse = moving
         began, jpeg = time.perf_counter(), io.BytesIO()
         image = self._last.render(style=drawn, **what)
-        Image.fromarray(image[..., :3]).save(jpeg, "JPEG", quality=88, subsampling=0)
+        Image.fromarray(image[..., :3]).save(jpeg, "JPEG", **(_ROUGH_JPEG if moving else _FINE_JPEG))
         if moving:
             self._adapt(time.perf_counter() - began)
         return jpeg.getvalue()

@@ -3,6 +3,7 @@ const CLICK_PIXELS = 4; // a longer move is a drag
 const LONGEST_TICK = 0.5; // s; a slow kernel plays slower, and does not jump
 const SETTLING = 200; // ms without a move, after which a coarse picture is drawn again in full
 const MOVES = ["turn", "zoom", "pan", "seek"]; // actions that come in streams
+const TEXT_PERIOD = 250; // ms between two updates of the text while it plays; each lays the page out anew
 const KEY_MOVE = 0.04; // picture heights
 
 function element(tag, properties = {}, ...children) {
@@ -22,6 +23,16 @@ function onChange(show) {
     const text = JSON.stringify(value);
     if (text !== last) show(value);
     last = text;
+  };
+}
+
+// Calls `show` with every readout of a paused stage, and with some of a playing one.
+function sparingly(show) {
+  let due = 0;
+  return (readout) => {
+    if (readout.playing && performance.now() < due) return;
+    due = readout.playing ? performance.now() + TEXT_PERIOD : 0;
+    show(readout);
   };
 }
 
@@ -205,5 +216,6 @@ function mount({ model, el }, root, kernel, picture, shows) {
   root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take a typed x to cut the cell
   root.onkeydown = (event) => event.stopPropagation();
   el.append(root);
+  if (model.get("readout").playing) kernel.act("play", false); // the output that played it may be gone
   return kernel.close;
 }

@@ -17,10 +17,10 @@ function render(widget) {
   const { model } = widget, kernel = connect(model), parts = buildStage(model.get("readout"), kernel.act);
   steerWithKeys(parts.screen, kernel.act, (event) => keyAction(event, model.get("readout")));
   return mount(widget, layOut(parts), kernel, parts.picture, {
-    readout(readout) {
+    readout: sparingly((readout) => {
       showText(parts, readout, "Play");
       if (!kernel.pending()) showControls(parts, readout); // or it would undo what the user just did
-    },
+    }),
   });
 }
 

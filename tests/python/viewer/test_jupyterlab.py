@@ -187,6 +187,12 @@ def test_the_laboratory_works_with_the_keyboard(server):
         expect(counters).to_contain_text("wolf21")
         expect(lab.locator(".error")).to_have_text("")
 
+        lab.get_by_role("button", name="Start", exact=True).click()
+        expect(counters).to_contain_text(re.compile(r"frames a second\d"))
+        page.locator(".jp-Cell .cm-content").first.fill("lab")
+        run_cell(page, 0)  # which shows it anew, with no page left to play it
+        expect(lab.get_by_role("button", name="Start", exact=True)).to_be_visible()
+
 
 def test_a_bee_brings_a_load_home_with_the_keyboard(server):
     """A slow page flies farther before a key takes effect, so the flowers are everywhere."""

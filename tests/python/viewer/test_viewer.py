@@ -2,7 +2,7 @@
 
 import io
 from contextlib import closing
-from unittest.mock import Mock
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -110,7 +110,8 @@ def test_a_moving_view_gets_coarser_if_it_is_slow_and_is_sharp_at_rest(viewer, m
     sharp = viewer.picture
     for _ in range(12):
         viewer._serve(viewer, {"page": 1, "actions": [["zoom", 1]], "moving": True}, [])
-    assert (pixels(viewer).shape[1], viewer.readout["coarse"]) == (width, width < 240)
+    assert (pixels(viewer).shape[1], viewer.readout["coarse"]) == (width, True)
+    assert len(viewer.picture) < 0.7 * len(sharp)
     assert viewer._stage.screen.pick(0.5, 0.5) == 80
     assert not ask(viewer, ["settle"])["coarse"]
     assert viewer.picture == sharp
@@ -133,11 +134,10 @@ def test_bees_have_their_own_counters():
 
 
 @pytest.mark.parametrize("fault", [ZeroDivisionError, KeyboardInterrupt])
-def test_any_exception_pauses_it_and_is_shown(viewer, monkeypatch, fault):
+def test_any_exception_pauses_it_and_is_shown(viewer, fault):
     """Or the page would ask again at once, for ever."""
     ask(viewer, ["play", True])
-    with monkeypatch.context() as patch, pytest.raises(fault):
-        patch.setattr(screen.Screen, "draw", Mock(side_effect=fault))
+    with patch.object(screen.Screen, "draw", side_effect=fault), pytest.raises(fault):
         ask(viewer, ["tick", 0.1])
     assert not viewer.readout["playing"]
     assert fault.__name__ in viewer.readout["error"]
