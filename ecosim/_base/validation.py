@@ -44,7 +44,10 @@ def checked(kind: TypeAdapter[T], value: object, name: str = "", context: Any = 
 def explain(error: ValidationError, name: str = "") -> str:
     """The first fault, after the name of the argument or else its dotted key."""
     fault = error.errors()[0]
-    return f"{name} {_reason(fault)}" if name else f"{shortened(_key(fault))}: {_reason(fault)}"
+    if name:
+        return f"{name} {_reason(fault)}"
+    key = shortened(_key(fault))
+    return f"{key}: {_reason(fault)}" if key else _reason(fault)
 
 
 def _key(fault: Any) -> str:

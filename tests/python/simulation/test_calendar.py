@@ -82,7 +82,7 @@ def test_a_yearly_rule_fires_with_the_chance_of_a_year():
 def test_a_bare_number_of_days_or_years_is_not_taken_for_seconds():
     with pytest.raises(ecosim.ScenarioError, match="hook print is 365 s, which is less than a step"):
         simulation().run(hooks=ecosim.every(print, seconds=365))
-    with pytest.raises(ecosim.ScenarioError, match="duration is 60 s, which is less than a step"):
+    with pytest.raises(ecosim.ScenarioError, match=r"^duration is 60 s, which is less than a step"):
         valley().replace({"duration": 60})
     with pytest.warns(ecosim.ScenarioWarning, match="dt: is 7 s"):
         ecosim.Simulation({"model": "wildlife", "dt": 7, "world.size": 10}, seed=1)
