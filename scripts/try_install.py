@@ -1,6 +1,6 @@
 """Tries what the demo leaves out: a calibration on workers, and threads beside another user of OpenMP.
 
-`scripts/check-install` runs it in an empty environment.
+`scripts/check-install` runs it in an empty environment, with OMP_NUM_THREADS=2.
 """
 
 import math
@@ -8,6 +8,7 @@ import math
 import numpy as np
 from scipy import stats
 from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_info
 
 import ecosim
 from ecosim.cli import self_checks
@@ -44,6 +45,8 @@ def check_shared_threads() -> None:
         assert len(set(KMeans(3, n_init=1).fit_predict(points))) == 3
         digest = self_checks.stepped(threads=2, vector=True).digest()
         assert digest == self_checks.DIGESTS[ecosim.model_version], digest
+    pools = [pool for pool in threadpool_info() if pool["user_api"] == "openmp"]
+    assert [pool["num_threads"] for pool in pools] == [2, 2], pools
 
 
 if __name__ == "__main__":
