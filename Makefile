@@ -33,10 +33,13 @@ INSTALL = $(BIN)/uv pip install --python $(BIN)/python -C wheel.cmake=false -e '
 
 demo: library
 	ecosim demo --out demo --force
+	@echo "To use ecosim in this terminal, type '. $(VENV)/bin/activate'. Then follow docs/tutorial.md."
 
+# It serves the whole repository, so that the notebooks' links to the manual work.
+# Root needs JUPYTER_OPTIONS=--allow-root.
 jupyter: library
-	$(call INSTALL,.[notebook])
-	jupyter lab notebooks
+	@$(call INSTALL,.[notebook])
+	jupyter lab --LabApp.default_url=/lab/tree/notebooks $(JUPYTER_OPTIONS)
 
 test: test-c test-python
 
@@ -122,7 +125,7 @@ format: lint-packages $(VENV)/.ready
 	clang-format -i $(C_FILES)
 
 benchmarks: library
-	$(call INSTALL,.[benchmarks])
+	@$(call INSTALL,.[benchmarks])
 	python -m benchmarks
 
 # SLiM is a peer of the wildlife model. Its test and its benchmark are left out where it is missing.
@@ -146,12 +149,12 @@ lint-packages: test-packages
 # The demo needs only this much. The tests and the linters need `.ready`.
 $(VENV)/.can-build: pyproject.toml | run-packages
 	@echo "Installing the Python packages that ecosim needs into $(VENV)"
-	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check 'uv>=0.8'
-	$(call INSTALL,.[build])
+	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	@$(BIN)/pip install --quiet --disable-pip-version-check 'uv>=0.8'
+	@$(call INSTALL,.[build])
 	touch $@
 
 $(VENV)/.ready: $(VENV)/.can-build
 	@echo "Installing the tools for tests and development into $(VENV)"
-	$(call INSTALL,.[dev])
+	@$(call INSTALL,.[dev])
 	touch $@

@@ -8,6 +8,7 @@ from scripts import reference
 
 _INTRODUCTION = """# Python API
 
+Every name here is in the package `ecosim`, so `sweep` is `ecosim.sweep`.
 Lengths are in metres and times in simulated seconds, unless they are given as
 [quantities](scenarios.md#quantities). A name such as `run.plot` stands for what that attribute gives.
 """

@@ -15,7 +15,6 @@ from sphinx.cmd.build import build_main
 from scripts.api_page import api_page
 
 ROOT = Path(__file__).parents[1]
-SOURCES, SITE = ROOT / "build/manual", ROOT / "build/site"
 SMALL = "SECONDS, REPLICATES, POINTS, WIDTH, HEIGHT, FPS, YEARS = 160, 2, 6, 160, 90, 1, 2"
 SMALL_FIT = "RUNS, PREDICTIONS, YEARS, BURN_IN, WORKERS = 22, 3, 4, 1, 0"
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -53,8 +52,7 @@ def for_reading(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     return notebook
 
 
-def run_notebooks(*, small: bool) -> None:
-    folder = SOURCES / "notebooks"
+def run_notebooks(folder: Path, *, small: bool) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     for path in sorted(ROOT.glob("notebooks/*.ipynb")):
@@ -62,12 +60,12 @@ def run_notebooks(*, small: bool) -> None:
         nbformat.write(for_reading(executed(path, small=small)), folder / path.name)
 
 
-def gather_pages() -> None:
+def gather_pages(sources: Path) -> None:
     """The folders keep their names, so that a link is the same here and in the repository."""
-    shutil.rmtree(SOURCES / "docs", ignore_errors=True)
-    shutil.copytree(ROOT / "docs", SOURCES / "docs", ignore=shutil.ignore_patterns("site"))
-    shutil.copytree(ROOT / "docs/site", SOURCES, dirs_exist_ok=True)
-    (SOURCES / "docs/api.md").write_text(api_page(), encoding="utf-8")
+    shutil.rmtree(sources / "docs", ignore_errors=True)
+    shutil.copytree(ROOT / "docs", sources / "docs", ignore=shutil.ignore_patterns("site"))
+    shutil.copytree(ROOT / "docs/site", sources, dirs_exist_ok=True)
+    (sources / "docs/api.md").write_text(api_page(), encoding="utf-8")
 
 
 def main() -> None:
@@ -76,14 +74,19 @@ def main() -> None:
         "--notebooks",
         choices=("full", "small", "kept"),
         default="full",
-        help="small is quick, but its results are not those that the text reads; kept takes the last ones",
+        help="small is a quick test, in build/small; kept takes the last full ones, text and all",
     )
     notebooks = parser.parse_args().notebooks
+    # The small results contradict the text, so they must never get into the manual that people read.
+    build = ROOT / ("build/small" if notebooks == "small" else "build")
+    sources, site = build / "manual", build / "site"
     if notebooks != "kept":
-        run_notebooks(small=notebooks == "small")
-    gather_pages()
-    shutil.rmtree(SITE, ignore_errors=True)
-    sys.exit(build_main(["--quiet", "--fail-on-warning", "--nitpicky", str(SOURCES), str(SITE)]))
+        run_notebooks(sources / "notebooks", small=notebooks == "small")
+    elif not any(sources.glob("notebooks/*.ipynb")):
+        sys.exit("No notebooks are kept yet. Build the manual once with the full ones.")
+    gather_pages(sources)
+    shutil.rmtree(site, ignore_errors=True)
+    sys.exit(build_main(["--quiet", "--fail-on-warning", "--nitpicky", str(sources), str(site)]))
 
 
 if __name__ == "__main__":
