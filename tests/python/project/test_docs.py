@@ -7,6 +7,7 @@ import examples
 import pytest
 from checkout import ROOT
 
+import ecosim
 from scripts import reference
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -41,3 +42,7 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
 @pytest.mark.parametrize("name", reference.PAGES)
 def test_the_generated_pages_are_current(name):
     assert (ROOT / "docs" / name).read_text() == reference.PAGES[name](), "run python -m scripts.reference"
+
+
+def test_the_citation_is_of_this_version():
+    assert f"version: {ecosim.__version__}" in (ROOT / "CITATION.cff").read_text().splitlines()
