@@ -71,7 +71,7 @@ class CountPlots(PlotsOfRun):
         return pair.finish(lines, names)
 
     def deaths(self, *, species: Names = None, over_time: bool = False, ax: Axes | None = None) -> Axes:
-        """The deaths within this run by cause: a bar a species or, `over_time`, their running sum.
+        """The deaths within this run by cause, as a bar for each species or, with `over_time`, as a running sum.
 
         Where the totals of a wildlife run differ tenfold, the bars show shares.
         """
@@ -114,7 +114,7 @@ class CountPlots(PlotsOfRun):
         return ax
 
     def states(self, *, species: Names = None, over_time: bool = False, ax: Axes | None = None) -> Axes:
-        """The share of time spent in each state: a bar a species or, `over_time`, the share of animals."""
+        """The share of time that each species spent in each state or, with `over_time`, that of animals."""
         names, states = self._chosen(species), self._run.states
         ax = axes.axes_or_new(ax)
         colors = state_colors(states.columns.unique("state"))

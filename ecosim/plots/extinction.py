@@ -64,7 +64,7 @@ class ExtinctionPlots(PlotsOfSweep):
         labels: Labels = None,
         ax: Axes | None = None,
     ) -> Axes:
-        """The risk with its 95 % interval over time, a line a point; or at one time against the key `x`.
+        """The risk with its 95 % interval over time for each point, or at one time against the key `x`.
 
         That `time` is by default the end. The other options are those of `analysis.extinction_risk`.
         More than 12 points with seeds of their own, as a prediction has, are pooled into one line.

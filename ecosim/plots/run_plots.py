@@ -61,7 +61,7 @@ def compare(
     log: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """The populations of several runs: a colour a species, and a kind of dash a run (six, then repeated)."""
+    """The populations of several runs, with a colour for each species and one of six dashes for each run."""
     named = _named(runs)
     palette = {name: color for _, run in reversed(named) for name, color in run.scenario.palette().items()}
     present = dict.fromkeys(name for _, run in named for name in present_species(run))

@@ -155,7 +155,7 @@ class SweepPlots(ExtinctionPlots, FacetPlots):
         labels: Labels = None,
         ax: Axes | None = None,
     ) -> Axes:
-        """One of the scenario's series, by default the first, over time: a band a point."""
+        """One of the scenario's series, by default the first, over time, as a band for each point."""
         if not (names := series_names(self._results)):
             raise ScenarioError("no run has a series; declare one under [series], or try the plot bands")
         name = names[0] if name is None else known_name("series", name, names)
@@ -171,7 +171,7 @@ class SweepPlots(ExtinctionPlots, FacetPlots):
         ax: Axes | None = None,
         **labels: Any,
     ) -> Axes:
-        """Any measure over time, a band a point, as in `bands("gene_mean", species="rabbit", gene="speed")`.
+        """A band of any measure for each point, as in `bands("gene_mean", species="rabbit", gene="speed")`.
 
         Each time has the finished runs that have a value then; a gene has none once its species has died out.
         """

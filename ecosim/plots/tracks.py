@@ -133,7 +133,7 @@ def _histograms(ax: Axes, samples: dict[str, Any], edges: Any, colors: Colors, l
 
 
 def plot_step_lengths(tracks: Tracks, *, colors: Colors = None, ax: Axes | None = None) -> Axes:
-    """A histogram for each species, or for each table of a dict such as {"real": a, "simulated": b}."""
+    """A histogram of step lengths for each species, or for each table of {"real": a, "simulated": b}."""
     samples, ax = _samples(tracks, "step_length"), axes.axes_or_new(ax)
     longest = max(np.quantile(values, 0.99) for values in samples.values()) or 1
     _histograms(
@@ -143,7 +143,7 @@ def plot_step_lengths(tracks: Tracks, *, colors: Colors = None, ax: Axes | None 
 
 
 def plot_turns(tracks: Tracks, *, colors: Colors = None, ax: Axes | None = None) -> Axes:
-    """Likewise for the turning angles."""
+    """A histogram of turning angles for each species, or for each table of a dict of tracks."""
     samples = {name: np.degrees(turns) for name, turns in _samples(tracks, "turn").items()}
     ax = axes.axes_or_new(ax)
     _histograms(ax, samples, np.linspace(-180, 180, _TURN_BINS + 1), colors, "Turn (degrees to the left)")

@@ -84,12 +84,12 @@ class Renderer:
 
     @property
     def width(self) -> int:
-        """In pixels."""
+        """The width of its pictures, in pixels."""
         return self._size[0]
 
     @property
     def height(self) -> int:
-        """In pixels."""
+        """The height of its pictures, in pixels."""
         return self._size[1]
 
     @property
