@@ -22,7 +22,9 @@ from ecosim.simulation.context import Context
 from ecosim.simulation.simulation import Simulation, simulation_of
 from ecosim.tables.declarations import TABLES
 
-PATIENCE = 0.1  # wall-clock seconds of stepping for one picture; a slow model then plays slower than asked
+_LONGEST_STEPPING = (
+    0.1  # wall-clock seconds of stepping for one picture; a slow model then plays slower than asked
+)
 _MOST_SAVED, _MOST_SAVED_BYTES = 64, 200e6
 _LONGEST_STRIDE = 64  # steps between two looks at the clock and the logs
 _TRAIL_POINTS = 60
@@ -74,7 +76,7 @@ class Experiment:
         return 0.0, self.newest.time
 
     def advance(self, time: float, seconds: float) -> tuple[float, bool]:
-        self._go_to(self._step_at(time + seconds), wall.perf_counter() + PATIENCE)
+        self._go_to(self._step_at(time + seconds), wall.perf_counter() + _LONGEST_STEPPING)
         return min(time + seconds, self.shown.time), True
 
     def takes_a_step(self, time: float) -> bool:

@@ -71,7 +71,7 @@ class CountPlots(PlotsOfRun):
         return pair.finish(lines, names)
 
     def deaths(self, *, species: Names = None, over_time: bool = False, ax: Axes | None = None) -> Axes:
-        """The deaths within this run by cause, as a bar for each species or, with `over_time`, as a running sum.
+        """The deaths in this run by cause, as a bar for each species or, with `over_time`, a running sum.
 
         Where the totals of a wildlife run differ tenfold, the bars show shares.
         """
