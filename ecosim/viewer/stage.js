@@ -4,6 +4,8 @@ const LONGEST_TICK = 0.5; // s; a slow kernel plays slower, and does not jump
 const SETTLING = 200; // ms without a move, after which a coarse picture is drawn again in full
 const MOVES = ["turn", "zoom", "pan", "seek"]; // actions that come in streams
 const TEXT_PERIOD = 250; // ms between two updates of the text while it plays; each lays the page out anew
+const QUICK = 150; // ms; a kernel that answers sooner is asked for the next picture before it has sent the last
+const AHEAD = 20; // ms after a request at which that next one follows
 const KEY_MOVE = 0.04; // picture heights
 
 function element(tag, properties = {}, ...children) {
@@ -36,21 +38,26 @@ function sparingly(show) {
   };
 }
 
-// Gathers actions while the kernel is drawing, and sends them as one request.
+// Gathers actions while the kernel is drawing, and sends them as one request. While it plays, two requests can be under
+// way: with one alone, Jupyter's server holds each answer for 40 ms, until the browser acknowledges the message before it.
 function connect(model) {
   const page = Math.random(); // one widget can be on show twice
-  let actions = [], waiting = false, open = true, tickedAt = performance.now(), settling;
+  const unanswered = []; // requests, oldest first
+  let actions = [], open = true, quick = false, tickedAt = performance.now(), settling, ahead;
+  const room = () => (quick && model.get("readout").playing ? 2 : 1) - unanswered.length;
   function tick() {
     const now = performance.now(), ticked = actions.reduce((sum, [name, s]) => sum + (name === "tick" ? s : 0), 0);
     if (model.get("readout").playing) actions.push(["tick", Math.min((now - tickedAt) / 1000, LONGEST_TICK - ticked)]);
     tickedAt = now;
   }
   function flush() {
-    if (waiting || !open || !actions.length) return;
+    if (room() <= 0 || !open || !actions.length) return;
     clearTimeout(settling);
-    waiting = true;
+    clearTimeout(ahead);
+    unanswered.push({ sent: performance.now(), byUser: actions.some(([name]) => name !== "tick") });
     model.send({ page, actions, moving: actions.some(([name]) => name === "tick" || MOVES.includes(name)) });
     actions = [];
+    if (room() > 0) ahead = setTimeout(resume, AHEAD);
   }
   function act(...action) {
     tick(); // first, so that a key counts for as long as it was held
@@ -59,12 +66,14 @@ function connect(model) {
   }
   const resume = () => (document.hidden ? requestAnimationFrame(resume) : act());
   function goOn() {
-    waiting = false;
+    quick = performance.now() - unanswered.shift()?.sent < QUICK;
+    clearTimeout(settling);
     if (model.get("readout").coarse) settling = setTimeout(() => act("settle"), SETTLING);
     resume();
   }
   model.on("change:_served", () => model.get("_served")[0] === page && queueMicrotask(goOn)); // after the other traits
-  return { act, pending: () => actions.length > 0, close: () => (open = false) };
+  const pending = () => actions.length > 0 || unanswered[1]?.byUser; // the first is the one being answered
+  return { act, pending, close: () => (open = false) };
 }
 
 function steerWithMouse(picture, act) {

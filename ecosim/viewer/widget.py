@@ -108,6 +108,8 @@ class StageWidget(anywidget.AnyWidget):  # type: ignore[misc,unused-ignore]
         """The answer is one message, since each costs as much as a small picture."""
         with self._lock, self.hold_sync():
             self._served = [request["page"], next(self._requests)]
+            if self.readout["error"] and {action for action, *_ in request["actions"]} == {"tick"}:
+                return  # it was sent before the stop, whose reason must stay on show
             try:
                 with self._redrawing(moving=request.get("moving", False)):
                     for action, *values in request["actions"]:

@@ -141,4 +141,5 @@ def test_any_exception_pauses_it_and_is_shown(viewer, fault):
         ask(viewer, ["tick", 0.1])
     assert not viewer.readout["playing"]
     assert fault.__name__ in viewer.readout["error"]
+    assert fault.__name__ in ask(viewer, ["tick", 0.02])["error"]  # it was already under way
     assert ask(viewer, ["settle"]).items() >= {"playing": False, "error": ""}.items()
