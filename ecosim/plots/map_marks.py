@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from ecosim._base.errors import ScenarioError
 from ecosim.plots import axes
 from ecosim.plots.map_style import MapStyle
+from ecosim.render.overlay import round_length, scale_text
 from ecosim.terrain import Terrain
 from ecosim.terrain.coordinates import LON_LAT
 from ecosim.terrain.terrain import true_north
@@ -143,10 +144,6 @@ def north_arrow(bearing: float) -> OffsetBox:
     return VPacker(children=[note("N"), drawing], align="center", pad=0, sep=0.2 * radius)
 
 
-def length_text(metres: float) -> str:
-    return f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
-
-
 def scale_bar(ax: Axes, length: float, text: str) -> OffsetBox:
     """`length` is in the axes' own coordinates."""
     holder = AuxTransformBox(ax.transData)
@@ -155,12 +152,10 @@ def scale_bar(ax: Axes, length: float, text: str) -> OffsetBox:
 
 
 def _fit_scale(scale: Any, ax: Axes) -> None:
-    longest = 0.3 * abs(np.subtract(*ax.get_xlim()))
-    decade = 10 ** math.floor(math.log10(longest))
-    metres = max(step * decade for step in (1, 2, 5) if step * decade <= longest)
+    metres = round_length(0.3 * abs(np.subtract(*ax.get_xlim())))
     words, holder = scale.get_children()
     holder.get_children()[0].set_xdata([0, metres])
-    words.set_text(length_text(metres))
+    words.set_text(scale_text(metres))
 
 
 def _map_scale(ax: Axes) -> OffsetBox:

@@ -21,7 +21,7 @@ from ecosim.plots.species import BEE_HEX, PlotsOfRun
 from ecosim.render import Camera, Renderer, Style
 from ecosim.render.coloring import Legend
 from ecosim.render.dots import dot_pixels
-from ecosim.render.overlay import north_bearing, scale_bar_length
+from ecosim.render.overlay import north_bearing, scale_bar_length, scale_text
 from ecosim.render.scene import Scene
 from ecosim.render.style import DOT_SIZES, as_style
 from ecosim.runs.frame import Frame
@@ -79,7 +79,7 @@ def _marks(ax: Axes, scene: Scene, width: int, height: int, style: Style) -> Non
     has_scale = style.scale_bar and view.hidden_id < 0  # through an animal's eyes there is no one scale
     if has_scale:
         metres, pixels = scale_bar_length(view, width, height)
-        words = map_marks.length_text(metres) + " at centre" * (not view.orthographic)
+        words = scale_text(metres, in_perspective=not view.orthographic)
         marks.append(map_marks.scale_bar(ax, pixels, words))
     if style.north_arrow:
         marks.append(map_marks.north_arrow(north_bearing(scene)))

@@ -115,19 +115,28 @@ def _legend(legend: Legend, em: float) -> Image.Image:
     return card
 
 
+def round_length(longest: float) -> float:
+    """The longest of 1, 2, 5, 10, 20 and so on that a scale bar has room for."""
+    decade = 10 ** math.floor(math.log10(longest))
+    return float(max(step * decade for step in (1, 2, 5) if step * decade <= longest))
+
+
+def scale_text(metres: float, *, in_perspective: bool = False) -> str:
+    """The label of a scale bar."""
+    length = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
+    return f"{length} at centre" if in_perspective else length
+
+
 def scale_bar_length(view: View, width: int, height: int) -> tuple[float, float]:
     """A round number of metres, and the pixels that it spans at the camera's subject."""
     scale = float(view.pixels_a_metre(view.scale_share * view.distance, height))
-    longest = 0.14 * width / scale
-    decade = 10 ** math.floor(math.log10(longest))
-    metres = max(step * decade for step in (1, 2, 5) if step * decade <= longest)
+    metres = round_length(0.14 * width / scale)
     return metres, metres * scale
 
 
 def _scale_bar(view: View, width: int, height: int, em: float) -> Image.Image:
     metres, pixels = scale_bar_length(view, width, height)
-    length = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
-    label = text(length if view.orthographic else f"{length} at centre", 0.9 * em)
+    label = text(scale_text(metres, in_perspective=not view.orthographic), 0.9 * em)
     card = rounded_box(round(max(pixels, label.width) + 1.6 * em), round(2.6 * em), 0.6 * em, PAPER).copy()
     place(card, label, card.width / 2, 0.95 * em, align=0.5)
     place(
